@@ -1,0 +1,63 @@
+AM_CPPFLAGS = -I$(srcdir)/include -DPKGDATADIR='"$(pkgdatadir)"' $(LIBRARIES_CFLAGS)
+# Without fused multiply-add, scores and so orders are the same on every processor.
+AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla -Wwrite-strings
+AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
+if WERROR
+AM_CFLAGS += -Werror
+endif
+if SANITIZERS
+AM_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+LDADD = libsooner.a libgrammars.a $(LIBRARIES_LIBS)
+UNIT_LDADD = $(LDADD) $(CMOCKA_LIBS)
+
+# The lists of files, which ./bootstrap keeps up to date.
+include sources.am
+
+bin_PROGRAMS = sooner
+sooner_SOURCES = $(program_sources)
+
+noinst_LIBRARIES = libsooner.a libgrammars.a
+libsooner_a_SOURCES = $(library_sources)
+libgrammars_a_SOURCES = $(grammar_sources)
+libgrammars_a_CPPFLAGS =
+libgrammars_a_CFLAGS = -std=c11 -w
+
+dist_man_MANS = $(manual_pages)
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_bashcompletion_DATA = $(bash_completions)
+dist_zshcompletion_DATA = $(zsh_completions)
+
+EXTRA_DIST = $(shared_files) $(other_files)
+CLEANFILES = test-summary
+
+if HAVE_CMOCKA
+check_PROGRAMS = $(unit_tests)
+endif
+
+# The program looks for its data beside itself first, so it runs from the build folder.
+all-local:
+	@test -e share || test -L share || $(LN_S) '$(abs_srcdir)/share' share
+
+distclean-local:
+	test ! -L share || rm share
+
+install-data-local:
+	@for file in $(shared_files); do \
+		target="$(DESTDIR)$(pkgdatadir)/$${file#share/}"; \
+		$(MKDIR_P) "$${target%/*}" && $(INSTALL_DATA) "$(srcdir)/$$file" "$$target" || exit; \
+	done
+
+uninstall-local:
+	rm -rf '$(DESTDIR)$(pkgdatadir)'
+
+check-local: all
+	$(srcdir)/tests/run . $(unit_tests)
+
+bench: all
+	python3 -B $(srcdir)/tests/bench/bench.py ./sooner $(BENCH_FLAGS)
+
+.PHONY: bench

@@ -1,0 +1,161 @@
+#include "config.h"
+
+#include "sooner/base.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int fail_on(struct error *err, const char *verb, const char *path)
+{
+	return fail(err, errno == ENOENT ? ERR_MISSING : ERR_IO, "cannot %s %s: %s", verb, path,
+		    strerror(errno));
+}
+
+int file_read(struct buffer *out, const char *path, size_t limit_bytes, struct error *err)
+{
+	FILE *file = fopen(path, "rbe");
+	char chunk[16384];
+	size_t length;
+	int rc = 0;
+
+	if (!file)
+		return fail_on(err, "read", path);
+	buffer_truncate(out, 0);
+	do {
+		length = fread(chunk, 1, sizeof chunk, file);
+		buffer_add(out, chunk, length);
+	} while (length == sizeof chunk && out->length <= limit_bytes);
+	if (ferror(file))
+		rc = fail_on(err, "read", path);
+	else if (out->length > limit_bytes)
+		rc = fail(err, ERR_FORMAT, "%s is over the limit of %zu bytes", path, limit_bytes);
+	fclose(file);
+	return rc;
+}
+
+int file_write(const char *path, const void *bytes, size_t length, struct error *err)
+{
+	FILE *file = fopen(path, "wbe");
+
+	if (!file)
+		return fail_on(err, "write", path);
+
+	bool written = length == 0 || fwrite(bytes, 1, length, file) == length;
+
+	return fclose(file) == 0 && written ? 0 : fail_on(err, "write", path);
+}
+
+bool file_exists(const char *path)
+{
+	struct stat info;
+
+	return stat(path, &info) == 0 && !S_ISDIR(info.st_mode);
+}
+
+bool folder_exists(const char *path)
+{
+	struct stat info;
+
+	return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+int folder_make(const char *path, struct error *err)
+{
+	char *partial = xformat("%s/", path);
+	int rc = 0;
+
+	for (char *slash = strchr(partial + 1, '/'); slash && rc == 0;
+	     slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(partial, 0777) < 0 && !folder_exists(partial))
+			rc = fail_on(err, "make the folder", partial);
+		*slash = '/';
+	}
+	free(partial);
+	return rc;
+}
+
+int folder_make_temporary(char **out, struct error *err)
+{
+	const char *parent = getenv("TMPDIR");
+	char *pattern = xformat("%s/sooner-XXXXXX", parent && *parent ? parent : "/tmp");
+
+	*out = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+
+	int rc = *out ? 0 : fail_on(err, "make the folder", pattern);
+
+	free(pattern);
+	return rc;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
+{
+	(void)info, (void)type, (void)place;
+	remove(path);
+	return 0;
+}
+
+void folder_remove(const char *path)
+{
+	if (path)
+		nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS);
+}
+
+static int is_child(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+int folder_list(struct names *out, const char *path, struct error *err)
+{
+	struct dirent **entries;
+	int count = scandir(path, &entries, is_child, versionsort), rc = 0;
+
+	if (count < 0)
+		return fail_on(err, "list", path);
+	for (int i = 0; i < count; i++) {
+		char *child = xformat("%s%s%s", path, text_ends_with(path, "/") ? "" : "/",
+				      entries[i]->d_name);
+		struct stat info;
+
+		if (rc == 0 && lstat(child, &info) == 0 && S_ISDIR(info.st_mode))
+			rc = folder_list(out, child, err);
+		else if (stat(child, &info) == 0 && S_ISREG(info.st_mode))
+			names_add(out, child);
+		free(child);
+		free(entries[i]);
+	}
+	free(entries);
+	return rc;
+}
+
+const char *path_basename(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *share_path(const char *relative)
+{
+	/* A build folder, the unit tests in one, then an installation that was moved. */
+	static const char *const places[] = { "share", "../../share", "../share/sooner" };
+	char *program = realpath("/proc/self/exe", NULL), *found = NULL;
+	int folder_length = program ? (int)(path_basename(program) - program) : 0;
+
+	for (size_t i = 0; program && !found && i < COUNT_OF(places); i++) {
+		char *marker = xformat("%.*s%s/languages", folder_length, program, places[i]);
+
+		if (folder_exists(marker))
+			found = xformat("%.*s%s/%s", folder_length, program, places[i], relative);
+		free(marker);
+	}
+	free(program);
+	return found ? found : xformat("%s/%s", PKGDATADIR, relative);
+}

@@ -1,0 +1,142 @@
+#include "config.h"
+
+#include "sooner/base.h"
+
+#include <string.h>
+#include <wchar.h>
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), suffix_length = strlen(suffix);
+
+	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+struct character {
+	size_t length, width_cols;
+	bool printable;
+};
+
+/* These would let a name reorder the text around it. */
+static bool overrides_direction(wchar_t wide)
+{
+	return (wide >= 0x202a && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069);
+}
+
+static struct character next_character(const char *text)
+{
+	struct character replaced = { .length = 1, .width_cols = 1 };
+	mbstate_t state = { 0 };
+	wchar_t wide;
+
+	if (*text >= ' ' && *text <= '~')
+		return (struct character){ .length = 1, .width_cols = 1, .printable = true };
+
+	size_t length = mbrtowc(&wide, text, strnlen(text, 4), &state);
+
+	if (length == 0 || length > 4)
+		return replaced;
+	replaced.length = length;
+	if (wcwidth(wide) < 0 || overrides_direction(wide))
+		return replaced;
+	return (struct character){ .length = length,
+				   .width_cols = (size_t)wcwidth(wide),
+				   .printable = true };
+}
+
+/* Appends the characters that lie wholly between two columns. */
+static void add_columns(struct buffer *out, const char *text, size_t from_col, size_t to_col)
+{
+	buffer_add(out, "", 0);
+	for (size_t col = 0; *text;) {
+		struct character character = next_character(text);
+
+		if (col + character.width_cols > to_col)
+			break;
+		if (col >= from_col && character.printable)
+			buffer_add(out, text, character.length);
+		else if (col >= from_col)
+			buffer_putc(out, *text == '\t' || *text == '\n' ? ' ' : '?');
+		col += character.width_cols;
+		text += character.length;
+	}
+}
+
+void text_printable(struct buffer *out, const char *text)
+{
+	add_columns(out, text, 0, SIZE_MAX);
+}
+
+size_t text_width(const char *text)
+{
+	size_t width_cols = 0;
+
+	while (*text) {
+		struct character character = next_character(text);
+
+		width_cols += character.width_cols;
+		text += character.length;
+	}
+	return width_cols;
+}
+
+void text_shorten(struct buffer *out, const char *text, size_t width_cols, const char *ellipsis)
+{
+	size_t full_cols = text_width(text), ellipsis_cols = text_width(ellipsis);
+
+	if (full_cols <= width_cols || width_cols <= ellipsis_cols + 2) {
+		add_columns(out, text, 0, width_cols);
+		return;
+	}
+
+	/* Names of tests and files differ most at their ends. */
+	size_t kept_cols = width_cols - ellipsis_cols, head_cols = kept_cols / 3;
+
+	add_columns(out, text, 0, head_cols);
+	buffer_puts(out, ellipsis);
+	add_columns(out, text, full_cols - (kept_cols - head_cols), SIZE_MAX);
+}
+
+enum { LONGEST_WORD = 40 };
+
+/* Insertions, deletions, replacements and swaps of neighbours that turn a into b. */
+static size_t typing_distance(const char *a, const char *b)
+{
+	size_t rows = strnlen(a, LONGEST_WORD), cols = strnlen(b, LONGEST_WORD);
+	size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = { { 0 } };
+
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= cols; j++) {
+			size_t best = i + j;
+
+			if (i && j)
+				best = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
+					   cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				best = MIN(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = best;
+		}
+	}
+	return cost[rows][cols];
+}
+
+const char *text_nearest(const char *word, const char *const *candidates, size_t count)
+{
+	size_t least = strlen(word) < 6 ? 2 : 3;
+	const char *nearest = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t distance = typing_distance(word, candidates[i]);
+
+		if (distance < least) {
+			least = distance;
+			nearest = candidates[i];
+		}
+	}
+	return nearest;
+}

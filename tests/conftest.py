@@ -1,0 +1,23 @@
+import pytest
+from project import Project
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A folder that is in no repository."""
+    return Project(tmp_path / "project", tmp_path)
+
+
+@pytest.fixture
+def project(folder):
+    """An empty git repository."""
+    folder.git("init", "-q", "-b", "main")
+    return folder
+
+
+@pytest.fixture
+def demo(tmp_path):
+    """The demo repository, with its database."""
+    made = Project(tmp_path / "demo", tmp_path)
+    made.sooner("demo", "--no-ui", made.path, cwd=tmp_path)
+    return made
