@@ -1,0 +1,136 @@
+/* Two versions of some files in; the changed units, and the edits within them, out. */
+#ifndef SOONER_CHURN_H
+#define SOONER_CHURN_H
+
+#include "sooner/facts.h"
+#include "sooner/settings.h"
+
+/* path is NULL on the side where a file does not exist. */
+struct source_file {
+	const char *path, *text;
+	size_t length;
+};
+
+/* Lines, both ends included; {0, 0} for none. */
+struct line_span {
+	uint32_t first, last;
+};
+
+/* By its name alone: is this program source, with a grammar or without? */
+bool churn_is_source(const char *path);
+
+enum unit_kind {
+	UNIT_FUNCTION,
+	UNIT_DECLARATION, /* code outside functions: constants, tables, macros, fields, imports */
+	UNIT_STATEMENT,
+	UNIT_FILE,
+	UNIT_HUNK,
+};
+
+struct outline_unit {
+	const char *name; /* qualified, such as Parser.parse; overloads are told apart */
+	enum unit_kind kind;
+	struct line_span lines;
+};
+
+/* The units of one file at one granularity. */
+struct outline {
+	const struct outline_unit *units;
+	size_t unit_count;
+	/* The units that a test covers by running a line; a row for each line from 0. */
+	struct incidence line_units;
+};
+
+/* Safe to call from several threads. A file that cannot be parsed still gets an outline. */
+struct outline outline_of(const struct source_file *file, enum granularity granularity,
+			  struct arena *arena);
+/* For caching. The version changes whenever the same text could get another outline. */
+uint64_t outline_version(const char *path);
+void outline_pack(struct buffer *out, const struct outline *outline);
+/* False for damaged bytes. */
+bool outline_unpack(struct outline *out, const void *bytes, size_t length, struct arena *arena);
+
+struct file_change {
+	struct source_file old, new;
+};
+
+/* Where a line of an old file is now. line is 0 if it is gone. */
+struct line_move {
+	uint32_t file, line;
+	bool changed; /* its statement was edited on the way */
+};
+
+struct churn_file {
+	struct source_file old, new;
+	const char *language;	       /* NULL without a grammar */
+	const char *fallback;	       /* why a cheaper comparison was used, or NULL */
+	struct outline outline;	       /* of the old side; equal to what outline_of gives */
+	const struct line_move *moves; /* by old line, from 0 */
+	size_t move_count;
+};
+
+enum unit_status { UNIT_CHANGED, UNIT_DELETED, UNIT_ADDED };
+
+struct churn_unit {
+	const char *name;     /* on the old side, unless added */
+	const char *new_name; /* NULL unless renamed */
+	enum unit_kind kind;
+	enum unit_status status;
+	uint32_t old_file, new_file; /* indexes into files, or NO_INDEX */
+	uint32_t outline_index;	     /* in the old file's outline, or NO_INDEX */
+	struct line_span old_lines, new_lines;
+	/* The old lines whose tests cover it. */
+	const uint32_t *probes;
+	size_t probe_count;
+	/* For a declaration: the names that it defines. */
+	const char *const *defines;
+	size_t define_count;
+	size_t first_edit, edit_count;
+};
+
+/* A changed unit has at least one edit. A deleted or added unit has one, for all of it. */
+struct churn_edit {
+	uint32_t unit;
+	const char *kind; /* a stable word: modified, inserted, removed, moved, renamed, ... */
+	const char *what; /* plain words, such as "loop condition" or "string" */
+	struct line_span old_lines, new_lines;
+	/*
+	 * The lines of the unit's old file whose tests reach the edit: its statement's, for an
+	 * insertion those beside it, and for a signature the whole function's.
+	 */
+	const uint32_t *probes;
+	size_t probe_count;
+	/* The names and strings in the tokens that differ, and in the whole statements; by spaces.
+	 */
+	const char *changed_words, *statement_words;
+};
+
+/* Immutable once made, and safe to share between threads. */
+struct churn {
+	const struct churn_file *files;
+	size_t file_count;
+	const struct churn_unit *units; /* by path and line; no unchanged ones */
+	size_t unit_count;
+	const struct churn_edit *edits;
+	size_t edit_count;
+	struct churn_internals *internals;
+};
+
+/*
+ * Copies what it keeps. A file that was renamed and edited may come as a deletion and an addition:
+ * it is paired here by content, so the result's files need not match the input one to one.
+ */
+int churn_new(struct churn **out, const struct file_change *changes, size_t count,
+	      enum granularity granularity, struct progress *progress, struct error *err);
+void churn_free(struct churn *churn);
+
+/* Diversities under one setting of the kernel. Deleted and added units have 1. */
+struct churn_weights {
+	const double *unit_diversity, *edit_size;
+};
+
+/* Fast enough for every key press: it neither parses nor aligns. */
+struct churn_weights churn_weigh(const struct churn *churn, const struct kernel_settings *kernel,
+				 struct arena *arena);
+
+#endif

@@ -1,0 +1,137 @@
+/* What is known about tests, as plain data: coverage, verdicts, and who touches what. */
+#ifndef SOONER_FACTS_H
+#define SOONER_FACTS_H
+
+#include "sooner/base.h"
+
+/* Lines count from 1. */
+enum { LINE_LIMIT = 2000000 };
+
+/* Room for a commit or blob id in hexadecimal, with its NUL. */
+enum { ID_SIZE = 65 };
+
+/* A relation in compressed rows: row r holds items[start[r]] up to items[start[r + 1]]. */
+struct incidence {
+	size_t row_count, column_count;
+	const size_t *start;
+	const uint32_t *items;
+};
+
+static inline size_t incidence_size(const struct incidence *relation, size_t row)
+{
+	return relation->start[row + 1] - relation->start[row];
+}
+
+static inline const uint32_t *incidence_row(const struct incidence *relation, size_t row)
+{
+	return relation->items + relation->start[row];
+}
+
+struct cell {
+	uint32_t row, column;
+};
+
+/* Collects the cells of a relation in any order. Start it as {0}. */
+struct incidence_builder {
+	VEC(struct cell) cells;
+};
+
+void incidence_add(struct incidence_builder *builder, uint32_t row, uint32_t column);
+/* A row keeps the order in which its cells were added. Releases the builder. */
+struct incidence incidence_finish(struct incidence_builder *builder, size_t row_count,
+				  size_t column_count, struct arena *arena);
+/* The rows of the result are in rising order. */
+struct incidence incidence_transpose(const struct incidence *relation, struct arena *arena);
+
+/* Coverage. NO_INDEX in the place of a test stands for lines run outside any test. */
+
+struct hit_row {
+	uint32_t test;
+	size_t word_count;
+	uint64_t *lines;
+};
+
+/* The lines of one file that each test ran, while they are being gathered. Start it as {0}. */
+struct line_hits {
+	VEC(struct hit_row) rows;
+	struct index_map row_of_test;
+	VEC(uint32_t) instructions; /* by line; empty unless the report gives them */
+};
+
+/* Lines may repeat and come in any order. Returns the bytes by which hits grew. */
+size_t line_hits_add(struct line_hits *hits, uint32_t test, const uint32_t *lines, size_t count);
+void line_hits_weigh(struct line_hits *hits, uint32_t line, uint32_t instructions);
+void line_hits_release(struct line_hits *hits);
+
+/*
+ * The coverage of one file. Lines that the very same tests run form a group, and each test that
+ * enters the file has a row: a bit set over the groups. The size so follows what tests really
+ * touch, not tests times lines.
+ */
+struct file_coverage {
+	const char *path;
+	size_t line_count, group_count, row_count, row_words;
+	const uint32_t *group_of_line; /* for 0..line_count - 1; NO_INDEX where nothing ran */
+	const uint32_t *instructions;  /* by line, or NULL */
+	const uint32_t *row_test;
+	const uint64_t *rows;
+};
+
+static inline const uint64_t *coverage_row(const struct file_coverage *file, size_t row)
+{
+	return file->rows + row * file->row_words;
+}
+
+static inline uint32_t coverage_group(const struct file_coverage *file, size_t line)
+{
+	return line < file->line_count ? file->group_of_line[line] : NO_INDEX;
+}
+
+/* Rows keep the order of hits, and groups are numbered by their first line. Copies the path. */
+struct file_coverage coverage_pack(const struct line_hits *hits, const char *path,
+				   struct arena *arena);
+/* Writes the lines of one row, in rising order, to room for line_count. Returns how many. */
+size_t coverage_row_lines(uint32_t *lines, const struct file_coverage *file, size_t row);
+
+/* Results. */
+
+enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_SKIP };
+
+struct test_run {
+	uint32_t test;
+	uint8_t verdict; /* enum verdict */
+	bool flaky;	 /* passed on a retry */
+	double seconds;	 /* NAN if unknown */
+};
+
+/* One run of a suite. It holds a test at most once, in the suite's own order. */
+struct cycle {
+	const char *name;
+	const char *commit; /* NULL if unknown, or if the files differed from every commit */
+	double started;	    /* seconds since 1970, or NAN */
+	const struct test_run *runs;
+	size_t run_count;
+};
+
+/* Cycles from oldest to newest. A run's test is an index into test_names. */
+struct history {
+	const char *const *test_names;
+	size_t test_count;
+	const struct cycle *cycles;
+	size_t cycle_count;
+};
+
+/* How a report names a test. One test can have a spelling of each kind. */
+enum spelling_kind {
+	SPELLING_RUNNER,   /* exactly what the runner accepts */
+	SPELLING_COVERAGE, /* a coverage report's label, perhaps mangled by lcov */
+	SPELLING_RESULT,   /* a class or suite in scope, and a name */
+};
+
+struct spelling {
+	enum spelling_kind kind;
+	const char *scope; /* "" unless kind is SPELLING_RESULT */
+	const char *name;
+};
+
+#endif

@@ -1,0 +1,68 @@
+/* The database of facts, and the cache beside it. One thread at a time may use a handle. */
+#ifndef SOONER_STORE_H
+#define SOONER_STORE_H
+
+#include "sooner/facts.h"
+
+struct store;
+
+/* Opening to read makes no file: a database that does not exist reads as an empty one. */
+enum store_mode { STORE_READ, STORE_WRITE };
+
+int store_open(struct store **out, const char *path, enum store_mode mode, double wait_seconds,
+	       struct error *err);
+void store_close(struct store *store);
+
+/* What a database holds at one moment. Everywhere below, a test is an index into test_names. */
+struct catalog {
+	const char *const *test_names; /* one for each test, its spellings joined */
+	size_t test_count;
+	const char *const *covered_commits;
+	size_t covered_count;
+	/* Oldest first, with run_count set but runs NULL until store_read_runs. */
+	struct cycle *cycles;
+	size_t cycle_count;
+};
+
+/* Starts a read transaction; the store_read_ calls see this one moment until store_read_end. */
+int store_read_begin(struct catalog *out, struct store *store, struct arena *arena,
+		     struct error *err);
+void store_read_end(struct store *store);
+
+/* What coverage was recorded at a commit, without the bulk of it. */
+struct recording {
+	const uint32_t *tests;	    /* those measured, in order of first import */
+	const uint32_t *test_lines; /* beside tests: how many lines each covers */
+	size_t test_count;
+	const char *const *paths; /* sorted by strcmp; also files measured but never entered */
+	size_t path_count;
+};
+
+int store_read_recording(struct recording *out, struct store *store, const char *commit,
+			 struct arena *arena, struct error *err);
+/* No two rows of the result belong to one test. Its arrays are the caller's to change. */
+int store_read_coverage(struct file_coverage *out, struct store *store, const char *commit,
+			const char *path, struct arena *arena, struct error *err);
+/* Fills in the runs of catalog->cycles[index]. */
+int store_read_runs(struct catalog *catalog, struct store *store, size_t index, struct arena *arena,
+		    struct error *err);
+
+/*
+ * Joins spellings as the database does. known are the names of tests, as a catalog gives them.
+ * Sets out[i] to the known test that spellings[i] stands for, or to NO_INDEX.
+ */
+void spellings_match(uint32_t *out, const struct spelling *spellings, size_t count,
+		     const char *const *known, size_t known_count);
+
+/* Bytes by key, which can be dropped at any time. A cache that cannot be used is just empty. */
+struct cache;
+
+/* path may be NULL for a cache that keeps nothing. Opens the file only when first needed. */
+struct cache *cache_open(const char *path);
+bool cache_get(struct buffer *out, struct cache *cache, const char *key);
+void cache_put(struct cache *cache, const char *key, const void *bytes, size_t length);
+/* Writes what was put since the last flush. */
+void cache_flush(struct cache *cache);
+void cache_close(struct cache *cache);
+
+#endif

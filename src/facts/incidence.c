@@ -1,0 +1,52 @@
+#include "config.h"
+
+#include "sooner/facts.h"
+
+#include <stdlib.h>
+
+void incidence_add(struct incidence_builder *builder, uint32_t row, uint32_t column)
+{
+	VEC_PUSH(builder->cells, (struct cell){ row, column });
+}
+
+/*
+ * A counting sort. Each row's size goes two places on, so that summing leaves its start one place
+ * on, where it serves as the cursor; filling the row then moves that to the next row's start.
+ */
+static void sum_sizes(size_t *start, size_t row_count)
+{
+	for (size_t row = 0; row < row_count; row++)
+		start[row + 2] += start[row + 1];
+}
+
+struct incidence incidence_finish(struct incidence_builder *builder, size_t row_count,
+				  size_t column_count, struct arena *arena)
+{
+	const struct cell *cells = builder->cells.items;
+	size_t *start = arena_array(arena, row_count + 2, sizeof *start);
+	uint32_t *items = arena_array(arena, builder->cells.count, sizeof *items);
+
+	for (size_t i = 0; i < builder->cells.count; i++)
+		start[cells[i].row + 2]++;
+	sum_sizes(start, row_count);
+	for (size_t i = 0; i < builder->cells.count; i++)
+		items[start[cells[i].row + 1]++] = cells[i].column;
+	free(builder->cells.items);
+	*builder = (struct incidence_builder){ 0 };
+	return (struct incidence){ row_count, column_count, start, items };
+}
+
+struct incidence incidence_transpose(const struct incidence *relation, struct arena *arena)
+{
+	size_t cell_count = relation->row_count ? relation->start[relation->row_count] : 0;
+	size_t *start = arena_array(arena, relation->column_count + 2, sizeof *start);
+	uint32_t *items = arena_array(arena, cell_count, sizeof *items);
+
+	for (size_t i = 0; i < cell_count; i++)
+		start[relation->items[i] + 2]++;
+	sum_sizes(start, relation->column_count);
+	for (size_t row = 0; row < relation->row_count; row++)
+		for (size_t i = relation->start[row]; i < relation->start[row + 1]; i++)
+			items[start[relation->items[i] + 1]++] = (uint32_t)row;
+	return (struct incidence){ relation->column_count, relation->row_count, start, items };
+}
