@@ -23,6 +23,12 @@ struct unit_counts {
 
 struct evidence; /* what blend knows of a change: sooner/blend.h */
 
+/* No run counts as shorter than this. */
+#define LEAST_SECONDS 0.001
+
+/* Replaces each NAN by the mean of the other durations, or by 1 if there is none. */
+void seconds_guess_unknown(double *seconds, size_t count);
+
 /* The tests to order are 0..test_count-1, and ties keep that order. */
 struct rank_input {
 	const struct settings *settings;
@@ -38,8 +44,9 @@ struct rank_input {
 /* Arrays of test_count. */
 struct rank_output {
 	uint32_t *order;
-	double *score; /* by test: what the strategy sorted by, or NAN */
-	bool *wanted;  /* by test: false if the setting select leaves it out */
+	double *score;	     /* by test: what the strategy sorted by, or NAN */
+	bool *wanted;	     /* by test: false if the setting select leaves it out */
+	const void *choices; /* an agent's note of what it did, to learn from later */
 };
 
 struct strategy {
@@ -59,10 +66,46 @@ extern const size_t strategy_count;
 /* Fails with ERR_USAGE, and suggests a name. */
 int strategy_find(const struct strategy **out, const char *name, struct error *err);
 
+/* Its own needs, and those of the strategy that it starts from. */
+unsigned strategy_needs(const struct strategy *strategy, const struct settings *settings);
+
 /* Learns from past, which may have no cycles, and orders the tests. out lives in the arena. */
 int strategy_rank(struct rank_output *out, const struct strategy *strategy,
 		  const struct rank_input *in, const struct history *past, struct arena *arena,
 		  struct progress *progress, struct error *err);
+
+/* A strategy with what it has learnt so far. It takes a history one cycle at a time. */
+struct ranker;
+
+/* Looks only at the history's test names. The history must outlive the ranker. */
+int ranker_new(struct ranker **out, const struct strategy *strategy,
+	       const struct settings *settings, const struct history *history, struct error *err);
+void ranker_free(struct ranker *ranker);
+
+/* A stored cycle as a question: its tests without the skipped ones, in a seeded order. */
+struct posed_cycle {
+	struct rank_input input;     /* without a budget */
+	const struct test_run *runs; /* by test: the answers */
+};
+
+/* number is the cycle's place in its history. */
+struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *cycle,
+			       size_t number, struct arena *arena);
+void ranker_rank(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
+		 struct arena *arena);
+
+/* What one cycle revealed. A test that revealed nothing has VERDICT_SKIP. */
+struct lesson {
+	const struct test_run *runs; /* those that ran come first, in the order run */
+	size_t count, ran_count;
+	double started;
+	const uint32_t *order; /* beside runs: each one's test in the rank_input */
+	const void *choices;   /* from the rank_output */
+};
+
+void ranker_learn(struct ranker *ranker, const struct lesson *lesson);
+/* The chance that the Bloom filter takes a test's first failure for a second. */
+double ranker_false_positive_rate(const struct ranker *ranker);
 
 /* Hands out tests one at a time, and takes their verdicts, in a replay or a real run. */
 struct schedule;
@@ -70,6 +113,13 @@ struct schedule;
 /* order holds the tests to run, first to last. in and past must outlive the schedule. */
 struct schedule *schedule_new(const struct strategy *strategy, const struct rank_input *in,
 			      const struct history *past, const uint32_t *order, size_t count);
+/* An empty schedule that several cycles can share. The ranker must outlive it. */
+struct schedule *schedule_shared(const struct ranker *ranker);
+/* Queues one more cycle. in must last until the cycle's last test has been reported. */
+void schedule_add(struct schedule *schedule, const struct rank_input *in, const uint32_t *order,
+		  size_t count);
+/* The cycle of the test last handed out, and so of the next report: 0 for the first added. */
+size_t schedule_cycle(const struct schedule *schedule);
 /* NO_INDEX when none is left. */
 uint32_t schedule_next(struct schedule *schedule);
 void schedule_report(struct schedule *schedule, uint32_t test, enum verdict verdict);

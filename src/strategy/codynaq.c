@@ -1,0 +1,191 @@
+/*
+ * CoDynaQ (Zhu, Shihab and Rigby, 2018): each verdict moves the queued tests by how often they
+ * failed beside that verdict before. The paper counts pairs of tests. Here each test has bit sets
+ * over the cycles, and a pair is counted when asked for, so memory does not grow with its square.
+ */
+#include "config.h"
+
+#include "ops.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* 64 cycles of one test. */
+struct stretch {
+	uint64_t ran, failed;
+};
+
+/* The newest history.cycles cycles, as a ring. */
+struct verdict_grid {
+	struct stretch *stretches; /* by test, capacity each */
+	size_t used, capacity;
+};
+
+static const char *base_name(const struct settings *settings)
+{
+	return settings->codynaq.base;
+}
+
+static void *start_grid(struct ranker *ranker)
+{
+	return arena_array(&ranker->arena, 1, sizeof(struct verdict_grid));
+}
+
+static void release_grid(struct ranker *ranker)
+{
+	free(((struct verdict_grid *)ranker->model)->stretches);
+}
+
+static void widen(struct verdict_grid *grid, size_t test_count)
+{
+	size_t capacity = MAX(2 * grid->capacity, 1);
+	struct stretch *wider = xcalloc(test_count * capacity, sizeof *wider);
+
+	for (size_t test = 0; grid->capacity && test < test_count; test++)
+		memcpy(wider + test * capacity, grid->stretches + test * grid->capacity,
+		       grid->capacity * sizeof *wider);
+	free(grid->stretches);
+	grid->stretches = wider;
+	grid->capacity = capacity;
+}
+
+static void record_cycle(struct ranker *ranker, const struct lesson *lesson)
+{
+	size_t cycle = ranker->tracker.newest.cycle, kept = (size_t)ranker->settings.history.cycles;
+	size_t slot = kept ? cycle % kept : cycle;
+	uint64_t bit = UINT64_C(1) << slot % 64;
+	struct verdict_grid *grid = ranker->model;
+
+	if (slot / 64 == grid->capacity)
+		widen(grid, ranker->tracker.test_count);
+	grid->used = MAX(grid->used, slot / 64 + 1);
+
+	struct stretch *column = grid->stretches + slot / 64;
+
+	for (size_t test = 0; slot < cycle && test < ranker->tracker.test_count; test++) {
+		column[test * grid->capacity].ran &= ~bit;
+		column[test * grid->capacity].failed &= ~bit;
+	}
+	for (size_t i = 0; i < lesson->count; i++) {
+		const struct test_run *run = &lesson->runs[i];
+
+		if (run->verdict != VERDICT_SKIP)
+			column[run->test * grid->capacity].ran |= bit;
+		if (run->verdict == VERDICT_FAIL)
+			column[run->test * grid->capacity].failed |= bit;
+	}
+}
+
+static void rank_from_base(struct rank_output *out, struct ranker *ranker,
+			   const struct rank_input *in, struct arena *arena)
+{
+	if (ranker->base)
+		ranker_rank(out, ranker->base, in, arena);
+	else
+		rank_as_given(out, in->test_count);
+}
+
+static void begin_scores(struct batch *batch, const struct ranker *ranker)
+{
+	for (size_t place = 0; ranker->base && place < batch->count; place++)
+		batch->priority[place] = 1 - (double)place / (double)MAX(batch->count - 1, 1);
+}
+
+/* P(queued fails | ended had this verdict), for tests that have both run before. */
+static double chance_beside(const struct ranker *ranker, uint32_t queued, uint32_t ended,
+			    bool failed)
+{
+	const struct verdict_grid *grid = ranker->model;
+	const struct stretch *own = grid->stretches + queued * grid->capacity;
+	const struct stretch *other = grid->stretches + ended * grid->capacity;
+	bool ever_failed = tracker_get(&ranker->tracker, queued)->failures > 0;
+	int together = 0, failures = 0;
+
+	for (size_t i = 0; i < grid->used; i++) {
+		uint64_t alike =
+			own[i].ran & other[i].ran & (failed ? other[i].failed : ~other[i].failed);
+
+		if (!alike)
+			continue;
+		if (!ever_failed)
+			return 0;
+		together += __builtin_popcountll(alike);
+		if (alike & own[i].failed)
+			failures += __builtin_popcountll(alike & own[i].failed);
+	}
+	return together ? (double)failures / together : 0.5;
+}
+
+static bool move_scores(struct batch *batch, const struct ranker *ranker, uint32_t test,
+			bool failed)
+{
+	const uint32_t *history_test = batch->in->history_test;
+
+	if (!track_of(ranker, batch->in, test)->runs)
+		return false;
+	for (size_t i = 0; i < batch->ready.count; i++) {
+		uint32_t place = batch->ready.items[i], queued = history_test[batch->order[place]];
+
+		if (queued < ranker->tracker.test_count)
+			batch->priority[place] +=
+				chance_beside(ranker, queued, history_test[test], failed) - 0.5;
+	}
+	return true;
+}
+
+static struct queue_limits single_queue(const struct settings *settings)
+{
+	(void)settings;
+	return (struct queue_limits){ .size = SIZE_MAX, .threshold = SIZE_MAX };
+}
+
+static struct queue_limits double_queue(const struct settings *settings)
+{
+	return (struct queue_limits){ .size = (size_t)settings->codynaq.size, .threshold = 1 };
+}
+
+static struct queue_limits flexible_queue(const struct settings *settings)
+{
+	return (struct queue_limits){ .size = (size_t)settings->codynaq.size,
+				      .threshold = (size_t)settings->codynaq.threshold };
+}
+
+#define CODYNAQ_OPS(queue)                                                                         \
+	(&(const struct strategy_ops){ .base = base_name,                                          \
+				       .start = start_grid,                                        \
+				       .release = release_grid,                                    \
+				       .learn = record_cycle,                                      \
+				       .rank = rank_from_base,                                     \
+				       .limits = (queue),                                          \
+				       .begin = begin_scores,                                      \
+				       .react = move_scores })
+
+const struct strategy strategy_codynaq = {
+	.name = "codynaq",
+	.summary = "reorders while tests run, by which tests failed together",
+	.formula = "after each verdict, score += P(fails | that verdict) - 0.5",
+	.needs = NEEDS_HISTORY,
+	.reorders = true,
+	.settings = SETTING_KEYS("codynaq.base"),
+	.ops = CODYNAQ_OPS(single_queue),
+};
+
+const struct strategy strategy_codynaq_double = {
+	.name = "codynaq-double",
+	.summary = "codynaq within a dispatch queue, refilled when empty",
+	.formula = "as codynaq, among codynaq.size tests at a time",
+	.needs = NEEDS_HISTORY,
+	.reorders = true,
+	.settings = SETTING_KEYS("codynaq.base", "codynaq.size"),
+	.ops = CODYNAQ_OPS(double_queue),
+};
+
+const struct strategy strategy_codynaq_flexi = {
+	.name = "codynaq-flexi",
+	.summary = "codynaq within a dispatch queue, refilled when short",
+	.formula = "as codynaq-double, but refilled below codynaq.threshold",
+	.needs = NEEDS_HISTORY,
+	.reorders = true,
+	.settings = SETTING_KEYS("codynaq.base", "codynaq.size", "codynaq.threshold"),
+	.ops = CODYNAQ_OPS(flexible_queue),
+};

@@ -1,0 +1,130 @@
+/* Altiero, Corazza, Di Martino, Peron and Starace, "Inspecting Code Churns to Prioritize Test
+ * Cases", 2020: orders by the changed (c), deleted (d) and unchanged (u) units a test covers. */
+#include "config.h"
+
+#include "ops.h"
+
+/* c + d, or the diversities + d for a strategy that uses the kernel. */
+static double churned(const struct ranker *ranker, const struct unit_counts *counts, size_t test)
+{
+	if (!counts)
+		return 0;
+	if (ranker->strategy->uses_kernel && counts->diversity)
+		return counts->diversity[test] + counts->deleted[test];
+	return (double)counts->changed[test] + counts->deleted[test];
+}
+
+static double unchanged(const struct unit_counts *counts, size_t test)
+{
+	return counts && counts->unchanged ? counts->unchanged[test] : 0;
+}
+
+static double share(double part, double rest)
+{
+	return part > 0 ? part / (part + rest) : 0;
+}
+
+static void rank_total(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
+		       struct arena *arena)
+{
+	(void)arena;
+	for (size_t test = 0; test < in->test_count; test++)
+		out->score[test] = churned(ranker, in->counts, test) + unchanged(in->counts, test);
+	order_by_score(out->order, out->score, NULL, in->test_count);
+}
+
+static void rank_churn(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
+		       struct arena *arena)
+{
+	(void)arena;
+	for (size_t test = 0; test < in->test_count; test++)
+		out->score[test] =
+			share(churned(ranker, in->counts, test), unchanged(in->counts, test));
+	order_by_score(out->order, out->score, NULL, in->test_count);
+}
+
+static void rank_unchanged(struct rank_output *out, struct ranker *ranker,
+			   const struct rank_input *in, struct arena *arena)
+{
+	(void)arena;
+	for (size_t test = 0; test < in->test_count; test++)
+		out->score[test] =
+			share(unchanged(in->counts, test), churned(ranker, in->counts, test));
+	order_by_score(out->order, out->score, NULL, in->test_count);
+}
+
+void rank_combined(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
+		   struct arena *arena)
+{
+	double *second = arena_array(arena, in->test_count, sizeof *second);
+
+	for (size_t test = 0; test < in->test_count; test++) {
+		out->score[test] = churned(ranker, in->counts, test);
+		second[test] = unchanged(in->counts, test);
+	}
+	order_by_score(out->order, out->score, second, in->test_count);
+}
+
+static const struct strategy_ops total_ops = { .rank = rank_total },
+				 churn_ops = { .rank = rank_churn },
+				 unchanged_ops = { .rank = rank_unchanged },
+				 combined_ops = { .rank = rank_combined };
+
+const struct strategy strategy_total = {
+	.name = "total",
+	.summary = "most units covered first",
+	.formula = "c + d + u",
+	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
+	.ops = &total_ops,
+};
+
+const struct strategy strategy_churn = {
+	.name = "churn",
+	.summary = "highest share of changed units first",
+	.formula = "(c + d) / (c + d + u)",
+	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
+	.ops = &churn_ops,
+};
+
+const struct strategy strategy_unchanged = {
+	.name = "unchanged",
+	.summary = "highest share of unchanged units first",
+	.formula = "u / (c + d + u)",
+	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
+	.ops = &unchanged_ops,
+};
+
+const struct strategy strategy_combined = {
+	.name = "combined",
+	.summary = "most changed units first",
+	.formula = "c + d, then u",
+	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
+	.ops = &combined_ops,
+};
+
+const struct strategy strategy_churn_tk = {
+	.name = "churn-tk",
+	.summary = "churn, with each change counted by its diversity",
+	.formula = "(diversity + d) / (diversity + d + u)",
+	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
+	.uses_kernel = true,
+	.ops = &churn_ops,
+};
+
+const struct strategy strategy_unchanged_tk = {
+	.name = "unchanged-tk",
+	.summary = "unchanged, with each change counted by its diversity",
+	.formula = "u / (diversity + d + u)",
+	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
+	.uses_kernel = true,
+	.ops = &unchanged_ops,
+};
+
+const struct strategy strategy_combined_tk = {
+	.name = "combined-tk",
+	.summary = "combined, with each change counted by its diversity",
+	.formula = "diversity + d, then u",
+	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
+	.uses_kernel = true,
+	.ops = &combined_ops,
+};

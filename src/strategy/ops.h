@@ -1,0 +1,87 @@
+/* What a strategy implements, and what it is given. */
+#ifndef STRATEGY_OPS_H
+#define STRATEGY_OPS_H
+
+#include "bloom.h"
+#include "order.h"
+#include "tracker.h"
+
+#define SETTING_KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+struct ranker {
+	const struct strategy *strategy;
+	struct settings settings;
+	const uint64_t *name_hash; /* by test of the history */
+	struct tracker tracker;
+	struct bloom bloom;
+	struct ranker *base; /* of the strategy that this one starts from, or NULL */
+	void *model;	     /* the strategy's own */
+	struct arena arena;
+};
+
+/* One cycle's tests in a schedule. A place is an index into order. */
+struct batch {
+	const struct rank_input *in;
+	const uint32_t *order;
+	size_t count;
+	double *priority;  /* by place; starts at 0 */
+	struct heap ready; /* the places in the dispatch queue */
+	void *model;	   /* the strategy's own */
+	struct arena arena;
+};
+
+/* The dispatch queue is refilled to size whenever it holds fewer tests than threshold. */
+struct queue_limits {
+	size_t size, threshold;
+};
+
+/* Only rank is required. */
+struct strategy_ops {
+	/* The name of a strategy to start from; "" for none. */
+	const char *(*base)(const struct settings *settings);
+	/* Returns the model, which lives in the ranker's arena. */
+	void *(*start)(struct ranker *ranker);
+	/* Frees what the model holds outside that arena. */
+	void (*release)(struct ranker *ranker);
+	/* Called while the tracker still stands as it did before the cycle. */
+	void (*learn)(struct ranker *ranker, const struct lesson *lesson);
+	/* Learns from its own choices, and so must rank every past cycle too. */
+	bool rehearses;
+	/* Fills out->order and out->score, which start as zeros. */
+	void (*rank)(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
+		     struct arena *arena);
+
+	/* For strategies that reorder. Without limits, the queue holds one whole cycle. */
+	struct queue_limits (*limits)(const struct settings *settings);
+	/* Sets the priorities, just before the first test of a batch enters the dispatch queue. */
+	void (*begin)(struct batch *batch, const struct ranker *ranker);
+	/* Takes a verdict, and returns whether it moved the priorities of the ready tests. */
+	bool (*react)(struct batch *batch, const struct ranker *ranker, uint32_t test, bool failed);
+};
+
+/* Learns every cycle of past. */
+int ranker_study(struct ranker *ranker, const struct history *past, struct progress *progress,
+		 struct error *err);
+
+static inline const struct track *track_of(const struct ranker *ranker, const struct rank_input *in,
+					   size_t test)
+{
+	return tracker_get(&ranker->tracker, in->history_test[test]);
+}
+
+/* For a strategy that has no score: the suite's own order. */
+void rank_as_given(struct rank_output *out, size_t count);
+/* The order of combined, with which additional-churn ends. */
+void rank_combined(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
+		   struct arena *arena);
+/* Whether the setting select keeps the test. */
+bool selection_wants(const struct ranker *ranker, const struct rank_input *in, size_t test);
+
+extern const struct strategy strategy_blend, strategy_total, strategy_churn, strategy_unchanged,
+	strategy_combined, strategy_churn_tk, strategy_unchanged_tk, strategy_combined_tk,
+	strategy_additional, strategy_additional_churn, strategy_given, strategy_random,
+	strategy_fastest, strategy_recent, strategy_rocket, strategy_rocket_ema, strategy_windows,
+	strategy_bloom, strategy_retecs, strategy_retecs_tableau, strategy_sorting,
+	strategy_weighting, strategy_codynaq, strategy_codynaq_double, strategy_codynaq_flexi;
+
+#endif

@@ -1,0 +1,146 @@
+/*
+ * ROCKET (Marijan, Gotlieb and Sen, 2013), and its running form (Eriksson, Mosaddegh, Strandberg
+ * and Stålberg). The papers count a pass as +1 and put the lowest sum first; here the signs are
+ * turned round, so that the highest score is first as everywhere else.
+ */
+#include "config.h"
+
+#include "ops.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* In tenths, so that equal sums are exactly equal. */
+enum { NEWEST_WEIGHT = 7, SECOND_WEIGHT = 2, OLDER_WEIGHT = 1 };
+
+struct run_window {
+	VEC(bool) failed; /* every run, oldest first */
+	int64_t balance;  /* failures less passes, within the window */
+};
+
+static int sign_of(bool is_failure)
+{
+	return is_failure ? 1 : -1;
+}
+
+static void order_with_durations(struct rank_output *out, const struct rank_input *in,
+				 struct arena *arena)
+{
+	double *first = arena_array(arena, in->test_count, sizeof *first);
+	double *second = arena_array(arena, in->test_count, sizeof *second);
+
+	for (size_t test = 0; test < in->test_count; test++) {
+		first[test] = in->seconds[test] > in->budget_seconds ? -INFINITY : out->score[test];
+		second[test] = -in->seconds[test];
+	}
+	order_by_score(out->order, first, second, in->test_count);
+}
+
+static void *start_windows(struct ranker *ranker)
+{
+	return arena_array(&ranker->arena, ranker->tracker.test_count, sizeof(struct run_window));
+}
+
+static void release_windows(struct ranker *ranker)
+{
+	struct run_window *windows = ranker->model;
+
+	for (size_t test = 0; test < ranker->tracker.test_count; test++)
+		free(windows[test].failed.items);
+}
+
+static void slide_windows(struct ranker *ranker, const struct lesson *lesson)
+{
+	size_t length = (size_t)ranker->settings.rocket.window;
+	struct run_window *windows = ranker->model;
+
+	for (size_t i = 0; i < lesson->count; i++) {
+		const struct test_run *run = &lesson->runs[i];
+		struct run_window *window = &windows[run->test];
+
+		if (run->verdict == VERDICT_SKIP)
+			continue;
+		if (length && window->failed.count >= length)
+			window->balance -=
+				sign_of(window->failed.items[window->failed.count - length]);
+		VEC_PUSH(window->failed, run->verdict == VERDICT_FAIL);
+		window->balance += sign_of(run->verdict == VERDICT_FAIL);
+	}
+}
+
+static double weighted_sum(const struct run_window *window, int length)
+{
+	const bool *end = window->failed.items + window->failed.count;
+	int64_t tenths = OLDER_WEIGHT * window->balance;
+
+	tenths += (NEWEST_WEIGHT - OLDER_WEIGHT) * sign_of(end[-1]);
+	if (window->failed.count > 1 && length != 1)
+		tenths += (SECOND_WEIGHT - OLDER_WEIGHT) * sign_of(end[-2]);
+	return (double)tenths / 10;
+}
+
+static void rank_rocket(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
+			struct arena *arena)
+{
+	const struct run_window *windows = ranker->model;
+
+	for (size_t test = 0; test < in->test_count; test++) {
+		if (track_of(ranker, in, test)->runs)
+			out->score[test] = weighted_sum(&windows[in->history_test[test]],
+							ranker->settings.rocket.window);
+	}
+	order_with_durations(out, in, arena);
+}
+
+static void *start_averages(struct ranker *ranker)
+{
+	return arena_array(&ranker->arena, ranker->tracker.test_count, sizeof(double));
+}
+
+static void move_averages(struct ranker *ranker, const struct lesson *lesson)
+{
+	double alpha = ranker->settings.rocket.alpha, *average = ranker->model;
+
+	for (size_t i = 0; i < lesson->count; i++) {
+		const struct test_run *run = &lesson->runs[i];
+
+		if (run->verdict != VERDICT_SKIP)
+			average[run->test] = alpha * sign_of(run->verdict == VERDICT_FAIL) +
+					     (1 - alpha) * average[run->test];
+	}
+}
+
+static void rank_rocket_ema(struct rank_output *out, struct ranker *ranker,
+			    const struct rank_input *in, struct arena *arena)
+{
+	const double *average = ranker->model;
+
+	for (size_t test = 0; test < in->test_count; test++) {
+		if (track_of(ranker, in, test)->runs)
+			out->score[test] = average[in->history_test[test]];
+	}
+	order_with_durations(out, in, arena);
+}
+
+const struct strategy strategy_rocket = {
+	.name = "rocket",
+	.summary = "most failures in the last few runs first",
+	.formula = "0.7 x1 + 0.2 x2 + 0.1 (x3 + ...), x = +1 for a failure and -1 for a pass",
+	.needs = NEEDS_HISTORY,
+	.settings = SETTING_KEYS("rocket.window"),
+	.ops = &(const struct strategy_ops){ .start = start_windows,
+					     .release = release_windows,
+					     .learn = slide_windows,
+					     .rank = rank_rocket },
+};
+
+const struct strategy strategy_rocket_ema = {
+	.name = "rocket-ema",
+	.summary = "highest running average of failures first",
+	.formula = "s = alpha x + (1 - alpha) s, x = +1 for a failure and -1 for a pass",
+	.needs = NEEDS_HISTORY,
+	.settings = SETTING_KEYS("rocket.alpha"),
+	.ops = &(const struct strategy_ops){ .start = start_averages,
+					     .learn = move_averages,
+					     .rank = rank_rocket_ema },
+};

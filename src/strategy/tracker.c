@@ -1,0 +1,66 @@
+#include "config.h"
+
+#include "tracker.h"
+
+#include <math.h>
+
+void tracker_init(struct tracker *tracker, size_t test_count, struct arena *arena)
+{
+	*tracker = (struct tracker){
+		.tracks = arena_array(arena, test_count + 1, sizeof *tracker->tracks),
+		.test_count = test_count,
+		.newest.time = NAN,
+	};
+}
+
+void tracker_learn(struct tracker *tracker, const struct lesson *lesson)
+{
+	tracker->newest = (struct moment){ tracker->newest.cycle + 1, lesson->started };
+	for (size_t i = 0; i < lesson->count; i++) {
+		const struct test_run *run = &lesson->runs[i];
+		struct track *track = &tracker->tracks[run->test];
+
+		if (run->verdict == VERDICT_SKIP)
+			continue;
+		track->runs++;
+		track->last_run = tracker->newest;
+		track->verdicts <<= 1;
+		if (run->verdict == VERDICT_FAIL) {
+			track->failures++;
+			track->last_failure = tracker->newest;
+			track->verdicts |= 1;
+		}
+		if (!isnan(run->seconds)) {
+			track->timed_runs++;
+			track->total_seconds += MAX(run->seconds, LEAST_SECONDS);
+		}
+	}
+}
+
+void tracker_estimate(double *seconds, const struct tracker *tracker, const uint32_t *tests,
+		      size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct track *track = tracker_get(tracker, tests[i]);
+
+		seconds[i] = track->timed_runs ? track->total_seconds / track->timed_runs : NAN;
+	}
+	seconds_guess_unknown(seconds, count);
+}
+
+void seconds_guess_unknown(double *seconds, size_t count)
+{
+	double total = 0;
+	size_t known = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!isnan(seconds[i])) {
+			total += seconds[i];
+			known++;
+		}
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (isnan(seconds[i]))
+			seconds[i] = known ? total / (double)known : 1;
+	}
+}

@@ -1,0 +1,43 @@
+/* What the cycles so far have revealed of each test. Every strategy can read it. */
+#ifndef STRATEGY_TRACKER_H
+#define STRATEGY_TRACKER_H
+
+#include "sooner/strategy.h"
+
+struct moment {
+	size_t cycle; /* counted from 1; 0 for never */
+	double time;  /* seconds since 1970, or NAN */
+};
+
+struct track {
+	uint32_t runs, failures, timed_runs;
+	uint32_t verdicts; /* a set bit for each failure, the newest run in bit 0 */
+	double total_seconds;
+	struct moment last_run, last_failure;
+};
+
+struct tracker {
+	struct track *tracks;
+	size_t test_count;
+	struct moment newest; /* the last cycle learnt */
+};
+
+void tracker_init(struct tracker *tracker, size_t test_count, struct arena *arena);
+void tracker_learn(struct tracker *tracker, const struct lesson *lesson);
+/* The mean of each test's durations; for a test with none, the mean of the others' estimates. */
+void tracker_estimate(double *seconds, const struct tracker *tracker, const uint32_t *tests,
+		      size_t count);
+
+/* A test that the history does not hold has a blank track. */
+static inline const struct track *tracker_get(const struct tracker *tracker, uint32_t test)
+{
+	return &tracker->tracks[MIN(test, tracker->test_count)];
+}
+
+/* 1 for the last cycle learnt. "Never" lies just before the first. */
+static inline size_t tracker_cycles_since(const struct tracker *tracker, struct moment moment)
+{
+	return tracker->newest.cycle + 1 - moment.cycle;
+}
+
+#endif
