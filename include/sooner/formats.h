@@ -23,20 +23,26 @@ struct report {
 	VEC(struct line_hits) hits; /* by path */
 	VEC(struct report_cycle) cycles;
 	struct names warnings;
+	/* The file read last holds coverage, but neither it nor the options gave that a test. */
+	bool names_no_test;
 	struct arena arena;
 
 	/* The sink's own bookkeeping. */
 	struct names test_keys, cycle_keys;
-	size_t hit_bytes;
+	size_t held_bytes;
 };
 
-/* These copy their texts, and give the same index for the same thing. */
+/* These copy their texts, and give the same index for the same thing. A cycle's name may be NULL.
+ */
 uint32_t report_test(struct report *report, struct spelling spelling);
 uint32_t report_path(struct report *report, const char *path);
 uint32_t report_cycle(struct report *report, const char *name);
 /* Marks the test as measured. test is NO_INDEX outside any test. Fails past a limit. */
 int report_add_lines(struct report *report, uint32_t test, uint32_t path, const uint32_t *lines,
 		     size_t count, struct error *err);
+/* The same for all lines from first to last. */
+int report_add_range(struct report *report, uint32_t test, uint32_t path, uint32_t first,
+		     uint32_t last, struct error *err);
 void report_add_run(struct report *report, uint32_t cycle, struct test_run run);
 /* Makes one run of each test's runs in a cycle: failed if any failed, with their mean duration. */
 void report_finish(struct report *report);
@@ -55,6 +61,8 @@ struct source;
 struct read_options {
 	/* If set, all coverage in the file is this test's, as is a result that has no name. */
 	const struct spelling *test;
+	/* If set, the test of coverage for which the file itself names none. */
+	const struct spelling *fallback_test;
 	const struct settings *settings; /* for import.column; may be NULL */
 	struct progress *progress;
 };
@@ -74,7 +82,8 @@ extern const size_t reader_count;
 /*
  * Adds a file, gzipped or not, to the report, and tells which reader took it (reader may be NULL).
  * An error names the file, the place and the remedy, and leaves the report fit only for release.
- * It is ERR_MISSING for no such file. *reader is NULL if no reader knows the file.
+ * It is ERR_MISSING for no such file. *reader is NULL if no reader knows the file. options may be
+ * NULL.
  */
 int report_read(struct report *report, const struct reader **reader, const char *path,
 		const struct read_options *options, struct error *err);

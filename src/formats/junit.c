@@ -1,0 +1,219 @@
+/* JUnit XML, in the dialects of many runners. */
+#include "config.h"
+
+#include "xml.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+struct test_case {
+	bool failed, skipped, flaky;
+	double seconds;
+};
+
+struct junit {
+	struct report *report;
+	const struct source *in;
+	const struct read_options *options;
+	/* The names of the open suites, joined by " > ", and where each of them starts. */
+	struct buffer suites;
+	size_t suite_starts[NESTING_LIMIT + 1], suite_depth;
+	size_t depth_in_case;
+	struct buffer scope, name;
+	struct test_case current;
+	bool warned_of_comma;
+};
+
+static const char suite_joint[] = " > ";
+
+static bool junit_recognizes(const char *head, size_t length)
+{
+	(void)length;
+	return xml_root_is(head, "testsuites") || xml_root_is(head, "testsuite");
+}
+
+static bool is(const char *text, const char *word)
+{
+	return strcasecmp(text, word) == 0;
+}
+
+/* With a point, commas group thousands. A lone comma is the decimal mark. */
+static double parse_seconds(struct junit *junit, const char *text)
+{
+	const char *comma = strchr(text, ',');
+	bool decimal_comma = comma && !strchr(text, '.');
+	char plain[64];
+	size_t length = 0;
+	double seconds;
+
+	if (strlen(text) >= sizeof plain)
+		return NAN;
+	for (const char *at = text; *at; at++)
+		if (*at != ',')
+			plain[length++] = *at;
+		else if (decimal_comma)
+			plain[length++] = '.';
+	if (!number_parse(&seconds, trim_end(plain, length)) || seconds < 0)
+		return NAN;
+	if (decimal_comma && strlen(comma) == 4 && seconds >= 1 && !junit->warned_of_comma) {
+		junit->warned_of_comma = true;
+		report_warn(junit->report, junit->in,
+			    "time=\"%s\" is ambiguous, and was read as %g seconds", text, seconds);
+	}
+	return seconds;
+}
+
+static const char *innermost_suite(const struct junit *junit)
+{
+	size_t start = junit->suite_depth ? junit->suite_starts[junit->suite_depth - 1] : 0;
+	const char *name = buffer_text(&junit->suites) + start;
+
+	return start && *name ? name + strlen(suite_joint) : name;
+}
+
+static void open_suite(struct junit *junit, const char *name)
+{
+	junit->suite_starts[junit->suite_depth++] = junit->suites.length;
+	if (junit->suites.length && *name)
+		buffer_puts(&junit->suites, suite_joint);
+	buffer_puts(&junit->suites, name);
+}
+
+static bool has_attribute(const char **attributes, const char *name)
+{
+	while (*attributes && strcmp(*attributes, name) != 0)
+		attributes += 2;
+	return *attributes;
+}
+
+static const char *scope_of(const struct junit *junit, const char **attributes)
+{
+	const char *class = xml_attribute(attributes, "classname");
+
+	if (!has_attribute(attributes, "classname"))
+		return innermost_suite(junit);
+	if (strcmp(class, xml_attribute(attributes, "name")) == 0)
+		return "";
+	/* Node calls every class "test". So does pytest for test.py, in its suite "pytest". */
+	if (strcmp(class, "test") == 0 && strcmp(innermost_suite(junit), "pytest") != 0)
+		return buffer_text(&junit->suites);
+	return class;
+}
+
+static void set_text(struct buffer *buffer, const char *text)
+{
+	text = skip_space(text);
+	buffer->length = 0;
+	buffer_puts(buffer, text);
+	trim_end(buffer->data, buffer->length);
+}
+
+static void open_case(struct junit *junit, const char **attributes)
+{
+	const char *status = xml_attribute(attributes, "status");
+
+	set_text(&junit->scope, scope_of(junit, attributes));
+	set_text(&junit->name, xml_attribute(attributes, "name"));
+	junit->current = (struct test_case){
+		.failed = is(status, "fail") || is(status, "failed"),
+		.skipped = is(status, "disabled") || is(status, "notrun") || is(status, "skipped"),
+		.seconds = parse_seconds(junit, xml_attribute(attributes, "time")),
+	};
+}
+
+static void read_outcome(struct test_case *test, const char *element, const char **attributes)
+{
+	if (is(element, "failure") || is(element, "error")) {
+		test->failed = true;
+	} else if (is(element, "flakyFailure") || is(element, "flakyError")) {
+		test->flaky = true;
+	} else if (is(element, "skipped")) {
+		/* CTest calls these skipped, though they fail its run. */
+		const char *why = xml_attribute(attributes, "message");
+
+		test->skipped = !is(why, "Unable to find executable") &&
+				!is(why, "Required Files Missing") &&
+				!is(why, "Fixture dependency failed");
+		test->failed |= !test->skipped;
+	}
+}
+
+static int add_case(struct junit *junit, const char *scope, const char *name, struct test_case test,
+		    struct error *err)
+{
+	struct spelling spelling = { SPELLING_RESULT, *name ? scope : "", *name ? name : scope };
+	enum verdict verdict = test.failed ? VERDICT_FAIL : VERDICT_PASS;
+
+	if (!*name && junit->options->test)
+		spelling = *junit->options->test;
+	if (!*spelling.name)
+		return fail(err, ERR_FORMAT, "a result has no name; give it one with --test");
+	report_add_result(junit->report, spelling,
+			  (struct test_run){ .verdict = test.skipped ? VERDICT_SKIP : verdict,
+					     .flaky = test.flaky,
+					     .seconds = test.seconds });
+	return report_check_size(junit->report, err);
+}
+
+static int on_open(void *data, const char *element, const char **attributes, struct error *err)
+{
+	struct junit *junit = data;
+	struct report *report = junit->report;
+
+	if (junit->depth_in_case) {
+		if (junit->depth_in_case++ == 1)
+			read_outcome(&junit->current, element, attributes);
+	} else if (is(element, "testcase")) {
+		junit->depth_in_case = 1;
+		open_case(junit, attributes);
+	} else if (is(element, "error") && *innermost_suite(junit)) {
+		/* The suite failed before any of its tests could. */
+		return add_case(junit, innermost_suite(junit), "",
+				(struct test_case){ .failed = true, .seconds = NAN }, err);
+	} else if (is(element, "testsuite") || is(element, "testsuites")) {
+		double started = time_parse(xml_attribute(attributes, "timestamp"));
+
+		/* The first day of 1970 is a clock that was never read. */
+		report_date_cycle(report, report_cycle(report, NULL),
+				  started > 86400 ? started : NAN);
+		if (is(element, "testsuite"))
+			open_suite(junit, xml_attribute(attributes, "name"));
+	}
+	return 0;
+}
+
+static int on_close(void *data, const char *element, struct error *err)
+{
+	struct junit *junit = data;
+
+	if (junit->depth_in_case) {
+		if (--junit->depth_in_case == 0)
+			return add_case(junit, junit->scope.data, junit->name.data, junit->current,
+					err);
+	} else if (is(element, "testsuite")) {
+		buffer_truncate(&junit->suites, junit->suite_starts[--junit->suite_depth]);
+	}
+	return 0;
+}
+
+static int junit_read(struct report *report, struct source *in, const struct read_options *options,
+		      struct error *err)
+{
+	static const struct xml_handlers handlers = { .open = on_open, .close = on_close };
+	struct junit junit = { .report = report, .in = in, .options = options };
+	int rc = xml_read(in, &handlers, &junit, err);
+
+	buffer_release(&junit.suites);
+	buffer_release(&junit.scope);
+	buffer_release(&junit.name);
+	return rc;
+}
+
+const struct reader junit_reader = {
+	.name = "junit",
+	.summary = "JUnit XML",
+	.has_results = true,
+	.recognizes = junit_recognizes,
+	.read = junit_read,
+};

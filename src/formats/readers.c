@@ -1,0 +1,80 @@
+/* The table of readers, and the choice among them. */
+#include "config.h"
+
+#include "reading.h"
+
+/* The first that recognises a file reads it, so the formats with the least structure come last. */
+const struct reader *const reader_table[] = {
+	&coveragepy_reader,
+	&junit_reader,
+	&lcov_reader,
+};
+const size_t reader_count = COUNT_OF(reader_table);
+
+const struct reader *reader_for(const struct source *in)
+{
+	for (size_t i = 0; i < reader_count; i++)
+		if (reader_table[i]->recognizes(in->data + in->start, in->end - in->start))
+			return reader_table[i];
+	return NULL;
+}
+
+static int refuse(const struct source *in, struct error *err)
+{
+	static const struct {
+		const char *start, *advice;
+	} known[] = {
+		{ "\xff\xfe", "the text is UTF-16; save it as UTF-8" },
+		{ "\xfe\xff", "the text is UTF-16; save it as UTF-8" },
+		{ "PK\x03\x04",
+		  "this is a ZIP archive or a workbook; unpack it, or save it as CSV" },
+		{ "\x01\xc0\xc0",
+		  "this is JaCoCo's execution data; import the XML report made of it" },
+		{ "adcg",
+		  "these are gcov's raw counters; import what gcov --json-format makes of them" },
+	};
+	const char *head = in->data + in->start;
+
+	if (skip_space(head) == in->data + in->end)
+		return fail(err, ERR_FORMAT, "the file is empty; check that the tests really ran");
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (text_starts_with(head, known[i].start))
+			return fail(err, ERR_FORMAT, "%s", known[i].advice);
+	return fail(
+		err, ERR_FORMAT,
+		"unknown format: this is not coverage, test results or a history table with "
+		"the columns cycle, test and verdict; sooner-formats(5) lists what can be read");
+}
+
+int reader_run(struct report *report, const struct reader *reader, struct source *in,
+	       const struct read_options *options, struct error *err)
+{
+	if (!reader)
+		return refuse(in, err);
+	report->names_no_test = reader->has_coverage;
+	return reader->read(report, in, options, err);
+}
+
+int report_read(struct report *report, const struct reader **reader, const char *path,
+		const struct read_options *options, struct error *err)
+{
+	static const struct read_options no_options;
+	const struct reader *found = NULL;
+	struct source in;
+
+	if (!options)
+		options = &no_options;
+
+	int rc = source_open(&in, path, options->progress, err);
+
+	if (rc == 0) {
+		found = reader_for(&in);
+		rc = reader_run(report, found, &in, options, err);
+	}
+	if (rc < 0)
+		source_blame(&in, err);
+	source_close(&in);
+	if (reader)
+		*reader = found;
+	return rc;
+}

@@ -1,0 +1,101 @@
+/* What the readers share: their input, their limits, and helpers for the sink. */
+#ifndef FORMATS_READING_H
+#define FORMATS_READING_H
+
+#include "sooner/formats.h"
+
+/* The limits, as sooner-formats(5) states them. */
+#define MEGABYTES(count) ((uint64_t)(count) << 20)
+enum {
+	FILE_LIMIT_MB = 16384,
+	DOCUMENT_LIMIT_MB = 1024, /* for formats that are read whole */
+	TEXT_LIMIT_MB = 32,	  /* for one line, cell or XML tag */
+	MEMORY_LIMIT_MB = 2048,
+	EXPANSION_LIMIT = 500,
+	EXPANSION_FREE_MB = 64, /* what any gzip file may unpack to */
+	NESTING_LIMIT = 256,
+};
+
+#define CUT_OFF "the file is cut off; let the tool that writes it finish, or copy it again"
+#define WRITE_AGAIN "have the tool write the report again"
+#define SPLIT_IT "split the report into several files"
+
+/* A file, unpacked if it is gzipped, and without its byte-order mark. */
+struct source {
+	const char *path;
+	/* Errors are said to be on this line, unless it is 0. source_line keeps it up to date. */
+	size_t line;
+	bool lacks_last_line_end; /* known once the last line has been handed out */
+
+	struct gzFile_s *file;
+	struct progress *progress;
+	char *data; /* start..end is yet to be handed out, and a NUL follows it */
+	size_t start, end, capacity;
+	uint64_t file_bytes, unpacked_bytes;
+	bool ended;
+};
+
+/* Reads the head of the file into start..end. Close the source even if this fails. */
+int source_open(struct source *in, const char *path, struct progress *progress, struct error *err);
+void source_close(struct source *in);
+/* Puts the file's name and line before an error, and returns -1. */
+int source_blame(const struct source *in, struct error *err);
+/*
+ * These return 1, or 0 at the end of the file. The text is the caller's to change until the next
+ * call. A block is many whole lines, each with a line feed. A line has no white space at its end.
+ */
+int source_block(struct source *in, char **begin, char **end, struct error *err);
+int source_line(struct source *in, char **line, struct error *err);
+/* All that is left, followed by a NUL; valid until the source is closed. */
+int source_rest(struct source *in, char **text, size_t *length, struct error *err);
+/* The file's name without its folder, ".gz" and extension. The caller frees it. */
+char *source_stem(const struct source *in);
+
+/* The reader for a source that has just been opened, or NULL. */
+const struct reader *reader_for(const struct source *in);
+/* Reads the source. Without a reader, it fails and says what the file seems to be. */
+int reader_run(struct report *report, const struct reader *reader, struct source *in,
+	       const struct read_options *options, struct error *err);
+
+/* Fails once the report takes more memory than it may. */
+int report_check_size(const struct report *report, struct error *err);
+/* The test that gets the coverage which a file gives to named, or to no test if that is NULL. */
+uint32_t report_owner(struct report *report, const struct spelling *named,
+		      const struct read_options *options);
+/* Adds a run to the cycle that has no name. */
+void report_add_result(struct report *report, struct spelling spelling, struct test_run run);
+/* Moves a cycle's start back to time, which may be NAN. */
+void report_date_cycle(struct report *report, uint32_t cycle, double time);
+void report_warn(struct report *report, const struct source *in, const char *fmt, ...)
+	PRINTF_LIKE(3, 4);
+
+/* Pieces of text. */
+
+static inline bool is_digit(char byte)
+{
+	return byte >= '0' && byte <= '9';
+}
+
+/* What follows the prefix, or NULL if text starts otherwise. */
+const char *text_after(const char *text, const char *prefix);
+const char *skip_space(const char *text);
+/* Cuts the white space from the end of the length bytes at text, and returns text. */
+char *trim_end(char *text, size_t length);
+/* The number of the line that holds a byte. */
+size_t line_at(const char *text, size_t offset);
+/* Moves *text past digits. A number too large for 32 bits gives UINT32_MAX. */
+bool take_number(uint32_t *out, const char **text);
+/* Moves *text past the byte if that comes next. */
+bool take_byte(const char **text, char byte);
+/* Tells whether a count of hits, of any size, is above zero. Fails if it is no number. */
+int hits_parse(bool *hit, const char *text, struct error *err);
+/* An ISO 8601 date, with or without a time, as seconds since 1970; else NAN. UTC by default. */
+double time_parse(const char *text);
+/* NAN unless the day exists. */
+double time_of_day(uint32_t year, uint32_t month, uint32_t day);
+/* What follows a date, such as "T10:30:00+01:00" or " 9:05 PM", as seconds to add; else NAN. */
+double time_parse_clock(const char *text);
+
+extern const struct reader lcov_reader, coveragepy_reader, junit_reader;
+
+#endif
