@@ -82,12 +82,12 @@ void contexts_resolve(struct contexts *contexts, const struct read_options *opti
 			index_map_slot(&tests, test);
 	}
 	contexts->test_count = tests.count;
-	if (options->test || tests.count == 0) {
-		uint32_t owner = report_owner(contexts->report, NULL, options);
-
-		for (size_t i = 0; i < labels->count; i++)
-			contexts->test_of_label[i] = owner;
-	}
+	contexts->unlabelled = options->test || tests.count == 0
+				       ? report_owner(contexts->report, NULL, options)
+				       : NO_INDEX;
+	for (size_t i = 0; i < labels->count; i++)
+		if (contexts->test_of_label[i] == NO_INDEX)
+			contexts->test_of_label[i] = contexts->unlabelled;
 	index_map_release(&tests);
 	names_release(&statics);
 }

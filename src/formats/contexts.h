@@ -9,6 +9,7 @@ struct contexts {
 	struct report *report;
 	struct names labels;
 	uint32_t *test_of_label;
+	uint32_t unlabelled; /* the test of lines that no label gives one */
 
 	/* The first test on each line, kept only until two tests have shared one. */
 	struct index_map first_on_line;

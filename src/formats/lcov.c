@@ -19,8 +19,7 @@ struct lcov {
 static bool lcov_recognizes(const char *head, size_t length)
 {
 	(void)length;
-	for (head = skip_space(head); *head == '#'; head = skip_space(head))
-		head += strcspn(head, "\n");
+	head = skip_comments(head);
 	return text_starts_with(head, "TN:") || text_starts_with(head, "SF:");
 }
 

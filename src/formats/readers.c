@@ -5,17 +5,20 @@
 
 /* The first that recognises a file reads it, so the formats with the least structure come last. */
 const struct reader *const reader_table[] = {
-	&coveragepy_reader,
-	&junit_reader,
-	&lcov_reader,
+	&coveragepy_reader, &junit_reader,   &jacoco_reader,  &cobertura_reader,       &lcov_reader,
+	&go_cover_reader,   &trs_reader,     &tap_reader,     &coveragepy_json_reader, &gcov_reader,
+	&teamscale_reader,  &go_test_reader, &history_reader,
 };
 const size_t reader_count = COUNT_OF(reader_table);
 
-const struct reader *reader_for(const struct source *in)
+const struct reader *reader_for(const struct source *in, const struct settings *settings)
 {
 	for (size_t i = 0; i < reader_count; i++)
 		if (reader_table[i]->recognizes(in->data + in->start, in->end - in->start))
 			return reader_table[i];
+	if (settings && settings->import.column.count &&
+	    history_recognizes_with(in->data + in->start, settings))
+		return &history_reader;
 	return NULL;
 }
 
@@ -42,8 +45,9 @@ static int refuse(const struct source *in, struct error *err)
 			return fail(err, ERR_FORMAT, "%s", known[i].advice);
 	return fail(
 		err, ERR_FORMAT,
-		"unknown format: this is not coverage, test results or a history table with "
-		"the columns cycle, test and verdict; sooner-formats(5) lists what can be read");
+		"unknown format; sooner-formats(5) lists what can be read. If this is a table of "
+		"CI history, name its columns cycle, test and verdict, or map each with --set "
+		"import.column=ROLE=HEADER");
 }
 
 int reader_run(struct report *report, const struct reader *reader, struct source *in,
@@ -68,7 +72,7 @@ int report_read(struct report *report, const struct reader **reader, const char 
 	int rc = source_open(&in, path, options->progress, err);
 
 	if (rc == 0) {
-		found = reader_for(&in);
+		found = reader_for(&in, options->settings);
 		rc = reader_run(report, found, &in, options, err);
 	}
 	if (rc < 0)

@@ -51,8 +51,8 @@ int source_rest(struct source *in, char **text, size_t *length, struct error *er
 /* The file's name without its folder, ".gz" and extension. The caller frees it. */
 char *source_stem(const struct source *in);
 
-/* The reader for a source that has just been opened, or NULL. */
-const struct reader *reader_for(const struct source *in);
+/* The reader for a source that has just been opened, or NULL. settings may be NULL. */
+const struct reader *reader_for(const struct source *in, const struct settings *settings);
 /* Reads the source. Without a reader, it fails and says what the file seems to be. */
 int reader_run(struct report *report, const struct reader *reader, struct source *in,
 	       const struct read_options *options, struct error *err);
@@ -62,6 +62,8 @@ int report_check_size(const struct report *report, struct error *err);
 /* The test that gets the coverage which a file gives to named, or to no test if that is NULL. */
 uint32_t report_owner(struct report *report, const struct spelling *named,
 		      const struct read_options *options);
+/* As report_path, for a name that is absolute or lies in the folder. Resolves "." and "..". */
+uint32_t report_path_in(struct report *report, const char *folder, const char *name);
 /* Adds a run to the cycle that has no name. */
 void report_add_result(struct report *report, struct spelling spelling, struct test_run run);
 /* Moves a cycle's start back to time, which may be NAN. */
@@ -81,6 +83,8 @@ const char *text_after(const char *text, const char *prefix);
 const char *skip_space(const char *text);
 /* Cuts the white space from the end of the length bytes at text, and returns text. */
 char *trim_end(char *text, size_t length);
+/* The first line that is neither blank nor a comment after '#'. */
+const char *skip_comments(const char *text);
 /* The number of the line that holds a byte. */
 size_t line_at(const char *text, size_t offset);
 /* Moves *text past digits. A number too large for 32 bits gives UINT32_MAX. */
@@ -96,6 +100,19 @@ double time_of_day(uint32_t year, uint32_t month, uint32_t day);
 /* What follows a date, such as "T10:30:00+01:00" or " 9:05 PM", as seconds to add; else NAN. */
 double time_parse_clock(const char *text);
 
-extern const struct reader lcov_reader, coveragepy_reader, junit_reader;
+struct verdict_word {
+	const char *word;
+	uint8_t verdict; /* enum verdict */
+};
+
+/* words ends with {0}. */
+bool verdict_find(uint8_t *out, const struct verdict_word *words, const char *word);
+
+extern const struct reader cobertura_reader, coveragepy_reader, coveragepy_json_reader, gcov_reader,
+	go_cover_reader, go_test_reader, history_reader, jacoco_reader, junit_reader, lcov_reader,
+	tap_reader, teamscale_reader, trs_reader;
+
+/* Whether head is a history table once import.column is applied. */
+bool history_recognizes_with(const char *head, const struct settings *settings);
 
 #endif

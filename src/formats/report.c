@@ -50,6 +50,50 @@ uint32_t report_path(struct report *report, const char *path)
 	return index;
 }
 
+static bool is_absolute(const char *path)
+{
+	return *path == '/' || *path == '\\' || (*path && path[1] == ':');
+}
+
+static void add_components(struct buffer *path, const char *components)
+{
+	for (const char *at = components; *(at += strspn(at, "/\\"));) {
+		size_t length = strcspn(at, "/\\");
+		const char *text = buffer_text(path), *slash = memrchr(text, '/', path->length);
+		const char *last = slash ? slash + 1 : text;
+
+		if (length == 2 && strncmp(at, "..", 2) == 0 && *last && strcmp(last, "..") != 0) {
+			size_t start = (size_t)(last - text);
+
+			buffer_truncate(path, start > 1 ? start - 1 : start);
+		} else if (length != 1 || *at != '.') {
+			if (*last)
+				buffer_putc(path, '/');
+			buffer_add(path, at, length);
+		}
+		at += length;
+	}
+}
+
+uint32_t report_path_in(struct report *report, const char *folder, const char *name)
+{
+	struct buffer path = { 0 };
+
+	if (is_absolute(name) || !*folder) {
+		folder = name;
+		name = "";
+	}
+	if (*folder == '/')
+		buffer_putc(&path, '/');
+	add_components(&path, folder);
+	add_components(&path, name);
+
+	uint32_t index = report_path(report, buffer_text(&path));
+
+	buffer_release(&path);
+	return index;
+}
+
 uint32_t report_cycle(struct report *report, const char *name)
 {
 	uint32_t index = names_add(&report->cycle_keys, name ? name : "");

@@ -27,6 +27,13 @@ const char *skip_space(const char *text)
 	return text;
 }
 
+const char *skip_comments(const char *text)
+{
+	for (text = skip_space(text); *text == '#'; text = skip_space(text))
+		text += strcspn(text, "\n");
+	return text;
+}
+
 char *trim_end(char *text, size_t length)
 {
 	while (length && is_space(text[length - 1]))
@@ -62,6 +69,14 @@ int hits_parse(bool *hit, const char *text, struct error *err)
 		return fail(err, ERR_FORMAT, "'%.40s' is not a count of hits; " WRITE_AGAIN, text);
 	*hit = count > 0;
 	return 0;
+}
+
+bool verdict_find(uint8_t *out, const struct verdict_word *words, const char *word)
+{
+	while (words->word && strcmp(words->word, word) != 0)
+		words++;
+	*out = words->verdict;
+	return words->word;
 }
 
 double time_of_day(uint32_t year, uint32_t month, uint32_t day)

@@ -1,0 +1,141 @@
+/* The events that go test -json prints. */
+#include "config.h"
+
+#include "json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct package {
+	bool running;
+	size_t unpassed;
+};
+
+struct events {
+	struct report *report;
+	const struct source *in;
+	uint32_t cycle;
+	struct index_map open_run_of_test;
+	struct names packages;
+	VEC(struct package) states;
+};
+
+static const struct verdict_word outcomes[] = {
+	{ "pass", VERDICT_PASS },
+	{ "bench", VERDICT_PASS },
+	{ "fail", VERDICT_FAIL },
+	{ "skip", VERDICT_SKIP },
+	{ 0 },
+};
+
+/* Before Go 1.24, build errors come first, as plain text. */
+static bool go_test_recognizes(const char *head, size_t length)
+{
+	const char *event = *head == '{' ? head : strstr(head, "\n{");
+
+	(void)length;
+	return event && json_mentions(event, "Action") &&
+	       (json_mentions(event, "Package") || json_mentions(event, "ImportPath") ||
+		json_mentions(event, "Test"));
+}
+
+/* A test counts as failed from its start, since one that kills the process reports no outcome. */
+static void read_test_event(struct events *events, struct package *package, const json_t *event)
+{
+	const char *action = json_text(event, "Action");
+	struct spelling spelling = { SPELLING_RESULT, json_text(event, "Package"),
+				     json_text(event, "Test") };
+	uint8_t verdict;
+	bool ends = verdict_find(&verdict, outcomes, action);
+
+	/* A benchmark that goes well reports no outcome either. */
+	if (!ends && (strcmp(action, "run") != 0 || text_starts_with(spelling.name, "Benchmark")))
+		return;
+
+	uint32_t test = report_test(events->report, spelling);
+	uint32_t *open = index_map_slot(&events->open_run_of_test, test);
+	struct report_cycle *cycle = &events->report->cycles.items[events->cycle];
+
+	if (!ends || *open == NO_INDEX) {
+		*open = (uint32_t)cycle->runs.count;
+		report_add_run(
+			events->report, events->cycle,
+			(struct test_run){ .test = test, .verdict = VERDICT_FAIL, .seconds = NAN });
+		package->unpassed++;
+	}
+	if (ends) {
+		cycle->runs.items[*open].verdict = verdict;
+		cycle->runs.items[*open].seconds = json_seconds(event, "Elapsed");
+		package->unpassed -= verdict != VERDICT_FAIL;
+		*open = NO_INDEX;
+	}
+}
+
+static void read_event(struct events *events, const json_t *event)
+{
+	const char *name = json_text(event, "Package");
+	uint32_t index = names_add(&events->packages, name);
+	uint8_t verdict;
+
+	if (index == events->states.count)
+		VEC_PUSH(events->states, (struct package){ 0 });
+
+	struct package *package = &events->states.items[index];
+
+	report_date_cycle(events->report, events->cycle, time_parse(json_text(event, "Time")));
+	if (*json_text(event, "Test")) {
+		package->running = true;
+		read_test_event(events, package, event);
+	} else if (verdict_find(&verdict, outcomes, json_text(event, "Action"))) {
+		package->running = false;
+		if (verdict == VERDICT_FAIL && package->unpassed == 0)
+			report_warn(
+				events->report, events->in,
+				"package %s failed outside its tests, as when it does not build",
+				name);
+	} else if (strcmp(json_text(event, "Action"), "start") == 0) {
+		package->running = true;
+	}
+}
+
+static int read_line(struct events *events, const char *line, struct error *err)
+{
+	json_t *event;
+
+	if (*line != '{')
+		return 0;
+	if (json_read_line(&event, events->in, line, err) < 0)
+		return -1;
+	read_event(events, event);
+	json_decref(event);
+	return report_check_size(events->report, err);
+}
+
+static int go_test_read(struct report *report, struct source *in,
+			const struct read_options *options, struct error *err)
+{
+	struct events events = { .report = report, .in = in, .cycle = report_cycle(report, NULL) };
+	char *line;
+	int rc;
+
+	(void)options;
+	while ((rc = source_line(in, &line, err)) > 0 && (rc = read_line(&events, line, err)) == 0)
+		continue;
+	for (size_t i = 0; rc == 0 && i < events.states.count; i++)
+		if (events.states.items[i].running && *events.packages.items[i])
+			rc = fail(err, ERR_FORMAT, "package %.500s never ends: " CUT_OFF,
+				  events.packages.items[i]);
+	index_map_release(&events.open_run_of_test);
+	names_release(&events.packages);
+	free(events.states.items);
+	return rc;
+}
+
+const struct reader go_test_reader = {
+	.name = "go-test",
+	.summary = "go test -json",
+	.has_results = true,
+	.recognizes = go_test_recognizes,
+	.read = go_test_read,
+};

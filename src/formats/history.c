@@ -1,0 +1,320 @@
+/* A table of CI history, with a row for each run of a test. */
+#include "config.h"
+
+#include "cells.h"
+#include "columns.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* So many of cycle, test, verdict and duration make a file a history, though it may lack one. */
+enum { TELLING_SCORE = 2 };
+
+/* Rows wait until the end, which settles the order of cycles and the way cells are written. */
+struct entry {
+	uint32_t cycle, test;
+	enum verdict verdict;
+	bool flaky;
+	struct readings duration, date;
+};
+
+/* What yes and no mean in the verdict column. */
+enum polarity { POLARITY_DIGITS, POLARITY_DOUBTFUL, POLARITY_FAILED, POLARITY_PASSED };
+
+struct history_table {
+	struct report *report;
+	const struct source *in;
+	struct columns columns;
+	enum polarity polarity;
+	char separator;
+	struct names cycles;
+	VEC(const char *) commits; /* by cycle */
+	VEC(struct entry) entries;
+	struct convention decimal_mark, date_order;
+};
+
+static int score_header(const void *data, struct table_row row)
+{
+	const struct history_table *table = data;
+
+	return columns_score(&table->columns, row);
+}
+
+static int take_header(void *data, struct table_row row, char separator, struct error *err)
+{
+	struct history_table *table = data;
+
+	if (columns_find(&table->columns, row, err) < 0)
+		return -1;
+
+	const char *header = row.cells[table->columns.index[ROLE_VERDICT]];
+
+	if (word_among(header, "failed fail failure"))
+		table->polarity = POLARITY_FAILED;
+	else if (word_among(header, "passed pass success ok"))
+		table->polarity = POLARITY_PASSED;
+	else if (!same_word(header, "verdict"))
+		table->polarity = POLARITY_DOUBTFUL;
+	table->separator = separator;
+	return 0;
+}
+
+static int read_verdict(struct entry *entry, struct history_table *table, const char *text,
+			struct error *err)
+{
+	static const char *const words[] = {
+		[VERDICT_PASS] = "pass passed passing ok success successful succeeded flaky",
+		[VERDICT_FAIL] = "fail failed failing failure error errored broken notok nok "
+				 "timeout timedout crash crashed xpass",
+		[VERDICT_SKIP] = "skip skipped ignored disabled notrun notexecuted pending todo "
+				 "blocked xfail xfailed",
+	};
+	double number;
+	bool digit = number_parse(&number, text) && (number == 0 || number == 1);
+	bool yes = digit ? number == 1 : word_among(text, "true yes y");
+
+	if (digit && table->polarity == POLARITY_DOUBTFUL) {
+		report_warn(table->report, table->in,
+			    "1 was read as a failure and 0 as a pass; if it is the other way "
+			    "round, call the column 'passed'");
+		table->polarity = POLARITY_DIGITS;
+	}
+	if (digit || yes || word_among(text, "false no n")) {
+		if (!digit && table->polarity < POLARITY_FAILED)
+			return fail(err, ERR_FORMAT,
+				    "the verdict '%.40s' could mean passed or failed; call the "
+				    "column 'passed' or 'failed'",
+				    text);
+		entry->verdict =
+			yes == (table->polarity == POLARITY_PASSED) ? VERDICT_PASS : VERDICT_FAIL;
+		return 0;
+	}
+	for (entry->verdict = 0; entry->verdict < COUNT_OF(words); entry->verdict++) {
+		if (word_among(text, words[entry->verdict])) {
+			entry->flaky = same_word(text, "flaky");
+			return 0;
+		}
+	}
+	return fail(err, ERR_FORMAT,
+		    "'%.40s' is not a verdict; write pass, fail or skip, or 1 for a failure and 0 "
+		    "for a pass",
+		    text);
+}
+
+static int read_times(struct entry *entry, struct history_table *table, const char *const *cells,
+		      size_t line, struct error *err)
+{
+	const char *duration = cells[ROLE_DURATION], *date = cells[ROLE_DATE];
+
+	entry->duration = cell_duration(duration, table->columns.unit_seconds);
+	if (!convention_observe(&table->decimal_mark, entry->duration, duration, line) &&
+	    !cell_is_unknown(duration))
+		return fail(
+			err, ERR_FORMAT,
+			"'%.40s' is not a duration; write seconds, as in 1.5, or leave the column "
+			"out with --set import.column=duration=",
+			duration);
+	entry->date = cell_date(date);
+	if (!convention_observe(&table->date_order, entry->date, date, line) &&
+	    !cell_is_unknown(date))
+		return fail(
+			err, ERR_FORMAT,
+			"'%.40s' is not a date; write it as 2024-01-31 14:30, or leave the column "
+			"out with --set import.column=date=",
+			date);
+	return 0;
+}
+
+static int read_cycle(struct entry *entry, struct history_table *table, const char *const *cells,
+		      struct error *err)
+{
+	const char *commit = cells[ROLE_COMMIT];
+
+	entry->cycle = names_add(&table->cycles, cells[ROLE_CYCLE]);
+	if (entry->cycle == table->commits.count)
+		VEC_PUSH(table->commits, NULL);
+
+	const char **known = &table->commits.items[entry->cycle];
+
+	if (cell_is_unknown(commit))
+		return 0;
+	if (!*known)
+		*known = arena_strdup(&table->report->arena, commit);
+	if (strcmp(*known, commit) == 0)
+		return 0;
+	return fail(err, ERR_FORMAT,
+		    "cycle '%.60s' has two commits, %.64s and %.64s; give each run of the suite a "
+		    "name of its own",
+		    cells[ROLE_CYCLE], *known, commit);
+}
+
+static int take_row(void *data, struct table_row row, struct error *err)
+{
+	struct history_table *table = data;
+	const char *cells[ROLE_COUNT];
+	struct entry entry = { 0 };
+
+	for (int role = 0; role < ROLE_COUNT; role++) {
+		uint32_t column = table->columns.index[role];
+
+		cells[role] = column == NO_INDEX ? "" : row.cells[column];
+		if (role <= ROLE_VERDICT && !*cells[role])
+			return fail(
+				err, ERR_FORMAT,
+				"the row has no %s; fill it in, or remove the row if it is a total "
+				"or a note, or copy the file again if it is cut off",
+				role_name(role));
+		if (strpbrk(cells[role], "\r\n"))
+			return fail(err, ERR_FORMAT,
+				    "the %s runs over several lines; look for a quote that is not "
+				    "closed",
+				    role_name(role));
+	}
+	if (read_verdict(&entry, table, cells[ROLE_VERDICT], err) < 0 ||
+	    read_times(&entry, table, cells, row.line, err) < 0 ||
+	    read_cycle(&entry, table, cells, err) < 0)
+		return -1;
+	entry.test = report_test(
+		table->report,
+		(struct spelling){ *cells[ROLE_CLASS] ? SPELLING_RESULT : SPELLING_RUNNER,
+				   cells[ROLE_CLASS], cells[ROLE_TEST] });
+	VEC_PUSH(table->entries, entry);
+	table->report->held_bytes += sizeof entry;
+	return report_check_size(table->report, err);
+}
+
+static const struct table_handlers handlers = { score_header, take_header, take_row };
+
+static int check_conventions(struct history_table *table, struct source *in, struct error *err)
+{
+	struct convention *mark = &table->decimal_mark;
+
+	/* Spreadsheets that group thousands with a point separate their cells with semicolons. */
+	if (!mark->shown[1] && table->separator != ';' && strchr(mark->doubtful_text, '.'))
+		mark->shown[0] = true;
+	if (!convention_is_clear(mark)) {
+		in->line = mark->doubtful_line;
+		return fail(
+			err, ERR_FORMAT,
+			"the duration '%s' is ambiguous, since its mark could set off decimals or "
+			"thousands; save the durations without thousands marks, and with two or "
+			"four decimals",
+			mark->doubtful_text);
+	}
+	if (!convention_is_clear(&table->date_order)) {
+		in->line = table->date_order.doubtful_line;
+		return fail(
+			err, ERR_FORMAT,
+			"the date '%s' is ambiguous, since the day or the month could come first; "
+			"write dates as 2024-01-31, or leave them out with --set "
+			"import.column=date=",
+			table->date_order.doubtful_text);
+	}
+	return 0;
+}
+
+struct numbered {
+	long long number;
+	size_t index;
+};
+
+static int compare_numbered(const void *left, const void *right)
+{
+	const struct numbered *a = left, *b = right;
+
+	if (a->number != b->number)
+		return a->number < b->number ? -1 : 1;
+	return a->index < b->index ? -1 : 1;
+}
+
+/* Adds the cycles to the report in their order, and returns the index there of each. */
+static uint32_t *add_cycles(const struct history_table *table)
+{
+	size_t count = table->cycles.count;
+	struct numbered *order = xcalloc(count, sizeof *order);
+	uint32_t *places = xcalloc(count, sizeof *places);
+	bool all_integers = true;
+
+	for (size_t i = 0; i < count; i++) {
+		char *end;
+
+		order[i] = (struct numbered){ strtoll(table->cycles.items[i], &end, 10), i };
+		all_integers &= *end == '\0';
+	}
+	if (all_integers)
+		qsort(order, count, sizeof *order, compare_numbered);
+	for (size_t i = 0; i < count; i++) {
+		size_t index = order[i].index;
+
+		places[index] = report_cycle(table->report, table->cycles.items[index]);
+		if (table->commits.items[index])
+			table->report->cycles.items[places[index]].commit =
+				table->commits.items[index];
+	}
+	free(order);
+	return places;
+}
+
+static void add_entries(const struct history_table *table)
+{
+	uint32_t *places = add_cycles(table);
+
+	for (size_t i = 0; i < table->entries.count; i++) {
+		const struct entry *entry = &table->entries.items[i];
+		struct test_run run = {
+			.test = entry->test,
+			.verdict = (uint8_t)entry->verdict,
+			.flaky = entry->flaky,
+			.seconds = convention_apply(&table->decimal_mark, entry->duration),
+		};
+
+		report_add_run(table->report, places[entry->cycle], run);
+		report_date_cycle(table->report, places[entry->cycle],
+				  convention_apply(&table->date_order, entry->date));
+	}
+	free(places);
+}
+
+static int history_read(struct report *report, struct source *in,
+			const struct read_options *options, struct error *err)
+{
+	struct history_table table = { .report = report, .in = in };
+	int rc = -1;
+
+	if (columns_init(&table.columns, options->settings, err) < 0 ||
+	    table_read(in, &handlers, &table, err) < 0 || check_conventions(&table, in, err) < 0)
+		goto done;
+	add_entries(&table);
+	report->held_bytes -= table.entries.count * sizeof *table.entries.items;
+	rc = 0;
+done:
+	names_release(&table.cycles);
+	free(table.commits.items);
+	free(table.entries.items);
+	return rc;
+}
+
+bool history_recognizes_with(const char *head, const struct settings *settings)
+{
+	struct history_table table = { 0 };
+	struct error ignored;
+
+	/* A bad setting is for the reader to explain. */
+	return columns_init(&table.columns, settings, &ignored) < 0 ||
+	       table_score(head, &handlers, &table) >= TELLING_SCORE;
+}
+
+static bool history_recognizes(const char *head, size_t length)
+{
+	(void)length;
+	return history_recognizes_with(head, NULL);
+}
+
+const struct reader history_reader = {
+	.name = "history",
+	.summary = "CI history as CSV",
+	.has_results = true,
+	.recognizes = history_recognizes,
+	.read = history_read,
+};

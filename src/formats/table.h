@@ -1,0 +1,29 @@
+/* Tables as spreadsheets save them: the separator and the header are found by the column names. */
+#ifndef FORMATS_TABLE_H
+#define FORMATS_TABLE_H
+
+#include "reading.h"
+
+struct table_row {
+	const char *const *cells; /* without white space around them */
+	size_t count, line;
+};
+
+struct table_handlers {
+	/* How many wanted columns the row names. The first row with the most is the header. */
+	int (*score)(const void *data, struct table_row row);
+	int (*header)(void *data, struct table_row row, char separator, struct error *err);
+	/* Gets a cell for each column. Blank rows and repeats of the header are left out. */
+	int (*row)(void *data, struct table_row row, struct error *err);
+};
+
+/* The score of the header, if head is the start of a table. */
+int table_score(const char *head, const struct table_handlers *handlers, const void *data);
+int table_read(struct source *in, const struct table_handlers *handlers, void *data,
+	       struct error *err);
+/* Compares without regard to case, spaces and punctuation. */
+bool same_word(const char *a, const char *b);
+/* words are parted by spaces, and compared by same_word. */
+bool word_among(const char *text, const char *words);
+
+#endif
