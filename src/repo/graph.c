@@ -1,0 +1,294 @@
+#include "config.h"
+
+#include "internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Dates can lie, so a walk trusts them only once it has met this many commits. */
+enum { WALK_BEFORE_TRUSTING_DATES = 1500, CLOCK_SKEW_SECONDS = 86400 };
+
+uint32_t graph_node(struct repo *repo, const git_oid *id)
+{
+	struct graph *graph = &repo->graph;
+	uint32_t *node = index_map_slot(&graph->by_id, hash_bytes(id->id, sizeof id->id, 0));
+
+	if (*node == NO_INDEX) {
+		*node = (uint32_t)graph->nodes.count;
+		VEC_PUSH(graph->nodes, (struct graph_node){ .id = *id });
+	}
+	return *node;
+}
+
+int graph_load(struct repo *repo, uint32_t node, struct error *err)
+{
+	struct graph *graph = &repo->graph;
+	struct graph_node loaded = graph->nodes.items[node];
+	git_commit *commit;
+	char id[ID_SIZE];
+
+	if (loaded.loaded)
+		return 0;
+	git_oid_tostr(id, sizeof id, &loaded.id);
+	if (git_commit_lookup(&commit, repo->git, &loaded.id) < 0)
+		return fail_object(err, repo, "commit", id);
+	loaded.loaded = true;
+	loaded.time = git_commit_time(commit);
+	loaded.first_parent = (uint32_t)graph->parents.count;
+	if (names_find(&repo->shallow_commits, id) == NO_INDEX)
+		loaded.parent_count = git_commit_parentcount(commit);
+	for (unsigned i = 0; i < loaded.parent_count; i++)
+		VEC_PUSH(graph->parents, graph_node(repo, git_commit_parent_id(commit, i)));
+	graph->nodes.items[node] = loaded;
+	git_commit_free(commit);
+	return 0;
+}
+
+int graph_node_named(uint32_t *out, struct repo *repo, const char *commit, struct error *err)
+{
+	git_oid id;
+
+	if (git_oid_fromstrp(&id, commit) < 0)
+		return fail(err, ERR_MISSING, "'%s' is no commit id", commit);
+	*out = graph_node(repo, &id);
+	return graph_load(repo, *out, err);
+}
+
+uint32_t graph_parent(const struct repo *repo, uint32_t node, size_t index)
+{
+	const struct graph_node *child = &repo->graph.nodes.items[node];
+
+	return index < child->parent_count ? repo->graph.parents.items[child->first_parent + index]
+					   : NO_INDEX;
+}
+
+static int64_t time_of(const struct repo *repo, uint32_t node)
+{
+	return repo->graph.nodes.items[node].time;
+}
+
+/* A breadth-first walk towards the roots. */
+struct walk {
+	VEC(uint32_t) queue;
+	struct index_map distance;
+	size_t visited;
+	int64_t oldest_time; /* nothing older is of interest */
+};
+
+static void walk_add(struct walk *walk, uint32_t node, uint32_t distance)
+{
+	uint32_t *known = index_map_slot(&walk->distance, node);
+
+	if (*known == NO_INDEX) {
+		*known = distance;
+		VEC_PUSH(walk->queue, node);
+	}
+}
+
+/* Gives the next commit, loaded; NO_INDEX at the end. */
+static int walk_next(uint32_t *out, struct walk *walk, struct repo *repo, struct error *err)
+{
+	*out = NO_INDEX;
+	if (walk->visited == walk->queue.count)
+		return 0;
+
+	uint32_t node = walk->queue.items[walk->visited++], parent;
+	uint32_t distance = index_map_get(&walk->distance, node);
+
+	if (graph_load(repo, node, err) < 0)
+		return -1;
+	*out = node;
+	if (walk->visited > WALK_BEFORE_TRUSTING_DATES &&
+	    time_of(repo, node) + CLOCK_SKEW_SECONDS < walk->oldest_time)
+		return 0;
+	for (size_t i = 0; (parent = graph_parent(repo, node, i)) != NO_INDEX; i++)
+		walk_add(walk, parent, distance + 1);
+	return 0;
+}
+
+static int walk_start(struct walk *walk, struct repo *repo, const char *commit, struct error *err)
+{
+	uint32_t node;
+
+	if (graph_node_named(&node, repo, commit, err) < 0)
+		return -1;
+	walk_add(walk, node, 0);
+	return 0;
+}
+
+static void walk_release(struct walk *walk)
+{
+	free(walk->queue.items);
+	index_map_release(&walk->distance);
+}
+
+int repo_distances(uint32_t *out, struct repo *repo, const char *start, const struct names *commits,
+		   bool nearest_only, struct progress *progress, struct error *err)
+{
+	struct walk walk = { .oldest_time = INT64_MAX };
+	struct index_map sought = { 0 };
+	uint32_t node = 0;
+	int rc = walk_start(&walk, repo, start, err);
+
+	for (size_t i = 0; i < commits->count; i++) {
+		struct error absent; /* a commit that this clone lacks is no ancestor */
+
+		out[i] = NO_INDEX;
+		if (graph_node_named(&node, repo, commits->items[i], &absent) == 0) {
+			*index_map_slot(&sought, node) = (uint32_t)i;
+			walk.oldest_time = MIN(walk.oldest_time, time_of(repo, node));
+		}
+	}
+	for (size_t left = nearest_only ? MIN(sought.count, 1) : sought.count; rc == 0 && left;) {
+		rc = walk_next(&node, &walk, repo, err);
+		if (node == NO_INDEX)
+			break;
+		if (index_map_get(&sought, node) != NO_INDEX) {
+			out[index_map_get(&sought, node)] = index_map_get(&walk.distance, node);
+			left--;
+		}
+		if (walk.visited % 1024 == 0)
+			rc = progress_step(progress, "walking the history", walk.visited, 0, err);
+	}
+	index_map_release(&sought);
+	walk_release(&walk);
+	return rc;
+}
+
+int repo_latest_tag(struct version *out, struct repo *repo, const char *start, struct error *err)
+{
+	struct walk walk = { .oldest_time = INT64_MIN };
+	uint32_t node = NO_INDEX;
+	int rc = tags_read(repo, err);
+
+	if (rc == 0 && repo->tags.count)
+		rc = walk_start(&walk, repo, start, err);
+	while (rc == 0 && (rc = walk_next(&node, &walk, repo, err)) == 0 && node != NO_INDEX &&
+	       index_map_get(&repo->tag_of_node, node) == NO_INDEX)
+		continue;
+	walk_release(&walk);
+	if (rc == 0 && node == NO_INDEX)
+		return fail(err, ERR_MISSING, "no tag leads to this commit");
+	if (rc < 0 || version_of_node(out, repo, node, err) < 0)
+		return -1;
+	repo_name_by_tag(out, repo);
+	return 0;
+}
+
+/* The newest common ancestor. A shallow history is short, so all of it is walked. */
+static int shallow_merge_base(uint32_t *out, struct repo *repo, const char *a, const char *b,
+			      struct error *err)
+{
+	struct walk walks[2] = { { .oldest_time = INT64_MIN }, { .oldest_time = INT64_MIN } };
+	uint32_t node;
+	int rc = 0;
+
+	*out = NO_INDEX;
+	for (size_t side = 0; side < 2 && rc == 0; side++) {
+		rc = walk_start(&walks[side], repo, side ? b : a, err);
+		while (rc == 0 && (rc = walk_next(&node, &walks[side], repo, err)) == 0 &&
+		       node != NO_INDEX)
+			if (side && index_map_get(&walks[0].distance, node) != NO_INDEX &&
+			    (*out == NO_INDEX || time_of(repo, node) > time_of(repo, *out)))
+				*out = node;
+	}
+	walk_release(&walks[0]);
+	walk_release(&walks[1]);
+	return rc;
+}
+
+int repo_merge_base(struct version *out, struct repo *repo, const struct version *a,
+		    const struct version *b, struct error *err)
+{
+	uint32_t node = NO_INDEX;
+	git_oid one, other, base;
+
+	if (repo_is_shallow(repo)) {
+		if (shallow_merge_base(&node, repo, a->id, b->id, err) < 0)
+			return -1;
+	} else if (git_oid_fromstr(&one, a->id) == 0 && git_oid_fromstr(&other, b->id) == 0 &&
+		   git_merge_base(&base, repo->git, &one, &other) == 0) {
+		node = graph_node(repo, &base);
+	}
+	if (node == NO_INDEX)
+		return fail(err, ERR_MISSING, "%s and %s have no common ancestor%s", a->name,
+			    b->name,
+			    repo_is_shallow(repo)
+				    ? " in this shallow clone; run 'git fetch --unshallow'"
+				    : "; compare them with two dots");
+	return version_of_node(out, repo, node, err);
+}
+
+/* Where a commit stands: no earlier than any ancestor, and at equal times deeper than them. */
+struct standing {
+	int64_t time;
+	size_t depth;
+	uint32_t node;
+};
+
+static int compare_standings(const void *left, const void *right)
+{
+	const struct standing *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	if (a->depth != b->depth)
+		return a->depth < b->depth ? -1 : 1;
+	return a->node < b->node ? -1 : 1;
+}
+
+/* Fills in the standing of a node and of its loaded ancestors. A depth of 0 means not yet. */
+static void find_standing(struct standing *standings, const struct repo *repo, uint32_t start)
+{
+	VEC(uint32_t) stack = { 0 };
+
+	VEC_PUSH(stack, start);
+	while (stack.count) {
+		uint32_t node = stack.items[stack.count - 1], parent;
+		struct standing standing = { time_of(repo, node), 1, node };
+		size_t height = stack.count;
+
+		for (size_t i = 0; (parent = graph_parent(repo, node, i)) != NO_INDEX; i++) {
+			if (!repo->graph.nodes.items[parent].loaded)
+				continue;
+			if (!standings[parent].depth)
+				VEC_PUSH(stack, parent);
+			standing.time = MAX(standing.time, standings[parent].time);
+			standing.depth = MAX(standing.depth, standings[parent].depth + 1);
+		}
+		if (stack.count == height) {
+			standings[node] = standing;
+			stack.count--;
+		}
+	}
+	free(stack.items);
+}
+
+int graph_sort(struct repo *repo, uint32_t *nodes, size_t count, struct error *err)
+{
+	struct walk walk = { .oldest_time = INT64_MIN };
+	uint32_t node = 0;
+	int rc = 0;
+
+	for (size_t i = 0; i < count; i++)
+		walk_add(&walk, nodes[i], 0);
+	while (rc == 0 && node != NO_INDEX && walk.visited < count + WALK_BEFORE_TRUSTING_DATES)
+		rc = walk_next(&node, &walk, repo, err);
+	walk_release(&walk);
+	if (rc < 0)
+		return -1;
+
+	struct standing *standings = xcalloc(repo->graph.nodes.count, sizeof *standings);
+	struct standing *sorted = xcalloc(count, sizeof *sorted);
+
+	for (size_t i = 0; i < count; i++) {
+		find_standing(standings, repo, nodes[i]);
+		sorted[i] = standings[nodes[i]];
+	}
+	qsort(sorted, count, sizeof *sorted, compare_standings);
+	for (size_t i = 0; i < count; i++)
+		nodes[i] = sorted[i].node;
+	free(sorted);
+	free(standings);
+	return 0;
+}

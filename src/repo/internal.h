@@ -1,0 +1,70 @@
+/* What the files of repo/ share. */
+#ifndef SOONER_REPO_INTERNAL_H
+#define SOONER_REPO_INTERNAL_H
+
+#include "sooner/repo.h"
+
+#include <git2.h>
+
+/* A commit. Its time and parents are known once it is loaded. */
+struct graph_node {
+	git_oid id;
+	int64_t time;
+	uint32_t first_parent, parent_count; /* in graph.parents */
+	bool loaded;
+};
+
+/* The commits met so far. libgit2's own walk fails on shallow clones. */
+struct graph {
+	VEC(struct graph_node) nodes;
+	VEC(uint32_t) parents;
+	struct index_map by_id;
+};
+
+struct tag {
+	const char *name;
+	uint32_t node;
+};
+
+struct repo {
+	git_repository *git;
+	char *work_tree, *common_folder;
+	struct names shallow_commits;
+	struct graph graph;
+	bool tags_read;
+	VEC(struct tag) tags; /* one for each tagged commit */
+	struct index_map tag_of_node;
+	struct arena arena;
+};
+
+/* Starts libgit2, once. That is slow enough to be worth avoiding. */
+void git_start(void);
+/* libgit2's words for the last failure on this thread. */
+const char *git_reason(void);
+/* For an object that cannot be read: says why that may be, and the remedy. */
+int fail_object(struct error *err, const struct repo *repo, const char *what, const char *name);
+
+uint32_t graph_node(struct repo *repo, const git_oid *id);
+int graph_node_named(uint32_t *out, struct repo *repo, const char *commit, struct error *err);
+int graph_load(struct repo *repo, uint32_t node, struct error *err);
+uint32_t graph_parent(const struct repo *repo, uint32_t node, size_t index);
+/* Sorts loaded nodes so that ancestors come before descendants, and otherwise older first. */
+int graph_sort(struct repo *repo, uint32_t *nodes, size_t count, struct error *err);
+/* Fills in all but the name, which is a short id. */
+int version_of_node(struct version *out, struct repo *repo, uint32_t node, struct error *err);
+int tags_read(struct repo *repo, struct error *err);
+
+struct change_builder {
+	VEC(struct changed_file) files;
+	struct arena *arena;
+};
+
+int tree_of_commit(git_tree **out, struct repo *repo, const char *commit, struct error *err);
+/* Adds the files that differ between two commits. from may be NULL, for no files at all. */
+int trees_compare(struct change_builder *out, struct repo *repo, const char *from, const char *to,
+		  struct error *err);
+/* Extends the changes up to HEAD with the staged, unstaged and new files. */
+int work_tree_compare(struct change_builder *changes, struct repo *repo, const char *head,
+		      struct error *err);
+
+#endif

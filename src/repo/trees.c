@@ -1,0 +1,128 @@
+/* Compares commits by a walk of our own, which skips equal subtrees and needs no index. */
+#include "config.h"
+
+#include "internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Two folders of one name. A zero id stands for none. */
+struct folder_pair {
+	const char *prefix;
+	git_oid ids[2];
+};
+
+struct comparison {
+	struct repo *repo;
+	struct change_builder *changes;
+	VEC(struct folder_pair) pending;
+};
+
+int tree_of_commit(git_tree **out, struct repo *repo, const char *commit, struct error *err)
+{
+	git_commit *found = NULL;
+	git_oid id;
+	int rc = 0;
+
+	*out = NULL;
+	if (git_oid_fromstrp(&id, commit) < 0 || git_commit_lookup(&found, repo->git, &id) < 0)
+		rc = fail_object(err, repo, "commit", commit);
+	else if (git_commit_tree(out, found) < 0)
+		rc = fail_object(err, repo, "files of the commit", commit);
+	git_commit_free(found);
+	return rc;
+}
+
+static struct file_ref ref_of(const git_tree_entry *entry, const char *path)
+{
+	struct file_ref ref = { 0 };
+
+	if (entry) {
+		git_filemode_t mode = git_tree_entry_filemode(entry);
+
+		ref.path = path;
+		ref.is_regular = mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE;
+		git_oid_tostr(ref.blob, sizeof ref.blob, git_tree_entry_id(entry));
+	}
+	return ref;
+}
+
+/* At most one of the two is NULL, and they are both folders or both not. */
+static void compare_entries(struct comparison *comparison, const char *prefix,
+			    const git_tree_entry *old, const git_tree_entry *new)
+{
+	const git_tree_entry *either = old ? old : new;
+	struct arena *arena = comparison->changes->arena;
+
+	if (old && new &&git_oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)))
+		return;
+	if (git_tree_entry_type(either) == GIT_OBJECT_TREE) {
+		struct folder_pair folders = {
+			.prefix = arena_format(arena, "%s%s/", prefix, git_tree_entry_name(either))
+		};
+
+		if (old)
+			folders.ids[0] = *git_tree_entry_id(old);
+		if (new)
+			folders.ids[1] = *git_tree_entry_id(new);
+		VEC_PUSH(comparison->pending, folders);
+	} else {
+		const char *path = arena_format(arena, "%s%s", prefix, git_tree_entry_name(either));
+
+		VEC_PUSH(comparison->changes->files,
+			 (struct changed_file){ ref_of(old, path), ref_of(new, path) });
+	}
+}
+
+static int compare_folders(struct comparison *comparison, struct folder_pair folders,
+			   struct error *err)
+{
+	git_tree *trees[2] = { NULL, NULL };
+	int rc = 0;
+
+	for (size_t side = 0; side < 2 && rc == 0; side++)
+		if (!git_oid_is_zero(&folders.ids[side]) &&
+		    git_tree_lookup(&trees[side], comparison->repo->git, &folders.ids[side]) < 0)
+			rc = fail_object(err, comparison->repo, "folder", folders.prefix);
+	for (size_t i = 0, j = 0; rc == 0;) {
+		const git_tree_entry *old = trees[0] ? git_tree_entry_byindex(trees[0], i) : NULL;
+		const git_tree_entry *new = trees[1] ? git_tree_entry_byindex(trees[1], j) : NULL;
+
+		if (!old && !new)
+			break;
+
+		int order = !old ? 1 : !new ? -1 : git_tree_entry_cmp(old, new);
+
+		compare_entries(comparison, folders.prefix, order <= 0 ? old : NULL,
+				order >= 0 ? new : NULL);
+		i += order <= 0;
+		j += order >= 0;
+	}
+	git_tree_free(trees[0]);
+	git_tree_free(trees[1]);
+	return rc;
+}
+
+int trees_compare(struct change_builder *out, struct repo *repo, const char *from, const char *to,
+		  struct error *err)
+{
+	struct comparison comparison = { .repo = repo, .changes = out };
+	struct folder_pair roots = { .prefix = "" };
+	const char *commits[] = { from, to };
+	int rc = 0;
+
+	for (size_t side = !from; side < 2; side++) {
+		git_tree *tree;
+
+		if (tree_of_commit(&tree, repo, commits[side], err) < 0)
+			return -1;
+		roots.ids[side] = *git_tree_id(tree);
+		git_tree_free(tree);
+	}
+	VEC_PUSH(comparison.pending, roots);
+	while (rc == 0 && comparison.pending.count)
+		rc = compare_folders(&comparison,
+				     comparison.pending.items[--comparison.pending.count], err);
+	free(comparison.pending.items);
+	return rc;
+}
