@@ -13,7 +13,7 @@ struct curve {
 	double time_area; /* against time: APFDc for faults */
 };
 
-/* For each group of each file, what covering it is worth. */
+/* For each group of each file, what covering it is worth. A file without values is left out. */
 struct line_values {
 	const struct file_coverage *files;
 	size_t file_count;
