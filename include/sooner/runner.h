@@ -1,0 +1,85 @@
+/* The test runners: which one a project uses, and its tests run in any order, with coverage. */
+#ifndef SOONER_RUNNER_H
+#define SOONER_RUNNER_H
+
+#include "sooner/formats.h"
+
+enum { MOST_JOBS = 256 };
+
+struct runner {
+	const char *name, *summary;
+	const char *command;	     /* what starts it, unless the user says otherwise */
+	const char *build;	     /* what it builds with first, in a few words; may be NULL */
+	const char *const *programs; /* a command with one of these means it; ends with NULL */
+	const char *const *markers;  /* so does a file at the top that matches one of these */
+	/*
+	 * Appends a selection, first test first, in the form that the runner itself takes. NULL if
+	 * it has none. Some runners take an empty selection for the whole suite: count is above 0.
+	 */
+	void (*write_selection)(struct buffer *out, const char *const *tests, size_t count);
+	const struct runner_ops *ops;
+};
+
+extern const struct runner *const runner_table[];
+extern const size_t runner_count;
+
+/* NULL if there is none of that name. */
+const struct runner *runner_find(const char *name);
+
+/* All that is pointed to must outlive the harness. */
+struct runner_options {
+	const char *top;       /* of the work tree or a temporary checkout; commands start here */
+	const char *work_tree; /* NULL in a bare repository */
+	bool is_checkout;
+	const struct runner_settings *settings;
+	struct text_list command; /* over runner.command; may be empty */
+	struct report *coverage;  /* takes each test's coverage; NULL to measure none */
+	struct progress *progress;
+};
+
+/* By runner.name, else the other settings, the command or the project's files. Runs nothing. */
+int runner_choose(const struct runner **out, const struct runner_options *options,
+		  struct error *err);
+/* Appends the commands that a harness would start, on one line. Runs nothing. */
+void runner_describe(struct buffer *out, const struct runner *runner,
+		     const struct runner_options *options);
+
+/* A project's tests, built and listed. */
+struct harness;
+
+/* A project that does not build, or has no tests, is an error that quotes the runner. */
+int harness_open(struct harness **out, const struct runner *runner,
+		 const struct runner_options *options, struct error *err);
+/* Leaves no process and no file of its own. */
+void harness_close(struct harness *harness);
+/* In the runner's own order and spelling. Below, a test is an index into these. */
+const struct names *harness_tests(const struct harness *harness);
+/* How many tests to run at once when asked for so many; 0 asks for what suits the runner. */
+size_t harness_jobs(const struct harness *harness, size_t wanted);
+/* The start of the paths in the coverage that stands for the top folder. */
+const char *harness_path_prefix(const struct harness *harness);
+
+struct outcome {
+	enum verdict verdict;
+	double seconds;
+	bool has_crashed;   /* or ran out of time */
+	bool is_measured;   /* if not, its coverage is unknown */
+	const char *output; /* never NULL; valid during the callback */
+};
+
+/* The callbacks come one at a time, but from any thread. */
+struct dispatch {
+	/* NO_INDEX when none is left. pytest asks one test ahead, to know which fixtures to keep.
+	 */
+	uint32_t (*next)(void *data);
+	void (*started)(void *data, uint32_t test); /* may be NULL */
+	/* Returns false to stop the run. Tests that are under way then get no outcome. */
+	bool (*finished)(void *data, uint32_t test, const struct outcome *outcome);
+	void *data;
+};
+
+/* Can be called again. After ERR_CANCELLED, the coverage holds that of the finished tests. */
+int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t jobs,
+		struct error *err);
+
+#endif

@@ -1,0 +1,115 @@
+package sooner;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jacoco.core.analysis.Analyzer;
+import org.jacoco.core.analysis.CoverageBuilder;
+import org.jacoco.core.analysis.ICounter;
+import org.jacoco.core.analysis.ISourceFileCoverage;
+import org.jacoco.core.data.ExecutionData;
+import org.jacoco.core.data.ExecutionDataStore;
+import org.jacoco.core.instr.Instrumenter;
+import org.jacoco.core.runtime.RuntimeData;
+import org.objectweb.asm.Opcodes;
+
+/**
+ * Measures with JaCoCo the classes that are loaded from folders: the project's, not its libraries.
+ * A report lists only the classes that a test entered, so its cost does not grow with the project.
+ */
+public final class Meter implements ClassFileTransformer, Supplier<Object>, Consumer<File> {
+    private static final String AGENT = "sooner.Worker$Agent";
+
+    private final RuntimeData runtime = new RuntimeData();
+    private final Map<String, byte[]> originals = new ConcurrentHashMap<>();
+    private final Instrumenter instrumenter = new Instrumenter((id, name, probeCount, code) -> {
+        code.visitFieldInsn(
+            Opcodes.GETSTATIC, AGENT.replace('.', '/'), "probes", "Ljava/lang/Object;");
+        RuntimeData.generateAccessCall(id, name, probeCount, code);
+        return 6; // the stack that the call takes
+    });
+    private volatile IOException refusal;
+
+    @Override
+    public Object get() {
+        return runtime;
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> redefined,
+                            ProtectionDomain domain, byte[] bytes) {
+        CodeSource source = domain == null ? null : domain.getCodeSource();
+        if (name == null || redefined != null || source == null || source.getLocation() == null
+            || !source.getLocation().getPath().endsWith("/")
+            || !source.getLocation().getProtocol().equals("file")) {
+            return null;
+        }
+        try {
+            Class.forName(AGENT, false, loader);
+            byte[] instrumented = instrumenter.instrument(bytes, name);
+            originals.put(name, bytes);
+            return instrumented;
+        } catch (ClassNotFoundException isolated) {
+            return null;
+        } catch (IOException problem) {
+            refusal = problem;
+            return null;
+        }
+    }
+
+    @Override
+    public void accept(File report) {
+        ExecutionDataStore store = new ExecutionDataStore();
+        CoverageBuilder builder = new CoverageBuilder();
+        Analyzer analyzer = new Analyzer(store, builder);
+        runtime.collect(store, session -> { }, false);
+        try {
+            // Mostly a JaCoCo that is older than the compiler: no coverage must not pass for none.
+            if (originals.isEmpty()) {
+                throw new IOException("JaCoCo measured no class; they must lie in folders", refusal);
+            }
+            for (ExecutionData data : store.getContents()) {
+                if (data.hasHits()) {
+                    analyzer.analyzeClass(originals.get(data.getName()), data.getName());
+                }
+            }
+            Files.write(report.toPath(), toXml(builder).getBytes(StandardCharsets.UTF_8));
+        } catch (IOException problem) {
+            throw new UncheckedIOException(problem);
+        }
+        runtime.reset();
+    }
+
+    private static String toXml(CoverageBuilder builder) {
+        StringBuilder xml = new StringBuilder(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
+            + "<!DOCTYPE report PUBLIC \"-//JACOCO//DTD Report 1.1//EN\" \"report.dtd\">"
+            + "<report name=\"test\">");
+        for (ISourceFileCoverage file : builder.getSourceFiles()) {
+            xml.append("<package name=\"" + escape(file.getPackageName()) + "\">");
+            xml.append("<sourcefile name=\"" + escape(file.getName()) + "\">");
+            for (int line = file.getFirstLine(); line <= file.getLastLine(); line++) {
+                ICounter count = file.getLine(line).getInstructionCounter();
+                if (line > 0 && count.getTotalCount() > 0) {
+                    xml.append("<line nr=\"" + line + "\" mi=\"" + count.getMissedCount()
+                               + "\" ci=\"" + count.getCoveredCount() + "\"/>");
+                }
+            }
+            xml.append("</sourcefile></package>");
+        }
+        return xml.append("</report>").toString();
+    }
+
+    private static String escape(String text) {
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace("\"", "&quot;");
+    }
+}

@@ -1,0 +1,289 @@
+#include "config.h"
+
+#include "sooner/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CHECK_INTERVAL_MS = 50, GRACE_SECONDS = 2 };
+
+static bool sets_name_of(const char *const *pairs, size_t count, const char *pair)
+{
+	size_t length = strcspn(pair, "=") + 1;
+
+	for (size_t i = 0; i < count; i++)
+		if (strncmp(pairs[i], pair, length) == 0)
+			return true;
+	return false;
+}
+
+static struct words merge_environment(const struct words *added, struct arena *arena)
+{
+	struct words merged = { 0 };
+
+	words_add(&merged, arena, NULL, 0);
+	for (size_t i = added->count; i-- > 0;)
+		if (!sets_name_of(merged.items, merged.count, added->items[i]))
+			WORDS_ADD(&merged, arena, added->items[i]);
+	for (char **pair = environ; *pair; pair++)
+		if (!sets_name_of(added->items, added->count, *pair))
+			WORDS_ADD(&merged, arena, *pair);
+	return merged;
+}
+
+/* Returns an errno value. */
+static int spawn(pid_t *id, const struct process_spec *spec, int output)
+{
+	struct arena arena = { 0 };
+	struct words environment = merge_environment(&spec->environment, &arena);
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	sigset_t signals;
+
+	posix_spawn_file_actions_init(&files);
+	posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+	if (spec->output_path)
+		posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, spec->output_path,
+						 O_WRONLY | O_CREAT | O_TRUNC, 0666);
+	if (spec->folder)
+		posix_spawn_file_actions_addchdir_np(&files, spec->folder);
+
+	/* Without a terminal, a child can neither draw over our screen nor stop to read from it. */
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK |
+						      POSIX_SPAWN_SETSIGDEF);
+	sigemptyset(&signals);
+	posix_spawnattr_setsigmask(&attributes, &signals);
+	sigfillset(&signals);
+	posix_spawnattr_setsigdefault(&attributes, &signals);
+
+	int problem =
+		posix_spawnp(id, spec->words.items[0], &files, &attributes,
+			     (char *const *)spec->words.items, (char *const *)environment.items);
+
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&files);
+	arena_release(&arena);
+	return problem;
+}
+
+int process_start(struct process *process, const struct process_spec *spec, struct error *err)
+{
+	int ends[2];
+
+	process_release(process);
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return fail(err, ERR_IO, "cannot make a pipe: %s", strerror(errno));
+	process->started = clock_seconds();
+
+	int problem = spawn(&process->id, spec, ends[1]);
+
+	close(ends[1]);
+	if (problem) {
+		close(ends[0]);
+		return fail(err, problem == ENOENT ? ERR_MISSING : ERR_IO, "cannot start %s: %s",
+			    spec->words.items[0], strerror(problem));
+	}
+	fcntl(ends[0], F_SETFL, O_NONBLOCK);
+	process->pipe = ends[0];
+	process->state = PROCESS_RUNNING;
+	process->stop_signal = spec->prefers_interrupt ? SIGINT : SIGTERM;
+	process->progress = spec->progress;
+	process->abandoned = spec->abandoned;
+	return 0;
+}
+
+static void close_pipe(struct process *process)
+{
+	if (process->pipe >= 0)
+		close(process->pipe);
+	process->pipe = -1;
+}
+
+/* Reads as much as a pipe holds, and no more, so that a flood cannot keep us here. */
+static void gather(struct process *process)
+{
+	struct buffer *output = &process->output;
+	char chunk[65536];
+	ssize_t length = process->pipe < 0 ? -1 : read(process->pipe, chunk, sizeof chunk);
+
+	if (length == 0)
+		close_pipe(process);
+	if (length <= 0)
+		return;
+	buffer_add(output, chunk, (size_t)length);
+	if (output->length > 2 * PROCESS_OUTPUT_BYTES) {
+		memmove(output->data, output->data + output->length - PROCESS_OUTPUT_BYTES,
+			PROCESS_OUTPUT_BYTES);
+		buffer_truncate(output, PROCESS_OUTPUT_BYTES);
+	}
+}
+
+/* Waits briefly for something to happen. True if watched can be read. */
+static bool attend(struct process *process, int watched)
+{
+	struct pollfd files[] = { { .fd = process->pipe, .events = POLLIN },
+				  { .fd = watched, .events = POLLIN } };
+
+	/* Once its output is closed, nothing announces a process's end, which is mostly near. */
+	poll(files, COUNT_OF(files), process->pipe < 0 ? 1 : CHECK_INTERVAL_MS);
+	if (files[0].revents)
+		gather(process);
+	return files[1].revents & POLLIN;
+}
+
+/* Leaves it a zombie, so that its id cannot go to another process while we still signal it. */
+static bool has_ended(const struct process *process)
+{
+	siginfo_t info = { 0 };
+
+	return waitid(P_PID, (id_t)process->id, &info, WEXITED | WNOHANG | WNOWAIT) < 0 ||
+	       info.si_pid != 0;
+}
+
+/* Reaches also the descendants that made a process group of their own, as timeout(1) does. */
+static void kill_session(pid_t leader)
+{
+	DIR *all = opendir("/proc");
+
+	kill(-leader, SIGKILL);
+	if (!all)
+		return;
+	for (const struct dirent *entry; (entry = readdir(all));) {
+		pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (id > 0 && getsid(id) == leader)
+			kill(id, SIGKILL);
+	}
+	closedir(all);
+}
+
+static void reap(struct process *process)
+{
+	int status = 0;
+
+	process->seconds = clock_seconds() - process->started;
+	kill_session(process->id);
+	while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
+		;
+	gather(process);
+	close_pipe(process);
+	process->state = WIFSIGNALED(status) ? PROCESS_KILLED : PROCESS_EXITED;
+	process->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void process_stop(struct process *process)
+{
+	if (process->state != PROCESS_RUNNING)
+		return;
+
+	double deadline = clock_seconds() + GRACE_SECONDS;
+
+	/* An open pipe shows that some descendant is still tidying up. */
+	kill(-process->id, process->stop_signal);
+	while ((process->pipe >= 0 || !has_ended(process)) && clock_seconds() < deadline)
+		attend(process, -1);
+	reap(process);
+	process->state = PROCESS_CANCELLED;
+}
+
+static bool is_unwanted(const struct process *process)
+{
+	return progress_cancelled(process->progress) ||
+	       (process->abandoned && atomic_load(process->abandoned));
+}
+
+bool process_check(struct process *process, double deadline)
+{
+	if (process->state != PROCESS_RUNNING)
+		return false;
+	if (has_ended(process)) {
+		reap(process);
+	} else if (is_unwanted(process)) {
+		process_stop(process);
+	} else if (clock_seconds() > deadline) {
+		process_stop(process);
+		process->state = PROCESS_TIMED_OUT;
+	}
+	return process->state == PROCESS_RUNNING;
+}
+
+bool process_wait(struct process *process, int watched, double deadline)
+{
+	while (process_check(process, deadline))
+		if (attend(process, watched))
+			return true;
+	return false;
+}
+
+double process_deadline(double limit_seconds)
+{
+	return limit_seconds > 0 ? clock_seconds() + limit_seconds : INFINITY;
+}
+
+int process_run(struct process *process, const struct process_spec *spec, double limit_seconds,
+		struct error *err)
+{
+	if (process_start(process, spec, err) < 0)
+		return -1;
+	process_wait(process, -1, process_deadline(limit_seconds));
+	return process->state == PROCESS_CANCELLED ? fail(err, ERR_CANCELLED, "cancelled") : 0;
+}
+
+bool process_succeeded(const struct process *process)
+{
+	return process->state == PROCESS_EXITED && process->code == 0;
+}
+
+void process_describe_end(struct buffer *out, const struct process *process)
+{
+	if (process->state == PROCESS_EXITED)
+		buffer_printf(out, "exited with status %d", process->code);
+	else if (process->state == PROCESS_KILLED)
+		buffer_printf(out, "was killed by signal %d (%s)", process->code,
+			      strsignal(process->code));
+	else if (process->state == PROCESS_TIMED_OUT)
+		buffer_puts(out, "was stopped at the time limit");
+	else
+		buffer_puts(out, "was stopped");
+}
+
+void process_release(struct process *process)
+{
+	process_stop(process);
+	buffer_release(&process->output);
+	*process = (struct process){ 0 };
+}
+
+static _Atomic(struct progress *) signalled_progress;
+
+static void cancel(int number)
+{
+	(void)number;
+	atomic_store(&atomic_load(&signalled_progress)->cancelled, true);
+}
+
+void process_cancel_on_signals(struct progress *progress)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
+	struct sigaction action = { .sa_handler = cancel, .sa_flags = SA_RESTART }, before;
+
+	atomic_store(&signalled_progress, progress);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		/* nohup(1) ignores the hang-up on purpose. */
+		sigaction(numbers[i], NULL, &before);
+		if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &action, NULL);
+	}
+}

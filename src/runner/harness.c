@@ -1,0 +1,277 @@
+/* A harness's life, and the steps that every runner takes. */
+#include "config.h"
+
+#include "harness.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { QUOTED_BYTES = 1500, LIST_LIMIT_BYTES = 256 << 20 };
+
+const char *harness_share(struct harness *harness, const char *name)
+{
+	char *path = share_path(arena_format(&harness->arena, "runners/%s", name));
+	const char *kept = arena_strdup(&harness->arena, path);
+
+	free(path);
+	return kept;
+}
+
+const char *harness_path(const struct harness *harness, const char *path, struct arena *arena)
+{
+	if (*path == '/')
+		return path;
+	return arena_format(arena, "%s%s%s", harness->options.top, *path ? "/" : "", path);
+}
+
+void paths_matching(struct names *out, const char *folder, const char *pattern)
+{
+	struct buffer whole = { 0 };
+	glob_t found;
+
+	for (const char *at = folder; *at; at++)
+		buffer_printf(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+	buffer_printf(&whole, "/%s", pattern);
+	if (glob(whole.data, 0, NULL, &found) == 0) {
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			names_add(out, found.gl_pathv[i]);
+		globfree(&found);
+	}
+	buffer_release(&whole);
+}
+
+int lines_read(struct names *out, const char *path, struct error *err)
+{
+	struct buffer text = { 0 };
+	int rc = file_read(&text, path, LIST_LIMIT_BYTES, err);
+	char *rest;
+
+	for (char *line = rc < 0 ? NULL : strtok_r(text.data, "\r\n", &rest); line;
+	     line = strtok_r(NULL, "\r\n", &rest))
+		names_add(out, line);
+	buffer_release(&text);
+	return rc;
+}
+
+static const char *search_build_folder(struct harness *harness, const char *marker)
+{
+	static const char *const levels[] = { "", "*/", "*/*/" };
+	struct names marked = { 0 };
+	const char *best = NULL;
+
+	for (size_t i = 0; i < COUNT_OF(levels) && !marked.count; i++)
+		paths_matching(&marked, harness->options.top,
+			       arena_format(&harness->arena, "%s%s", levels[i], marker));
+	for (size_t i = marked.count; i-- > 0;) {
+		const char *path = marked.items[i];
+		const char *folder =
+			arena_strndup(&harness->arena, path, strlen(path) - strlen(marker) - 1);
+
+		if (!best || gcov_has_notes(folder) || !gcov_has_notes(best))
+			best = folder;
+	}
+	names_release(&marked);
+	return best;
+}
+
+const char *harness_named_folder(const struct harness *harness, const char *option)
+{
+	for (size_t i = 0; i + 1 < harness->command.count; i++)
+		if (strcmp(harness->command.items[i], option) == 0)
+			return harness->command.items[i + 1];
+	return harness->options.settings->dir;
+}
+
+int harness_build_folder(const char **out, struct harness *harness, const char *named,
+			 const char *marker, const char *remedy, struct error *err)
+{
+	const struct runner_options *options = &harness->options;
+	struct arena *arena = &harness->arena;
+
+	if (options->is_checkout && *named == '/')
+		return fail(err, ERR_USAGE,
+			    "the build folder %s lies outside the temporary checkout; "
+			    "give it relative to the top",
+			    named);
+	*out = *named ? harness_path(harness, named, arena) : search_build_folder(harness, marker);
+	if (*out && file_exists(arena_format(arena, "%s/%s", *out, marker)))
+		return 0;
+	return fail(err, ERR_MISSING,
+		    "found no %s in %s; set runner.dir to the build folder, or make one with: %s",
+		    marker, *named ? named : "the project", remedy);
+}
+
+struct process_spec harness_spec(struct harness *harness, struct arena *arena)
+{
+	struct process_spec spec = { .folder = harness->options.top,
+				     .progress = harness->options.progress,
+				     .abandoned = &harness->is_halted };
+
+	words_add(&spec.environment, arena, harness->environment.items, harness->environment.count);
+	return spec;
+}
+
+struct process_spec harness_command(struct harness *harness, struct arena *arena)
+{
+	struct process_spec spec = harness_spec(harness, arena);
+
+	words_add(&spec.words, arena, harness->command.items, harness->command.count);
+	return spec;
+}
+
+int fail_quoting(struct error *err, const char *what, const struct process *process)
+{
+	const char *output = buffer_text(&process->output);
+	size_t length = process->output.length;
+	struct buffer end = { 0 };
+
+	if (process->state == PROCESS_CANCELLED)
+		return fail(err, ERR_CANCELLED, "cancelled");
+	while (length && output[length - 1] == '\n')
+		length--;
+
+	size_t from = length > QUOTED_BYTES ? length - QUOTED_BYTES : 0;
+	const char *line_end = from ? memchr(output + from, '\n', length - from) : NULL;
+
+	from = line_end ? (size_t)(line_end - output) + 1 : from;
+	process_describe_end(&end, process);
+	error_set(err, ERR_IO, "cannot %s: the command %s%s%.*s", what, end.data,
+		  length ? ", after this:\n" : "", (int)(length - from), output + from);
+	buffer_release(&end);
+	return -1;
+}
+
+int step_run(const struct process_spec *spec, const char *what, struct error *err)
+{
+	struct process process = { 0 };
+	int rc = process_run(&process, spec, 0, err);
+
+	if (rc == 0 && !process_succeeded(&process))
+		rc = fail_quoting(err, what, &process);
+	process_release(&process);
+	return rc;
+}
+
+int harness_build(struct harness *harness, const char *shell_command, struct error *err)
+{
+	struct process_spec spec = harness_spec(harness, &harness->arena);
+
+	WORDS_ADD(&spec.words, &harness->arena, "sh", "-c", shell_command);
+	return step_run(&spec, "build the tests", err);
+}
+
+struct spelling harness_spelling(const struct harness *harness, uint32_t test)
+{
+	return (struct spelling){ .kind = SPELLING_RUNNER,
+				  .scope = "",
+				  .name = harness->tests.items[test] };
+}
+
+int harness_read_coverage(struct harness *harness, uint32_t test, const char *path,
+			  struct error *err)
+{
+	struct spelling spelling;
+	struct read_options options = { 0 };
+	const struct reader *reader;
+
+	if (test != NO_INDEX) {
+		spelling = harness_spelling(harness, test);
+		options.test = &spelling;
+	}
+	pthread_mutex_lock(&harness->coverage_lock);
+
+	int rc = report_read(harness->options.coverage, &reader, path, &options, err);
+
+	pthread_mutex_unlock(&harness->coverage_lock);
+	if (rc == 0 && !reader->has_coverage)
+		return fail(err, ERR_FORMAT, "%s holds no coverage: it is %s", path,
+			    reader->summary);
+	return rc;
+}
+
+static void set_command(struct harness *harness)
+{
+	const struct runner_options *options = &harness->options;
+	const char *shell = runner_shell_command(harness->runner, options->settings);
+	struct arena *arena = &harness->arena;
+
+	if (options->command.count)
+		words_add(&harness->command, arena, options->command.items, options->command.count);
+	else
+		WORDS_ADD(&harness->command, arena, "sh", "-c",
+			  arena_format(arena, "%s \"$@\"", shell), "sh");
+}
+
+static int prepare(struct harness *harness, struct error *err)
+{
+	const struct runner_options *options = &harness->options;
+	struct arena *arena = &harness->arena;
+
+	if (folder_make_temporary(&harness->scratch, err) < 0)
+		return -1;
+	set_command(harness);
+	/* Instrumented programs write counters whenever they run, in a build as in a plain run. */
+	WORDS_ADD(&harness->environment, arena,
+		  arena_format(arena, "GCOV_PREFIX=%s/unread", harness->scratch),
+		  "GCOV_PREFIX_STRIP=0");
+	if (progress_step(options->progress, "building and listing the tests", 0, 0, err) < 0 ||
+	    (*options->settings->build &&
+	     harness_build(harness, options->settings->build, err) < 0) ||
+	    harness->runner->ops->open(harness, err) < 0)
+		return -1;
+	if (!harness->tests.count)
+		return fail(err, ERR_MISSING, "the %s runner found no tests",
+			    harness->runner->name);
+	return 0;
+}
+
+int harness_open(struct harness **out, const struct runner *runner,
+		 const struct runner_options *options, struct error *err)
+{
+	struct harness *harness = xcalloc(1, sizeof *harness);
+
+	harness->runner = runner;
+	harness->options = *options;
+	harness->path_prefix = options->top;
+	harness->usual_jobs = processor_count();
+	harness->most_jobs = MOST_JOBS;
+	pthread_mutex_init(&harness->coverage_lock, NULL);
+	*out = NULL;
+	if (prepare(harness, err) < 0) {
+		harness_close(harness);
+		return -1;
+	}
+	*out = harness;
+	return 0;
+}
+
+void harness_close(struct harness *harness)
+{
+	if (!harness)
+		return;
+	for (size_t i = 0; i < MOST_JOBS; i++)
+		slot_release(&harness->slots[i]);
+	folder_remove(harness->scratch);
+	free(harness->scratch);
+	names_release(&harness->tests);
+	names_release(&harness->loners);
+	arena_release(&harness->arena);
+	pthread_mutex_destroy(&harness->coverage_lock);
+	free(harness);
+}
+
+const struct names *harness_tests(const struct harness *harness)
+{
+	return &harness->tests;
+}
+
+size_t harness_jobs(const struct harness *harness, size_t wanted)
+{
+	return MIN(wanted ? wanted : harness->usual_jobs, harness->most_jobs);
+}
+
+const char *harness_path_prefix(const struct harness *harness)
+{
+	return harness->path_prefix;
+}

@@ -1,0 +1,131 @@
+/* What a runner implements, and what the harness does for it. */
+#ifndef RUNNER_HARNESS_H
+#define RUNNER_HARNESS_H
+
+#include "sooner/process.h"
+#include "sooner/runner.h"
+
+#include <pthread.h>
+
+#define TEXTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* Runs one test at a time, on a thread of its own. */
+struct slot {
+	struct harness *harness;
+	char *folder;		/* its own, for as long as the harness lives */
+	const char *out;	/* a folder that is empty at the start of each test */
+	struct arena arena;	/* lives as long as one test */
+	struct process process; /* the test, or the worker that runs one after another */
+	struct worker *worker;
+	bool has_unread_coverage;
+};
+
+struct harness {
+	const struct runner *runner;
+	struct runner_options options;
+	struct arena arena;
+	char *scratch;
+	struct words command, environment;
+	const char *path_prefix;
+	struct names tests;
+	struct names loners; /* tests beside which no other may run */
+	size_t usual_jobs, most_jobs;
+	void *own; /* the runner's, in the arena */
+
+	pthread_mutex_t coverage_lock;
+	atomic_bool is_halted;
+	struct slot slots[MOST_JOBS];
+};
+
+struct runner_ops {
+	/* Builds the tests, and lists them in the harness. runner.build has been run, if set. */
+	int (*open)(struct harness *harness, struct error *err);
+	/* upcoming is the slot's next test if the runner looks ahead, else NO_INDEX. */
+	int (*run)(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
+		   struct error *err);
+	/* Optional: after a slot's last test, also when the run was stopped. */
+	int (*rest)(struct slot *slot, struct error *err);
+	bool looks_ahead;
+};
+
+extern const struct runner runner_automake, runner_ctest, runner_generic, runner_go, runner_junit,
+	runner_maven, runner_pytest;
+
+/* The command from the settings, else the usual one. */
+const char *runner_shell_command(const struct runner *runner,
+				 const struct runner_settings *settings);
+
+/* Files. */
+
+/* A file of share/runners. For open alone, like all that takes from the arena of the harness. */
+const char *harness_share(struct harness *harness, const char *name);
+/* Makes a path absolute, from the top. */
+const char *harness_path(const struct harness *harness, const char *path, struct arena *arena);
+/* Adds the paths that match a pattern below a folder, whose own name is taken as it is. */
+void paths_matching(struct names *out, const char *folder, const char *pattern);
+/* Adds each line of a file that is not empty. */
+int lines_read(struct names *out, const char *path, struct error *err);
+/* The value of that option in the command, else runner.dir. */
+const char *harness_named_folder(const struct harness *harness, const char *option);
+/*
+ * The named folder or, for "", one up to two levels down that holds the marker,
+ * preferably one built for coverage. ERR_MISSING quotes the command that would make it.
+ */
+int harness_build_folder(const char **out, struct harness *harness, const char *named,
+			 const char *marker, const char *remedy, struct error *err);
+
+/* Processes. */
+
+/* A process at the top, with the harness's environment, that ends when the run is stopped. */
+struct process_spec harness_spec(struct harness *harness, struct arena *arena);
+/* The same for the runner's command, to which arguments can be added. */
+struct process_spec harness_command(struct harness *harness, struct arena *arena);
+/* Runs a step that must succeed. what completes "cannot ...". */
+int step_run(const struct process_spec *spec, const char *what, struct error *err);
+int harness_build(struct harness *harness, const char *shell_command, struct error *err);
+/* Fails with how the process ended and the end of its output. */
+int fail_quoting(struct error *err, const char *what, const struct process *process);
+
+int slot_prepare(struct slot **out, struct harness *harness, size_t index, struct error *err);
+void slot_release(struct slot *slot);
+/* Runs a test that is a process, within the time limit. It fails unless its status is 0. */
+int slot_run(struct outcome *out, struct slot *slot, const struct process_spec *spec,
+	     struct error *err);
+/* The outcome of a test whose process was killed or ended too soon. */
+struct outcome slot_crash(struct slot *slot, double seconds);
+/* Takes the test's verdict and time from a file of results. A failure stays one. */
+int slot_read_result(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
+		     struct error *err);
+
+/* Coverage. */
+
+struct spelling harness_spelling(const struct harness *harness, uint32_t test);
+/* Adds a report as the test's, or with NO_INDEX one that names its tests. For any thread. */
+int harness_read_coverage(struct harness *harness, uint32_t test, const char *path,
+			  struct error *err);
+/* The same if coverage is wanted and the file exists; the outcome then counts as measured. */
+int slot_read_coverage(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
+		       struct error *err);
+
+/* gcov. */
+
+bool gcov_has_notes(const char *folder);
+/* Fails if coverage is wanted but nothing in the folder was built for it. */
+int gcov_require(struct harness *harness, const char *folder, const char *remedy,
+		 struct error *err);
+/* The GCOV_PREFIX that sends a test's counters to its slot, and reading them from there. */
+const char *gcov_destination(struct slot *slot);
+int gcov_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struct error *err);
+
+/* Workers: runners that stay alive, and are sent one test after another. */
+
+/* Starts the slot's worker and waits for its tests, which are added to listed unless it is NULL. */
+int worker_start(struct slot *slot, struct process_spec *spec, struct names *listed,
+		 struct error *err);
+/* The worker is gone afterwards if the test crashed. */
+int worker_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
+	       struct error *err);
+/* Tells the worker that no test follows, and gives it that long to end. Accepts an idle slot. */
+void worker_end(struct slot *slot, double patience_seconds);
+
+#endif

@@ -1,0 +1,104 @@
+#include "config.h"
+
+#include "harness.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+int slot_prepare(struct slot **out, struct harness *harness, size_t index, struct error *err)
+{
+	struct slot *slot = *out = &harness->slots[index];
+
+	if (!slot->harness) {
+		slot->harness = harness;
+		slot->folder = xformat("%s/slot%zu", harness->scratch, index);
+	}
+	arena_release(&slot->arena);
+	slot->out = arena_format(&slot->arena, "%s/out", slot->folder);
+	folder_remove(slot->out);
+	return folder_make(slot->out, err);
+}
+
+void slot_release(struct slot *slot)
+{
+	worker_end(slot, 0);
+	process_release(&slot->process);
+	arena_release(&slot->arena);
+	free(slot->folder);
+}
+
+/* A test may print NUL bytes, which would cut its output short. */
+static const char *output_of(struct process *process)
+{
+	for (size_t i = 0; i < process->output.length; i++)
+		if (!process->output.data[i])
+			process->output.data[i] = '?';
+	return buffer_text(&process->output);
+}
+
+struct outcome slot_crash(struct slot *slot, double seconds)
+{
+	struct buffer *output = &slot->process.output;
+
+	if (output->length && output->data[output->length - 1] != '\n')
+		buffer_putc(output, '\n');
+	buffer_puts(output, "The test's process ");
+	process_describe_end(output, &slot->process);
+	buffer_puts(output, ".\n");
+	return (struct outcome){ .verdict = VERDICT_FAIL,
+				 .seconds = seconds,
+				 .has_crashed = true,
+				 .output = output_of(&slot->process) };
+}
+
+int slot_run(struct outcome *out, struct slot *slot, const struct process_spec *spec,
+	     struct error *err)
+{
+	struct process *process = &slot->process;
+
+	if (process_run(process, spec, slot->harness->options.settings->timeout_seconds, err) < 0)
+		return -1;
+	if (process->state != PROCESS_EXITED)
+		*out = slot_crash(slot, process->seconds);
+	else
+		*out = (struct outcome){ .verdict = process->code ? VERDICT_FAIL : VERDICT_PASS,
+					 .seconds = process->seconds,
+					 .output = output_of(process) };
+	return 0;
+}
+
+int slot_read_coverage(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
+		       struct error *err)
+{
+	struct stat info;
+
+	/* Some tools make their report early, and leave it empty if the test never returns. */
+	outcome->is_measured = slot->harness->options.coverage && !outcome->has_crashed &&
+			       stat(path, &info) == 0 && info.st_size > 0;
+	return outcome->is_measured ? harness_read_coverage(slot->harness, test, path, err) : 0;
+}
+
+int slot_read_result(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
+		     struct error *err)
+{
+	struct spelling spelling = harness_spelling(slot->harness, test);
+	struct report report = { 0 };
+	int rc = report_read(&report, NULL, path, &(struct read_options){ .test = &spelling }, err);
+
+	if (rc == 0)
+		report_finish(&report);
+	for (size_t c = 0; rc == 0 && c < report.cycles.count; c++)
+		for (size_t i = 0; i < report.cycles.items[c].runs.count; i++) {
+			const struct test_run *run = &report.cycles.items[c].runs.items[i];
+
+			if (strcmp(report.tests.items[run->test].name, spelling.name) != 0)
+				continue;
+			if (outcome->verdict != VERDICT_FAIL)
+				outcome->verdict = run->verdict;
+			if (run->seconds > 0)
+				outcome->seconds = run->seconds;
+		}
+	report_release(&report);
+	return rc;
+}
