@@ -22,14 +22,11 @@ static void gather_labels(struct names *labels, json_t *files)
 	json_t *file, *list, *label;
 	size_t i;
 
-	json_object_foreach(files, path, file)
-	{
+	json_object_foreach (files, path, file) {
 		json_t *by_line = json_object_get(file, "contexts");
 
-		json_object_foreach(by_line, line, list)
-		{
-			json_array_foreach(list, i, label)
-			{
+		json_object_foreach (by_line, line, list) {
+			json_array_foreach (list, i, label) {
 				if (json_is_string(label))
 					names_add(labels, json_string_value(label));
 			}
@@ -44,16 +41,14 @@ static int read_contexts(struct contexts *contexts, uint32_t path, json_t *by_li
 	json_t *list, *label;
 	size_t i;
 
-	json_object_foreach(by_line, key, list)
-	{
+	json_object_foreach (by_line, key, list) {
 		const char *at = key;
 		uint32_t line;
 
 		if (!take_number(&line, &at) || *at || !json_is_array(list))
 			return fail(err, ERR_FORMAT,
 				    "\"%.40s\" is not a line with contexts; " WRITE_AGAIN, key);
-		json_array_foreach(list, i, label)
-		{
+		json_array_foreach (list, i, label) {
 			if (!json_is_string(label))
 				return fail(err, ERR_FORMAT,
 					    "a context is not a string; " WRITE_AGAIN);
@@ -77,8 +72,7 @@ static int read_file(struct contexts *contexts, const char *name, json_t *file, 
 		return read_contexts(contexts, path, by_line, err);
 	if (json_require(&lines, file, "executed_lines", JSON_ARRAY, err) < 0)
 		return -1;
-	json_array_foreach(lines, i, line)
-	{
+	json_array_foreach (lines, i, line) {
 		if (json_add_line(contexts->report, contexts->unlabelled, path, line, err) < 0)
 			return -1;
 	}
@@ -97,8 +91,7 @@ static int read_document(void *data, json_t *document, struct error *err)
 		return -1;
 	gather_labels(&contexts.labels, files);
 	contexts_resolve(&contexts, reading->options);
-	json_object_foreach(files, name, file)
-	{
+	json_object_foreach (files, name, file) {
 		if (read_file(&contexts, name, file, err) < 0) {
 			rc = fail_within(err, "files[\"%.500s\"]", name);
 			break;

@@ -29,8 +29,7 @@ static int read_file(struct gcov *gcov, const char *folder, const json_t *file, 
 
 	uint32_t path = report_path_in(gcov->report, folder, json_string_value(name));
 
-	json_array_foreach(lines, i, line)
-	{
+	json_array_foreach (lines, i, line) {
 		if (json_require(&count, line, "count", JSON_REAL, err) < 0 ||
 		    (json_number_value(count) > 0 &&
 		     json_add_line(gcov->report, gcov->test, path,
@@ -52,8 +51,7 @@ static int read_document(void *data, json_t *document, struct error *err)
 			    version);
 	if (json_require(&files, document, "files", JSON_ARRAY, err) < 0)
 		return -1;
-	json_array_foreach(files, i, file)
-	{
+	json_array_foreach (files, i, file) {
 		if (read_file(data, json_text(document, "current_working_directory"), file, err) <
 		    0)
 			return fail_within(err, "files[%zu]", i);

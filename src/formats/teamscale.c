@@ -44,8 +44,7 @@ static int read_folder(struct report *report, uint32_t test, const json_t *folde
 
 	if (json_require(&files, folder, "files", JSON_ARRAY, err) < 0)
 		return -1;
-	json_array_foreach(files, i, file)
-	{
+	json_array_foreach (files, i, file) {
 		if (json_require(&name, file, "fileName", JSON_STRING, err) < 0 ||
 		    json_require(&ranges, file, "coveredLines", JSON_STRING, err) < 0)
 			return -1;
@@ -131,8 +130,7 @@ static int read_document(void *data, json_t *document, struct error *err)
 			"only version 1 of testwise coverage is known; have the agent write that");
 	if (json_require(&tests, document, "tests", JSON_ARRAY, err) < 0)
 		return -1;
-	json_array_foreach(tests, i, test)
-	{
+	json_array_foreach (tests, i, test) {
 		if (read_test(data, test, err) < 0)
 			return fail_within(err, "tests[%zu]", i);
 	}
