@@ -230,6 +230,9 @@ void text_shorten(struct buffer *out, const char *text, size_t width_cols, const
 /* The candidate that a mistyped word most likely means, or NULL. */
 const char *text_nearest(const char *word, const char *const *candidates, size_t count);
 
+/* Appends one CSV field. Text that a spreadsheet would take for a formula gets a leading '. */
+void csv_add_text(struct buffer *out, const char *text);
+
 /* A finite number that fills all of text. */
 bool number_parse(double *out, const char *text);
 /* A time with a unit, such as 250ms, 90s, 1.5m, 1h30m or 7d. */

@@ -27,12 +27,26 @@ struct command {
 	bool reports;			   /* takes --format text|json|csv */
 	const char *const *own_formats;	   /* further formats; ends with NULL; may be NULL */
 	const struct option_spec *options; /* ends with a NULL name; may be NULL */
+	/* Formats beyond those, by index; NULL past the last. May be NULL. */
+	const char *(*more_formats)(size_t index);
 	/* Returns an exit status, or -1 with err filled. */
 	int (*run)(struct call *call, struct error *err);
 };
 
 extern const struct command *const command_table[];
 extern const size_t command_count;
+/* What runs when no command is named. */
+extern const struct command command_explore;
+extern const struct option_spec common_options[];
+
+/* These give NULL if there is none. */
+const struct command *command_find(const char *name);
+const char *command_nearest(const char *word);
+/* For a word that is no command. */
+int fail_command(struct error *err, const char *word);
+/* Appends the names that --format takes, parted by commas. */
+void command_list_formats(struct buffer *out, const struct command *command);
+void help_print(const struct command *command);
 
 enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_OWN };
 
@@ -51,6 +65,8 @@ struct call {
 	struct text_list *values; /* by option */
 };
 
+/* Fills in all but the workspace, the settings and the progress. */
+int call_parse(struct call *call, int argc, char **argv, struct error *err);
 /* The option's value, or NULL. */
 const char *call_option(const struct call *call, const char *name);
 struct text_list call_options(const struct call *call, const char *name);
@@ -72,6 +88,8 @@ struct strategy_list {
 int call_strategies(struct strategy_list *out, struct call *call, struct error *err);
 /* Loads the pair that the first operand names, or the default one. */
 int call_pair(struct pair **out, struct call *call, enum pair_depth depth, struct error *err);
+/* Fails, saying what to type, if the pair's suite is empty. */
+int pair_require_tests(const struct pair *pair, struct error *err);
 
 /* Output. Each takes the progress bar away first, and makes users' text printable. */
 
@@ -80,12 +98,18 @@ void progress_bar_clear(void);
 /* One line on standard output; and one on standard error, after "sooner: ". */
 void print_line(const char *fmt, ...) PRINTF_LIKE(1, 2);
 void print_note(const char *fmt, ...) PRINTF_LIKE(1, 2);
+/* Whole lines for another program, byte for byte; only a terminal gets them made printable. */
+void print_exact(const char *text);
+void print_pair_title(const struct pair *pair);
 
 /* A JSON report with the program's version and the settings in force. */
 json_t *json_report(const struct settings *settings);
+/* The same, with the two sides of a pair and where its coverage is from. */
+json_t *json_pair_report(const struct pair *pair, const struct settings *settings);
 /* Invalid UTF-8 is replaced; NULL and NAN become null. */
 json_t *json_text(const char *text);
 json_t *json_number(double number);
+json_t *json_texts(struct text_list texts);
 /* Prints the report and frees it. */
 void json_print(json_t *report);
 

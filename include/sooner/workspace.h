@@ -121,6 +121,10 @@ enum reach {
 	REACH_UNMEASURED, /* its file has no coverage, or it came after the coverage */
 };
 
+/* The words for these in reports. */
+const char *reach_name(enum reach reach);
+const char *unit_status_name(enum unit_status status);
+
 /* A function that mentions a name which a changed declaration defines. */
 struct mention {
 	uint32_t unit; /* the declaration, in the churn */
@@ -140,7 +144,7 @@ struct pair {
 		bool present;
 		struct version version;	 /* where it was recorded */
 		size_t age_commits;	 /* how far that lies behind range.from */
-		size_t unmeasured_units; /* changed or added in between, in the files loaded */
+		size_t unmeasured_units; /* changed or added in between */
 		bool has_instructions;
 		/* Carried to the lines of range.from, sorted by path. */
 		const struct file_coverage *files;
@@ -150,7 +154,7 @@ struct pair {
 	/* The tests that reach each unit and edit of the churn, and the reverse. */
 	struct incidence unit_tests, edit_tests, test_units, test_edits;
 	const enum reach *unit_reach, *edit_reach;
-	const struct mention *mentions; /* by unit */
+	const struct mention *mentions; /* by unit; in unchanged files only if PAIR_WHOLE */
 	size_t mention_count;
 	struct incidence mention_tests;
 
@@ -172,6 +176,13 @@ int pair_load(struct pair **out, struct workspace *workspace, const struct range
 /* A pair is freed when every holder, on any thread, has let go. */
 struct pair *pair_hold(struct pair *pair);
 void pair_free(struct pair *pair);
+
+/* The file that a unit is shown under: the old one, unless it was added. */
+static inline const char *churn_unit_path(const struct churn *churn, const struct churn_unit *unit)
+{
+	return unit->status == UNIT_ADDED ? churn->files[unit->new_file].new.path
+					  : churn->files[unit->old_file].old.path;
+}
 
 enum pair_depth pair_depth_for(const struct strategy *strategy, const struct settings *settings);
 /* NULL if the strategy has what it needs, else what is missing, such as "needs coverage". */

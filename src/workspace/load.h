@@ -1,0 +1,95 @@
+/* The steps that load a pair, in their order, and what they hand each other. */
+#ifndef SOONER_WORKSPACE_LOAD_H
+#define SOONER_WORKSPACE_LOAD_H
+
+#include "sooner/workspace.h"
+
+/* A larger file is not compared, and counts among a pair's other files. */
+enum { SOURCE_LIMIT_BYTES = 8 << 20 };
+
+struct pair_internals {
+	atomic_size_t holders;
+	struct arena arena;
+	/* By enum coverage_weight. */
+	struct line_values all_lines[2], changed_lines[2];
+};
+
+struct load {
+	struct pair *pair;
+	struct arena *arena; /* the pair's */
+	struct arena scratch;
+	struct workspace *workspace;
+	struct repo *repo;
+	struct store *store;
+	const struct settings *settings;
+	struct progress *progress;
+
+	struct catalog catalog;
+	struct recording recording;
+	uint32_t *suite_test; /* by test of the catalog; NO_INDEX if not in the suite */
+	struct churn
+		*since; /* from the coverage's commit to the older side; NULL if they are one */
+
+	/* Beside the pair's coverage files. Outlines are there for changed files, or if whole. */
+	const struct outline **outlines;
+	struct file_list old_files; /* once load_old_files has run */
+};
+
+/* Finds the commit whose coverage serves the pair, and reads what was recorded there. */
+int load_recording(struct load *load, struct error *err);
+/* The suite, the past and the faults. */
+int load_suite(struct load *load, struct error *err);
+/* The coverage, carried forward to the older side. Needs the churn. */
+int load_coverage(struct load *load, struct error *err);
+int load_outlines(struct load *load, struct error *err);
+/* Which tests reach what. */
+void load_reach(struct load *load);
+void load_line_values(struct load *load);
+int load_mentions(struct load *load, struct error *err);
+
+/* Lists the files of the older side, once. */
+int load_old_files(struct load *load, struct error *err);
+/* Reads a file of the older side. out->path is NULL if there is none that can be source. */
+int load_old_source(struct source_file *out, struct load *load, const char *path,
+		    struct error *err);
+/* The index of a path among the pair's coverage files, or NO_INDEX. */
+uint32_t coverage_index(const struct pair *pair, const char *path);
+bool recording_has(const struct recording *recording, const char *path);
+
+/* Gathers the tests that ran some lines of one file, for many targets in one pass. */
+struct probe {
+	const struct file_coverage *file;
+	struct incidence_builder group_targets;
+};
+
+void probe_add(struct probe *probe, uint32_t target, uint32_t line);
+/* Adds a cell (target, test) for each test that ran a line of a target. Releases the probe. */
+void probe_finish(struct incidence_builder *out, struct probe *probe, size_t target_count);
+
+/* What two versions differ in. */
+struct comparison {
+	struct churn *churn;
+	struct text_list other_files;
+};
+
+struct compare_options {
+	const struct settings *settings;
+	/* Its files count as source, whatever their names. May be NULL. */
+	const struct recording *recording;
+	/* Compares only what can carry coverage: recorded files, and new ones. Heeds no rule. */
+	bool carrying;
+	struct progress *progress;
+};
+
+/* The caller frees out->churn. */
+int sources_compare(struct comparison *out, struct repo *repo, const struct range *range,
+		    const struct compare_options *options, struct arena *arena, struct error *err);
+/* out->path is NULL for a link, a submodule, and a binary or huge file. */
+int source_read(struct source_file *out, struct repo *repo, const struct file_ref *file,
+		struct arena *arena, struct error *err);
+
+/* The nearest commit with coverage from start back. *distance is NO_INDEX if there is none. */
+int nearest_covered(struct version *out, uint32_t *distance, struct repo *repo,
+		    const struct catalog *catalog, const char *start, struct error *err);
+
+#endif

@@ -1,0 +1,176 @@
+/* Coverage seldom sees a constant or a table, so this finds the functions that name one. */
+#include "config.h"
+
+#include "load.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct search {
+	struct load *load;
+	struct names defined;
+	struct incidence declarations; /* by defined name */
+	VEC(struct mention) found;
+	struct incidence_builder tests;
+
+	/* The file being searched. */
+	const struct source_file *source;
+	const struct outline *outline;
+	struct index_map seen; /* by declaration and function: its mention */
+	struct probe probe;
+};
+
+static void gather_names(struct search *search)
+{
+	const struct churn *churn = search->load->pair->churn;
+	struct incidence_builder declarations = { 0 };
+
+	for (uint32_t i = 0; i < churn->unit_count; i++)
+		for (size_t d = 0;
+		     churn->units[i].status != UNIT_ADDED && d < churn->units[i].define_count; d++)
+			incidence_add(&declarations,
+				      names_add(&search->defined, churn->units[i].defines[d]), i);
+	search->declarations = incidence_finish(&declarations, search->defined.count,
+						churn->unit_count, &search->load->scratch);
+}
+
+static void add_mention(struct search *search, uint32_t declaration, uint32_t function,
+			uint32_t line)
+{
+	const struct outline_unit *unit = &search->outline->units[function];
+	uint32_t *mention = index_map_slot(&search->seen, (uint64_t)declaration << 32 | function);
+	struct arena *arena = search->load->arena;
+
+	if (*mention == NO_INDEX) {
+		*mention = (uint32_t)search->found.count;
+		VEC_PUSH(search->found,
+			 (struct mention){ declaration, arena_strdup(arena, search->source->path),
+					   arena_strdup(arena, unit->name), line });
+	}
+	if (search->probe.file)
+		probe_add(&search->probe, *mention, line);
+}
+
+static void note_word(struct search *search, const char *word, uint32_t line)
+{
+	const struct incidence *line_units = &search->outline->line_units;
+	uint32_t name = names_find(&search->defined, word);
+
+	if (name == NO_INDEX || line >= line_units->row_count)
+		return;
+	for (size_t u = 0; u < incidence_size(line_units, line); u++) {
+		uint32_t function = incidence_row(line_units, line)[u];
+
+		if (search->outline->units[function].kind == UNIT_DECLARATION)
+			continue;
+		for (size_t d = 0; d < incidence_size(&search->declarations, name); d++)
+			add_mention(search, incidence_row(&search->declarations, name)[d], function,
+				    line);
+	}
+}
+
+static bool in_word(char byte)
+{
+	return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte & 0x80;
+}
+
+static void search_file(struct search *search, const struct source_file *source,
+			const struct outline *outline)
+{
+	const struct pair *pair = search->load->pair;
+	uint32_t covered = coverage_index(pair, source->path), line = 1;
+	struct buffer word = { 0 };
+
+	search->source = source;
+	search->outline = outline;
+	search->probe.file = covered == NO_INDEX ? NULL : &pair->coverage.files[covered];
+	for (size_t at = 0; at < source->length; at++) {
+		size_t start = at;
+
+		while (at < source->length && in_word(source->text[at]))
+			at++;
+		if (at > start) {
+			buffer_truncate(&word, 0);
+			buffer_add(&word, source->text + start, at - start);
+			note_word(search, word.data, line);
+		}
+		line += at < source->length && source->text[at] == '\n';
+	}
+	if (search->probe.file)
+		probe_finish(&search->tests, &search->probe, search->found.count);
+	index_map_release(&search->seen);
+	buffer_release(&word);
+}
+
+static int search_files(struct search *search, struct error *err)
+{
+	struct load *load = search->load;
+	const struct pair *pair = load->pair;
+	bool *searched = arena_array(&load->scratch, pair->coverage.file_count, sizeof *searched);
+
+	for (size_t i = 0; i < pair->churn->file_count; i++) {
+		const struct churn_file *file = &pair->churn->files[i];
+		uint32_t covered = coverage_index(pair, file->old.path);
+
+		if (file->old.path)
+			search_file(search, &file->old, &file->outline);
+		if (covered != NO_INDEX)
+			searched[covered] = true;
+	}
+	for (size_t i = 0; i < pair->coverage.file_count; i++) {
+		struct source_file source;
+
+		if (searched[i])
+			continue;
+		if (progress_step(load->progress, "looking for mentions", i,
+				  pair->coverage.file_count, err) < 0 ||
+		    load_old_source(&source, load, pair->coverage.files[i].path, err) < 0)
+			return -1;
+		if (source.path)
+			search_file(search, &source, load->outlines[i]);
+	}
+	return 0;
+}
+
+/* Moves the mentions into the pair, in the order of their declarations. */
+static void keep_mentions(struct search *search)
+{
+	struct load *load = search->load;
+	struct pair *pair = load->pair;
+	size_t count = search->found.count;
+	struct mention *mentions = arena_array(load->arena, count, sizeof *mentions);
+	uint32_t *place = arena_array(&load->scratch, count, sizeof *place);
+	struct incidence_builder by_unit = { 0 };
+
+	for (uint32_t i = 0; i < count; i++)
+		incidence_add(&by_unit, search->found.items[i].unit, i);
+
+	const uint32_t *sorted =
+		incidence_finish(&by_unit, pair->churn->unit_count, count, &load->scratch).items;
+
+	for (uint32_t i = 0; i < count; i++) {
+		mentions[i] = search->found.items[sorted[i]];
+		place[sorted[i]] = i;
+	}
+	for (size_t i = 0; i < search->tests.cells.count; i++)
+		search->tests.cells.items[i].row = place[search->tests.cells.items[i].row];
+	pair->mentions = mentions;
+	pair->mention_count = count;
+	pair->mention_tests =
+		incidence_finish(&search->tests, count, pair->suite.count, load->arena);
+}
+
+int load_mentions(struct load *load, struct error *err)
+{
+	struct search search = { .load = load };
+
+	gather_names(&search);
+
+	int rc = search.defined.count ? search_files(&search, err) : 0;
+
+	keep_mentions(&search);
+	free(search.found.items);
+	names_release(&search.defined);
+	return rc;
+}

@@ -1,0 +1,126 @@
+#include "config.h"
+
+#include "load.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int load_old_files(struct load *load, struct error *err)
+{
+	if (load->old_files.items)
+		return 0;
+	return repo_files(&load->old_files, load->repo, load->pair->range.from.id, &load->scratch,
+			  err);
+}
+
+int load_old_source(struct source_file *out, struct load *load, const char *path, struct error *err)
+{
+	*out = (struct source_file){ 0 };
+	if (load_old_files(load, err) < 0)
+		return -1;
+
+	const struct file_ref *file = file_list_find(&load->old_files, path);
+
+	return file ? source_read(out, load->repo, file, &load->scratch, err) : 0;
+}
+
+/* Compares the pair's two sides, and the older side with the commit of its coverage. */
+static int load_churn(struct load *load, struct error *err)
+{
+	struct pair *pair = load->pair;
+	struct compare_options options = { load->settings, &load->recording, false,
+					   load->progress };
+	struct comparison comparison;
+
+	if (sources_compare(&comparison, load->repo, &pair->range, &options, load->arena, err) < 0)
+		return -1;
+	pair->churn = comparison.churn;
+	pair->other_files = comparison.other_files;
+	for (size_t i = 0; i < pair->churn->unit_count; i++)
+		pair->unit_count[pair->churn->units[i].status]++;
+	if (pair->coverage.age_commits == 0)
+		return 0;
+
+	struct range since = { pair->coverage.version, pair->range.from };
+
+	options.carrying = true;
+	if (sources_compare(&comparison, load->repo, &since, &options, &load->scratch, err) < 0)
+		return -1;
+	load->since = comparison.churn;
+	return 0;
+}
+
+/* The database is read last, and at one moment, so that no import waits for a long parse. */
+static int load_facts(struct load *load, struct error *err)
+{
+	struct pair_coverage compared = load->pair->coverage;
+
+	if (store_read_begin(&load->catalog, load->store, load->arena, err) < 0)
+		return -1;
+
+	int rc = compared.present ? store_read_recording(&load->recording, load->store,
+							 compared.version.id, &load->scratch, err)
+				  : 0;
+
+	if (rc == 0)
+		rc = load_suite(load, err);
+	if (rc == 0)
+		rc = load_coverage(load, err);
+	store_read_end(load->store);
+	return rc;
+}
+
+static int load_steps(struct load *load, struct error *err)
+{
+	if (workspace_repo(&load->repo, load->workspace, err) < 0 ||
+	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
+	    load_recording(load, err) < 0 || load_churn(load, err) < 0 ||
+	    load_facts(load, err) < 0 || load_outlines(load, err) < 0)
+		return -1;
+	load_reach(load);
+	load_line_values(load);
+	return load_mentions(load, err);
+}
+
+int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
+	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
+	      struct error *err)
+{
+	struct pair *pair = xcalloc(1, sizeof *pair);
+
+	pair->range = *range;
+	pair->depth = depth;
+	pair->internals = xcalloc(1, sizeof *pair->internals);
+	atomic_init(&pair->internals->holders, 1);
+
+	struct load load = { .pair = pair,
+			     .arena = &pair->internals->arena,
+			     .workspace = workspace,
+			     .settings = settings,
+			     .progress = progress };
+	int rc = load_steps(&load, err);
+
+	churn_free(load.since);
+	arena_release(&load.scratch);
+	if (rc < 0)
+		pair_free(pair);
+	*out = rc < 0 ? NULL : pair;
+	return rc;
+}
+
+struct pair *pair_hold(struct pair *pair)
+{
+	if (pair)
+		atomic_fetch_add(&pair->internals->holders, 1);
+	return pair;
+}
+
+void pair_free(struct pair *pair)
+{
+	if (!pair || atomic_fetch_sub(&pair->internals->holders, 1) > 1)
+		return;
+	churn_free(pair->churn);
+	arena_release(&pair->internals->arena);
+	free(pair->internals);
+	free(pair);
+}

@@ -1,0 +1,229 @@
+/* Which tests reach each changed unit and edit, and how many units each test covers. */
+#include "config.h"
+
+#include "load.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A unit or an edit, as far as coverage is concerned. */
+struct target {
+	const struct churn_unit *unit;
+	const uint32_t *probes;
+	size_t probe_count;
+	uint32_t file; /* among the coverage files, or NO_INDEX */
+};
+
+static struct incidence tests_of(struct load *load, const struct target *targets, size_t count)
+{
+	const struct pair_coverage *coverage = &load->pair->coverage;
+	struct probe *probes = xcalloc(coverage->file_count, sizeof *probes);
+	struct incidence_builder tests = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		const struct target *target = &targets[i];
+
+		for (size_t p = 0; target->file != NO_INDEX && p < target->probe_count; p++) {
+			probes[target->file].file = &coverage->files[target->file];
+			probe_add(&probes[target->file], (uint32_t)i, target->probes[p]);
+		}
+	}
+	for (size_t f = 0; f < coverage->file_count; f++)
+		if (probes[f].file)
+			probe_finish(&tests, &probes[f], count);
+	free(probes);
+	return incidence_finish(&tests, count, load->pair->suite.count, load->arena);
+}
+
+/* For each coverage file, the lines that were edited or added after the recording, or NULL. */
+static uint64_t **lines_since(struct load *load)
+{
+	const struct pair *pair = load->pair;
+	const struct churn *since = load->since;
+	uint64_t **lines = arena_array(&load->scratch, pair->coverage.file_count, sizeof *lines);
+
+	for (size_t i = 0; since && i < since->edit_count; i++) {
+		const struct churn_edit *edit = &since->edits[i];
+		uint32_t new_file = since->units[edit->unit].new_file;
+		const struct source_file *source =
+			new_file == NO_INDEX ? NULL : &since->files[new_file].new;
+		uint32_t file = source ? coverage_index(pair, source->path) : NO_INDEX;
+
+		if (file == NO_INDEX || !load->outlines[file] || !edit->new_lines.first)
+			continue;
+
+		size_t line_count = load->outlines[file]->line_units.row_count;
+
+		if (!lines[file])
+			lines[file] =
+				arena_array(&load->scratch, bits_words(line_count), sizeof **lines);
+		for (size_t line = edit->new_lines.first;
+		     line <= edit->new_lines.last && line < line_count; line++)
+			bits_set(lines[file], line);
+	}
+	return lines;
+}
+
+/* Why no test is known to reach a target. */
+static enum reach reach_of_untested(const struct load *load, const struct target *target,
+				    uint64_t *const *since)
+{
+	if (target->unit->status == UNIT_ADDED)
+		return REACH_NEW;
+	if (target->file == NO_INDEX)
+		return REACH_UNMEASURED;
+	if (target->unit->kind == UNIT_DECLARATION || target->probe_count == 0)
+		return REACH_OUTSIDE;
+
+	const struct file_coverage *file = &load->pair->coverage.files[target->file];
+	size_t line_count = load->outlines[target->file]->line_units.row_count;
+	enum reach reach = REACH_NONE;
+
+	for (size_t p = 0; p < target->probe_count; p++) {
+		uint32_t line = target->probes[p];
+
+		if (coverage_group(file, line) != NO_INDEX)
+			return REACH_OUTSIDE;
+		if (since[target->file] && line < line_count && bits_has(since[target->file], line))
+			reach = REACH_UNMEASURED;
+	}
+	return reach;
+}
+
+static const enum reach *reach_of(struct load *load, const struct target *targets,
+				  const struct incidence *tests, uint64_t *const *since)
+{
+	enum reach *reach = arena_array(load->arena, tests->row_count, sizeof *reach);
+
+	for (size_t i = 0; i < tests->row_count; i++)
+		reach[i] = incidence_size(tests, i) ? REACH_TESTED
+						    : reach_of_untested(load, &targets[i], since);
+	return reach;
+}
+
+static void reach_changes(struct load *load)
+{
+	struct pair *pair = load->pair;
+	const struct churn *churn = pair->churn;
+	struct target *units = arena_array(&load->scratch, churn->unit_count, sizeof *units);
+	struct target *edits = arena_array(&load->scratch, churn->edit_count, sizeof *edits);
+	uint64_t **since = lines_since(load);
+
+	for (size_t i = 0; i < churn->unit_count; i++) {
+		const struct churn_unit *unit = &churn->units[i];
+		const char *path =
+			unit->status == UNIT_ADDED ? NULL : churn->files[unit->old_file].old.path;
+
+		units[i] = (struct target){ unit, unit->probes, unit->probe_count,
+					    coverage_index(pair, path) };
+	}
+	for (size_t i = 0; i < churn->edit_count; i++) {
+		const struct churn_edit *edit = &churn->edits[i];
+
+		edits[i] = units[edit->unit];
+		edits[i].probes = edit->probes;
+		edits[i].probe_count = edit->probe_count;
+	}
+	pair->unit_tests = tests_of(load, units, churn->unit_count);
+	pair->edit_tests = tests_of(load, edits, churn->edit_count);
+	pair->test_units = incidence_transpose(&pair->unit_tests, load->arena);
+	pair->test_edits = incidence_transpose(&pair->edit_tests, load->arena);
+	pair->unit_reach = reach_of(load, units, &pair->unit_tests, since);
+	pair->edit_reach = reach_of(load, edits, &pair->edit_tests, since);
+}
+
+static void count_churned(struct load *load)
+{
+	struct pair *pair = load->pair;
+	uint32_t *changed = arena_array(load->arena, pair->suite.count, sizeof *changed);
+	uint32_t *deleted = arena_array(load->arena, pair->suite.count, sizeof *deleted);
+
+	for (size_t unit = 0; unit < pair->churn->unit_count; unit++) {
+		uint32_t *counts =
+			pair->churn->units[unit].status == UNIT_DELETED ? deleted : changed;
+
+		for (size_t i = 0; i < incidence_size(&pair->unit_tests, unit); i++)
+			counts[incidence_row(&pair->unit_tests, unit)[i]]++;
+	}
+	pair->counts = (struct unit_counts){ .changed = changed,
+					     .deleted = deleted,
+					     .churned_units = pair->test_units };
+}
+
+/* Numbers the units of all covered files, and notes where each file's units start. */
+static struct incidence tests_of_all_units(struct load *load, uint32_t *first_unit)
+{
+	const struct pair_coverage *coverage = &load->pair->coverage;
+	struct incidence_builder tests = { 0 };
+
+	for (size_t f = 0; f < coverage->file_count; f++) {
+		const struct incidence *line_units = &load->outlines[f]->line_units;
+		struct probe probe = { .file = &coverage->files[f] };
+
+		first_unit[f + 1] = first_unit[f] + (uint32_t)load->outlines[f]->unit_count;
+		for (uint32_t line = 0; line < line_units->row_count; line++)
+			for (size_t i = 0; i < incidence_size(line_units, line); i++)
+				probe_add(&probe,
+					  first_unit[f] + incidence_row(line_units, line)[i], line);
+		probe_finish(&tests, &probe, first_unit[f + 1]);
+	}
+	return incidence_finish(&tests, first_unit[coverage->file_count], load->pair->suite.count,
+				&load->scratch);
+}
+
+static void count_unchanged(struct load *load)
+{
+	struct pair *pair = load->pair;
+	const struct churn *churn = pair->churn;
+	uint32_t *first_unit =
+		arena_array(&load->scratch, pair->coverage.file_count + 1, sizeof *first_unit);
+	struct incidence unit_tests = tests_of_all_units(load, first_unit);
+	bool *churned = arena_array(&load->scratch, unit_tests.row_count, sizeof *churned);
+	uint32_t *unchanged = arena_array(load->arena, pair->suite.count, sizeof *unchanged);
+
+	pair->unchanged_count = unit_tests.row_count;
+	for (size_t i = 0; i < churn->file_count; i++)
+		if (coverage_index(pair, churn->files[i].old.path) == NO_INDEX)
+			pair->unchanged_count += churn->files[i].outline.unit_count;
+	for (size_t i = 0; i < churn->unit_count; i++) {
+		const struct churn_unit *unit = &churn->units[i];
+
+		if (unit->outline_index == NO_INDEX)
+			continue;
+
+		uint32_t file = coverage_index(pair, churn->files[unit->old_file].old.path);
+
+		pair->unchanged_count -= pair->unchanged_count > 0;
+		if (file != NO_INDEX)
+			churned[first_unit[file] + unit->outline_index] = true;
+	}
+	for (size_t unit = 0; unit < unit_tests.row_count; unit++)
+		for (size_t i = 0; !churned[unit] && i < incidence_size(&unit_tests, unit); i++)
+			unchanged[incidence_row(&unit_tests, unit)[i]]++;
+	pair->counts.unchanged = unchanged;
+	pair->counts.all_units = incidence_transpose(&unit_tests, load->arena);
+}
+
+void load_reach(struct load *load)
+{
+	reach_changes(load);
+	count_churned(load);
+	if (load->pair->depth == PAIR_WHOLE)
+		count_unchanged(load);
+}
+
+const char *reach_name(enum reach reach)
+{
+	static const char *const names[] = {
+		[REACH_TESTED] = "tested",	   [REACH_NONE] = "uncovered",
+		[REACH_OUTSIDE] = "outside",	   [REACH_NEW] = "new",
+		[REACH_UNMEASURED] = "unmeasured",
+	};
+
+	return names[reach];
+}
+
+const char *unit_status_name(enum unit_status status)
+{
+	return status == UNIT_CHANGED ? "changed" : status == UNIT_DELETED ? "deleted" : "added";
+}

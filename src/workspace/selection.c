@@ -1,0 +1,175 @@
+#include "config.h"
+
+#include "sooner/triage.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+int shard_parse(struct shard *out, const char *text, struct error *err)
+{
+	static const char digits[] = "0123456789";
+	const char *slash = text + strspn(text, digits);
+
+	if (*slash == '/' && slash[1 + strspn(slash + 1, digits)] == '\0') {
+		*out = (struct shard){ strtoul(text, NULL, 10), strtoul(slash + 1, NULL, 10) };
+		if (out->number >= 1 && out->number <= out->count && out->count <= SHARD_LIMIT)
+			return 0;
+	}
+	return fail(err, ERR_USAGE, "'%s' is no shard; give I/N with I from 1 to N, such as 2/4",
+		    text);
+}
+
+struct walk {
+	const struct pair *pair;
+	bool *selected, *reached;
+	struct test_selection *selection;
+};
+
+static void take(struct walk *walk, uint32_t test)
+{
+	const struct incidence *test_edits = &walk->pair->test_edits;
+
+	walk->selected[test] = true;
+	walk->selection->count++;
+	walk->selection->seconds += walk->pair->suite.seconds[test];
+	for (size_t i = 0; i < incidence_size(test_edits, test); i++) {
+		uint32_t edit = incidence_row(test_edits, test)[i];
+
+		walk->selection->reached_edits += !walk->reached[edit];
+		walk->reached[edit] = true;
+	}
+}
+
+static bool fits(const struct walk *walk, struct budget budget, uint32_t test)
+{
+	/* Sums in another order differ in their last digits, and 100% must hold everything. */
+	static const double slack = 1 + 1e-9;
+	const struct test_selection *selection = walk->selection;
+	const struct suite *suite = &walk->pair->suite;
+
+	if (budget.kind == BUDGET_TESTS)
+		return (double)selection->count < budget.amount;
+	/* Without coverage nothing is known to be enough. */
+	if (budget.kind == BUDGET_CHANGES)
+		return !walk->pair->coverage.present ||
+		       (double)selection->reached_edits * slack <
+			       budget.amount * (double)selection->reachable_edits;
+	return selection->seconds + suite->seconds[test] <=
+	       budget_seconds(budget, suite->total_seconds) * slack;
+}
+
+static struct walk start_walk(struct test_selection *selection, const struct pair *pair,
+			      struct arena *arena)
+{
+	struct walk walk = {
+		.pair = pair,
+		.selected = arena_array(arena, pair->suite.count, sizeof *walk.selected),
+		.reached = arena_array(arena, pair->churn->edit_count, sizeof *walk.reached),
+		.selection = selection,
+	};
+
+	*selection =
+		(struct test_selection){ .selected = walk.selected, .edit_reached = walk.reached };
+	for (size_t edit = 0; edit < pair->churn->edit_count; edit++)
+		selection->reachable_edits += pair->edit_reach[edit] == REACH_TESTED;
+	return walk;
+}
+
+static void list_selected(struct test_selection *selection, const struct ranking *ranking,
+			  struct arena *arena)
+{
+	uint32_t *tests = arena_array(arena, selection->count, sizeof *tests);
+
+	for (size_t i = 0, count = 0; count < selection->count; i++)
+		if (selection->selected[ranking->order[i]])
+			tests[count++] = ranking->order[i];
+	selection->tests = tests;
+}
+
+struct test_selection selection_of(const struct ranking *ranking, struct budget budget,
+				   struct arena *arena)
+{
+	const struct pair *pair = ranking->weighing->pair;
+	struct test_selection selection;
+	struct walk walk = start_walk(&selection, pair, arena);
+	struct rulings rulings = rulings_of(pair, &ranking->weighing->settings, arena);
+
+	for (uint32_t test = 0; test < pair->suite.count; test++)
+		if (rulings.by_test[test] == RULING_ALWAYS)
+			take(&walk, test);
+	for (size_t i = 0; i < pair->suite.count; i++) {
+		uint32_t test = ranking->order[i];
+
+		if (!walk.selected[test] && rulings.by_test[test] != RULING_NEVER &&
+		    (rulings.whole_suite_for ||
+		     (ranking->wanted[test] && fits(&walk, budget, test))))
+			take(&walk, test);
+	}
+	selection.rulings = rulings;
+	list_selected(&selection, ranking, arena);
+	return selection;
+}
+
+struct piece {
+	double seconds;
+	uint32_t place;
+};
+
+static int compare_longest_first(const void *left, const void *right)
+{
+	const struct piece *a = left, *b = right;
+
+	if (a->seconds != b->seconds)
+		return a->seconds > b->seconds ? -1 : 1;
+	return a->place < b->place ? -1 : 1;
+}
+
+/*
+ * Each test goes to the part with the least time so far. Long tests are dealt first, since one
+ * that came last would spoil the balance; the rest go in order, which spreads the riskiest.
+ */
+void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *seconds,
+		struct shard shard)
+{
+	struct piece *pieces = xcalloc(count, sizeof *pieces);
+	double *load = xcalloc(shard.count, sizeof *load), total = 0;
+
+	for (size_t i = 0; i < count; i++)
+		total += seconds[tests[i]];
+	for (uint32_t i = 0; i < count; i++) {
+		bool is_long = seconds[tests[i]] > total / (double)shard.count / 100;
+
+		pieces[i] = (struct piece){ is_long ? seconds[tests[i]] : 0, i };
+	}
+	qsort(pieces, count, sizeof *pieces, compare_longest_first);
+	for (size_t i = 0; i < count; i++) {
+		size_t lightest = 0;
+
+		for (size_t part = 1; part < shard.count; part++)
+			if (load[part] < load[lightest])
+				lightest = part;
+		load[lightest] += seconds[tests[pieces[i].place]];
+		mine[pieces[i].place] = lightest + 1 == shard.number;
+	}
+	free(load);
+	free(pieces);
+}
+
+struct test_selection selection_shard(const struct test_selection *whole,
+				      const struct ranking *ranking, struct shard shard,
+				      struct arena *arena)
+{
+	const struct pair *pair = ranking->weighing->pair;
+	bool *mine = arena_array(arena, whole->count, sizeof *mine);
+	struct test_selection part;
+	struct walk walk = start_walk(&part, pair, arena);
+
+	shard_deal(mine, whole->tests, whole->count, pair->suite.seconds, shard);
+	for (size_t i = 0; i < whole->count; i++)
+		if (mine[i])
+			take(&walk, whole->tests[i]);
+	part.rulings = whole->rulings;
+	list_selected(&part, ranking, arena);
+	return part;
+}
