@@ -29,6 +29,9 @@ struct evidence; /* what blend knows of a change: sooner/blend.h */
 /* Replaces each NAN by the mean of the other durations, or by 1 if there is none. */
 void seconds_guess_unknown(double *seconds, size_t count);
 
+/* Fills order with 0..count-1: highest score first, then highest second, which may be NULL. */
+void order_by_score(uint32_t *order, const double *score, const double *second, size_t count);
+
 /* The tests to order are 0..test_count-1, and ties keep that order. */
 struct rank_input {
 	const struct settings *settings;
@@ -39,14 +42,26 @@ struct rank_input {
 	double now;			  /* seconds since 1970, or NAN */
 	const struct unit_counts *counts; /* NULL without coverage */
 	const struct evidence *evidence;  /* NULL without a pair of versions */
+	const uint32_t *given;		  /* the suite's own order; NULL if that is 0, 1, ... */
+};
+
+/* What blend expects of a test from past results alone, and the facts behind it. */
+struct outlook {
+	double chance;	 /* that a failure in the next cycle is this test's; sums to 1 */
+	double patience; /* 1, or more for a test that has been left out of recent cycles */
+	double seconds;	 /* its recent duration, else the input's estimate */
+	uint32_t runs, failures;
+	uint32_t passes_since_failure; /* all its runs if it never failed */
+	uint32_t cycles_missed;	       /* since its last run */
 };
 
 /* Arrays of test_count. */
 struct rank_output {
 	uint32_t *order;
-	double *score;	     /* by test: what the strategy sorted by, or NAN */
-	bool *wanted;	     /* by test: false if the setting select leaves it out */
-	const void *choices; /* an agent's note of what it did, to learn from later */
+	double *score;			/* by test: what the strategy sorted by, or NAN */
+	bool *wanted;			/* by test: false if the setting select leaves it out */
+	const struct outlook *outlooks; /* by test; NULL unless the order is blend's */
+	const void *choices;		/* an agent's note of what it did, to learn from later */
 };
 
 struct strategy {
@@ -104,13 +119,16 @@ struct lesson {
 };
 
 void ranker_learn(struct ranker *ranker, const struct lesson *lesson);
-/* The chance that the Bloom filter takes a test's first failure for a second. */
+/* The chance that the Bloom filter takes a test's first failure for a second; NAN if unused. */
 double ranker_false_positive_rate(const struct ranker *ranker);
 
 /* Hands out tests one at a time, and takes their verdicts, in a replay or a real run. */
 struct schedule;
 
-/* order holds the tests to run, first to last. in and past must outlive the schedule. */
+/*
+ * order holds the tests to run, first to last. A strategy that reorders may move any of them, so
+ * tests that must run first belong outside it. in and past must outlive the schedule.
+ */
 struct schedule *schedule_new(const struct strategy *strategy, const struct rank_input *in,
 			      const struct history *past, const uint32_t *order, size_t count);
 /* An empty schedule that several cycles can share. The ranker must outlive it. */

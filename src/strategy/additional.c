@@ -90,7 +90,7 @@ static size_t play_round(uint32_t *order, struct greedy *greedy)
 			greedy->candidates[greedy->candidate_count++] = heap_pop(heap);
 		} else if (gain < greedy->gain[test]) {
 			greedy->gain[test] = gain;
-			heap_restore_top(heap);
+			heap_restore_at(heap, 0);
 		} else {
 			order[placed++] = heap_pop(heap);
 			cover(greedy, test);
@@ -112,7 +112,8 @@ static void reorder_greedily(struct rank_output *out, size_t count, const struct
 		.candidates = arena_array(&scratch, count, sizeof *greedy.candidates),
 		.covered_in = arena_array(&scratch, units->column_count, sizeof *greedy.covered_in),
 		.gain = out->score,
-		.heap = { arena_array(&scratch, count, sizeof *greedy.heap.items), 0, out->score },
+		.heap = { .items = arena_array(&scratch, count, sizeof *greedy.heap.items),
+			  .key = out->score },
 	};
 	const uint32_t *before = arena_copy(&scratch, out->order, count, sizeof *before);
 	size_t placed = 0;
@@ -133,7 +134,7 @@ static void rank_additional(struct rank_output *out, struct ranker *ranker,
 {
 	(void)ranker;
 	(void)arena;
-	rank_as_given(out, in->test_count);
+	rank_as_ties(out, in->test_count);
 	if (in->counts && in->counts->all_units.row_count)
 		reorder_greedily(out, in->test_count, &in->counts->all_units);
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-void rank_as_given(struct rank_output *out, size_t count)
+void rank_as_ties(struct rank_output *out, size_t count)
 {
 	for (uint32_t test = 0; test < count; test++) {
 		out->order[test] = test;
@@ -18,7 +18,9 @@ static void rank_given(struct rank_output *out, struct ranker *ranker, const str
 {
 	(void)ranker;
 	(void)arena;
-	rank_as_given(out, in->test_count);
+	rank_as_ties(out, in->test_count);
+	for (size_t i = 0; in->given && i < in->test_count; i++)
+		out->order[i] = in->given[i];
 }
 
 static void *start_random(struct ranker *ranker)
@@ -32,7 +34,7 @@ static void rank_random(struct rank_output *out, struct ranker *ranker, const st
 			struct arena *arena)
 {
 	(void)arena;
-	rank_as_given(out, in->test_count);
+	rank_as_ties(out, in->test_count);
 	rng_shuffle(ranker->model, out->order, in->test_count);
 }
 

@@ -82,7 +82,7 @@ static void rank_from_base(struct rank_output *out, struct ranker *ranker,
 	if (ranker->base)
 		ranker_rank(out, ranker->base, in, arena);
 	else
-		rank_as_given(out, in->test_count);
+		rank_as_ties(out, in->test_count);
 }
 
 static void begin_scores(struct batch *batch, const struct ranker *ranker)
@@ -116,13 +116,13 @@ static double chance_beside(const struct ranker *ranker, uint32_t queued, uint32
 	return together ? (double)failures / together : 0.5;
 }
 
-static bool move_scores(struct batch *batch, const struct ranker *ranker, uint32_t test,
+static void move_scores(struct batch *batch, const struct ranker *ranker, uint32_t test,
 			bool failed)
 {
 	const uint32_t *history_test = batch->in->history_test;
 
 	if (!track_of(ranker, batch->in, test)->runs)
-		return false;
+		return;
 	for (size_t i = 0; i < batch->ready.count; i++) {
 		uint32_t place = batch->ready.items[i], queued = history_test[batch->order[place]];
 
@@ -130,7 +130,7 @@ static bool move_scores(struct batch *batch, const struct ranker *ranker, uint32
 			batch->priority[place] +=
 				chance_beside(ranker, queued, history_test[test], failed) - 0.5;
 	}
-	return true;
+	heap_restore(&batch->ready);
 }
 
 static struct queue_limits single_queue(const struct settings *settings)

@@ -11,7 +11,8 @@
 struct ranker {
 	const struct strategy *strategy;
 	struct settings settings;
-	const uint64_t *name_hash; /* by test of the history */
+	const char *const *names; /* by test of the history */
+	const uint64_t *name_hash;
 	struct tracker tracker;
 	struct bloom bloom;
 	struct ranker *base; /* of the strategy that this one starts from, or NULL */
@@ -24,6 +25,7 @@ struct batch {
 	const struct rank_input *in;
 	const uint32_t *order;
 	size_t count;
+	size_t admitted;   /* places that have entered the dispatch queue */
 	double *priority;  /* by place; starts at 0 */
 	struct heap ready; /* the places in the dispatch queue */
 	void *model;	   /* the strategy's own */
@@ -55,8 +57,8 @@ struct strategy_ops {
 	struct queue_limits (*limits)(const struct settings *settings);
 	/* Sets the priorities, just before the first test of a batch enters the dispatch queue. */
 	void (*begin)(struct batch *batch, const struct ranker *ranker);
-	/* Takes a verdict, and returns whether it moved the priorities of the ready tests. */
-	bool (*react)(struct batch *batch, const struct ranker *ranker, uint32_t test, bool failed);
+	/* Takes a verdict, moves the priorities of ready tests, and restores their heap. */
+	void (*react)(struct batch *batch, const struct ranker *ranker, uint32_t test, bool failed);
 };
 
 /* Learns every cycle of past. */
@@ -69,8 +71,8 @@ static inline const struct track *track_of(const struct ranker *ranker, const st
 	return tracker_get(&ranker->tracker, in->history_test[test]);
 }
 
-/* For a strategy that has no score: the suite's own order. */
-void rank_as_given(struct rank_output *out, size_t count);
+/* For a strategy that has no score: 0, 1, and so on. */
+void rank_as_ties(struct rank_output *out, size_t count);
 /* The order of combined, with which additional-churn ends. */
 void rank_combined(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
 		   struct arena *arena);

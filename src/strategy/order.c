@@ -37,45 +37,55 @@ static bool goes_before(const struct heap *heap, uint32_t a, uint32_t b)
 	return heap->key[a] > heap->key[b] || (heap->key[a] == heap->key[b] && a < b);
 }
 
-static void sink(struct heap *heap, size_t at)
+static void put(struct heap *heap, size_t at, uint32_t item)
 {
-	uint32_t *items = heap->items, item = items[at];
+	heap->items[at] = item;
+	if (heap->slot)
+		heap->slot[item] = (uint32_t)at;
+}
+
+static void sink(struct heap *heap, size_t at, uint32_t item)
+{
+	const uint32_t *items = heap->items;
 
 	for (size_t child = 2 * at + 1; child < heap->count; at = child, child = 2 * at + 1) {
 		if (child + 1 < heap->count && goes_before(heap, items[child + 1], items[child]))
 			child++;
 		if (!goes_before(heap, items[child], item))
 			break;
-		items[at] = items[child];
+		put(heap, at, items[child]);
 	}
-	items[at] = item;
+	put(heap, at, item);
+}
+
+void heap_restore_at(struct heap *heap, size_t at)
+{
+	uint32_t item = heap->items[at];
+
+	for (; at > 0 && goes_before(heap, item, heap->items[(at - 1) / 2]); at = (at - 1) / 2)
+		put(heap, at, heap->items[(at - 1) / 2]);
+	sink(heap, at, item);
 }
 
 void heap_push(struct heap *heap, uint32_t item)
 {
-	size_t at = heap->count++;
-
-	for (; at > 0 && goes_before(heap, item, heap->items[(at - 1) / 2]); at = (at - 1) / 2)
-		heap->items[at] = heap->items[(at - 1) / 2];
-	heap->items[at] = item;
+	heap->items[heap->count++] = item;
+	heap_restore_at(heap, heap->count - 1);
 }
 
 uint32_t heap_pop(struct heap *heap)
 {
 	uint32_t top = heap->items[0];
 
-	heap->items[0] = heap->items[--heap->count];
-	sink(heap, 0);
+	heap->count--;
+	sink(heap, 0, heap->items[heap->count]);
+	if (heap->slot)
+		heap->slot[top] = NO_INDEX;
 	return top;
 }
 
 void heap_restore(struct heap *heap)
 {
 	for (size_t parents = heap->count / 2; parents > 0; parents--)
-		sink(heap, parents - 1);
-}
-
-void heap_restore_top(struct heap *heap)
-{
-	sink(heap, 0);
+		sink(heap, parents - 1, heap->items[parents - 1]);
 }

@@ -15,6 +15,7 @@ static struct ranker *ranker_start(const struct strategy *strategy, const struct
 		name_hash[test] = hash_text(history->test_names[test]);
 	ranker->strategy = strategy;
 	ranker->settings = *settings;
+	ranker->names = history->test_names;
 	ranker->name_hash = name_hash;
 	tracker_init(&ranker->tracker, history->test_count, &ranker->arena);
 	bloom_init(&ranker->bloom, settings, history->test_count, &ranker->arena);
@@ -53,37 +54,36 @@ void ranker_free(struct ranker *ranker)
 }
 
 /*
- * A stored cycle's own order can give the future away, as some systems list failures first. It is
- * replaced by that of a hash of the names, which does not depend on how the tests were numbered.
+ * A stored cycle's own order can give the future away, as some systems list failures first. Ties
+ * follow a hash of the names instead, which does not depend on how the tests were numbered.
  */
-static size_t shuffle_runs(struct test_run *runs, const struct ranker *ranker,
-			   const struct cycle *cycle, size_t number, struct arena *arena)
-{
-	uint64_t salt = hash_combine((uint64_t)ranker->settings.seed, number);
-	double *lot = arena_array(arena, cycle->run_count, sizeof *lot);
-	uint32_t *order = arena_array(arena, cycle->run_count, sizeof *order);
-	size_t count = 0;
-
-	for (size_t i = 0; i < cycle->run_count; i++)
-		lot[i] = (double)hash_combine(salt, ranker->name_hash[cycle->runs[i].test]);
-	order_by_score(order, lot, NULL, cycle->run_count);
-	for (size_t i = 0; i < cycle->run_count; i++) {
-		if (cycle->runs[order[i]].verdict != VERDICT_SKIP)
-			runs[count++] = cycle->runs[order[i]];
-	}
-	return count;
-}
-
 struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *cycle,
 			       size_t number, struct arena *arena)
 {
-	struct test_run *runs = arena_array(arena, cycle->run_count, sizeof *runs);
-	size_t count = shuffle_runs(runs, ranker, cycle, number, arena);
+	uint64_t salt = hash_combine((uint64_t)ranker->settings.seed, number);
+	struct test_run *stored = arena_array(arena, cycle->run_count, sizeof *stored);
+	double *lot = arena_array(arena, cycle->run_count, sizeof *lot);
+	size_t count = 0;
+
+	for (size_t i = 0; i < cycle->run_count; i++) {
+		if (cycle->runs[i].verdict == VERDICT_SKIP)
+			continue;
+		stored[count] = cycle->runs[i];
+		lot[count++] = (double)hash_combine(salt, ranker->name_hash[cycle->runs[i].test]);
+	}
+
+	struct test_run *runs = arena_array(arena, count, sizeof *runs);
+	uint32_t *drawn = arena_array(arena, count, sizeof *drawn);
+	uint32_t *given = arena_array(arena, count, sizeof *given);
 	uint32_t *tests = arena_array(arena, count, sizeof *tests);
 	double *seconds = arena_array(arena, count, sizeof *seconds);
 
-	for (size_t i = 0; i < count; i++)
-		tests[i] = runs[i].test;
+	order_by_score(drawn, lot, NULL, count);
+	for (uint32_t test = 0; test < count; test++) {
+		runs[test] = stored[drawn[test]];
+		tests[test] = runs[test].test;
+		given[drawn[test]] = test;
+	}
 	tracker_estimate(seconds, &ranker->tracker, tests, count);
 	return (struct posed_cycle){
 		.input = { .settings = &ranker->settings,
@@ -91,7 +91,8 @@ struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *
 			   .history_test = tests,
 			   .seconds = seconds,
 			   .budget_seconds = INFINITY,
-			   .now = cycle->started },
+			   .now = cycle->started,
+			   .given = given },
 		.runs = runs,
 	};
 }
@@ -126,7 +127,10 @@ void ranker_learn(struct ranker *ranker, const struct lesson *lesson)
 
 double ranker_false_positive_rate(const struct ranker *ranker)
 {
-	return bloom_false_positive_rate(&ranker->bloom);
+	bool is_used = ranker->settings.select == SELECT_BLOOM ||
+		       (ranker->base ? ranker->base : ranker)->strategy == &strategy_bloom;
+
+	return is_used ? bloom_false_positive_rate(&ranker->bloom) : NAN;
 }
 
 /* Learns the cycle as if it had run in the order that the ranker would have chosen. */

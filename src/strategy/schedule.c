@@ -8,17 +8,11 @@
 
 #include <stdlib.h>
 
-struct entry {
-	struct batch batch;
-	size_t admitted; /* places that have entered the dispatch queue */
-	bool disordered; /* priorities moved since the heap was last restored */
-};
-
 struct schedule {
 	const struct ranker *ranker; /* NULL to keep the order as it is */
 	struct ranker *own_ranker;
-	VEC(struct entry) entries;
-	size_t first_open, first_waiting, current; /* indices into entries */
+	VEC(struct batch) batches;
+	size_t first_open, first_waiting, current; /* indices into batches */
 	size_t ready_count;
 };
 
@@ -55,18 +49,19 @@ void schedule_add(struct schedule *schedule, const struct rank_input *in, const 
 	batch.order = arena_copy(&batch.arena, order, count, sizeof *order);
 	batch.priority = arena_array(&batch.arena, count, sizeof *batch.priority);
 	batch.ready.items = arena_array(&batch.arena, count, sizeof *batch.ready.items);
+	batch.ready.slot = arena_array(&batch.arena, count, sizeof *batch.ready.slot);
 	batch.ready.key = batch.priority;
-	VEC_PUSH(schedule->entries, (struct entry){ .batch = batch });
+	VEC_PUSH(schedule->batches, batch);
 }
 
-/* The entry whose test has waited longest, or NULL. */
-static struct entry *longest_waiting(struct schedule *schedule)
+/* The batch whose test has waited longest, or NULL. */
+static struct batch *longest_waiting(struct schedule *schedule)
 {
-	for (; schedule->first_waiting < schedule->entries.count; schedule->first_waiting++) {
-		struct entry *entry = &schedule->entries.items[schedule->first_waiting];
+	for (; schedule->first_waiting < schedule->batches.count; schedule->first_waiting++) {
+		struct batch *batch = &schedule->batches.items[schedule->first_waiting];
 
-		if (entry->admitted < entry->batch.count)
-			return entry;
+		if (batch->admitted < batch->count)
+			return batch;
 	}
 	return NULL;
 }
@@ -81,19 +76,19 @@ static struct queue_limits limits_of(const struct ranker *ranker, const struct b
 static void refill(struct schedule *schedule)
 {
 	const struct ranker *ranker = schedule->ranker;
-	struct entry *entry = longest_waiting(schedule);
+	struct batch *batch = longest_waiting(schedule);
 
-	if (!entry)
+	if (!batch)
 		return;
 
-	struct queue_limits limits = limits_of(ranker, &entry->batch);
+	struct queue_limits limits = limits_of(ranker, batch);
 
 	if (schedule->ready_count >= limits.threshold)
 		return;
-	for (; entry && schedule->ready_count < limits.size; entry = longest_waiting(schedule)) {
-		if (ranker && entry->admitted == 0)
-			ranker->strategy->ops->begin(&entry->batch, ranker);
-		heap_push(&entry->batch.ready, (uint32_t)entry->admitted++);
+	for (; batch && schedule->ready_count < limits.size; batch = longest_waiting(schedule)) {
+		if (ranker && batch->admitted == 0)
+			ranker->strategy->ops->begin(batch, ranker);
+		heap_push(&batch->ready, (uint32_t)batch->admitted++);
 		schedule->ready_count++;
 	}
 }
@@ -101,7 +96,7 @@ static void refill(struct schedule *schedule)
 static void release_finished(struct schedule *schedule)
 {
 	for (; schedule->first_open < schedule->first_waiting; schedule->first_open++) {
-		struct batch *batch = &schedule->entries.items[schedule->first_open].batch;
+		struct batch *batch = &schedule->batches.items[schedule->first_open];
 
 		if (batch->ready.count)
 			break;
@@ -121,18 +116,15 @@ uint32_t schedule_next(struct schedule *schedule)
 	refill(schedule);
 	release_finished(schedule);
 
-	size_t end = MIN(schedule->first_waiting + 1, schedule->entries.count);
+	size_t end = MIN(schedule->first_waiting + 1, schedule->batches.count);
 
 	for (size_t i = schedule->first_open; i < end; i++) {
-		struct entry *entry = &schedule->entries.items[i];
+		struct batch *batch = &schedule->batches.items[i];
 
-		if (!entry->batch.ready.count)
+		if (!batch->ready.count)
 			continue;
-		if (entry->disordered)
-			heap_restore(&entry->batch.ready);
-		entry->disordered = false;
-		if (!best || top_priority(&entry->batch) > top_priority(best)) {
-			best = &entry->batch;
+		if (!best || top_priority(batch) > top_priority(best)) {
+			best = batch;
 			schedule->current = i;
 		}
 	}
@@ -150,20 +142,19 @@ size_t schedule_cycle(const struct schedule *schedule)
 void schedule_report(struct schedule *schedule, uint32_t test, enum verdict verdict)
 {
 	const struct ranker *ranker = schedule->ranker;
-	struct entry *entry = &schedule->entries.items[schedule->current];
+	struct batch *batch = &schedule->batches.items[schedule->current];
 
-	if (ranker && verdict != VERDICT_SKIP && entry->batch.ready.count)
-		entry->disordered |= ranker->strategy->ops->react(&entry->batch, ranker, test,
-								  verdict == VERDICT_FAIL);
+	if (ranker && verdict != VERDICT_SKIP && batch->ready.count)
+		ranker->strategy->ops->react(batch, ranker, test, verdict == VERDICT_FAIL);
 }
 
 void schedule_free(struct schedule *schedule)
 {
 	if (!schedule)
 		return;
-	for (size_t i = schedule->first_open; i < schedule->entries.count; i++)
-		arena_release(&schedule->entries.items[i].batch.arena);
-	free(schedule->entries.items);
+	for (size_t i = schedule->first_open; i < schedule->batches.count; i++)
+		arena_release(&schedule->batches.items[i].arena);
+	free(schedule->batches.items);
 	ranker_free(schedule->own_ranker);
 	free(schedule);
 }

@@ -25,8 +25,10 @@ void tracker_learn(struct tracker *tracker, const struct lesson *lesson)
 		track->runs++;
 		track->last_run = tracker->newest;
 		track->verdicts <<= 1;
+		track->passes_since_failure++;
 		if (run->verdict == VERDICT_FAIL) {
 			track->failures++;
+			track->passes_since_failure = 0;
 			track->last_failure = tracker->newest;
 			track->verdicts |= 1;
 		}

@@ -10,7 +10,7 @@ struct moment {
 };
 
 struct track {
-	uint32_t runs, failures, timed_runs;
+	uint32_t runs, failures, timed_runs, passes_since_failure;
 	uint32_t verdicts; /* a set bit for each failure, the newest run in bit 0 */
 	double total_seconds;
 	struct moment last_run, last_failure;
