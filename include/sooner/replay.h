@@ -1,0 +1,103 @@
+/* Scores strategies on past cycles, and sums up what those cycles say of each test. */
+#ifndef SOONER_REPLAY_H
+#define SOONER_REPLAY_H
+
+#include "sooner/measure.h"
+#include "sooner/strategy.h"
+
+/*
+ * Each failing test is one fault. The first four measures are of the whole order, as if what was
+ * left out had run last; the others count only the tests that ran.
+ */
+enum replay_measure {
+	REPLAY_APFD,
+	REPLAY_APFDC,
+	REPLAY_FIRST_SECONDS, /* until the first failure, with any wait behind other cycles */
+	REPLAY_FIRST_SHARE,   /* the same without the wait, as a share of the cycle's time */
+	REPLAY_NAPFD,
+	REPLAY_RECALL,	  /* the share of the failures found */
+	REPLAY_CAUGHT,	  /* 1 if any was found */
+	REPLAY_TIME_USED, /* as a share of the cycle's time */
+	REPLAY_MEASURE_COUNT
+};
+
+struct replay_options {
+	const struct settings *settings;
+	const struct strategy *const *strategies;
+	size_t strategy_count;
+	struct budget budget; /* for each cycle; BUDGET_CHANGES is refused */
+	size_t seed_count;    /* replays with so many seeds, from the setting seed up; 0 for one */
+	bool keeps_orders;
+};
+
+/* How one cycle ran. */
+struct replay_order {
+	const uint32_t *runs; /* indices into the cycle's runs; those that ran come first */
+	size_t count, ran_count;
+};
+
+/* Scores are means over the seeds, and NAN for a cycle, or a history, without a failure. */
+struct replay_score {
+	const struct strategy *strategy;
+	const double *by_cycle[REPLAY_MEASURE_COUNT];
+	double mean[REPLAY_MEASURE_COUNT];
+	double spread[REPLAY_MEASURE_COUNT]; /* standard deviation over the seeds; NAN with one */
+	/* Against given: the median share of time saved, and the share of failures found later. */
+	double first_gain, last_gain, delayed;
+	double false_positive_rate; /* of the Bloom filter at the end; NAN if it plays no part */
+	const struct replay_order *orders; /* by cycle, for the first seed; NULL unless kept */
+};
+
+struct replay {
+	size_t cycle_count, failing_count, seed_count;
+	size_t untimed_runs;		   /* runs whose duration had to be guessed */
+	size_t undated_cycles;		   /* these cannot overlap, and windows count them */
+	const struct replay_score *scores; /* beside the options' strategies */
+	size_t score_count;
+};
+
+/* Uses all processors. The result lives in the arena. */
+int replay_run(struct replay *out, const struct history *history,
+	       const struct replay_options *options, struct arena *arena, struct progress *progress,
+	       struct error *err);
+/* Writes the strategies that need no coverage to room for strategy_count. Returns how many. */
+size_t replay_default_strategies(const struct strategy **out, const struct settings *settings);
+
+/* Fills order with indices into the scores, best first. */
+void replay_league(uint32_t *order, const struct replay *replay, enum replay_measure measure);
+
+/* By how much one strategy is better than another, with a 95% paired bootstrap interval. */
+struct replay_lead {
+	double mean, low, high; /* the bounds are NAN with too few failing cycles */
+	bool is_clear;		/* the interval does not hold 0 */
+};
+
+struct replay_lead replay_lead(const struct replay *replay, size_t leader, size_t other,
+			       enum replay_measure measure);
+
+/* What a history says of one test. Skipped verdicts are no runs. */
+struct test_record {
+	size_t runs, failures;
+	size_t flips;	   /* runs whose verdict differs from the one before */
+	size_t one_offs;   /* single failures between two passes */
+	size_t flaky_runs; /* passed on a retry, or flipped though the commit was the same */
+	uint32_t last_run, last_failure; /* cycles, or NO_INDEX */
+	/* NAN without the runs to tell. Flakiness is the share of flaky runs. */
+	double mean_seconds, flip_rate, flakiness;
+};
+
+/* By test. */
+const struct test_record *records_of(const struct history *history, struct arena *arena);
+
+/* A test that failed in the same cycles as another. */
+struct companion {
+	uint32_t test;
+	size_t together; /* cycles in which both failed */
+	double likeness; /* those, as a share of the cycles in which either failed */
+};
+
+/* The most alike first. Returns how many there are. */
+size_t records_companions(const struct companion **out, const struct history *history,
+			  const struct test_record *records, uint32_t test, struct arena *arena);
+
+#endif

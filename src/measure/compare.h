@@ -1,0 +1,13 @@
+/* The statistics of a replay. */
+#ifndef MEASURE_COMPARE_H
+#define MEASURE_COMPARE_H
+
+#include "replay_trial.h"
+
+/* The mean of the values that are not NAN; NAN if there is none. */
+double compare_mean(const double *values, size_t count);
+/* Sets the gains and the delays. own and given each hold a trial for every seed. */
+void compare_with_given(struct replay_score *score, const struct trial *own,
+			const struct trial *given, size_t seed_count, const struct course *course);
+
+#endif

@@ -1,0 +1,150 @@
+/* Runs a trial for each strategy and seed, and sums them up. */
+#include "config.h"
+
+#include "sooner/replay.h"
+
+#include "compare.h"
+#include "replay_trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Each strategy's trials lie together, one for each seed. Those of given, the yardstick, are last.
+ */
+struct trials {
+	struct course course;
+	struct trial *items;
+	size_t count, seed_count;
+};
+
+size_t replay_default_strategies(const struct strategy **out, const struct settings *settings)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < strategy_count; i++) {
+		if (!(strategy_needs(strategy_table[i], settings) & NEEDS_CHANGE))
+			out[count++] = strategy_table[i];
+	}
+	return count;
+}
+
+static const size_t *survey(struct replay *out, const struct history *history, struct arena *arena)
+{
+	size_t *first_failure = arena_array(arena, history->cycle_count + 1, sizeof *first_failure);
+
+	for (size_t i = 0; i < history->cycle_count; i++) {
+		const struct cycle *cycle = &history->cycles[i];
+		size_t failures = 0;
+
+		for (size_t r = 0; r < cycle->run_count; r++) {
+			const struct test_run *run = &cycle->runs[r];
+
+			failures += run->verdict == VERDICT_FAIL;
+			out->untimed_runs += run->verdict != VERDICT_SKIP && isnan(run->seconds);
+		}
+		first_failure[i + 1] = first_failure[i] + failures;
+		out->failing_count += failures > 0;
+		out->undated_cycles += isnan(cycle->started) != 0;
+	}
+	return first_failure;
+}
+
+static void plan(struct trials *trials, const struct strategy *yardstick, struct arena *arena)
+{
+	const struct replay_options *options = trials->course.options;
+
+	trials->count = (options->strategy_count + 1) * trials->seed_count;
+	trials->items = arena_array(arena, trials->count, sizeof *trials->items);
+	trials->course.cycles_in_all = trials->count * trials->course.history->cycle_count;
+	for (size_t i = 0; i < trials->count; i++) {
+		size_t row = i / trials->seed_count, seed = i % trials->seed_count;
+		bool is_yardstick = row == options->strategy_count;
+		struct trial *trial = &trials->items[i];
+
+		trial->strategy = is_yardstick ? yardstick : options->strategies[row];
+		trial->settings = *options->settings;
+		trial->settings.seed = (int)(((size_t)trial->settings.seed + seed) & INT32_MAX);
+		trial->keeps_orders = options->keeps_orders && seed == 0 && !is_yardstick;
+	}
+}
+
+static int run_trial(void *data, size_t index, size_t worker, struct error *err)
+{
+	struct trials *trials = data;
+
+	(void)worker;
+	return trial_run(&trials->items[index], &trials->course, err);
+}
+
+static void average_seeds(struct replay_score *score, const struct trial *seeds,
+			  const struct replay *replay, size_t measure, struct arena *arena)
+{
+	double *by_cycle = arena_array(arena, replay->cycle_count, sizeof *by_cycle);
+	double count = (double)replay->seed_count, squares = 0;
+
+	for (size_t i = 0; i < replay->cycle_count; i++) {
+		for (size_t seed = 0; seed < replay->seed_count; seed++)
+			by_cycle[i] += seeds[seed].by_cycle[measure][i];
+		by_cycle[i] /= count;
+	}
+	score->by_cycle[measure] = by_cycle;
+	score->mean[measure] = compare_mean(by_cycle, replay->cycle_count);
+	for (size_t seed = 0; seed < replay->seed_count; seed++) {
+		double mean = compare_mean(seeds[seed].by_cycle[measure], replay->cycle_count);
+
+		squares += pow(mean - score->mean[measure], 2);
+	}
+	score->spread[measure] = count > 1 ? sqrt(squares / (count - 1)) : NAN;
+}
+
+static struct replay_score sum_up(const struct trials *trials, size_t row,
+				  const struct replay *replay, struct arena *arena)
+{
+	struct trial *seeds = trials->items + row * trials->seed_count;
+	struct replay_score score = { .strategy = seeds->strategy,
+				      .false_positive_rate = seeds->false_positive_rate,
+				      .orders = seeds->orders };
+
+	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
+		average_seeds(&score, seeds, replay, measure, arena);
+	compare_with_given(&score, seeds, trials->items + trials->count - trials->seed_count,
+			   trials->seed_count, &trials->course);
+	if (seeds->keeps_orders)
+		arena_absorb(arena, &seeds->arena);
+	return score;
+}
+
+int replay_run(struct replay *out, const struct history *history,
+	       const struct replay_options *options, struct arena *arena, struct progress *progress,
+	       struct error *err)
+{
+	struct trials trials = {
+		.course = { .history = history, .options = options, .progress = progress },
+		.seed_count = MAX(options->seed_count, 1),
+	};
+	const struct strategy *given;
+	struct arena scratch = { 0 };
+
+	*out = (struct replay){ .cycle_count = history->cycle_count,
+				.seed_count = trials.seed_count };
+	if (options->budget.kind == BUDGET_CHANGES)
+		return fail(err, ERR_USAGE,
+			    "a replay knows no changed code; give a budget such as 20m, 50%% or "
+			    "50tests");
+	if (strategy_find(&given, "given", err) < 0)
+		return -1;
+	trials.course.records = records_of(history, &scratch);
+	trials.course.first_failure = survey(out, history, &scratch);
+	plan(&trials, given, &scratch);
+
+	int rc = parallel_each(trials.count, run_trial, &trials, err);
+	struct replay_score *scores = arena_array(arena, options->strategy_count, sizeof *scores);
+
+	for (size_t row = 0; rc == 0 && row < options->strategy_count; row++)
+		scores[out->score_count++] = sum_up(&trials, row, out, arena);
+	out->scores = scores;
+	for (size_t i = 0; i < trials.count; i++)
+		arena_release(&trials.items[i].arena);
+	arena_release(&scratch);
+	return rc;
+}

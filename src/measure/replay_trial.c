@@ -1,0 +1,285 @@
+/*
+ * Plays the cycles on one simulated machine. A cycle starts when the one before has ended, or with
+ * replay.overlap at its recorded time; it is learnt from when its last test has ended.
+ */
+#include "config.h"
+
+#include "replay_trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct open_cycle {
+	size_t number;
+	struct posed_cycle posed;
+	struct rank_output ranked;
+	double *seconds; /* by test: the true duration */
+	double total_seconds, used_seconds, arrival;
+	double *ended;	 /* by test: seconds after the arrival; 0 if it did not run */
+	uint32_t *order; /* the tests that ran; in the end, the others after them */
+	size_t ran_count, queued_count;
+	struct arena arena;
+};
+
+struct machine {
+	struct trial *trial;
+	struct course *course;
+	struct ranker *ranker;
+	struct schedule *schedule;
+	struct open_cycle *cycles; /* beside the history's */
+	size_t opened_count, closed_count;
+	double clock;
+	uint32_t *run_of_test; /* scratch, by test of the history */
+};
+
+static void set_durations(struct open_cycle *cycle, const struct test_record *records)
+{
+	size_t count = cycle->posed.input.test_count;
+
+	cycle->seconds = arena_array(&cycle->arena, count, sizeof *cycle->seconds);
+	for (size_t test = 0; test < count; test++) {
+		const struct test_run *run = &cycle->posed.runs[test];
+		double seconds =
+			isnan(run->seconds) ? records[run->test].mean_seconds : run->seconds;
+
+		cycle->seconds[test] = seconds < LEAST_SECONDS ? LEAST_SECONDS : seconds;
+	}
+	seconds_guess_unknown(cycle->seconds, count);
+	for (size_t test = 0; test < count; test++)
+		cycle->total_seconds += cycle->seconds[test];
+}
+
+/* Puts the tests that did not run after those that did, as if they had run last. */
+static void append_left_out(struct open_cycle *cycle, double clock)
+{
+	double elapsed = clock - cycle->arrival;
+	size_t count = cycle->ran_count;
+
+	for (size_t i = 0; i < cycle->posed.input.test_count; i++) {
+		uint32_t test = cycle->ranked.order[i];
+
+		if (cycle->ended[test] == 0) {
+			cycle->order[count++] = test;
+			cycle->ended[test] = elapsed += cycle->seconds[test];
+		}
+	}
+}
+
+static void score_cycle(double *score, const struct open_cycle *cycle)
+{
+	double count = (double)cycle->posed.input.test_count, elapsed = 0, time_left = 0;
+	double failures = 0, found = 0, ranks = 0, found_ranks = 0;
+
+	for (size_t i = 0; i < cycle->posed.input.test_count; i++) {
+		uint32_t test = cycle->order[i];
+
+		elapsed += cycle->seconds[test];
+		if (cycle->posed.runs[test].verdict != VERDICT_FAIL)
+			continue;
+		if (failures++ == 0) {
+			score[REPLAY_FIRST_SECONDS] = cycle->ended[test];
+			score[REPLAY_FIRST_SHARE] = MIN(elapsed / cycle->total_seconds, 1);
+		}
+		ranks += (double)i + 1;
+		time_left += 1 - (elapsed - cycle->seconds[test] / 2) / cycle->total_seconds;
+		if (i < cycle->ran_count) {
+			found++;
+			found_ranks = ranks;
+		}
+	}
+
+	double recall = found / failures;
+
+	score[REPLAY_APFD] = 1 - ranks / (count * failures) + 1 / (2 * count);
+	score[REPLAY_APFDC] = time_left / failures;
+	score[REPLAY_NAPFD] = recall - found_ranks / (count * failures) + recall / (2 * count);
+	score[REPLAY_RECALL] = recall;
+	score[REPLAY_CAUGHT] = found > 0;
+	score[REPLAY_TIME_USED] = MIN(cycle->used_seconds / cycle->total_seconds, 1);
+}
+
+static void record_scores(struct machine *machine, const struct open_cycle *cycle)
+{
+	const size_t *first_failure = machine->course->first_failure + cycle->number;
+	double *found_seconds = machine->trial->found_seconds + first_failure[0];
+	bool has_failure = first_failure[1] > first_failure[0];
+	double score[REPLAY_MEASURE_COUNT] = { 0 };
+
+	if (has_failure)
+		score_cycle(score, cycle);
+	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
+		machine->trial->by_cycle[measure][cycle->number] =
+			has_failure ? score[measure] : NAN;
+	for (size_t test = 0; test < cycle->posed.input.test_count; test++) {
+		if (cycle->posed.runs[test].verdict == VERDICT_FAIL)
+			*found_seconds++ = cycle->ended[test];
+	}
+}
+
+static void record_order(struct machine *machine, const struct open_cycle *cycle)
+{
+	const struct cycle *stored = &machine->course->history->cycles[cycle->number];
+	size_t count = cycle->posed.input.test_count;
+	uint32_t *runs = arena_array(&machine->trial->arena, count, sizeof *runs);
+
+	for (uint32_t i = 0; i < stored->run_count; i++)
+		machine->run_of_test[stored->runs[i].test] = i;
+	for (size_t i = 0; i < count; i++)
+		runs[i] = machine->run_of_test[cycle->posed.runs[cycle->order[i]].test];
+	machine->trial->orders[cycle->number] = (struct replay_order){
+		.runs = runs, .count = count, .ran_count = cycle->ran_count
+	};
+}
+
+static void reveal(struct machine *machine, struct open_cycle *cycle)
+{
+	size_t count = cycle->posed.input.test_count;
+	struct test_run *runs = arena_array(&cycle->arena, count, sizeof *runs);
+
+	for (size_t i = 0; i < count; i++) {
+		runs[i] = cycle->posed.runs[cycle->order[i]];
+		if (i >= cycle->ran_count && machine->trial->settings.replay.reveal != REVEAL_ALL)
+			runs[i] = (struct test_run){ runs[i].test, VERDICT_SKIP, false, NAN };
+	}
+	ranker_learn(machine->ranker, &(struct lesson){ .runs = runs,
+							.count = count,
+							.ran_count = cycle->ran_count,
+							.started = cycle->posed.input.now,
+							.order = cycle->order,
+							.choices = cycle->ranked.choices });
+}
+
+static void close_cycle(struct machine *machine, struct open_cycle *cycle)
+{
+	append_left_out(cycle, machine->clock);
+	record_scores(machine, cycle);
+	if (machine->trial->keeps_orders)
+		record_order(machine, cycle);
+	reveal(machine, cycle);
+	arena_release(&cycle->arena);
+	machine->closed_count++;
+	atomic_fetch_add(&machine->course->cycles_done, 1);
+}
+
+/* The clock counts from the start of the busy spell, which keeps short durations exact. */
+static double arrival_of_next(const struct machine *machine)
+{
+	const struct cycle *next = &machine->course->history->cycles[machine->opened_count];
+	const struct open_cycle *last = &machine->cycles[machine->opened_count - 1];
+
+	return last->arrival + (next->started - last->posed.input.now);
+}
+
+static void open_next(struct machine *machine)
+{
+	const struct course *course = machine->course;
+	size_t number = machine->opened_count;
+	struct open_cycle *cycle = &machine->cycles[number];
+	struct rank_input *in = &cycle->posed.input;
+
+	if (machine->closed_count == number)
+		machine->clock = 0;
+	else
+		cycle->arrival = MAX(arrival_of_next(machine), cycle[-1].arrival);
+	machine->opened_count++;
+	cycle->number = number;
+	cycle->posed = ranker_pose(machine->ranker, &course->history->cycles[number], number,
+				   &cycle->arena);
+	set_durations(cycle, course->records);
+	in->budget_seconds = budget_seconds(course->options->budget, cycle->total_seconds);
+	ranker_rank(&cycle->ranked, machine->ranker, in, &cycle->arena);
+	cycle->ended = arena_array(&cycle->arena, in->test_count, sizeof *cycle->ended);
+	cycle->order = arena_array(&cycle->arena, in->test_count, sizeof *cycle->order);
+	for (size_t i = 0; i < in->test_count; i++) {
+		if (cycle->ranked.wanted[cycle->ranked.order[i]])
+			cycle->order[cycle->queued_count++] = cycle->ranked.order[i];
+	}
+	schedule_add(machine->schedule, in, cycle->order, cycle->queued_count);
+	if (!cycle->queued_count)
+		close_cycle(machine, cycle);
+}
+
+static bool next_is_due(const struct machine *machine)
+{
+	if (machine->opened_count == machine->course->history->cycle_count)
+		return false;
+	if (machine->closed_count == machine->opened_count)
+		return true;
+	return machine->trial->settings.replay.overlap &&
+	       arrival_of_next(machine) <= machine->clock;
+}
+
+static bool fits(const struct open_cycle *cycle, uint32_t test, struct budget budget)
+{
+	static const double rounding = 1 + 1e-12; /* sums in another order must still fit 100% */
+
+	if (budget.kind == BUDGET_TESTS)
+		return (double)cycle->ran_count < budget.amount;
+	return cycle->used_seconds + cycle->seconds[test] <=
+	       cycle->posed.input.budget_seconds * rounding;
+}
+
+static void run_next_test(struct machine *machine)
+{
+	uint32_t test = schedule_next(machine->schedule);
+	struct open_cycle *cycle = &machine->cycles[schedule_cycle(machine->schedule)];
+
+	if (fits(cycle, test, machine->course->options->budget)) {
+		machine->clock += cycle->seconds[test];
+		cycle->used_seconds += cycle->seconds[test];
+		cycle->ended[test] = MAX(machine->clock - cycle->arrival, LEAST_SECONDS);
+		cycle->order[cycle->ran_count++] = test;
+		schedule_report(machine->schedule, test, cycle->posed.runs[test].verdict);
+	}
+	if (--cycle->queued_count == 0)
+		close_cycle(machine, cycle);
+}
+
+static int play(struct machine *machine, struct error *err)
+{
+	enum { STEPS_PER_REPORT = 256 };
+	struct course *course = machine->course;
+
+	for (size_t step = 0; machine->closed_count < course->history->cycle_count; step++) {
+		if (step % STEPS_PER_REPORT == 0 &&
+		    progress_step(course->progress, "replaying cycles",
+				  atomic_load(&course->cycles_done), course->cycles_in_all,
+				  err) < 0)
+			return -1;
+		if (next_is_due(machine))
+			open_next(machine);
+		else
+			run_next_test(machine);
+	}
+	return 0;
+}
+
+int trial_run(struct trial *trial, struct course *course, struct error *err)
+{
+	const struct history *history = course->history;
+	size_t count = history->cycle_count;
+	struct machine machine = { .trial = trial, .course = course };
+
+	if (ranker_new(&machine.ranker, trial->strategy, &trial->settings, history, err) < 0)
+		return -1;
+	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
+		trial->by_cycle[measure] = arena_array(&trial->arena, count, sizeof(double));
+	trial->found_seconds =
+		arena_array(&trial->arena, course->first_failure[count], sizeof(double));
+	if (trial->keeps_orders)
+		trial->orders = arena_array(&trial->arena, count, sizeof *trial->orders);
+	machine.schedule = schedule_shared(machine.ranker);
+	machine.cycles = xcalloc(count, sizeof *machine.cycles);
+	machine.run_of_test = xcalloc(history->test_count, sizeof *machine.run_of_test);
+
+	int rc = play(&machine, err);
+
+	trial->false_positive_rate = ranker_false_positive_rate(machine.ranker);
+	schedule_free(machine.schedule);
+	for (size_t i = 0; i < machine.opened_count; i++)
+		arena_release(&machine.cycles[i].arena);
+	free(machine.cycles);
+	free(machine.run_of_test);
+	ranker_free(machine.ranker);
+	return rc;
+}

@@ -1,0 +1,33 @@
+/* One strategy's pass through a history, with one seed. */
+#ifndef MEASURE_REPLAY_TRIAL_H
+#define MEASURE_REPLAY_TRIAL_H
+
+#include "sooner/replay.h"
+
+/* What all trials of a replay share. */
+struct course {
+	const struct history *history;
+	const struct replay_options *options;
+	const struct test_record *records;
+	/* The failures are numbered through the history. By cycle, and one more: its first. */
+	const size_t *first_failure;
+	struct progress *progress;
+	atomic_size_t cycles_done;
+	size_t cycles_in_all;
+};
+
+struct trial {
+	const struct strategy *strategy;
+	struct settings settings;
+	bool keeps_orders;
+	/* The results. */
+	double *by_cycle[REPLAY_MEASURE_COUNT];
+	double *found_seconds; /* by failure: from its cycle's start to the end of its test */
+	double false_positive_rate;
+	struct replay_order *orders;
+	struct arena arena;
+};
+
+int trial_run(struct trial *trial, struct course *course, struct error *err);
+
+#endif
