@@ -79,6 +79,9 @@ static int on_close(void *data, const char *element, struct error *err)
 	struct cobertura *reading = data;
 	uint32_t path = reading->path;
 
+	if (reading->in_source && reading->source.length)
+		buffer_truncate(&reading->source,
+				strlen(trim_end(reading->source.data, reading->source.length)));
 	reading->in_source = false;
 	reading->in_methods &= strcmp(element, "methods") != 0;
 	if (strcmp(element, "class") != 0 || path == NO_INDEX)
@@ -92,8 +95,9 @@ static void on_text(void *data, const char *piece, size_t length)
 {
 	struct cobertura *reading = data;
 
-	if (reading->in_source)
-		buffer_add(&reading->source, piece, length);
+	for (size_t i = 0; reading->in_source && i < length; i++)
+		if (reading->source.length || !strchr(" \t\n", piece[i]))
+			buffer_putc(&reading->source, piece[i]);
 }
 
 static int cobertura_read(struct report *report, struct source *in,

@@ -21,14 +21,13 @@ static bool gcov_recognizes(const char *head, size_t length)
 static int read_file(struct gcov *gcov, const char *folder, const json_t *file, struct error *err)
 {
 	json_t *name, *lines, *line, *count;
+	uint32_t path;
 	size_t i;
 
 	if (json_require(&name, file, "file", JSON_STRING, err) < 0 ||
-	    json_require(&lines, file, "lines", JSON_ARRAY, err) < 0)
+	    json_require(&lines, file, "lines", JSON_ARRAY, err) < 0 ||
+	    report_path_in(&path, gcov->report, folder, json_string_value(name), err) < 0)
 		return -1;
-
-	uint32_t path = report_path_in(gcov->report, folder, json_string_value(name));
-
 	json_array_foreach (lines, i, line) {
 		if (json_require(&count, line, "count", JSON_REAL, err) < 0 ||
 		    (json_number_value(count) > 0 &&
@@ -36,7 +35,7 @@ static int read_file(struct gcov *gcov, const char *folder, const json_t *file, 
 				   json_object_get(line, "line_number"), err) < 0))
 			return -1;
 	}
-	return report_check_size(gcov->report, err);
+	return 0;
 }
 
 static int read_document(void *data, json_t *document, struct error *err)

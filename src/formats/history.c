@@ -240,7 +240,9 @@ static uint32_t *add_cycles(const struct history_table *table)
 		char *end;
 
 		order[i] = (struct numbered){ strtoll(table->cycles.items[i], &end, 10), i };
-		all_integers &= *end == '\0';
+		/* A data frame with a gap in it writes its integers as 12.0. */
+		all_integers &=
+			!*end || ((*end == '.' || *end == ',') && !end[1 + strspn(end + 1, "0")]);
 	}
 	if (all_integers)
 		qsort(order, count, sizeof *order, compare_numbered);
@@ -285,6 +287,8 @@ static int history_read(struct report *report, struct source *in,
 	if (columns_init(&table.columns, options->settings, err) < 0 ||
 	    table_read(in, &handlers, &table, err) < 0 || check_conventions(&table, in, err) < 0)
 		goto done;
+	if (table.entries.count == 0)
+		report_warn(report, in, "the table has no rows below its header");
 	add_entries(&table);
 	report->held_bytes -= table.entries.count * sizeof *table.entries.items;
 	rc = 0;

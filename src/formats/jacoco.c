@@ -49,10 +49,10 @@ static int on_open(void *data, const char *element, const char **attributes, str
 		return read_line(jacoco, attributes, err);
 	if (strcmp(element, "package") == 0)
 		buffer_puts(&jacoco->package, xml_attribute(attributes, "name"));
-	else if (strcmp(element, "sourcefile") == 0)
-		jacoco->path = report_path_in(jacoco->report, buffer_text(&jacoco->package),
-					      xml_attribute(attributes, "name"));
-	return report_check_size(jacoco->report, err);
+	if (strcmp(element, "sourcefile") == 0)
+		return report_path_in(&jacoco->path, jacoco->report, buffer_text(&jacoco->package),
+				      xml_attribute(attributes, "name"), err);
+	return 0;
 }
 
 static int on_close(void *data, const char *element, struct error *err)

@@ -60,7 +60,7 @@ static int explain(const json_error_t *fault, bool at_end, struct error *err)
 	/* jansson leaves the text empty when an allocation fails. */
 	if (!*fault->text || json_error_code(fault) == json_error_out_of_memory)
 		memory_exhausted();
-	if (at_end)
+	if (at_end || json_error_code(fault) == json_error_premature_end_of_input)
 		return fail(err, ERR_FORMAT, "the JSON ends too early: " CUT_OFF);
 	return fail(err, ERR_FORMAT, "bad JSON at column %d: %s; " WRITE_AGAIN, fault->column,
 		    fault->text);
@@ -82,10 +82,7 @@ int json_read(struct source *in, int (*take)(void *data, json_t *document, struc
 		at += (size_t)fault.position;
 		if (!document) {
 			in->line = line_at(text, at);
-			return explain(&fault,
-				       at >= length || json_error_code(&fault) ==
-							       json_error_premature_end_of_input,
-				       err);
+			return explain(&fault, at >= length && text[length - 1] != '}', err);
 		}
 
 		int rc = take(data, document, err);

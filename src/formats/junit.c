@@ -180,7 +180,7 @@ static int on_open(void *data, const char *element, const char **attributes, str
 		if (is(element, "testsuite"))
 			open_suite(junit, xml_attribute(attributes, "name"));
 	}
-	return 0;
+	return check_enclosing_name(junit->suites.length, err);
 }
 
 static int on_close(void *data, const char *element, struct error *err)

@@ -33,6 +33,10 @@ static int refuse(const struct source *in, struct error *err)
 		  "this is a ZIP archive or a workbook; unpack it, or save it as CSV" },
 		{ "\x01\xc0\xc0",
 		  "this is JaCoCo's execution data; import the XML report made of it" },
+		{ "{", "unknown format: this JSON is not from gcov, coverage.py, Teamscale or go "
+		       "test; have the tool write LCOV or JUnit XML" },
+		{ "<", "unknown format: this XML is not JUnit, JaCoCo or Cobertura; have the tool "
+		       "write one of those, or LCOV" },
 		{ "adcg",
 		  "these are gcov's raw counters; import what gcov --json-format makes of them" },
 	};
@@ -41,7 +45,7 @@ static int refuse(const struct source *in, struct error *err)
 	if (skip_space(head) == in->data + in->end)
 		return fail(err, ERR_FORMAT, "the file is empty; check that the tests really ran");
 	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (text_starts_with(head, known[i].start))
+		if (text_starts_with(skip_space(head), known[i].start))
 			return fail(err, ERR_FORMAT, "%s", known[i].advice);
 	return fail(
 		err, ERR_FORMAT,

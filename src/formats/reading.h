@@ -14,6 +14,7 @@ enum {
 	EXPANSION_LIMIT = 500,
 	EXPANSION_FREE_MB = 64, /* what any gzip file may unpack to */
 	NESTING_LIMIT = 256,
+	ENCLOSING_LIMIT = 4096, /* bytes in the name of a folder or suite */
 };
 
 #define CUT_OFF "the file is cut off; let the tool that writes it finish, or copy it again"
@@ -63,7 +64,10 @@ int report_check_size(const struct report *report, struct error *err);
 uint32_t report_owner(struct report *report, const struct spelling *named,
 		      const struct read_options *options);
 /* As report_path, for a name that is absolute or lies in the folder. Resolves "." and "..". */
-uint32_t report_path_in(struct report *report, const char *folder, const char *name);
+int report_path_in(uint32_t *out, struct report *report, const char *folder, const char *name,
+		   struct error *err);
+/* The name of a folder or suite is copied for all that it holds, so its length is limited. */
+int check_enclosing_name(size_t length, struct error *err);
 /* Adds a run to the cycle that has no name. */
 void report_add_result(struct report *report, struct spelling spelling, struct test_run run);
 /* Moves a cycle's start back to time, which may be NAN. */

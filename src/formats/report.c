@@ -9,6 +9,9 @@
 /* What a name costs beside its text: slots in a table, and the record that it stands for. */
 enum { NAME_OVERHEAD_BYTES = 160 };
 
+/* Thirty years: anything longer is a clock reading, and would overflow sums. */
+enum { LONGEST_SECONDS = 1000000000 };
+
 uint32_t report_test(struct report *report, struct spelling spelling)
 {
 	struct buffer key = { 0 };
@@ -75,10 +78,25 @@ static void add_components(struct buffer *path, const char *components)
 	}
 }
 
-uint32_t report_path_in(struct report *report, const char *folder, const char *name)
+int check_enclosing_name(size_t length, struct error *err)
+{
+	if (length <= ENCLOSING_LIMIT)
+		return 0;
+	return fail(
+		err, ERR_FORMAT,
+		"the name of a folder or suite is longer than the limit of %d bytes; shorten it",
+		ENCLOSING_LIMIT);
+}
+
+int report_path_in(uint32_t *out, struct report *report, const char *folder, const char *name,
+		   struct error *err)
 {
 	struct buffer path = { 0 };
 
+	if (!*name)
+		return fail(err, ERR_FORMAT, "a source file has no name; " WRITE_AGAIN);
+	if (check_enclosing_name(strlen(folder), err) < 0)
+		return -1;
 	if (is_absolute(name) || !*folder) {
 		folder = name;
 		name = "";
@@ -87,11 +105,9 @@ uint32_t report_path_in(struct report *report, const char *folder, const char *n
 		buffer_putc(&path, '/');
 	add_components(&path, folder);
 	add_components(&path, name);
-
-	uint32_t index = report_path(report, buffer_text(&path));
-
+	*out = report_path(report, buffer_text(&path));
 	buffer_release(&path);
-	return index;
+	return report_check_size(report, err);
 }
 
 uint32_t report_cycle(struct report *report, const char *name)
@@ -221,7 +237,7 @@ static void merge_run(struct test_run *merged, struct tally *tally, struct test_
 		tally->timed = 0;
 		tally->total_seconds = 0;
 	}
-	if (!isnan(run.seconds)) {
+	if (run.seconds >= 0 && run.seconds < LONGEST_SECONDS) {
 		tally->timed++;
 		tally->total_seconds += run.seconds;
 	}

@@ -196,7 +196,9 @@ static int add_points(const struct tap *tap, const char *program, struct error *
 		report_add_result(tap->report,
 				  (struct spelling){ SPELLING_RESULT, program, name.data },
 				  point->run);
-		rc = report_check_size(tap->report, err);
+		if (check_enclosing_name(name.length - strlen(point->name), err) < 0 ||
+		    report_check_size(tap->report, err) < 0)
+			rc = -1;
 	}
 	buffer_release(&name);
 	return rc;

@@ -33,26 +33,24 @@ static int read_ranges(struct report *report, uint32_t test, uint32_t path, cons
 		if (report_add_range(report, test, path, first, last, err) < 0)
 			return -1;
 	}
-	return report_check_size(report, err);
+	return 0;
 }
 
 static int read_folder(struct report *report, uint32_t test, const json_t *folder,
 		       struct error *err)
 {
+	const char *prefix = json_text(folder, "path");
 	json_t *files, *file, *name, *ranges;
+	uint32_t path;
 	size_t i;
 
 	if (json_require(&files, folder, "files", JSON_ARRAY, err) < 0)
 		return -1;
 	json_array_foreach (files, i, file) {
 		if (json_require(&name, file, "fileName", JSON_STRING, err) < 0 ||
-		    json_require(&ranges, file, "coveredLines", JSON_STRING, err) < 0)
-			return -1;
-
-		uint32_t path =
-			report_path_in(report, json_text(folder, "path"), json_string_value(name));
-
-		if (read_ranges(report, test, path, json_string_value(ranges), err) < 0)
+		    json_require(&ranges, file, "coveredLines", JSON_STRING, err) < 0 ||
+		    report_path_in(&path, report, prefix, json_string_value(name), err) < 0 ||
+		    read_ranges(report, test, path, json_string_value(ranges), err) < 0)
 			return -1;
 	}
 	return 0;
@@ -103,6 +101,9 @@ static int read_test(const struct teamscale *reading, const json_t *test, struct
 
 	if (json_require(&name, test, "uniformPath", JSON_STRING, err) < 0)
 		return -1;
+
+	if (!*json_string_value(name))
+		return fail(err, ERR_FORMAT, "a test has an empty uniformPath; " WRITE_AGAIN);
 
 	char *path = xstrdup(json_string_value(name));
 	struct spelling spelling = split_uniform_path(path);
