@@ -43,17 +43,11 @@ static int read_line(struct cobertura *reading, const char **attributes, struct 
 static int open_class(struct cobertura *reading, const char *filename, struct error *err)
 {
 	/* With several sources, the report does not say which of them a file is under. */
-	const char *folder =
-		reading->source_count == 1 && reading->source.length
-			? skip_space(trim_end(reading->source.data, reading->source.length))
-			: "";
+	const char *folder = reading->source_count == 1 ? buffer_text(&reading->source) : "";
 
-	if (!*filename)
-		return fail(err, ERR_FORMAT, "a class has no filename; " WRITE_AGAIN);
-	reading->path = report_path_in(reading->report, folder, filename);
 	reading->has_own_lines = false;
 	reading->method_lines.count = 0;
-	return report_check_size(reading->report, err);
+	return report_path_in(&reading->path, reading->report, folder, filename, err);
 }
 
 static int on_open(void *data, const char *element, const char **attributes, struct error *err)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SCHEMA_VERSION = 7 };
+enum { SCHEMA_VERSION = 7, HEADER_BYTES = 100 };
 
 struct data_file {
 	sqlite3 *db;
@@ -121,9 +121,21 @@ static int take_arc(struct data_file *file, sqlite3_stmt *row, struct error *err
 	return add_lines(file, row, err);
 }
 
+/* SQLite notices a missing page, but fills one that is cut short with zeros. */
+static bool has_whole_pages(const unsigned char *image, size_t length)
+{
+	/* Big-endian, except that 1 stands for 65536. */
+	size_t page_bytes =
+		length < HEADER_BYTES ? 0 : (size_t)image[16] << 8 | (size_t)image[17] << 16;
+
+	return page_bytes && length % page_bytes == 0;
+}
+
 /* The file is not ours, so nothing in its schema may compute: a view could run for ever. */
 static int open_image(struct data_file *file, char *image, size_t length, struct error *err)
 {
+	if (!has_whole_pages((unsigned char *)image, length))
+		return damaged("its last page is incomplete", err);
 	if (sqlite3_open_v2(":memory:", &file->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 			    NULL) != SQLITE_OK)
 		memory_exhausted();
