@@ -53,7 +53,8 @@ static void add_finder(struct faults *faults, uint32_t fault, uint32_t test)
 static int take_row(void *data, struct table_row row, struct error *err)
 {
 	struct faults *faults = data;
-	const char *fault = row.cells[faults->fault_column], *test = row.cells[faults->test_column];
+	const char *fault = table_cell(row, faults->fault_column);
+	const char *test = table_cell(row, faults->test_column);
 
 	if (!*fault || !*test)
 		return fail(err, ERR_FORMAT, "the row has no %s; fill it in, or remove the row",

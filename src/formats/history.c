@@ -156,9 +156,7 @@ static int take_row(void *data, struct table_row row, struct error *err)
 	struct entry entry = { 0 };
 
 	for (int role = 0; role < ROLE_COUNT; role++) {
-		uint32_t column = table->columns.index[role];
-
-		cells[role] = column == NO_INDEX ? "" : row.cells[column];
+		cells[role] = table_cell(row, table->columns.index[role]);
 		if (role <= ROLE_VERDICT && !*cells[role])
 			return fail(
 				err, ERR_FORMAT,

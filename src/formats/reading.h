@@ -12,7 +12,7 @@ enum {
 	TEXT_LIMIT_MB = 32,	  /* for one line, cell or XML tag */
 	MEMORY_LIMIT_MB = 2048,
 	EXPANSION_LIMIT = 500,
-	EXPANSION_FREE_MB = 64, /* what any gzip file may unpack to */
+	EXPANSION_FREE_MB = 16, /* what any gzip file may unpack to */
 	NESTING_LIMIT = 256,
 	ENCLOSING_LIMIT = 4096, /* bytes in the name of a folder or suite */
 };

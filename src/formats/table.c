@@ -250,10 +250,6 @@ static int take_row(struct walk *walk, struct table_row row)
 			    "the row has %zu cells and the header %zu; put quotes around a name or "
 			    "number that holds the separator '%c'",
 			    row.count, walk->header.count, walk->separator);
-	while (walk->cells.count < walk->header.count)
-		VEC_PUSH(walk->cells, "");
-	row.cells = walk->cells.items;
-	row.count = walk->header.count;
 	return walk->handlers->row(walk->data, row, walk->err);
 }
 

@@ -9,11 +9,17 @@ struct table_row {
 	size_t count, line;
 };
 
+/* "" beyond the last cell that is filled, and so for NO_INDEX. */
+static inline const char *table_cell(struct table_row row, size_t column)
+{
+	return column < row.count ? row.cells[column] : "";
+}
+
 struct table_handlers {
 	/* How many wanted columns the row names. The first row with the most is the header. */
 	int (*score)(const void *data, struct table_row row);
 	int (*header)(void *data, struct table_row row, char separator, struct error *err);
-	/* Gets a cell for each column. Blank rows and repeats of the header are left out. */
+	/* Blank rows and repeats of the header are left out. */
 	int (*row)(void *data, struct table_row row, struct error *err);
 };
 

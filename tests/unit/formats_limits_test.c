@@ -196,7 +196,7 @@ TEST(a_huge_file_is_refused_unread)
 
 TEST(gzip_expansion_is_limited)
 {
-	assert_says(read_path(write_repeated("w", "<testsuite>", kilobyte_of(' '), 66 * 1024)),
+	assert_says(read_path(write_repeated("w", "<testsuite>", kilobyte_of(' '), 17 * 1024)),
 		    "limit of 500 times its size");
 }
 
