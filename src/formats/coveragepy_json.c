@@ -4,7 +4,7 @@
 #include "contexts.h"
 #include "json.h"
 
-struct json_report {
+struct reading {
 	struct report *report;
 	const struct source *in;
 	const struct read_options *options;
@@ -13,7 +13,8 @@ struct json_report {
 static bool recognizes(const char *head, size_t length)
 {
 	(void)length;
-	return json_mentions(head, "executed_lines") || json_mentions(head, "show_contexts");
+	return document_mentions(head, "executed_lines") ||
+	       document_mentions(head, "show_contexts");
 }
 
 static void gather_labels(struct names *labels, json_t *files)
@@ -70,10 +71,11 @@ static int read_file(struct contexts *contexts, const char *name, json_t *file, 
 
 	if (json_object_size(by_line))
 		return read_contexts(contexts, path, by_line, err);
-	if (json_require(&lines, file, "executed_lines", JSON_ARRAY, err) < 0)
+	if (member_require(&lines, file, "executed_lines", JSON_ARRAY, err) < 0)
 		return -1;
 	json_array_foreach (lines, i, line) {
-		if (json_add_line(contexts->report, contexts->unlabelled, path, line, err) < 0)
+		if (report_add_json_line(contexts->report, contexts->unlabelled, path, line, err) <
+		    0)
 			return -1;
 	}
 	return 0;
@@ -81,13 +83,13 @@ static int read_file(struct contexts *contexts, const char *name, json_t *file, 
 
 static int read_document(void *data, json_t *document, struct error *err)
 {
-	const struct json_report *reading = data;
+	const struct reading *reading = data;
 	struct contexts contexts = { .report = reading->report };
 	const char *name;
 	json_t *files, *file;
 	int rc = 0;
 
-	if (json_require(&files, document, "files", JSON_OBJECT, err) < 0)
+	if (member_require(&files, document, "files", JSON_OBJECT, err) < 0)
 		return -1;
 	gather_labels(&contexts.labels, files);
 	contexts_resolve(&contexts, reading->options);
@@ -105,7 +107,7 @@ static int read_document(void *data, json_t *document, struct error *err)
 static int read_report(struct report *report, struct source *in, const struct read_options *options,
 		       struct error *err)
 {
-	return json_read(in, read_document, &(struct json_report){ report, in, options }, err);
+	return documents_read(in, read_document, &(struct reading){ report, in, options }, err);
 }
 
 const struct reader coveragepy_json_reader = {

@@ -14,8 +14,9 @@ struct gcov {
 static bool gcov_recognizes(const char *head, size_t length)
 {
 	(void)length;
-	return json_mentions(head, "gcc_version") || json_mentions(head, "unexecuted_block") ||
-	       json_mentions(head, "blocks_executed");
+	return document_mentions(head, "gcc_version") ||
+	       document_mentions(head, "unexecuted_block") ||
+	       document_mentions(head, "blocks_executed");
 }
 
 static int read_file(struct gcov *gcov, const char *folder, const json_t *file, struct error *err)
@@ -24,15 +25,15 @@ static int read_file(struct gcov *gcov, const char *folder, const json_t *file, 
 	uint32_t path;
 	size_t i;
 
-	if (json_require(&name, file, "file", JSON_STRING, err) < 0 ||
-	    json_require(&lines, file, "lines", JSON_ARRAY, err) < 0 ||
+	if (member_require(&name, file, "file", JSON_STRING, err) < 0 ||
+	    member_require(&lines, file, "lines", JSON_ARRAY, err) < 0 ||
 	    report_path_in(&path, gcov->report, folder, json_string_value(name), err) < 0)
 		return -1;
 	json_array_foreach (lines, i, line) {
-		if (json_require(&count, line, "count", JSON_REAL, err) < 0 ||
+		if (member_require(&count, line, "count", JSON_REAL, err) < 0 ||
 		    (json_number_value(count) > 0 &&
-		     json_add_line(gcov->report, gcov->test, path,
-				   json_object_get(line, "line_number"), err) < 0))
+		     report_add_json_line(gcov->report, gcov->test, path,
+					  json_object_get(line, "line_number"), err) < 0))
 			return -1;
 	}
 	return 0;
@@ -40,7 +41,7 @@ static int read_file(struct gcov *gcov, const char *folder, const json_t *file, 
 
 static int read_document(void *data, json_t *document, struct error *err)
 {
-	const char *version = json_text(document, "format_version");
+	const char *version = member_text(document, "format_version");
 	json_t *files, *file;
 	size_t i;
 
@@ -48,10 +49,10 @@ static int read_document(void *data, json_t *document, struct error *err)
 		return fail(err, ERR_FORMAT,
 			    "gcov's format %.20s is not known, only 1 and 2; convert it with lcov",
 			    version);
-	if (json_require(&files, document, "files", JSON_ARRAY, err) < 0)
+	if (member_require(&files, document, "files", JSON_ARRAY, err) < 0)
 		return -1;
 	json_array_foreach (files, i, file) {
-		if (read_file(data, json_text(document, "current_working_directory"), file, err) <
+		if (read_file(data, member_text(document, "current_working_directory"), file, err) <
 		    0)
 			return fail_within(err, "files[%zu]", i);
 	}
@@ -63,7 +64,7 @@ static int gcov_read(struct report *report, struct source *in, const struct read
 {
 	struct gcov gcov = { report, report_owner(report, NULL, options) };
 
-	return json_read(in, read_document, &gcov, err);
+	return documents_read(in, read_document, &gcov, err);
 }
 
 const struct reader gcov_reader = {

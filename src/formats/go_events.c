@@ -35,17 +35,17 @@ static bool go_test_recognizes(const char *head, size_t length)
 	const char *event = *head == '{' ? head : strstr(head, "\n{");
 
 	(void)length;
-	return event && json_mentions(event, "Action") &&
-	       (json_mentions(event, "Package") || json_mentions(event, "ImportPath") ||
-		json_mentions(event, "Test"));
+	return event && document_mentions(event, "Action") &&
+	       (document_mentions(event, "Package") || document_mentions(event, "ImportPath") ||
+		document_mentions(event, "Test"));
 }
 
 /* A test counts as failed from its start, since one that kills the process reports no outcome. */
 static void read_test_event(struct events *events, struct package *package, const json_t *event)
 {
-	const char *action = json_text(event, "Action");
-	struct spelling spelling = { SPELLING_RESULT, json_text(event, "Package"),
-				     json_text(event, "Test") };
+	const char *action = member_text(event, "Action");
+	struct spelling spelling = { SPELLING_RESULT, member_text(event, "Package"),
+				     member_text(event, "Test") };
 	uint8_t verdict;
 	bool ends = verdict_find(&verdict, outcomes, action);
 
@@ -66,7 +66,7 @@ static void read_test_event(struct events *events, struct package *package, cons
 	}
 	if (ends) {
 		cycle->runs.items[*open].verdict = verdict;
-		cycle->runs.items[*open].seconds = json_seconds(event, "Elapsed");
+		cycle->runs.items[*open].seconds = member_seconds(event, "Elapsed");
 		package->unpassed -= verdict != VERDICT_FAIL;
 		*open = NO_INDEX;
 	}
@@ -74,7 +74,7 @@ static void read_test_event(struct events *events, struct package *package, cons
 
 static void read_event(struct events *events, const json_t *event)
 {
-	const char *name = json_text(event, "Package");
+	const char *name = member_text(event, "Package");
 	uint32_t index = names_add(&events->packages, name);
 	uint8_t verdict;
 
@@ -83,18 +83,18 @@ static void read_event(struct events *events, const json_t *event)
 
 	struct package *package = &events->states.items[index];
 
-	report_date_cycle(events->report, events->cycle, time_parse(json_text(event, "Time")));
-	if (*json_text(event, "Test")) {
+	report_date_cycle(events->report, events->cycle, time_parse(member_text(event, "Time")));
+	if (*member_text(event, "Test")) {
 		package->running = true;
 		read_test_event(events, package, event);
-	} else if (verdict_find(&verdict, outcomes, json_text(event, "Action"))) {
+	} else if (verdict_find(&verdict, outcomes, member_text(event, "Action"))) {
 		package->running = false;
 		if (verdict == VERDICT_FAIL && package->unpassed == 0)
 			report_warn(
 				events->report, events->in,
 				"package %s failed outside its tests, as when it does not build",
 				name);
-	} else if (strcmp(json_text(event, "Action"), "start") == 0) {
+	} else if (strcmp(member_text(event, "Action"), "start") == 0) {
 		package->running = true;
 	}
 }
@@ -105,7 +105,7 @@ static int read_line(struct events *events, const char *line, struct error *err)
 
 	if (*line != '{')
 		return 0;
-	if (json_read_line(&event, events->in, line, err) < 0)
+	if (document_parse_line(&event, events->in, line, err) < 0)
 		return -1;
 	read_event(events, event);
 	json_decref(event);

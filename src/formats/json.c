@@ -10,7 +10,7 @@ enum { PARSE_FLAGS = JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL };
 /* About what jansson allocates for each of these. */
 enum { OBJECT_BYTES = 256, ARRAY_BYTES = 128, VALUE_BYTES = 56 };
 
-bool json_mentions(const char *head, const char *key)
+bool document_mentions(const char *head, const char *key)
 {
 	size_t length = strlen(key);
 
@@ -66,8 +66,8 @@ static int explain(const json_error_t *fault, bool at_end, struct error *err)
 		    fault->text);
 }
 
-int json_read(struct source *in, int (*take)(void *data, json_t *document, struct error *err),
-	      void *data, struct error *err)
+int documents_read(struct source *in, int (*take)(void *data, json_t *document, struct error *err),
+		   void *data, struct error *err)
 {
 	char *text;
 	size_t length, at = 0;
@@ -94,7 +94,7 @@ int json_read(struct source *in, int (*take)(void *data, json_t *document, struc
 	return 0;
 }
 
-int json_read_line(json_t **out, const struct source *in, const char *line, struct error *err)
+int document_parse_line(json_t **out, const struct source *in, const char *line, struct error *err)
 {
 	json_error_t fault;
 
@@ -104,8 +104,8 @@ int json_read_line(json_t **out, const struct source *in, const char *line, stru
 	return *out ? 0 : explain(&fault, in->lacks_last_line_end, err);
 }
 
-int json_require(json_t **out, const json_t *object, const char *key, json_type type,
-		 struct error *err)
+int member_require(json_t **out, const json_t *object, const char *key, json_type type,
+		   struct error *err)
 {
 	*out = json_object_get(object, key);
 	if (*out && json_typeof(*out) == type)
@@ -114,14 +114,14 @@ int json_require(json_t **out, const json_t *object, const char *key, json_type 
 		    *out ? "of the wrong type" : "missing");
 }
 
-const char *json_text(const json_t *object, const char *key)
+const char *member_text(const json_t *object, const char *key)
 {
 	const char *text = json_string_value(json_object_get(object, key));
 
 	return text ? text : "";
 }
 
-double json_seconds(const json_t *object, const char *key)
+double member_seconds(const json_t *object, const char *key)
 {
 	const json_t *value = json_object_get(object, key);
 
@@ -129,8 +129,8 @@ double json_seconds(const json_t *object, const char *key)
 								      : NAN;
 }
 
-int json_add_line(struct report *report, uint32_t test, uint32_t path, const json_t *value,
-		  struct error *err)
+int report_add_json_line(struct report *report, uint32_t test, uint32_t path, const json_t *value,
+			 struct error *err)
 {
 	double number = json_number_value(value);
 

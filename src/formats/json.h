@@ -7,21 +7,21 @@
 #include <jansson.h>
 
 /* Whether head opens an object, and has a member of this name at any depth. */
-bool json_mentions(const char *head, const char *key);
+bool document_mentions(const char *head, const char *key);
 /* Hands over each of the documents in the file, which it frees afterwards. */
-int json_read(struct source *in, int (*take)(void *data, json_t *document, struct error *err),
-	      void *data, struct error *err);
+int documents_read(struct source *in, int (*take)(void *data, json_t *document, struct error *err),
+		   void *data, struct error *err);
 /* Parses the line that the source gave last. The caller frees *out. */
-int json_read_line(json_t **out, const struct source *in, const char *line, struct error *err);
+int document_parse_line(json_t **out, const struct source *in, const char *line, struct error *err);
 /* Fails unless the object has a member of that type. */
-int json_require(json_t **out, const json_t *object, const char *key, json_type type,
-		 struct error *err);
+int member_require(json_t **out, const json_t *object, const char *key, json_type type,
+		   struct error *err);
 /* "" unless the member is a string. */
-const char *json_text(const json_t *object, const char *key);
+const char *member_text(const json_t *object, const char *key);
 /* NAN unless the member is a number that can be a duration. */
-double json_seconds(const json_t *object, const char *key);
+double member_seconds(const json_t *object, const char *key);
 /* Adds the line that a value stands for. Line 0 is no line, and is passed over. */
-int json_add_line(struct report *report, uint32_t test, uint32_t path, const json_t *value,
-		  struct error *err);
+int report_add_json_line(struct report *report, uint32_t test, uint32_t path, const json_t *value,
+			 struct error *err);
 
 #endif

@@ -13,7 +13,7 @@ struct teamscale {
 static bool teamscale_recognizes(const char *head, size_t length)
 {
 	(void)length;
-	return json_mentions(head, "uniformPath") || json_mentions(head, "coveredLines");
+	return document_mentions(head, "uniformPath") || document_mentions(head, "coveredLines");
 }
 
 /* Such as "1-5,7". */
@@ -39,16 +39,16 @@ static int read_ranges(struct report *report, uint32_t test, uint32_t path, cons
 static int read_folder(struct report *report, uint32_t test, const json_t *folder,
 		       struct error *err)
 {
-	const char *prefix = json_text(folder, "path");
+	const char *prefix = member_text(folder, "path");
 	json_t *files, *file, *name, *ranges;
 	uint32_t path;
 	size_t i;
 
-	if (json_require(&files, folder, "files", JSON_ARRAY, err) < 0)
+	if (member_require(&files, folder, "files", JSON_ARRAY, err) < 0)
 		return -1;
 	json_array_foreach (files, i, file) {
-		if (json_require(&name, file, "fileName", JSON_STRING, err) < 0 ||
-		    json_require(&ranges, file, "coveredLines", JSON_STRING, err) < 0 ||
+		if (member_require(&name, file, "fileName", JSON_STRING, err) < 0 ||
+		    member_require(&ranges, file, "coveredLines", JSON_STRING, err) < 0 ||
 		    report_path_in(&path, report, prefix, json_string_value(name), err) < 0 ||
 		    read_ranges(report, test, path, json_string_value(ranges), err) < 0)
 			return -1;
@@ -68,8 +68,8 @@ static int read_result(struct report *report, struct spelling spelling, const js
 		{ "INCONCLUSIVE", VERDICT_SKIP },
 		{ 0 },
 	};
-	const char *result = json_text(test, "result");
-	struct test_run run = { .seconds = json_seconds(test, "duration") };
+	const char *result = member_text(test, "result");
+	struct test_run run = { .seconds = member_seconds(test, "duration") };
 
 	if (!*result)
 		return 0;
@@ -99,7 +99,7 @@ static int read_test(const struct teamscale *reading, const json_t *test, struct
 	const json_t *folders = json_object_get(test, "paths");
 	json_t *name;
 
-	if (json_require(&name, test, "uniformPath", JSON_STRING, err) < 0)
+	if (member_require(&name, test, "uniformPath", JSON_STRING, err) < 0)
 		return -1;
 
 	if (!*json_string_value(name))
@@ -129,7 +129,7 @@ static int read_document(void *data, json_t *document, struct error *err)
 		return fail(
 			err, ERR_FORMAT,
 			"only version 1 of testwise coverage is known; have the agent write that");
-	if (json_require(&tests, document, "tests", JSON_ARRAY, err) < 0)
+	if (member_require(&tests, document, "tests", JSON_ARRAY, err) < 0)
 		return -1;
 	json_array_foreach (tests, i, test) {
 		if (read_test(data, test, err) < 0)
@@ -142,7 +142,7 @@ static int teamscale_read(struct report *report, struct source *in,
 			  const struct read_options *options, struct error *err)
 {
 	report->names_no_test = false;
-	return json_read(in, read_document, &(struct teamscale){ report, options }, err);
+	return documents_read(in, read_document, &(struct teamscale){ report, options }, err);
 }
 
 const struct reader teamscale_reader = {
