@@ -14,7 +14,7 @@ static const char digits[] = "0123456789";
 
 bool cell_is_unknown(const char *text)
 {
-	return same_word(text, "") || word_among(text, "na nan null none unknown");
+	return word_equals(text, "") || word_among(text, "na nan null none unknown");
 }
 
 /* The length of the mark between groups of thousands that text starts with; else 0. */
@@ -64,7 +64,7 @@ static double parse_stopwatch(const char *text)
 	int colons = 0;
 
 	for (; strchr(text, ':'); colons++) {
-		if (!take_number(&part, &text) || !take_byte(&text, ':'))
+		if (!scan_number(&part, &text) || !scan_byte(&text, ':'))
 			return NAN;
 		total = (total + part) * 60;
 	}
@@ -146,8 +146,8 @@ struct readings cell_date(const char *text)
 
 	char mark = text[strspn(text, digits)];
 
-	if (!mark || !strchr("-/.", mark) || !take_number(&first, &at) || !take_byte(&at, mark) ||
-	    !take_number(&second, &at) || !take_byte(&at, mark) || !take_number(&third, &at))
+	if (!mark || !strchr("-/.", mark) || !scan_number(&first, &at) || !scan_byte(&at, mark) ||
+	    !scan_number(&second, &at) || !scan_byte(&at, mark) || !scan_number(&third, &at))
 		return either_way(parse_worded_date(text));
 
 	double clock = time_parse_clock(at);

@@ -74,8 +74,8 @@ static int on_close(void *data, const char *element, struct error *err)
 	uint32_t path = reading->path;
 
 	if (reading->in_source && reading->source.length)
-		buffer_truncate(&reading->source,
-				strlen(trim_end(reading->source.data, reading->source.length)));
+		buffer_truncate(&reading->source, strlen(text_trim_end(reading->source.data,
+								       reading->source.length)));
 	reading->in_source = false;
 	reading->in_methods &= strcmp(element, "methods") != 0;
 	if (strcmp(element, "class") != 0 || path == NO_INDEX)

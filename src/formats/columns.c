@@ -59,8 +59,8 @@ static int choose(struct columns *columns, const char *mapping, struct error *er
 		size_t length = strlen(roles[role].name);
 
 		if (strncasecmp(mapping, roles[role].name, length) == 0 &&
-		    skip_space(mapping + length) == equals) {
-			columns->chosen[role] = skip_space(equals + 1);
+		    scan_space(mapping + length) == equals) {
+			columns->chosen[role] = scan_space(equals + 1);
 			return 0;
 		}
 	}
@@ -121,7 +121,7 @@ static int rank_of(const struct columns *columns, enum role role, const char *he
 	if (chosen && strcmp(chosen, header) == 0)
 		return 0;
 	if (chosen)
-		return *header && same_word(chosen, header) ? 1 : NO_RANK;
+		return *header && word_equals(chosen, header) ? 1 : NO_RANK;
 	if (role != ROLE_DURATION || unit_of(header) == 0)
 		return rank_by_name(role, header);
 
@@ -129,7 +129,7 @@ static int rank_of(const struct columns *columns, enum role role, const char *he
 	int rank = *stem ? rank_by_name(role, stem) : 1;
 
 	if (text_ends_with(stem, " in "))
-		rank = rank_by_name(role, trim_end(stem, strlen(stem) - strlen(" in ")));
+		rank = rank_by_name(role, text_trim_end(stem, strlen(stem) - strlen(" in ")));
 	free(stem);
 	return rank;
 }

@@ -46,7 +46,7 @@ static int read_contexts(struct contexts *contexts, uint32_t path, json_t *by_li
 		const char *at = key;
 		uint32_t line;
 
-		if (!take_number(&line, &at) || *at || !json_is_array(list))
+		if (!scan_number(&line, &at) || *at || !json_is_array(list))
 			return fail(err, ERR_FORMAT,
 				    "\"%.40s\" is not a line with contexts; " WRITE_AGAIN, key);
 		json_array_foreach (list, i, label) {

@@ -8,7 +8,7 @@
 static bool go_cover_recognizes(const char *head, size_t length)
 {
 	(void)length;
-	head = skip_space(head);
+	head = scan_space(head);
 	return text_starts_with(head, "mode: set") || text_starts_with(head, "mode: count") ||
 	       text_starts_with(head, "mode: atomic");
 }
@@ -17,8 +17,8 @@ static bool take_position(uint32_t *line, const char **text, char follower)
 {
 	uint32_t column;
 
-	return take_number(line, text) && take_byte(text, '.') && take_number(&column, text) &&
-	       take_byte(text, follower);
+	return scan_number(line, text) && scan_byte(text, '.') && scan_number(&column, text) &&
+	       scan_byte(text, follower);
 }
 
 static int read_block(struct report *report, uint32_t test, char *line, struct error *err)
@@ -28,7 +28,7 @@ static int read_block(struct report *report, uint32_t test, char *line, struct e
 	uint32_t first, last, statements, count;
 
 	if (!colon || !take_position(&first, &at, ',') || !take_position(&last, &at, ' ') ||
-	    !take_number(&statements, &at) || !take_byte(&at, ' ') || !take_number(&count, &at) ||
+	    !scan_number(&statements, &at) || !scan_byte(&at, ' ') || !scan_number(&count, &at) ||
 	    *at)
 		return fail(err, ERR_FORMAT,
 			    "expected FILE:LINE.COLUMN,LINE.COLUMN STATEMENTS COUNT; " WRITE_AGAIN);

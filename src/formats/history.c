@@ -54,7 +54,7 @@ static int take_header(void *data, struct table_row row, char separator, struct 
 		table->polarity = POLARITY_FAILED;
 	else if (word_among(header, "passed pass success ok"))
 		table->polarity = POLARITY_PASSED;
-	else if (!same_word(header, "verdict"))
+	else if (!word_equals(header, "verdict"))
 		table->polarity = POLARITY_DOUBTFUL;
 	table->separator = separator;
 	return 0;
@@ -92,7 +92,7 @@ static int read_verdict(struct entry *entry, struct history_table *table, const 
 	}
 	for (entry->verdict = 0; entry->verdict < COUNT_OF(words); entry->verdict++) {
 		if (word_among(text, words[entry->verdict])) {
-			entry->flaky = same_word(text, "flaky");
+			entry->flaky = word_equals(text, "flaky");
 			return 0;
 		}
 	}

@@ -14,10 +14,10 @@ bool document_mentions(const char *head, const char *key)
 {
 	size_t length = strlen(key);
 
-	if (*skip_space(head) != '{')
+	if (*scan_space(head) != '{')
 		return false;
 	for (const char *at = head; (at = strstr(at + 1, key));)
-		if (at[-1] == '"' && at[length] == '"' && *skip_space(at + length + 1) == ':')
+		if (at[-1] == '"' && at[length] == '"' && *scan_space(at + length + 1) == ':')
 			return true;
 	return false;
 }
@@ -74,14 +74,14 @@ int documents_read(struct source *in, int (*take)(void *data, json_t *document, 
 
 	if (source_rest(in, &text, &length, err) < 0 || check_weight(text, length, err) < 0)
 		return -1;
-	while ((at = (size_t)(skip_space(text + at) - text)) < length) {
+	while ((at = (size_t)(scan_space(text + at) - text)) < length) {
 		json_error_t fault;
 		json_t *document = json_loadb(text + at, length - at,
 					      PARSE_FLAGS | JSON_DISABLE_EOF_CHECK, &fault);
 
 		at += (size_t)fault.position;
 		if (!document) {
-			in->line = line_at(text, at);
+			in->line = text_line_at(text, at);
 			return explain(&fault, at >= length && text[length - 1] != '}', err);
 		}
 

@@ -54,7 +54,7 @@ static double parse_seconds(struct junit *junit, const char *text)
 			plain[length++] = *at;
 		else if (decimal_comma)
 			plain[length++] = '.';
-	if (!number_parse(&seconds, trim_end(plain, length)) || seconds < 0)
+	if (!number_parse(&seconds, text_trim_end(plain, length)) || seconds < 0)
 		return NAN;
 	if (decimal_comma && strlen(comma) == 4 && seconds >= 1 && !junit->warned_of_comma) {
 		junit->warned_of_comma = true;
@@ -103,10 +103,10 @@ static const char *scope_of(const struct junit *junit, const char **attributes)
 
 static void set_text(struct buffer *buffer, const char *text)
 {
-	text = skip_space(text);
+	text = scan_space(text);
 	buffer->length = 0;
 	buffer_puts(buffer, text);
-	trim_end(buffer->data, buffer->length);
+	text_trim_end(buffer->data, buffer->length);
 }
 
 static void open_case(struct junit *junit, const char **attributes)
@@ -180,7 +180,7 @@ static int on_open(void *data, const char *element, const char **attributes, str
 		if (is(element, "testsuite"))
 			open_suite(junit, xml_attribute(attributes, "name"));
 	}
-	return check_enclosing_name(junit->suites.length, err);
+	return report_check_enclosing(junit->suites.length, err);
 }
 
 static int on_close(void *data, const char *element, struct error *err)

@@ -19,7 +19,7 @@ struct lcov {
 static bool lcov_recognizes(const char *head, size_t length)
 {
 	(void)length;
-	head = skip_comments(head);
+	head = scan_comments(head);
 	return text_starts_with(head, "TN:") || text_starts_with(head, "SF:");
 }
 
@@ -69,13 +69,13 @@ static char *take_plain_hits(struct lcov *lcov, char *at, const char *end, size_
 static int read_hit(struct lcov *lcov, char *value, struct error *err)
 {
 	char *comma = strchr(value, ','), *checksum = comma ? strchr(comma + 1, ',') : NULL;
-	const char *at = skip_space(value);
+	const char *at = scan_space(value);
 	uint32_t line;
 	bool hit;
 
 	if (lcov->path == NO_INDEX)
 		return fail(err, ERR_FORMAT, "DA comes before its SF line; " WRITE_AGAIN);
-	if (!comma || !take_number(&line, &at) || skip_space(at) != comma)
+	if (!comma || !scan_number(&line, &at) || scan_space(at) != comma)
 		return fail(err, ERR_FORMAT,
 			    "expected DA:LINE,COUNT but found DA:%.40s; " WRITE_AGAIN, value);
 	if (checksum)
@@ -119,14 +119,14 @@ static int read_line(struct lcov *lcov, char *line, struct error *err)
 	if (text_starts_with(line, "DA:"))
 		return read_hit(lcov, line + 3, err);
 	if (text_starts_with(line, "SF:"))
-		return open_section(lcov, skip_space(line + 3), err);
+		return open_section(lcov, scan_space(line + 3), err);
 
 	const char *name = text_after(line, "TN:");
 
 	if ((name || lcov->after_section) && lcov->path != NO_INDEX && flush(lcov, err) < 0)
 		return -1;
 	if (name)
-		choose_test(lcov, skip_space(name));
+		choose_test(lcov, scan_space(name));
 	if (lcov->after_section)
 		lcov->path = NO_INDEX;
 	return report_check_size(lcov->report, err);
@@ -153,7 +153,7 @@ static int lcov_read(struct report *report, struct source *in, const struct read
 			size_t length = (size_t)((char *)memchr(at, '\n', (size_t)(end - at)) - at);
 
 			in->line++;
-			if (read_line(&lcov, trim_end(at, length), err) < 0)
+			if (read_line(&lcov, text_trim_end(at, length), err) < 0)
 				return in->lacks_last_line_end ? cut_off(err) : -1;
 			at += length + 1;
 		}

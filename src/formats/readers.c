@@ -42,10 +42,10 @@ static int refuse(const struct source *in, struct error *err)
 	};
 	const char *head = in->data + in->start;
 
-	if (skip_space(head) == in->data + in->end)
+	if (scan_space(head) == in->data + in->end)
 		return fail(err, ERR_FORMAT, "the file is empty; check that the tests really ran");
 	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (text_starts_with(skip_space(head), known[i].start))
+		if (text_starts_with(scan_space(head), known[i].start))
 			return fail(err, ERR_FORMAT, "%s", known[i].advice);
 	return fail(
 		err, ERR_FORMAT,

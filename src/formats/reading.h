@@ -67,7 +67,7 @@ uint32_t report_owner(struct report *report, const struct spelling *named,
 int report_path_in(uint32_t *out, struct report *report, const char *folder, const char *name,
 		   struct error *err);
 /* The name of a folder or suite is copied for all that it holds, so its length is limited. */
-int check_enclosing_name(size_t length, struct error *err);
+int report_check_enclosing(size_t length, struct error *err);
 /* Adds a run to the cycle that has no name. */
 void report_add_result(struct report *report, struct spelling spelling, struct test_run run);
 /* Moves a cycle's start back to time, which may be NAN. */
@@ -84,17 +84,17 @@ static inline bool is_digit(char byte)
 
 /* What follows the prefix, or NULL if text starts otherwise. */
 const char *text_after(const char *text, const char *prefix);
-const char *skip_space(const char *text);
+const char *scan_space(const char *text);
 /* Cuts the white space from the end of the length bytes at text, and returns text. */
-char *trim_end(char *text, size_t length);
+char *text_trim_end(char *text, size_t length);
 /* The first line that is neither blank nor a comment after '#'. */
-const char *skip_comments(const char *text);
+const char *scan_comments(const char *text);
 /* The number of the line that holds a byte. */
-size_t line_at(const char *text, size_t offset);
+size_t text_line_at(const char *text, size_t offset);
 /* Moves *text past digits. A number too large for 32 bits gives UINT32_MAX. */
-bool take_number(uint32_t *out, const char **text);
+bool scan_number(uint32_t *out, const char **text);
 /* Moves *text past the byte if that comes next. */
-bool take_byte(const char **text, char byte);
+bool scan_byte(const char **text, char byte);
 /* Tells whether a count of hits, of any size, is above zero. Fails if it is no number. */
 int hits_parse(bool *hit, const char *text, struct error *err);
 /* An ISO 8601 date, with or without a time, as seconds since 1970; else NAN. UTC by default. */

@@ -78,7 +78,7 @@ static void add_components(struct buffer *path, const char *components)
 	}
 }
 
-int check_enclosing_name(size_t length, struct error *err)
+int report_check_enclosing(size_t length, struct error *err)
 {
 	if (length <= ENCLOSING_LIMIT)
 		return 0;
@@ -95,7 +95,7 @@ int report_path_in(uint32_t *out, struct report *report, const char *folder, con
 
 	if (!*name)
 		return fail(err, ERR_FORMAT, "a source file has no name; " WRITE_AGAIN);
-	if (check_enclosing_name(strlen(folder), err) < 0)
+	if (report_check_enclosing(strlen(folder), err) < 0)
 		return -1;
 	if (is_absolute(name) || !*folder) {
 		folder = name;

@@ -20,21 +20,21 @@ const char *text_after(const char *text, const char *prefix)
 	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
-const char *skip_space(const char *text)
+const char *scan_space(const char *text)
 {
 	while (is_space(*text))
 		text++;
 	return text;
 }
 
-const char *skip_comments(const char *text)
+const char *scan_comments(const char *text)
 {
-	for (text = skip_space(text); *text == '#'; text = skip_space(text))
+	for (text = scan_space(text); *text == '#'; text = scan_space(text))
 		text += strcspn(text, "\n");
 	return text;
 }
 
-char *trim_end(char *text, size_t length)
+char *text_trim_end(char *text, size_t length)
 {
 	while (length && is_space(text[length - 1]))
 		length--;
@@ -42,7 +42,7 @@ char *trim_end(char *text, size_t length)
 	return text;
 }
 
-bool take_number(uint32_t *out, const char **text)
+bool scan_number(uint32_t *out, const char **text)
 {
 	const char *start = *text;
 	uint64_t number = 0;
@@ -53,7 +53,7 @@ bool take_number(uint32_t *out, const char **text)
 	return *text != start;
 }
 
-bool take_byte(const char **text, char byte)
+bool scan_byte(const char **text, char byte)
 {
 	if (**text != byte)
 		return false;
@@ -105,12 +105,12 @@ static double parse_zone(const char *text)
 	int sign = *text == '-' ? -1 : 1;
 	const char *digits = text + 1;
 
-	if (!(take_byte(&text, '+') || take_byte(&text, '-')) || !take_number(&hours, &text))
+	if (!(scan_byte(&text, '+') || scan_byte(&text, '-')) || !scan_number(&hours, &text))
 		return NAN;
 	if (text - digits == 4) {
 		minutes = hours % 100;
 		hours /= 100;
-	} else if (take_byte(&text, ':') && !take_number(&minutes, &text)) {
+	} else if (scan_byte(&text, ':') && !scan_number(&minutes, &text)) {
 		return NAN;
 	}
 	return *text || hours > 23 || minutes > 59 ? NAN : sign * (hours * 3600.0 + minutes * 60);
@@ -120,7 +120,7 @@ static double take_fraction(const char **text)
 {
 	double fraction = 0, unit = 1;
 
-	if (take_byte(text, '.') || take_byte(text, ','))
+	if (scan_byte(text, '.') || scan_byte(text, ','))
 		for (; is_digit(**text); ++*text) {
 			unit /= 10;
 			fraction += unit * (**text - '0');
@@ -134,25 +134,25 @@ double time_parse_clock(const char *text)
 
 	if (!*text)
 		return 0;
-	if (!take_byte(&text, 'T') && !take_byte(&text, ',') && *text != ' ')
+	if (!scan_byte(&text, 'T') && !scan_byte(&text, ',') && *text != ' ')
 		return NAN;
-	text = skip_space(text);
-	if (!take_number(&hours, &text) || !take_byte(&text, ':') ||
-	    !take_number(&minutes, &text) ||
-	    (take_byte(&text, ':') && !take_number(&seconds, &text)))
+	text = scan_space(text);
+	if (!scan_number(&hours, &text) || !scan_byte(&text, ':') ||
+	    !scan_number(&minutes, &text) ||
+	    (scan_byte(&text, ':') && !scan_number(&seconds, &text)))
 		return NAN;
 	if (hours > 24 || minutes > 59 || seconds > 60)
 		return NAN;
 
 	double fraction = take_fraction(&text);
 
-	text = skip_space(text);
+	text = scan_space(text);
 
 	bool afternoon = strncasecmp(text, "PM", 2) == 0;
 
 	if (afternoon || strncasecmp(text, "AM", 2) == 0) {
 		hours = hours % 12 + (afternoon ? 12 : 0);
-		text = skip_space(text + 2);
+		text = scan_space(text + 2);
 	}
 	return hours * 3600.0 + minutes * 60 + seconds + fraction - parse_zone(text);
 }
@@ -161,13 +161,13 @@ double time_parse(const char *text)
 {
 	uint32_t year, month, day;
 
-	if (!take_number(&year, &text) || !take_byte(&text, '-') || !take_number(&month, &text) ||
-	    !take_byte(&text, '-') || !take_number(&day, &text))
+	if (!scan_number(&year, &text) || !scan_byte(&text, '-') || !scan_number(&month, &text) ||
+	    !scan_byte(&text, '-') || !scan_number(&day, &text))
 		return NAN;
 	return time_of_day(year, month, day) + time_parse_clock(text);
 }
 
-size_t line_at(const char *text, size_t offset)
+size_t text_line_at(const char *text, size_t offset)
 {
 	size_t line = 1;
 

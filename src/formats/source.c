@@ -157,7 +157,7 @@ int source_line(struct source *in, char **line, struct error *err)
 
 	if (found <= 0)
 		return found;
-	*line = trim_end(in->data + in->start, (size_t)(end - in->data) - in->start);
+	*line = text_trim_end(in->data + in->start, (size_t)(end - in->data) - in->start);
 	in->start = (size_t)(end - in->data) + 1;
 	in->line++;
 	return 1;

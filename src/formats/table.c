@@ -57,14 +57,14 @@ static bool spells(const char *text, const char *word, char stop)
 	}
 }
 
-bool same_word(const char *a, const char *b)
+bool word_equals(const char *a, const char *b)
 {
 	return spells(a, b, '\0');
 }
 
 bool word_among(const char *text, const char *words)
 {
-	for (; *words; words = skip_space(words + strcspn(words, " ")))
+	for (; *words; words = scan_space(words + strcspn(words, " ")))
 		if (spells(text, words, ' '))
 			return true;
 	return false;
@@ -75,7 +75,7 @@ static void add_trimmed(struct buffer *out, const char *cell)
 {
 	static const char no_break[] = "\xc2\xa0";
 
-	while (text_starts_with(cell = skip_space(cell), no_break))
+	while (text_starts_with(cell = scan_space(cell), no_break))
 		cell += strlen(no_break);
 
 	size_t length = strlen(cell);
@@ -262,7 +262,7 @@ int table_read(struct source *in, const struct table_handlers *handlers, void *d
 	if (source_rest(in, &text, &length, err) < 0)
 		return -1;
 	if (strlen(text) != length) {
-		in->line = line_at(text, strlen(text));
+		in->line = text_line_at(text, strlen(text));
 		return fail(err, ERR_FORMAT, "a table holds no NUL bytes; save it again as CSV");
 	}
 

@@ -28,8 +28,8 @@ int table_score(const char *head, const struct table_handlers *handlers, const v
 int table_read(struct source *in, const struct table_handlers *handlers, void *data,
 	       struct error *err);
 /* Compares without regard to case, spaces and punctuation. */
-bool same_word(const char *a, const char *b);
-/* words are parted by spaces, and compared by same_word. */
+bool word_equals(const char *a, const char *b);
+/* words are parted by spaces, and compared by word_equals. */
 bool word_among(const char *text, const char *words);
 
 #endif

@@ -41,7 +41,7 @@ static bool read_plan(uint32_t *count, const char *line)
 {
 	const char *at = text_after(line, "1..");
 
-	return at && take_number(count, &at) && strchr(" #\r\n", *at);
+	return at && scan_number(count, &at) && strchr(" #\r\n", *at);
 }
 
 static bool tap_recognizes(const char *head, size_t length)
@@ -49,7 +49,7 @@ static bool tap_recognizes(const char *head, size_t length)
 	uint32_t count;
 
 	(void)length;
-	head = skip_comments(head);
+	head = scan_comments(head);
 
 	/* Go's plain output also starts with "ok", but then has more spaces and a package. */
 	const char *rest = after_status(head);
@@ -60,7 +60,7 @@ static bool tap_recognizes(const char *head, size_t length)
 
 static bool is_directive(const char *text)
 {
-	text = skip_space(text);
+	text = scan_space(text);
 	return strncasecmp(text, "skip", 4) == 0 || strncasecmp(text, "todo", 4) == 0 ||
 	       text_starts_with(text, "time=");
 }
@@ -75,8 +75,8 @@ static const char *read_description(char *out, const char *text)
 			text++;
 		out[length++] = *text;
 	}
-	trim_end(out, length);
-	return *text ? skip_space(text + 1) : text;
+	text_trim_end(out, length);
+	return *text ? scan_space(text + 1) : text;
 }
 
 /* Takes the deeper points that wait before it as its subtests. */
@@ -98,17 +98,17 @@ static void adopt(struct tap *tap, struct point *point)
 
 static void read_point(struct tap *tap, const char *line, size_t depth)
 {
-	const char *at = skip_space(after_status(line));
+	const char *at = scan_space(after_status(line));
 	char *name = arena_array(&tap->arena, strlen(at) + 1, 1);
 	struct point point = { .name = name, .depth = depth, .parent = NO_INDEX };
 	uint32_t number;
 
 	tap->seen += depth == 0;
-	if (!take_number(&number, &at))
+	if (!scan_number(&number, &at))
 		number = (uint32_t)(depth ? tap->points.count + 1 : tap->seen);
-	at = skip_space(at);
+	at = scan_space(at);
 	if (at[0] == '-' && (at[1] == ' ' || !at[1]))
-		at = skip_space(at + 1);
+		at = scan_space(at + 1);
 
 	const char *directive = read_description(name, at), *time = text_after(directive, "time=");
 
@@ -196,7 +196,7 @@ static int add_points(const struct tap *tap, const char *program, struct error *
 		report_add_result(tap->report,
 				  (struct spelling){ SPELLING_RESULT, program, name.data },
 				  point->run);
-		if (check_enclosing_name(name.length - strlen(point->name), err) < 0 ||
+		if (report_check_enclosing(name.length - strlen(point->name), err) < 0 ||
 		    report_check_size(tap->report, err) < 0)
 			rc = -1;
 	}

@@ -20,13 +20,13 @@ static bool teamscale_recognizes(const char *head, size_t length)
 static int read_ranges(struct report *report, uint32_t test, uint32_t path, const char *ranges,
 		       struct error *err)
 {
-	for (const char *at = skip_space(ranges); *at; at = skip_space(at)) {
+	for (const char *at = scan_space(ranges); *at; at = scan_space(at)) {
 		uint32_t first, last;
-		bool good = take_number(&first, &at);
+		bool good = scan_number(&first, &at);
 
 		last = first;
-		if (!good || (take_byte(&at, '-') && !take_number(&last, &at)) ||
-		    (*at && !take_byte(&at, ',')))
+		if (!good || (scan_byte(&at, '-') && !scan_number(&last, &at)) ||
+		    (*at && !scan_byte(&at, ',')))
 			return fail(err, ERR_FORMAT,
 				    "\"%.40s\" is not a list of lines such as 1-5,7; " WRITE_AGAIN,
 				    ranges);

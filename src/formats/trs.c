@@ -11,7 +11,7 @@
 static bool trs_recognizes(const char *head, size_t length)
 {
 	(void)length;
-	return *skip_space(head) == ':' &&
+	return *scan_space(head) == ':' &&
 	       (strstr(head, ":test-result:") || strstr(head, ":global-test-result:"));
 }
 
@@ -30,14 +30,14 @@ static int read_verdicts(struct buffer *verdicts, struct source *in, struct erro
 	int more;
 
 	while ((more = source_line(in, &line, err)) > 0) {
-		const char *value = text_after(skip_space(line), ":test-result:");
+		const char *value = text_after(scan_space(line), ":test-result:");
 		uint8_t verdict;
 
 		if (!value)
 			continue;
 
 		/* A driver may add a remark after the result. */
-		char *word = line + (skip_space(value) - line);
+		char *word = line + (scan_space(value) - line);
 
 		word[strcspn(word, " \t")] = '\0';
 		if (!verdict_find(&verdict, words, word))

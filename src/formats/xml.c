@@ -20,7 +20,7 @@ struct walk {
 
 bool xml_root_is(const char *head, const char *element)
 {
-	if (*skip_space(head) != '<')
+	if (*scan_space(head) != '<')
 		return false;
 	while (head && (head = strchr(head, '<')) && (head[1] == '?' || head[1] == '!'))
 		head = text_starts_with(head, "<!--") ? strstr(head, "-->") : head + 1;
@@ -40,9 +40,9 @@ const char *xml_attribute(const char **attributes, const char *name)
 
 int xml_number(uint32_t *out, const char **attributes, const char *name, struct error *err)
 {
-	const char *text = xml_attribute(attributes, name), *at = skip_space(text);
+	const char *text = xml_attribute(attributes, name), *at = scan_space(text);
 
-	if (!take_number(out, &at) || *skip_space(at))
+	if (!scan_number(out, &at) || *scan_space(at))
 		return fail(err, ERR_FORMAT, "%s=\"%.40s\" is not a whole number; " WRITE_AGAIN,
 			    name, text);
 	return 0;
@@ -225,7 +225,7 @@ int xml_read(struct source *in, const struct xml_handlers *handlers, void *data,
 	if (source_rest(in, &text, &length, err) < 0)
 		return -1;
 	length = mask_control_characters(text, length);
-	for (size_t at = (size_t)(skip_space(text) - text); at < length;) {
+	for (size_t at = (size_t)(scan_space(text) - text); at < length;) {
 		size_t used = 0;
 
 		walk.parser = new_parser(&walk);
@@ -235,7 +235,7 @@ int xml_read(struct source *in, const struct xml_handlers *handlers, void *data,
 		XML_ParserFree(walk.parser);
 		at += used;
 		if (rc < 0) {
-			in->line = line_at(text, at);
+			in->line = text_line_at(text, at);
 			return -1;
 		}
 	}
