@@ -23,6 +23,9 @@ struct unit_counts {
 
 struct evidence; /* what blend knows of a change: sooner/blend.h */
 
+/* Stands in for a window of time where the cycles have no dates. */
+enum { UNDATED_WINDOW_CYCLES = 10 };
+
 /* No run counts as shorter than this. */
 #define LEAST_SECONDS 0.001
 

@@ -8,9 +8,6 @@
 
 #include <math.h>
 
-/* Stands in for a window of time where the cycles have no dates. */
-enum { UNDATED_WINDOW_CYCLES = 10 };
-
 static bool is_within(struct window window, struct moment moment, const struct tracker *tracker,
 		      double now)
 {
