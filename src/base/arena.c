@@ -8,7 +8,7 @@
 
 /* Under AddressSanitizer every allocation gets a block of its own, so that overruns show. */
 #ifdef __SANITIZE_ADDRESS__
-enum { SMALLEST_BLOCK = 0, LARGEST_BLOCK = 0, ALIGNMENT = 1 };
+enum { SMALLEST_BLOCK = 1, LARGEST_BLOCK = 1, ALIGNMENT = 1 };
 #else
 enum { SMALLEST_BLOCK = 2048, LARGEST_BLOCK = 1 << 20, ALIGNMENT = alignof(max_align_t) };
 #endif
