@@ -21,6 +21,7 @@ struct catalog {
 	size_t covered_count;
 	/* Oldest first, with run_count set but runs NULL until store_read_runs. */
 	struct cycle *cycles;
+	const int64_t *cycle_ids; /* beside cycles; never used again for another cycle */
 	size_t cycle_count;
 };
 
@@ -43,9 +44,66 @@ int store_read_recording(struct recording *out, struct store *store, const char 
 /* No two rows of the result belong to one test. Its arrays are the caller's to change. */
 int store_read_coverage(struct file_coverage *out, struct store *store, const char *commit,
 			const char *path, struct arena *arena, struct error *err);
-/* Fills in the runs of catalog->cycles[index]. */
+/* Fills in the runs of catalog->cycles[index]. Its run_count falls if two runs are one test's. */
 int store_read_runs(struct catalog *catalog, struct store *store, size_t index, struct arena *arena,
 		    struct error *err);
+
+/* Looks for damage in all of the file, not only in what is read. */
+int store_read_check(struct store *store, struct error *err);
+
+/* Writing. Each call is one transaction. In a batch, a test is an index into its spellings. */
+
+struct new_recording {
+	const char *commit;
+	const uint32_t *tests; /* those measured: what was stored for them is replaced */
+	size_t test_count;
+	const struct file_coverage *files; /* no path twice */
+	size_t file_count;
+};
+
+struct new_cycle {
+	struct cycle cycle; /* its name may be NULL */
+	/* Adds to the stored cycle of the same name and commit, if there is one. */
+	bool merges;
+	uint64_t fingerprint; /* 0 to take it from the content */
+};
+
+struct batch {
+	const struct spelling *spellings;
+	size_t spelling_count;
+	const struct new_recording *recordings;
+	size_t recording_count;
+	const struct new_cycle *cycles; /* they stay in this order, whatever their dates */
+	size_t cycle_count;
+};
+
+struct store_changes {
+	size_t new_spellings, new_cycles, extended_cycles, known_cycles;
+	size_t changed_recordings, known_recordings;
+};
+
+int store_write(struct store_changes *out, struct store *store, const struct batch *batches,
+		size_t count, struct progress *progress, struct error *err);
+
+/* Whether a file, gzipped or not, is a sooner database. */
+bool store_recognizes(const char *path);
+/* All that such a file holds, ready to be written to another. */
+int store_export(struct batch *out, const char *path, double wait_seconds, struct arena *arena,
+		 struct error *err);
+
+/* What to drop, as a catalog names it. What is gone already is passed over. */
+struct drops {
+	const char *const *commits; /* their coverage */
+	size_t commit_count;
+	const int64_t *cycle_ids;
+	size_t cycle_count;
+	const char *const *tests; /* with all their spellings, coverage and results */
+	size_t test_count;
+};
+
+int store_drop(struct store *store, const struct drops *drops, struct error *err);
+/* Gives the room of what was dropped back to the file system. */
+int store_shrink(struct store *store, struct error *err);
 
 /*
  * Joins spellings as the database does. known are the names of tests, as a catalog gives them.
@@ -63,6 +121,7 @@ bool cache_get(struct buffer *out, struct cache *cache, const char *key);
 void cache_put(struct cache *cache, const char *key, const void *bytes, size_t length);
 /* Writes what was put since the last flush. */
 void cache_flush(struct cache *cache);
+/* Flushes too. */
 void cache_close(struct cache *cache);
 
 #endif

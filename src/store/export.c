@@ -1,0 +1,135 @@
+/* Another database as a batch, for merging. Its gaps are spellings with no name. */
+#include "config.h"
+
+#include "internal.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+enum { APPLICATION_ID_OFFSET = 68, UNPACKED_LIMIT_MB = 1024 };
+
+bool store_recognizes(const char *path)
+{
+	static const char magic[] = "SQLite format 3";
+	uint8_t head[APPLICATION_ID_OFFSET + 4];
+	uint32_t application = 0;
+	struct stat info;
+	/* Looking into a pipe would use up its start. */
+	gzFile file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? gzopen(path, "rbe") : NULL;
+
+	if (!file)
+		return false;
+	if (gzread(file, head, sizeof head) == sizeof head &&
+	    memcmp(head, magic, sizeof magic) == 0)
+		for (size_t i = APPLICATION_ID_OFFSET; i < sizeof head; i++)
+			application = application << 8 | head[i];
+	gzclose(file);
+	return application == APPLICATION_ID;
+}
+
+/* Leaves out empty if the file is not gzipped. */
+static int unpack(struct buffer *out, const char *path, struct error *err)
+{
+	gzFile file = gzopen(path, "rbe");
+	size_t limit = (size_t)UNPACKED_LIMIT_MB << 20;
+	char chunk[16384];
+	int length = 0;
+
+	if (!file)
+		return fail(err, ERR_IO, "cannot read %s", path);
+	while (!gzdirect(file) && out->length <= limit &&
+	       (length = gzread(file, chunk, sizeof chunk)) > 0)
+		buffer_add(out, chunk, (size_t)length);
+	if (gzclose(file) != Z_OK || length < 0)
+		return fail(err, ERR_FORMAT, "%s is cut off or damaged; pack it again", path);
+	if (out->length > limit)
+		return fail(err, ERR_FORMAT, "%s unpacks to more than %d MB; gunzip it first", path,
+			    UNPACKED_LIMIT_MB);
+	return 0;
+}
+
+static int export_recording(struct new_recording *out, struct store *store, const char *commit,
+			    struct arena *arena, struct error *err)
+{
+	struct measured_list measured;
+	struct recording stored;
+
+	if (measured_read(&measured, store, commit, arena, err) < 0 ||
+	    paths_read(&stored, store, commit, arena, err) < 0)
+		return -1;
+
+	uint32_t *tests = arena_array(arena, measured.count, sizeof *tests);
+	struct file_coverage *files = arena_array(arena, stored.path_count, sizeof *files);
+
+	for (size_t i = 0; i < measured.count; i++)
+		tests[i] = measured.items[i].id;
+	for (size_t p = 0; p < stored.path_count; p++)
+		if (file_coverage_read(&files[p], store, commit, stored.paths[p], arena, err) < 0)
+			return -1;
+	*out = (struct new_recording){ commit, tests, measured.count, files, stored.path_count };
+	return 0;
+}
+
+static int export_cycle(struct new_cycle *out, struct store *store, int64_t id, struct arena *arena,
+			struct error *err)
+{
+	sqlite3_stmt *rows;
+
+	if (sql(&rows, store, err,
+		"SELECT name, merges, (SELECT fingerprint FROM imported WHERE cycle = ?1) "
+		"FROM cycle WHERE id = ?1",
+		"i", id) < 0)
+		return -1;
+	out->cycle.name = column_text(rows, 0, arena);
+	out->merges = sqlite3_column_int(rows, 1);
+	/* A cycle that lost tests to pruning is still the same cycle. */
+	out->fingerprint = out->merges ? 0 : (uint64_t)sqlite3_column_int64(rows, 2);
+	return runs_read(&out->cycle, store, id, arena, err);
+}
+
+static int export_all(struct batch *out, struct store *store, struct arena *arena,
+		      struct error *err)
+{
+	struct spelling_list spellings = { 0 };
+	struct catalog catalog;
+
+	if (store_read_begin(&catalog, store, arena, err) < 0 || store_read_check(store, err) < 0 ||
+	    (store->has_tables && spellings_read(&spellings, store, arena, err) < 0))
+		return -1;
+
+	struct new_recording *recordings =
+		arena_array(arena, catalog.covered_count, sizeof *recordings);
+	struct new_cycle *cycles = arena_array(arena, catalog.cycle_count, sizeof *cycles);
+
+	for (size_t i = 0; i < catalog.covered_count; i++)
+		if (export_recording(&recordings[i], store, catalog.covered_commits[i], arena,
+				     err) < 0)
+			return -1;
+	for (size_t i = 0; i < catalog.cycle_count; i++) {
+		cycles[i].cycle = catalog.cycles[i];
+		if (export_cycle(&cycles[i], store, catalog.cycle_ids[i], arena, err) < 0)
+			return -1;
+	}
+	*out = (struct batch){ spellings.items,	      spellings.count, recordings,
+			       catalog.covered_count, cycles,	       catalog.cycle_count };
+	return 0;
+}
+
+int store_export(struct batch *out, const char *path, double wait_seconds, struct arena *arena,
+		 struct error *err)
+{
+	struct buffer image = { 0 };
+	struct store *store = NULL;
+	int rc = unpack(&image, path, err);
+
+	if (rc == 0)
+		rc = store_open(&store, path, STORE_READ, wait_seconds, err);
+	if (rc == 0 && image.length)
+		rc = store_load_image(store, image.data, image.length, err);
+	if (rc == 0)
+		rc = export_all(out, store, arena, err);
+	store_close(store);
+	buffer_release(&image);
+	return rc;
+}

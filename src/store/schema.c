@@ -1,0 +1,99 @@
+#include "config.h"
+
+#include "internal.h"
+
+#include <stdlib.h>
+
+/*
+ * Step n turns version n into version n + 1. A new database takes every step, so there is one way
+ * to each schema. Never edit a step that has been released: add one.
+ */
+static const char *const migrations[] = {
+	"CREATE TABLE spelling (\n"
+	"  id INTEGER PRIMARY KEY,\n"
+	"  kind INTEGER NOT NULL,\n"
+	"  scope TEXT NOT NULL,\n"
+	"  name TEXT NOT NULL\n"
+	") STRICT;\n"
+	"CREATE TABLE joined (\n"
+	"  id INTEGER PRIMARY KEY CHECK (id = 1),\n"
+	"  tests BLOB NOT NULL\n"
+	") STRICT;\n"
+	"CREATE TABLE recording (\n"
+	"  id INTEGER PRIMARY KEY,\n"
+	"  commit_id TEXT NOT NULL UNIQUE,\n"
+	"  tests BLOB NOT NULL\n"
+	") STRICT;\n"
+	"CREATE TABLE coverage (\n"
+	"  recording INTEGER NOT NULL REFERENCES recording ON DELETE CASCADE,\n"
+	"  path TEXT NOT NULL,\n"
+	"  lines BLOB NOT NULL,\n"
+	"  UNIQUE (recording, path)\n"
+	") STRICT;\n"
+	"CREATE TABLE cycle (\n"
+	"  id INTEGER PRIMARY KEY AUTOINCREMENT,\n"
+	"  name TEXT,\n"
+	"  merges INTEGER NOT NULL,\n"
+	"  commit_id TEXT,\n"
+	"  started REAL,\n"
+	"  position REAL NOT NULL,\n"
+	"  run_count INTEGER NOT NULL\n"
+	") STRICT;\n"
+	"CREATE INDEX cycle_by_name ON cycle (name);\n"
+	"CREATE TABLE results (\n"
+	"  cycle INTEGER PRIMARY KEY REFERENCES cycle ON DELETE CASCADE,\n"
+	"  runs BLOB NOT NULL\n"
+	") STRICT;\n"
+	"CREATE TABLE imported (\n"
+	"  fingerprint INTEGER PRIMARY KEY,\n"
+	"  cycle INTEGER NOT NULL REFERENCES cycle ON DELETE CASCADE\n"
+	") STRICT;\n"
+	"CREATE INDEX imported_by_cycle ON imported (cycle);\n",
+};
+
+enum { CURRENT_VERSION = COUNT_OF(migrations) };
+
+bool schema_is_current(int version)
+{
+	return version == CURRENT_VERSION;
+}
+
+int schema_check(int *version, struct store *store, struct error *err)
+{
+	sqlite3_stmt *owner, *number;
+	int has_tables = sql(NULL, store, err, "SELECT 1 FROM sqlite_schema", "");
+
+	if (has_tables < 0 || sql(&owner, store, err, "PRAGMA application_id", "") < 0 ||
+	    sql(&number, store, err, "PRAGMA user_version", "") < 0)
+		return -1;
+
+	int application = sqlite3_column_int(owner, 0);
+
+	*version = sqlite3_column_int(number, 0);
+	if (!has_tables && application == 0 && *version == 0)
+		return 0;
+	if (application != APPLICATION_ID)
+		return fail(err, ERR_FORMAT,
+			    "%s is another program's database; name another file with --db",
+			    store->path);
+	if (*version > CURRENT_VERSION)
+		return fail(err, ERR_FORMAT,
+			    "the database %s was written by a newer sooner (format %d, and this "
+			    "one reads up to %d); upgrade sooner",
+			    store->path, *version, CURRENT_VERSION);
+	return *version > 0 ? 0 : fail_damaged(err, store, "it has no format number");
+}
+
+int schema_upgrade(struct store *store, int version, struct error *err)
+{
+	int rc = 0;
+
+	for (; rc == 0 && version < CURRENT_VERSION; version++) {
+		char *script = xformat("%s PRAGMA application_id = %d; PRAGMA user_version = %d;",
+				       migrations[version], APPLICATION_ID, version + 1);
+
+		rc = sql_script(store, script, err);
+		free(script);
+	}
+	return rc;
+}

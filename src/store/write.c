@@ -1,0 +1,95 @@
+/* The transactions that add and drop facts. */
+#include "config.h"
+
+#include "internal.h"
+
+#include <assert.h>
+
+static int write_batches(struct store_changes *changes, struct store *store,
+			 const struct batch *batches, size_t count, struct progress *progress,
+			 struct error *err)
+{
+	uint32_t **ids = arena_array(&store->arena, count, sizeof *ids);
+
+	if (spellings_write(ids, &changes->new_spellings, store, batches, count, err) < 0)
+		return -1;
+	for (size_t b = 0; b < count; b++) {
+		for (size_t r = 0; r < batches[b].recording_count; r++)
+			if (recording_write(changes, store, &batches[b].recordings[r], ids[b],
+					    progress, err) < 0)
+				return -1;
+		if (cycles_write(changes, store, &batches[b], ids[b], progress, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+int store_write(struct store_changes *out, struct store *store, const struct batch *batches,
+		size_t count, struct progress *progress, struct error *err)
+{
+	assert(store->mode == STORE_WRITE);
+
+	int rc = begin_writing(store, err);
+
+	*out = (struct store_changes){ 0 };
+	if (rc == 0)
+		rc = write_batches(out, store, batches, count, progress, err);
+	return end_writing(store, rc, err);
+}
+
+static bool *mark_tests(const struct catalog *catalog, const struct drops *drops,
+			struct arena *arena)
+{
+	bool *dropped = arena_array(arena, catalog->test_count, sizeof *dropped);
+	struct names names = { 0 };
+
+	for (size_t i = 0; i < drops->test_count; i++)
+		names_add(&names, drops->tests[i]);
+	for (size_t t = 0; t < catalog->test_count; t++)
+		dropped[t] = names_find(&names, catalog->test_names[t]) != NO_INDEX;
+	names_release(&names);
+	return dropped;
+}
+
+static int drop_tests(struct store *store, const struct drops *drops, struct error *err)
+{
+	struct spelling_list spellings;
+	struct catalog catalog;
+	int rc = 0;
+
+	if (catalog_read(&catalog, store, &store->arena, err) < 0 ||
+	    spellings_read(&spellings, store, &store->arena, err) < 0)
+		return -1;
+
+	const bool *dropped = mark_tests(&catalog, drops, &store->arena);
+
+	for (size_t i = 0; rc == 0 && i < catalog.covered_count; i++)
+		rc = recording_drop_tests(store, catalog.covered_commits[i], dropped, err);
+	for (size_t i = 0; rc == 0 && i < catalog.cycle_count; i++)
+		rc = cycle_drop_tests(store, catalog.cycle_ids[i], dropped, err);
+	for (size_t id = 0; rc == 0 && id < spellings.count; id++) {
+		if (spellings.items[id].name && dropped[store->test_of[id]]) {
+			spellings.items[id].name = NULL;
+			rc = sql(NULL, store, err, "DELETE FROM spelling WHERE id = ?", "i",
+				 (int64_t)id);
+		}
+	}
+	return rc < 0 ? -1 : joined_write(store, spellings, err);
+}
+
+int store_drop(struct store *store, const struct drops *drops, struct error *err)
+{
+	assert(store->mode == STORE_WRITE);
+
+	int rc = begin_writing(store, err);
+
+	for (size_t i = 0; rc == 0 && i < drops->commit_count; i++)
+		rc = sql(NULL, store, err, "DELETE FROM recording WHERE commit_id = ?", "t",
+			 drops->commits[i]);
+	for (size_t i = 0; rc == 0 && i < drops->cycle_count; i++)
+		rc = sql(NULL, store, err, "DELETE FROM cycle WHERE id = ?", "i",
+			 drops->cycle_ids[i]);
+	if (rc == 0 && drops->test_count)
+		rc = drop_tests(store, drops, err);
+	return end_writing(store, rc, err);
+}
