@@ -1,0 +1,49 @@
+#include "config.h"
+
+#include "sooner/cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const struct command command_demo __attribute__((weak)), command_learn __attribute__((weak)),
+	command_import __attribute__((weak)), command_collect __attribute__((weak)),
+	command_status __attribute__((weak)), command_churn __attribute__((weak)),
+	command_rank __attribute__((weak)), command_explain __attribute__((weak)),
+	command_eval __attribute__((weak)), command_replay __attribute__((weak)),
+	command_run __attribute__((weak)), command_prune __attribute__((weak)), command_settings,
+	command_keys __attribute__((weak)), command_help;
+
+const struct command *const command_table[] = {
+	&command_demo,	 &command_learn, &command_collect,  &command_import, &command_status,
+	&command_churn,	 &command_rank,	 &command_explain,  &command_run,    &command_eval,
+	&command_replay, &command_prune, &command_settings, &command_keys,   &command_help,
+};
+
+const size_t command_count = COUNT_OF(command_table);
+
+const struct command *command_find(const char *name)
+{
+	for (size_t i = 0; i < command_count; i++)
+		if (command_table[i] && strcmp(command_table[i]->name, name) == 0)
+			return command_table[i];
+	return NULL;
+}
+
+const char *command_nearest(const char *word)
+{
+	const char *names[COUNT_OF(command_table)];
+
+	for (size_t i = 0; i < command_count; i++)
+		names[i] = command_table[i] ? command_table[i]->name : "";
+	return text_nearest(word, names, command_count);
+}
+
+int fail_command(struct error *err, const char *word)
+{
+	const char *nearest = command_nearest(word);
+
+	if (nearest)
+		return fail(err, ERR_USAGE, "unknown command '%s'; did you mean %s?", word,
+			    nearest);
+	return fail(err, ERR_USAGE, "unknown command '%s'; see 'sooner --help'", word);
+}
