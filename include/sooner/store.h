@@ -2,7 +2,7 @@
 #ifndef SOONER_STORE_H
 #define SOONER_STORE_H
 
-#include "sooner/facts.h"
+#include "sooner/formats.h"
 
 struct store;
 
@@ -87,9 +87,9 @@ int store_write(struct store_changes *out, struct store *store, const struct bat
 
 /* Whether a file, gzipped or not, is a sooner database. */
 bool store_recognizes(const char *path);
-/* All that such a file holds, ready to be written to another. */
-int store_export(struct batch *out, const char *path, double wait_seconds, struct arena *arena,
-		 struct error *err);
+/* All that such a file holds, ready to be written to another. Counts sum over its commits. */
+int store_export(struct batch *out, struct report_counts *counts, const char *path,
+		 double wait_seconds, struct arena *arena, struct error *err);
 
 /* What to drop, as a catalog names it. What is gone already is passed over. */
 struct drops {

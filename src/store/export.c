@@ -116,8 +116,45 @@ static int export_all(struct batch *out, struct store *store, struct arena *aren
 	return 0;
 }
 
-int store_export(struct batch *out, const char *path, double wait_seconds, struct arena *arena,
-		 struct error *err)
+static void count_recording(struct report_counts *counts, uint32_t *totals,
+			    const struct new_recording *recording)
+{
+	for (size_t f = 0; f < recording->file_count; f++) {
+		const struct file_coverage *file = &recording->files[f];
+
+		counts->files_hit += file->row_count > 0;
+		for (size_t line = 0; line < file->line_count; line++)
+			counts->covered_lines += file->group_of_line[line] != NO_INDEX;
+		coverage_add_totals(totals, file);
+	}
+	for (size_t i = 0; i < recording->test_count; i++) {
+		counts->test_line_pairs += totals[recording->tests[i]];
+		totals[recording->tests[i]] = 0;
+	}
+}
+
+static struct report_counts count_batch(const struct batch *batch, struct store *store)
+{
+	struct report_counts counts = { .tests = store->test_count, .cycles = batch->cycle_count };
+	uint32_t *totals = arena_array(&store->arena, store->id_count, sizeof *totals);
+
+	for (size_t r = 0; r < batch->recording_count; r++)
+		count_recording(&counts, totals, &batch->recordings[r]);
+	for (size_t c = 0; c < batch->cycle_count; c++) {
+		const struct cycle *cycle = &batch->cycles[c].cycle;
+
+		for (size_t i = 0; i < cycle->run_count; i++) {
+			counts.passed += cycle->runs[i].verdict == VERDICT_PASS;
+			counts.failed += cycle->runs[i].verdict == VERDICT_FAIL;
+			counts.skipped += cycle->runs[i].verdict == VERDICT_SKIP;
+			counts.flaky += cycle->runs[i].flaky;
+		}
+	}
+	return counts;
+}
+
+int store_export(struct batch *out, struct report_counts *counts, const char *path,
+		 double wait_seconds, struct arena *arena, struct error *err)
 {
 	struct buffer image = { 0 };
 	struct store *store = NULL;
@@ -129,6 +166,8 @@ int store_export(struct batch *out, const char *path, double wait_seconds, struc
 		rc = store_load_image(store, image.data, image.length, err);
 	if (rc == 0)
 		rc = export_all(out, store, arena, err);
+	if (rc == 0)
+		*counts = count_batch(out, store);
 	store_close(store);
 	buffer_release(&image);
 	return rc;

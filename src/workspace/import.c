@@ -1,0 +1,210 @@
+/* A report becomes a batch: its facts get their commits, and go to the database together. */
+#include "config.h"
+
+#include "importing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct importing importing_start(struct import_outcome *out, struct workspace *workspace,
+				 struct report *report, const struct import_options *options,
+				 struct arena *arena)
+{
+	*out = (struct import_outcome){ 0 };
+	return (struct importing){
+		.out = out,
+		.workspace = workspace,
+		.options = options,
+		.settings = options->settings ? options->settings : workspace_settings(workspace),
+		.arena = arena,
+		.report = report,
+	};
+}
+
+void importing_note(struct importing *importing, const char *fmt, ...)
+{
+	struct buffer text = { 0 };
+	va_list args;
+
+	va_start(args, fmt);
+	buffer_vprintf(&text, fmt, args);
+	va_end(args);
+	VEC_PUSH(importing->notes, buffer_finish(&text, importing->arena));
+}
+
+static int resolve(struct version *out, struct workspace *workspace, const char *revision,
+		   struct error *err)
+{
+	struct repo *repo;
+
+	return workspace_repo(&repo, workspace, err) < 0 ? -1
+							 : repo_resolve(out, repo, revision, err);
+}
+
+/* Results do without a commit where there is none to assume. */
+static int find_version(struct importing *importing, bool has_coverage, struct error *err)
+{
+	const char *at = importing->options->at;
+	struct version version;
+
+	if (!at && !importing->head_by_default)
+		return has_coverage ? fail(err, ERR_USAGE, "coverage needs a commit") : 0;
+	if (resolve(&version, importing->workspace, at ? at : "HEAD", err) == 0)
+		importing->out->version = version;
+	else if (at)
+		return -1;
+	else if (has_coverage)
+		return fail_within(err, "coverage belongs to a commit");
+	return 0;
+}
+
+static bool is_full_id(const char *text)
+{
+	size_t length = strspn(text, "0123456789abcdef");
+
+	return !text[length] && (length == 40 || length == 64);
+}
+
+/* A full id is kept even if this clone lacks the commit, since another clone may have it. */
+static const char *table_commit(struct importing *importing, const char *cell)
+{
+	struct version version;
+	struct error ignored;
+
+	if (resolve(&version, importing->workspace, cell, &ignored) == 0)
+		return arena_strdup(&importing->scratch, version.id);
+	return is_full_id(cell) ? cell : NULL;
+}
+
+static struct new_cycle make_cycle(struct importing *importing, size_t index)
+{
+	const struct report_cycle *read = &importing->report->cycles.items[index];
+	const struct import_options *options = importing->options;
+	const char *assumed = *importing->out->version.id ? importing->out->version.id : NULL;
+	struct cycle cycle = { read->name, NULL, read->started, read->runs.items,
+			       read->runs.count };
+
+	if (read->commit)
+		cycle.commit = table_commit(importing, read->commit);
+	else if (options->at || !read->name)
+		cycle.commit = assumed;
+	if (!read->name) {
+		cycle.name = options->cycle;
+		cycle.started = options->started > 0 ? options->started : read->started;
+	}
+	return (struct new_cycle){
+		.cycle = cycle,
+		.merges = cycle.name && index_map_get(&importing->labelled, index) == NO_INDEX,
+	};
+}
+
+/* The cycles of files and folders go by their dates. A table's keep the table's order. */
+static void sort_labelled(struct new_cycle *cycles, size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		struct new_cycle moved = cycles[i];
+		size_t at = i;
+
+		for (; at && !moved.merges && !cycles[at - 1].merges &&
+		       cycles[at - 1].cycle.started > moved.cycle.started;
+		     at--)
+			cycles[at] = cycles[at - 1];
+		cycles[at] = moved;
+	}
+}
+
+/* Returns whether any of them is at the import's own commit. */
+static bool add_cycles(struct batch *batch, struct importing *importing)
+{
+	const struct report *report = importing->report;
+	struct new_cycle *cycles =
+		arena_array(&importing->scratch, report->cycles.count, sizeof *cycles);
+	const char *unknown = NULL;
+	bool uses_version = false;
+
+	for (size_t c = 0; c < report->cycles.count; c++) {
+		struct new_cycle made = make_cycle(importing, c);
+
+		if (made.cycle.run_count == 0)
+			continue;
+		if (!made.cycle.commit && !unknown)
+			unknown = report->cycles.items[c].commit;
+		uses_version |= made.cycle.commit == importing->out->version.id;
+		cycles[batch->cycle_count++] = made;
+	}
+	sort_labelled(cycles, batch->cycle_count);
+	batch->cycles = cycles;
+	if (unknown && workspace_has_repo(importing->workspace))
+		importing_note(importing,
+			       "cycles at commits that this clone lacks, such as %s, are stored "
+			       "without a commit",
+			       unknown);
+	return uses_version;
+}
+
+static int add_report(struct importing *importing, struct error *err)
+{
+	struct report *report = importing->report;
+	struct new_recording *recording = arena_array(&importing->scratch, 1, sizeof *recording);
+	uint32_t *measured =
+		arena_array(&importing->scratch, report->tests.count, sizeof *measured);
+	struct batch batch = { report->tests.items, report->tests.count, recording, 0, NULL, 0 };
+
+	report_finish(report);
+	for (uint32_t test = 0; test < report->tests.count; test++)
+		if (report->measured.items[test])
+			measured[recording->test_count++] = test;
+	recording->tests = measured;
+	recording->commit = importing->out->version.id;
+	importing->out->measured_tests = recording->test_count;
+	batch.recording_count = recording->test_count > 0;
+	if (find_version(importing, batch.recording_count, err) < 0 ||
+	    (batch.recording_count && importing_coverage(recording, importing, err) < 0))
+		return -1;
+	if (!add_cycles(&batch, importing) && !batch.recording_count)
+		importing->out->version = (struct version){ 0 };
+	if (batch.spelling_count)
+		VEC_PUSH(importing->batches, batch);
+	return 0;
+}
+
+static int store_all(struct importing *importing, struct error *err)
+{
+	struct store *store;
+
+	if (add_report(importing, err) < 0 ||
+	    workspace_store(&store, importing->workspace, STORE_WRITE, err) < 0)
+		return -1;
+	if (importing->batches.count == 0)
+		return 0;
+	return store_write(&importing->out->changes, store, importing->batches.items,
+			   importing->batches.count, importing->options->progress, err);
+}
+
+int importing_finish(struct importing *importing, int rc, struct error *err)
+{
+	const struct names *warnings = &importing->report->warnings;
+
+	for (size_t i = 0; i < warnings->count; i++)
+		importing_note(importing, "%s", warnings->items[i]);
+	if (rc == 0 && !importing->options->dry_run)
+		rc = store_all(importing, err);
+	importing->out->notes = (struct text_list){
+		arena_copy(importing->arena, importing->notes.items, importing->notes.count,
+			   sizeof *importing->notes.items),
+		importing->notes.count,
+	};
+	free(importing->notes.items);
+	free(importing->batches.items);
+	index_map_release(&importing->labelled);
+	arena_release(&importing->scratch);
+	return rc;
+}
+
+int import_report(struct import_outcome *out, struct workspace *workspace, struct report *report,
+		  const struct import_options *options, struct arena *arena, struct error *err)
+{
+	struct importing importing = importing_start(out, workspace, report, options, arena);
+
+	return importing_finish(&importing, 0, err);
+}

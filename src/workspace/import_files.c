@@ -1,0 +1,229 @@
+/* Reading the files and folders of one import into one report. */
+#include "config.h"
+
+#include "importing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct gathering {
+	struct importing importing;
+	struct report report;
+	VEC(struct imported_file) files;
+	size_t skipped_count;
+	const char *first_skipped;
+};
+
+struct input {
+	const char *path;
+	const char *inner; /* the part of path below the folder that was named; NULL if none was */
+};
+
+/* A file's name without what says its format. */
+static const char *stem_of(const char *name, struct arena *arena)
+{
+	static const char *const suffixes[] = { ".gz",		 ".json",     ".xml", ".info",
+						".lcov",	 ".gcov",     ".out", ".cov",
+						".coverprofile", ".coverage", ".dat", ".txt",
+						".tap",		 ".csv" };
+	char *stem = arena_strdup(arena, name);
+
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+		if (text_ends_with(stem, suffixes[i]) && strlen(stem) > strlen(suffixes[i]))
+			stem[strlen(stem) - strlen(suffixes[i])] = '\0';
+	return text_starts_with(stem, ".coverage.") ? stem + strlen(".coverage.") : stem;
+}
+
+/* The cycle for the results of a file that names none. */
+static uint32_t cycle_for(struct gathering *gathering, struct input input)
+{
+	struct importing *importing = &gathering->importing;
+	struct arena *arena = &importing->scratch;
+	const char *name = input.inner ? input.inner : input.path, *key = input.path;
+
+	if (importing->options->split == CYCLE_PER_CALL)
+		return report_cycle(&gathering->report, NULL);
+	if (importing->options->split == CYCLE_PER_FOLDER && input.inner) {
+		name = arena_strndup(arena, name, strcspn(name, "/"));
+		key = arena_format(arena, "%.*s%s", (int)(input.inner - key), key, name);
+	}
+
+	/* The slash keeps the key apart from the names in a table. */
+	uint32_t cycle = report_cycle(&gathering->report, arena_format(arena, "/%s", key));
+
+	gathering->report.cycles.items[cycle].name = stem_of(name, arena);
+	*index_map_slot(&importing->labelled, cycle) = cycle;
+	return cycle;
+}
+
+static void absorb_cycles(struct gathering *gathering, const struct report *from,
+			  const uint32_t *tests, struct input input)
+{
+	struct report *into = &gathering->report;
+
+	for (size_t c = 0; c < from->cycles.count; c++) {
+		const struct report_cycle *read = &from->cycles.items[c];
+		uint32_t index =
+			read->name ? report_cycle(into, read->name) : cycle_for(gathering, input);
+		struct report_cycle *cycle = &into->cycles.items[index];
+
+		cycle->started = fmin(cycle->started, read->started);
+		if (read->commit)
+			cycle->commit = arena_strdup(&into->arena, read->commit);
+		for (size_t i = 0; i < read->runs.count; i++) {
+			struct test_run run = read->runs.items[i];
+
+			run.test = tests[run.test];
+			report_add_run(into, index, run);
+		}
+	}
+}
+
+/* May take from's coverage away. */
+static void absorb(struct gathering *gathering, struct report *from, struct input input)
+{
+	struct report *into = &gathering->report;
+	uint32_t *tests = xcalloc(from->tests.count, sizeof *tests);
+	bool same_numbers = true;
+
+	for (uint32_t t = 0; t < from->tests.count; t++) {
+		tests[t] = report_test(into, from->tests.items[t]);
+		into->measured.items[tests[t]] |= from->measured.items[t];
+		same_numbers &= tests[t] == t;
+	}
+	for (size_t p = 0; p < from->paths.count; p++) {
+		size_t known = into->paths.count, path = report_path(into, from->paths.items[p]);
+
+		if (same_numbers && path == known) {
+			into->hits.items[path] = from->hits.items[p];
+			from->hits.items[p] = (struct line_hits){ 0 };
+		} else {
+			hits_absorb(&into->hits.items[path], &from->hits.items[p], tests);
+		}
+	}
+	absorb_cycles(gathering, from, tests, input);
+	free(tests);
+}
+
+static void list_file(struct gathering *gathering, const char *path, const char *format,
+		      struct report_counts counts)
+{
+	VEC_PUSH(gathering->files,
+		 (struct imported_file){ arena_strdup(gathering->importing.arena, path), format,
+					 counts });
+}
+
+static int take_report(struct gathering *gathering, struct report *read, const char *format,
+		       struct input input, struct error *err)
+{
+	bool dry_run = gathering->importing.options->dry_run;
+
+	if (read->names_no_test && !dry_run)
+		return fail(
+			err, ERR_FORMAT,
+			"%s: this coverage names no test; record it test by test (sooner collect "
+			"does), name its one test with --test, or import a folder with a file "
+			"for each test",
+			input.path);
+	if (read->names_no_test)
+		importing_note(&gathering->importing,
+			       "%s: this coverage names no test, so importing it needs --test",
+			       input.path);
+	for (size_t i = 0; i < read->warnings.count; i++)
+		names_add(&gathering->report.warnings, read->warnings.items[i]);
+	report_finish(read);
+	list_file(gathering, input.path, format, report_count(read));
+	if (!dry_run)
+		absorb(gathering, read, input);
+	return 0;
+}
+
+static int add_report_file(struct gathering *gathering, struct input input, struct error *err)
+{
+	struct importing *importing = &gathering->importing;
+	struct spelling given = { SPELLING_RUNNER, "", importing->options->test };
+	struct spelling by_file = { SPELLING_COVERAGE, "",
+				    input.inner ? stem_of(input.inner, &importing->scratch)
+						: NULL };
+	struct read_options options = {
+		.test = given.name ? &given : NULL,
+		.fallback_test = by_file.name ? &by_file : NULL,
+		.settings = importing->settings,
+		.progress = importing->options->progress,
+	};
+	const struct reader *reader;
+	struct report read = { 0 };
+	int rc = report_read(&read, &reader, input.path, &options, err);
+
+	if (rc == 0) {
+		rc = take_report(gathering, &read, reader->name, input, err);
+	} else if (input.inner && !reader && err->kind == ERR_FORMAT) {
+		if (gathering->skipped_count++ == 0)
+			gathering->first_skipped = arena_strdup(&importing->scratch, input.path);
+		rc = 0;
+	}
+	report_release(&read);
+	return rc;
+}
+
+static int add_file(struct gathering *gathering, struct input input, struct error *err)
+{
+	struct importing *importing = &gathering->importing;
+	struct report_counts counts;
+	struct batch batch;
+
+	if (!store_recognizes(input.path))
+		return add_report_file(gathering, input, err);
+	if (store_export(&batch, &counts, input.path, importing->settings->database.wait_seconds,
+			 &importing->scratch, err) < 0)
+		return -1;
+	VEC_PUSH(importing->batches, batch);
+	list_file(gathering, input.path, "sooner", counts);
+	return 0;
+}
+
+static int add_folder(struct gathering *gathering, const char *folder, struct error *err)
+{
+	size_t before = gathering->files.count;
+	size_t length = strlen(folder) + !text_ends_with(folder, "/");
+	struct names paths = { 0 };
+	int rc = folder_list(&paths, folder, err);
+
+	for (size_t i = 0; rc == 0 && i < paths.count; i++)
+		rc = add_file(gathering, (struct input){ paths.items[i], paths.items[i] + length },
+			      err);
+	names_release(&paths);
+	if (rc == 0 && gathering->files.count == before)
+		return fail(err, ERR_FORMAT,
+			    "%s holds no coverage or results; sooner-formats(5) lists what can be "
+			    "read",
+			    folder);
+	return rc;
+}
+
+int import_files(struct import_outcome *out, struct workspace *workspace, struct text_list paths,
+		 const struct import_options *options, struct arena *arena, struct error *err)
+{
+	struct gathering gathering = { 0 };
+	int rc = 0;
+
+	gathering.importing = importing_start(out, workspace, &gathering.report, options, arena);
+	gathering.importing.head_by_default = !options->at;
+	for (size_t i = 0; rc == 0 && i < paths.count; i++)
+		rc = folder_exists(paths.items[i])
+			     ? add_folder(&gathering, paths.items[i], err)
+			     : add_file(&gathering, (struct input){ paths.items[i], NULL }, err);
+	if (gathering.skipped_count)
+		importing_note(&gathering.importing,
+			       "skipped %zu file%s of no known format, such as %s",
+			       gathering.skipped_count, plural(gathering.skipped_count),
+			       gathering.first_skipped);
+	rc = importing_finish(&gathering.importing, rc, err);
+	out->files = arena_copy(arena, gathering.files.items, gathering.files.count,
+				sizeof *gathering.files.items);
+	out->file_count = gathering.files.count;
+	free(gathering.files.items);
+	report_release(&gathering.report);
+	return rc;
+}
