@@ -1,0 +1,20 @@
+/* The demo: a repository and its database, made from share/demo. */
+#ifndef SOONER_DEMO_H
+#define SOONER_DEMO_H
+
+#include "sooner/base.h"
+
+struct demo {
+	const char *folder; /* absolute; in the arena */
+	bool is_new;	    /* false if it was there already */
+};
+
+/*
+ * Makes the demo in a new or empty folder, or with NULL in the user's cache. A demo that is there
+ * already stays as the user left it, and any other content is refused. A failure leaves no part of
+ * a demo behind.
+ */
+int demo_make(struct demo *out, const char *folder, struct arena *arena, struct progress *progress,
+	      struct error *err);
+
+#endif

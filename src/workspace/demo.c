@@ -1,0 +1,174 @@
+#include "config.h"
+
+#include "sooner/demo.h"
+
+#include "sooner/import.h"
+#include "sooner/patches.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* Written once the demo is whole. No clone or checkout carries it to another folder. */
+static const char marker_name[] = ".git/sooner-demo";
+
+struct maker {
+	const char *folder;
+	DIR *listing;
+	struct arena *arena;
+	struct progress *progress;
+};
+
+/* Takes a string from malloc into the arena. */
+static const char *keep(struct arena *arena, char *text)
+{
+	const char *kept = arena_strdup(arena, text);
+
+	free(text);
+	return kept;
+}
+
+static int default_folder(const char **out, struct arena *arena, struct error *err)
+{
+	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+
+	/* The XDG specification says to ignore a relative path. */
+	if (cache && cache[0] == '/')
+		*out = arena_format(arena, "%s/sooner/demo", cache);
+	else if (home && *home)
+		*out = arena_format(arena, "%s/.cache/sooner/demo", home);
+	else
+		return fail(err, ERR_MISSING,
+			    "neither XDG_CACHE_HOME nor HOME is set; name a folder for the demo");
+	return 0;
+}
+
+/* NULL after the last. */
+static const char *next_child(DIR *listing)
+{
+	for (struct dirent *entry; (entry = readdir(listing));)
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			return entry->d_name;
+	return NULL;
+}
+
+/* The folder itself stays, since it may be the one that the user's shell is in. */
+static void clear_folder(const struct maker *maker)
+{
+	rewinddir(maker->listing);
+	for (const char *name; (name = next_child(maker->listing));)
+		folder_remove(arena_format(maker->arena, "%s/%s", maker->folder, name));
+}
+
+static int import_file(const struct maker *maker, struct workspace *workspace, const char *path,
+		       const char *tag, struct error *err)
+{
+	struct import_options options = { .at = tag, .progress = maker->progress };
+	struct import_outcome outcome;
+
+	return import_files(&outcome, workspace, (struct text_list){ &path, 1 }, &options,
+			    maker->arena, err);
+}
+
+static int import_recording(const struct maker *maker, struct workspace *workspace,
+			    struct error *err)
+{
+	struct arena *arena = maker->arena;
+	const char *recording = keep(arena, share_path("demo/recording"));
+	struct names paths = { 0 };
+	int rc = folder_list(&paths, arena_format(arena, "%s/coverage", recording), err);
+
+	for (size_t i = 0; rc == 0 && i < paths.count; i++) {
+		const char *name = path_basename(paths.items[i]),
+			   *suffix = strstr(name, ".info.gz");
+
+		if (suffix)
+			rc = import_file(maker, workspace, paths.items[i],
+					 arena_strndup(arena, name, (size_t)(suffix - name)), err);
+	}
+	if (rc == 0)
+		rc = import_file(maker, workspace,
+				 arena_format(arena, "%s/history.csv.gz", recording), NULL, err);
+	names_release(&paths);
+	return rc;
+}
+
+/* A database that is there may hold the user's own runs, and is left alone. */
+static int make_database(const struct maker *maker, struct error *err)
+{
+	/* The user's own mappings are for other files. */
+	static const char *const settings[] = { "import.map=", "import.column=" };
+	struct workspace_options options = { .folder = maker->folder,
+					     .settings = { settings, COUNT_OF(settings) } };
+	struct workspace *workspace;
+
+	if (workspace_open(&workspace, &options, err) < 0)
+		return -1;
+
+	const char *path = workspace_database_path(workspace);
+	int rc = 0;
+
+	if (!path)
+		rc = fail(err, ERR_MISSING,
+			  "the demo in %s has lost its repository; remove the folder",
+			  maker->folder);
+	else if (!file_exists(path) && (rc = import_recording(maker, workspace, err)) < 0)
+		unlink(path);
+	workspace_close(workspace);
+	return rc;
+}
+
+static int fill_folder(struct demo *out, const struct maker *maker, struct error *err)
+{
+	const char *marker = arena_format(maker->arena, "%s/%s", maker->folder, marker_name);
+	struct patch_series series = {
+		.folder = keep(maker->arena, share_path("demo/patches")),
+		.uncommitted = keep(maker->arena, share_path("demo/uncommitted.patch")),
+		.name = "sooner demo",
+		.email = "demo@example.org",
+	};
+
+	*out = (struct demo){ .folder = maker->folder, .is_new = !file_exists(marker) };
+	if (!out->is_new)
+		return make_database(maker, err);
+	if (next_child(maker->listing))
+		return fail(err, ERR_IO,
+			    "%s is not empty, and is not a demo; name a new or empty folder",
+			    maker->folder);
+	if (repo_from_patches(maker->folder, &series, maker->progress, err) == 0 &&
+	    make_database(maker, err) == 0 && file_write(marker, "", 0, err) == 0)
+		return 0;
+	clear_folder(maker);
+	return -1;
+}
+
+int demo_make(struct demo *out, const char *folder, struct arena *arena, struct progress *progress,
+	      struct error *err)
+{
+	if (!folder && default_folder(&folder, arena, err) < 0)
+		return -1;
+	if (!*folder)
+		return fail(err, ERR_USAGE, "the name of the demo's folder is empty");
+	if (folder_make(folder, err) < 0)
+		return -1;
+
+	char *absolute = realpath(folder, NULL);
+	struct maker maker = { .arena = arena, .progress = progress };
+
+	if (absolute) {
+		maker.folder = keep(arena, absolute);
+		maker.listing = opendir(maker.folder);
+	}
+	if (!maker.listing)
+		return fail(err, ERR_IO, "cannot open the folder %s: %s", folder, strerror(errno));
+	/* A second caller waits here, and then finds the demo made. Closing lets go of the lock. */
+	flock(dirfd(maker.listing), LOCK_EX);
+
+	int rc = fill_folder(out, &maker, err);
+
+	closedir(maker.listing);
+	return rc;
+}
