@@ -92,4 +92,7 @@ int report_read(struct report *report, const struct reader **reader, const char 
  * fault. Adds the tests to the report; out has a row of tests for each fault. */
 int faults_read(struct incidence *out, struct report *report, const char *path, struct error *err);
 
+/* An ISO 8601 date, with or without a time, as seconds since 1970; else NAN. UTC by default. */
+double time_parse(const char *text);
+
 #endif

@@ -2,7 +2,7 @@
 
 #include "sooner/cli.h"
 
-#include "../formats/reading.h"
+#include "sooner/formats.h"
 #include "sooner/import.h"
 
 #include <math.h>

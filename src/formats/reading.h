@@ -97,8 +97,6 @@ bool scan_number(uint32_t *out, const char **text);
 bool scan_byte(const char **text, char byte);
 /* Tells whether a count of hits, of any size, is above zero. Fails if it is no number. */
 int hits_parse(bool *hit, const char *text, struct error *err);
-/* An ISO 8601 date, with or without a time, as seconds since 1970; else NAN. UTC by default. */
-double time_parse(const char *text);
 /* NAN unless the day exists. */
 double time_of_day(uint32_t year, uint32_t month, uint32_t day);
 /* What follows a date, such as "T10:30:00+01:00" or " 9:05 PM", as seconds to add; else NAN. */
