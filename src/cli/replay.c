@@ -250,11 +250,12 @@ static void print_text(const struct league *league, struct table *table)
 		   column_of(league->measure)->title);
 	table_print(table, FORMAT_TEXT);
 	for (size_t i = 0; i < replay->score_count; i++) {
-		if (!isnan(replay->scores[i].false_positive_rate)) {
+		const struct replay_score *score = &replay->scores[i];
+
+		if (!isnan(score->false_positive_rate)) {
 			print_line(
-				"The Bloom filter of %s ends with a false-positive rate of %.2g%%.",
-				replay->scores[i].strategy->name,
-				100 * replay->scores[i].false_positive_rate);
+				"The Bloom filter of %s ends with a false-positive rate of %.2f%%.",
+				score->strategy->name, 100 * score->false_positive_rate);
 			break;
 		}
 	}
