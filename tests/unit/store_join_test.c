@@ -1,0 +1,117 @@
+#include "check.h"
+
+#include "sooner/store.h"
+
+#include "../../src/store/internal.h"
+
+#define RUNNER(name)                                                                               \
+	{                                                                                          \
+		SPELLING_RUNNER, "", name                                                          \
+	}
+#define COVERAGE(name)                                                                             \
+	{                                                                                          \
+		SPELLING_COVERAGE, "", name                                                        \
+	}
+#define RESULT(scope, name)                                                                        \
+	{                                                                                          \
+		SPELLING_RESULT, scope, name                                                       \
+	}
+
+enum { MOST_SPELLINGS = 6 };
+
+/* Each spelling, and the name under which its test must be shown. */
+static const struct example {
+	struct spelling spelling;
+	const char *shown;
+} examples[][MOST_SPELLINGS] = {
+	{ { RUNNER("tests/a.py::T::t[p]"), "tests/a.py::T::t[p]" },
+	  { RESULT("tests.a.T", "t[p]"), "tests/a.py::T::t[p]" },
+	  { COVERAGE("tests_a_py__T__t_p_"), "tests/a.py::T::t[p]" } },
+	{ { RESULT("tests.a.T", "t[-1]"), "tests_a_py__T__t__1_" },
+	  { COVERAGE("tests_a_py__T__t__1_"), "tests_a_py__T__t__1_" },
+	  { RESULT("tests.a.T", "t[1]"), "tests_a_py__T__t_1_" },
+	  { COVERAGE("tests_a_py__T__t_1_"), "tests_a_py__T__t_1_" } },
+	{ { COVERAGE("a.T#m"), "a.T#m" },
+	  { RESULT("a.T", "m()"), "a.T#m" },
+	  { RESULT("a.T", "m"), "a.T#m" } },
+	{ { COVERAGE("a_T_m"), "a_T_m" }, { RESULT("a.T", "m()"), "a_T_m" } },
+	{ { COVERAGE("suite__case"), "suite__case" }, { RESULT("suite", "case"), "suite__case" } },
+	{ { RESULT("t", "t"), "t" }, { COVERAGE("t"), "t" }, { RESULT("", "t"), "t" } },
+	{ { COVERAGE("a.T.t"), "a.T.t" }, { RESULT("tests.a.T", "t"), "a.T.t" } },
+	{ { COVERAGE("org.a.T#m"), "org.a.T#m" }, { RESULT("T", "m"), "org.a.T#m" } },
+	{ { COVERAGE("TestA"), "TestA" },
+	  { RESULT("example.org/p", "TestA"), "TestA" },
+	  { RESULT("example.org/p", "TestA/sub"), "example.org/p#TestA/sub" } },
+	/* What is not unique stays apart. */
+	{ { COVERAGE("t"), "t" }, { RESULT("a", "t"), "a#t" }, { RESULT("b", "t"), "b#t" } },
+	{ { COVERAGE("a_py__t_x_y_"), "a_py__t_x_y_" },
+	  { RESULT("a", "t[x-y]"), "a#t[x-y]" },
+	  { RESULT("a", "t[x+y]"), "a#t[x+y]" } },
+	{ { RUNNER("a.py::t[x/y]"), "a.py::t[x/y]" }, { RESULT("a", "t[x.y]"), "a#t[x.y]" } },
+	{ { COVERAGE("a.t"), "a.t" }, { RESULT("a", "t[1]"), "a#t[1]" } },
+	{ { COVERAGE("a_b"), "a_b" }, { COVERAGE("a.b"), "a.b" }, { COVERAGE("b"), "b" } },
+	{ { RESULT("", "t"), "t" }, { RESULT("suite", "t"), "suite#t" } },
+	/* A stricter match goes first, and leaves the looser one unique. */
+	{ { COVERAGE("a.t"), "a.t" },
+	  { RESULT("a", "t"), "a.t" },
+	  { COVERAGE("t"), "t" },
+	  { RESULT("b", "t"), "t" } },
+};
+
+static void check_in_order(const struct example *example, const uint32_t *order, size_t count)
+{
+	struct spelling spellings[MOST_SPELLINGS];
+	struct arena arena = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		spellings[i] = example[order[i]].spelling;
+
+	struct joined joined = spellings_join(spellings, count, &arena);
+
+	for (size_t i = 0; i < count; i++)
+		assert_string_equal(joined.names[joined.test_of[i]], example[order[i]].shown);
+	for (size_t a = 0; a < joined.test_count; a++)
+		for (size_t b = 0; b < a; b++)
+			assert_string_not_equal(joined.names[a], joined.names[b]);
+	arena_release(&arena);
+}
+
+TEST(spellings_join_alike_in_any_order)
+{
+	struct rng rng = { 1 };
+
+	for (size_t e = 0; e < COUNT_OF(examples); e++) {
+		uint32_t order[MOST_SPELLINGS], count = 0;
+
+		for (; examples[e][count].shown; count++)
+			order[count] = count;
+		for (int round = 0; round < 50; round++) {
+			check_in_order(examples[e], order, count);
+			rng_shuffle(&rng, order, count);
+		}
+	}
+}
+
+TEST(spellings_match_the_names_of_a_catalog)
+{
+	static const char *const known[] = { "tests.a#t[1]", "tests_b_py__t", "s__c",
+					     "x.py::gone" };
+	static const struct spelling spellings[] = { RUNNER("tests/b.py::t"), RESULT("s", "c"),
+						     RUNNER("tests/a.py::t[1]"),
+						     RUNNER("tests/a.py::t[2]") };
+	static const uint32_t wanted[] = { 1, 2, 0, NO_INDEX };
+	uint32_t found[COUNT_OF(spellings)];
+
+	spellings_match(found, spellings, COUNT_OF(spellings), known, COUNT_OF(known));
+	assert_memory_equal(found, wanted, sizeof wanted);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(spellings_join_alike_in_any_order),
+		cmocka_unit_test(spellings_match_the_names_of_a_catalog),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
