@@ -77,7 +77,7 @@ struct churn_unit {
 	enum unit_kind kind;
 	enum unit_status status;
 	uint32_t old_file, new_file; /* indexes into files, or NO_INDEX */
-	uint32_t outline_index;	     /* in the old file's outline, or NO_INDEX */
+	uint32_t outline_index; /* in the old file's outline, or NO_INDEX; hunks may share one */
 	struct line_span old_lines, new_lines;
 	/* The old lines whose tests cover it. */
 	const uint32_t *probes;
@@ -86,6 +86,17 @@ struct churn_unit {
 	const char *const *defines;
 	size_t define_count;
 	size_t first_edit, edit_count;
+};
+
+/* Bytes of a text, the end excluded. */
+struct byte_span {
+	uint32_t start, end;
+};
+
+/* In rising order. */
+struct byte_spans {
+	const struct byte_span *items;
+	size_t count;
 };
 
 /* A changed unit has at least one edit. A deleted or added unit has one, for all of it. */
@@ -103,6 +114,8 @@ struct churn_edit {
 	/* The names and strings in the tokens that differ, and in the whole statements; by spaces.
 	 */
 	const char *changed_words, *statement_words;
+	/* The tokens that differ, in the old and the new file's text. */
+	struct byte_spans old_marks, new_marks;
 };
 
 /* Immutable once made, and safe to share between threads. */

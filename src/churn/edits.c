@@ -1,0 +1,362 @@
+/* Turns the alignment of two versions of a unit into edits. */
+#include "config.h"
+
+#include "internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Sizes before weighting: of a statement that came or went, and of one that changed place. */
+static const double WHOLE_STATEMENT_SIZE = 0.7, MOVE_SIZE = 0.5;
+
+/* How many statements that coverage cannot see are passed over in search of one that it can. */
+enum { UNSEEN_RUN_LIMIT = 8 };
+
+static const uint64_t CONTROL_ROLES = ROLE(LOOP) | ROLE(BRANCH) | ROLE(JUMP);
+
+struct line_list {
+	uint32_t *items;
+	size_t count, capacity;
+};
+
+static struct line_span span_of(struct statements statements, uint32_t index)
+{
+	if (index == NO_INDEX)
+		return (struct line_span){ 0 };
+	return (struct line_span){ statements.items[index].first_line,
+				   statements.items[index].last_line };
+}
+
+struct line_span piece_span(const struct piece *piece)
+{
+	return piece ? (struct line_span){ piece->unit->first_line, piece->unit->last_line }
+		     : (struct line_span){ 0 };
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+/* A label or a bare declaration is never run, so the statement after it speaks for it. */
+static void add_statement_lines(struct line_list *list, struct comparison *pair, uint32_t index)
+{
+	for (int run = 0; index < pair->old.count && run < UNSEEN_RUN_LIMIT; run++, index++) {
+		struct lines lines =
+			statement_lines(pair->old_piece->unit, &pair->old, index, &pair->scratch);
+
+		for (size_t i = 0; i < lines.count; i++)
+			VEC_PUSH(*list, lines.items[i]);
+		if (!(pair->old.items[index].nodes->roles & ROLE(UNSEEN)))
+			break;
+	}
+}
+
+/* The lines of one or two old statements. The signature stands for the whole body. */
+static struct lines probes_of(struct comparison *pair, uint32_t first, uint32_t second)
+{
+	struct line_list list = { 0 };
+	size_t count = 0;
+
+	if (first == 0 || second == 0)
+		return pair->body;
+	add_statement_lines(&list, pair, first);
+	add_statement_lines(&list, pair, second);
+	if (list.count)
+		qsort(list.items, list.count, sizeof *list.items, compare_lines);
+	for (size_t i = 0; i < list.count; i++)
+		if (!count || list.items[i] != list.items[count - 1])
+			list.items[count++] = list.items[i];
+
+	struct lines probes = {
+		arena_copy(&pair->file->kept, list.items, count, sizeof *list.items), count
+	};
+
+	free(list.items);
+	return probes;
+}
+
+static struct edit *add_edit(struct comparison *pair, const char *kind, uint32_t old, uint32_t new,
+			     struct lines probes)
+{
+	uint64_t roles = (old == NO_INDEX ? 0 : pair->old.items[old].roles) |
+			 (new == NO_INDEX ? 0 : pair->new.items[new].roles);
+	const struct piece *piece = pair->old_piece ? pair->old_piece : pair->new_piece;
+	const char *what = roles & ROLE(LOOP)	      ? "loop"
+			   : roles & ROLE(BRANCH)     ? "branch"
+			   : roles & ROLE(JUMP)	      ? "return or jump"
+			   : piece->unit->is_function ? "statement"
+			   : piece->unit->is_import   ? "import"
+						      : "declaration";
+
+	VEC_PUSH(pair->edits,
+		 (struct edit){
+			 .shown = { .kind = kind,
+				    .what = piece->unit->is_function && (!old || !new) ? "signature"
+										       : what,
+				    .old_lines = span_of(pair->old, old),
+				    .new_lines = span_of(pair->new, new),
+				    .probes = probes.items,
+				    .probe_count = probes.count,
+				    .changed_words = "",
+				    .statement_words = "" },
+			 .cost = { .weight = roles & CONTROL_ROLES ? WEIGHT_CONTROL
+								   : WEIGHT_STATEMENT },
+			 .old_statement = old,
+			 .new_statement = new,
+		 });
+	return &pair->edits.items[pair->edits.count - 1];
+}
+
+static enum weight describe(struct comparison *pair, struct edit *edit)
+{
+	uint32_t old = edit->old_statement, new = edit->new_statement;
+
+	return describe_tokens(&edit->shown, pair,
+			       old == NO_INDEX ? NULL : pair->old.items[old].nodes,
+			       new == NO_INDEX ? NULL : pair->new.items[new].nodes);
+}
+
+static void add_sized(struct comparison *pair, const char *kind, uint32_t old, uint32_t new,
+		      struct lines probes)
+{
+	struct edit *edit = add_edit(pair, kind, old, new, probes);
+
+	edit->cost.base = old == NO_INDEX || new == NO_INDEX ? WHOLE_STATEMENT_SIZE : MOVE_SIZE;
+	describe(pair, edit);
+}
+
+static void add_modified(struct comparison *pair, uint32_t old, uint32_t new)
+{
+	static const char *const token_words[WEIGHT_COUNT + 1] = {
+		[WEIGHT_OPERATOR] = "operator or keyword",
+		[WEIGHT_LITERAL] = "constant",
+		[WEIGHT_NAME] = "name",
+		[WEIGHT_TYPE] = "type",
+		[WEIGHT_STRING] = "string",
+	};
+	const struct statement *before = &pair->old.items[old];
+	struct edit *edit = add_edit(pair, "modified", old, new, probes_of(pair, old, NO_INDEX));
+	const char *tokens = token_words[describe(pair, edit)];
+
+	find_sites(&edit->cost, before->nodes, pair->new.items[new].nodes, &pair->file->kept,
+		   &pair->scratch);
+	if (before->roles & (ROLE(LOOP) | ROLE(BRANCH)))
+		edit->shown.what =
+			before->roles & ROLE(LOOP) ? "loop condition" : "branch condition";
+	else if (tokens && (old || !pair->old_piece->unit->is_function))
+		edit->shown.what = tokens;
+}
+
+/* An edit that runs through the unit, and cannot change what it does. */
+static struct edit *add_harmless(struct comparison *pair, const char *kind, const char *what)
+{
+	struct edit *edit = add_edit(pair, kind, 0, 0, pair->body);
+
+	edit->shown.what = what;
+	edit->cost = (struct edit_cost){ .weight = WEIGHT_RENAME, .base = 1 };
+	return edit;
+}
+
+static void add_renames(struct comparison *pair)
+{
+	struct churn_edit found = { 0 };
+
+	if (!undo_renames(pair, &found))
+		return;
+
+	struct churn_edit *edit = &add_harmless(pair, "renamed", "names")->shown;
+
+	edit->old_marks = found.old_marks;
+	edit->new_marks = found.new_marks;
+}
+
+static void add_annotations(struct comparison *pair)
+{
+	for (uint32_t i = 0; i < pair->old.count; i++) {
+		uint32_t j = pair->pairing.new_of[i];
+
+		if (j != NO_INDEX && pair->old.items[i].faint != pair->new.items[j].faint) {
+			struct churn_edit *edit =
+				&add_harmless(pair, "annotated", "annotations")->shown;
+
+			edit->old_lines = span_of(pair->old, i);
+			edit->new_lines = span_of(pair->new, j);
+			return;
+		}
+	}
+}
+
+/* What happened to the unit as a whole: a new place among its like, or a new owner. */
+static void add_relocation(struct comparison *pair)
+{
+	const struct piece *old = pair->old_piece, *new = pair->new_piece;
+	bool requalified =
+		old->unit->is_named &&
+		old->unit->name_label ==
+			new->unit->name_label &&strcmp(old->unit->name, new->unit->name) != 0;
+	bool owner_renamed = old->parent && new->parent &&
+			     (!old->parent->partner || old->parent->partner == new->parent);
+
+	if (requalified && owner_renamed) {
+		add_harmless(pair, "renamed", "enclosing scope");
+	} else if (requalified || old->reordered) {
+		struct edit *edit = add_edit(pair, "moved", 0, 0, pair->body);
+
+		edit->cost.base = MOVE_SIZE;
+		if (requalified)
+			edit->shown.what = "enclosing scope";
+	}
+}
+
+static uint32_t partner_in_order(const struct comparison *pair, uint32_t new)
+{
+	uint32_t old = new == NO_INDEX ? NO_INDEX : pair->pairing.old_of[new];
+
+	return old != NO_INDEX && pair->in_order[old] ? old : NO_INDEX;
+}
+
+/* For each new statement, the nearest old one before and after it in its block. */
+static uint32_t *find_neighbours(struct comparison *pair)
+{
+	const struct statement *items = pair->new.items;
+	size_t count = pair->new.count;
+	uint32_t *before = arena_array(&pair->scratch, 2 * count, sizeof *before);
+	uint32_t *after = before + count;
+
+	for (size_t j = 0; j < count; j++) {
+		size_t back = count - 1 - j;
+		uint32_t previous = items[j].previous, next = items[back].next;
+
+		before[j] = partner_in_order(pair, previous);
+		if (before[j] == NO_INDEX && previous != NO_INDEX)
+			before[j] = before[previous];
+		after[back] = partner_in_order(pair, next);
+		if (after[back] == NO_INDEX && next != NO_INDEX)
+			after[back] = after[next];
+	}
+	return before;
+}
+
+/* The tests that reach an insertion ran a statement beside it, or else the one around it. */
+static struct lines *insertion_probes(struct comparison *pair)
+{
+	size_t count = pair->new.count;
+	const uint32_t *before = find_neighbours(pair), *after = before + count;
+	struct lines *probes = arena_array(&pair->scratch, count, sizeof *probes);
+
+	for (size_t j = 1; j < count; j++) {
+		uint32_t parent = pair->new.items[j].parent;
+
+		if (pair->pairing.old_of[j] != NO_INDEX)
+			continue;
+		if (before[j] != NO_INDEX || after[j] != NO_INDEX)
+			probes[j] = probes_of(pair, before[j], after[j]);
+		else if (pair->pairing.old_of[parent] != NO_INDEX)
+			probes[j] = probes_of(pair, pair->pairing.old_of[parent], NO_INDEX);
+		else
+			probes[j] = probes[parent];
+	}
+	return probes;
+}
+
+static void move_statement(struct comparison *pair, uint32_t old, uint32_t new)
+{
+	const struct statement *from = &pair->old.items[old], *to = &pair->new.items[new];
+	uint32_t file = pair->new_piece->side->file;
+
+	if (from->nodes->hash == to->nodes->hash) {
+		move_tree(pair->file, from->nodes, to->nodes, file);
+		return;
+	}
+	for (uint32_t i = 0; i < from->nodes->size; i++) {
+		uint32_t line = from->nodes[i].first_line;
+		uint32_t target = MIN(to->first_line + (line - from->first_line), to->last_line);
+
+		move_line(pair->file, line, (struct line_move){ file, target, true });
+	}
+}
+
+static void add_old_statement(struct comparison *pair, uint32_t old)
+{
+	uint32_t new = pair->pairing.new_of[old];
+	const struct statement *from = &pair->old.items[old];
+
+	if (new == NO_INDEX) {
+		add_sized(pair, "removed", old, NO_INDEX, probes_of(pair, old, NO_INDEX));
+		move_line(pair->file, from->first_line, (struct line_move){ .changed = true });
+		return;
+	}
+
+	const struct statement *to = &pair->new.items[new];
+
+	move_statement(pair, old, new);
+	if (from->nodes->hash != to->nodes->hash)
+		add_modified(pair, old, new);
+	if (!old)
+		return;
+	if (pair->pairing.new_of[from->parent] != to->parent || from->slot != to->slot)
+		add_sized(pair, "nested", old, new, probes_of(pair, old, NO_INDEX));
+	else if (!pair->in_order[old] && pair->in_order[from->parent])
+		add_sized(pair, "moved", old, new, probes_of(pair, old, NO_INDEX));
+}
+
+/* Closing braces are run too, but are no statement's token. */
+static void move_block_ends(struct comparison *pair)
+{
+	for (size_t i = pair->old.count; i-- > 0;) {
+		uint32_t j = pair->pairing.new_of[i];
+
+		if (j != NO_INDEX)
+			move_line(pair->file, pair->old.items[i].nodes->last_line,
+				  (struct line_move){ pair->new_piece->side->file,
+						      pair->new.items[j].nodes->last_line, false });
+	}
+}
+
+void find_edits(struct comparison *pair)
+{
+	add_renames(pair);
+	align_statements(pair);
+	add_annotations(pair);
+	add_relocation(pair);
+
+	const struct lines *probes = insertion_probes(pair);
+	uint32_t new = 0;
+
+	for (uint32_t old = 0; old <= pair->old.count; old++) {
+		bool ended = old == pair->old.count;
+
+		if (ended || pair->in_order[old])
+			for (; new < (ended ? pair->new.count : pair->pairing.new_of[old]);
+			     new += 1)
+				if (pair->pairing.old_of[new] == NO_INDEX)
+					add_sized(pair, "inserted", NO_INDEX, new, probes[new]);
+		if (!ended)
+			add_old_statement(pair, old);
+	}
+	move_block_ends(pair);
+}
+
+void add_whole_edit(struct comparison *pair, uint32_t statement)
+{
+	const struct piece *old = pair->old_piece, *new = pair->new_piece;
+	uint32_t index = statement == NO_INDEX ? 0 : statement;
+	struct edit *edit =
+		old ? add_edit(pair, "deleted", index, NO_INDEX, probes_of(pair, index, NO_INDEX))
+		    : add_edit(pair, "added", NO_INDEX, index, (struct lines){ 0 });
+
+	edit->cost = (struct edit_cost){ .weight = WEIGHT_COUNT, .base = 1 };
+	if (statement != NO_INDEX) {
+		describe(pair, edit);
+		return;
+	}
+	if ((old ? old : new)->unit->is_function)
+		edit->shown.what = "function";
+	edit->shown.old_lines = piece_span(old);
+	edit->shown.new_lines = piece_span(new);
+	describe_tokens(&edit->shown, pair, old ? old->unit->nodes : NULL,
+			new ? new->unit->nodes : NULL);
+}

@@ -1,0 +1,105 @@
+/* Which tokens an edit touches, and the words in them. */
+#include "config.h"
+
+#include "internal.h"
+
+enum { WORDS_LIMIT_BYTES = 4096 };
+
+struct tokens {
+	const struct syntax_node **items;
+	uint64_t *labels;
+	size_t count;
+	const char *text;
+};
+
+struct token_summary {
+	struct buffer changed_words, all_words;
+	unsigned weights; /* a bit for each class among the tokens that differ */
+};
+
+void add_words(struct buffer *words, const char *text, struct byte_span span)
+{
+	for (uint32_t at = span.start; at < span.end && words->length < WORDS_LIMIT_BYTES;) {
+		uint32_t start = at;
+
+		while (at < span.end && is_word_byte(text[at]))
+			at++;
+		if (at > start) {
+			if (words->length)
+				buffer_putc(words, ' ');
+			buffer_add(words, text + start, MIN(at - start, WORDS_LIMIT_BYTES));
+		}
+		/* The n of a \n starts no word. */
+		at += at < span.end && text[at] == '\\' ? 2 : 1;
+	}
+}
+
+static struct tokens tokens_of(const struct syntax_node *nodes, const struct piece *piece,
+			       struct arena *arena)
+{
+	struct tokens tokens = { 0 };
+
+	if (!nodes)
+		return tokens;
+	tokens.items = arena_array(arena, nodes->size, sizeof *tokens.items);
+	tokens.labels = arena_array(arena, nodes->size, sizeof *tokens.labels);
+	tokens.text = piece->side->source.text;
+	for (const struct syntax_node *node = nodes; node < nodes + nodes->size; node++) {
+		if (node->roles & ROLE(TOKEN)) {
+			tokens.items[tokens.count] = node;
+			tokens.labels[tokens.count++] = node->label;
+		}
+	}
+	return tokens;
+}
+
+static struct byte_spans mark_unpaired(struct token_summary *summary, struct tokens tokens,
+				       const uint32_t *partners, bool all_words,
+				       struct arena *arena)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < tokens.count; i++)
+		count += partners[i] == NO_INDEX;
+
+	struct byte_span *marks = arena_array(arena, count, sizeof *marks), *next = marks;
+
+	for (size_t i = 0; i < tokens.count; i++) {
+		struct byte_span span = { tokens.items[i]->start, tokens.items[i]->end };
+		enum weight weight = syntax_weight(tokens.items[i]);
+		bool has_words = weight != WEIGHT_OPERATOR && weight != WEIGHT_LITERAL;
+		bool differs = partners[i] == NO_INDEX;
+
+		if (has_words && (differs || all_words))
+			add_words(&summary->all_words, tokens.text, span);
+		if (has_words && differs)
+			add_words(&summary->changed_words, tokens.text, span);
+		if (differs) {
+			summary->weights |= 1U << weight;
+			*next++ = span;
+		}
+	}
+	return (struct byte_spans){ marks, count };
+}
+
+enum weight describe_tokens(struct churn_edit *edit, struct comparison *pair,
+			    const struct syntax_node *old_nodes,
+			    const struct syntax_node *new_nodes)
+{
+	struct tokens old = tokens_of(old_nodes, pair->old_piece, &pair->scratch);
+	struct tokens new = tokens_of(new_nodes, pair->new_piece, &pair->scratch);
+	struct pairing pairing = pairing_new(old.count, new.count, &pair->scratch);
+	struct token_summary summary = { 0 };
+	struct arena *kept = &pair->file->kept;
+
+	if (old_nodes && new_nodes && old_nodes->hash != new_nodes->hash)
+		pairing_by_key(&pairing, pairing_whole(&pairing), old.labels, new.labels);
+	edit->old_marks = mark_unpaired(&summary, old, pairing.new_of, true, kept);
+	edit->new_marks = mark_unpaired(&summary, new, pairing.old_of, false, kept);
+	edit->changed_words = buffer_finish(&summary.changed_words, kept);
+	edit->statement_words = buffer_finish(&summary.all_words, kept);
+	for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++)
+		if (summary.weights == 1U << weight)
+			return weight;
+	return WEIGHT_COUNT;
+}

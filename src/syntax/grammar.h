@@ -1,0 +1,70 @@
+/* A grammar joined with its definition from share/languages. */
+#ifndef SYNTAX_GRAMMAR_H
+#define SYNTAX_GRAMMAR_H
+
+#include "sooner/syntax.h"
+
+#include <tree_sitter/api.h>
+
+struct language {
+	const char *name;
+	const char *definition; /* its file in share/languages */
+	const char *suffixes;	/* each followed by a space */
+	const TSLanguage *(*grammar)(void);
+	bool hash_comments;
+};
+
+/* Gives roles to some children of one kind of node. */
+struct rule {
+	uint64_t roles;
+	uint32_t child; /* NO_INDEX for every named one */
+	uint32_t next;
+	TSFieldId field; /* 0 for any */
+};
+
+struct kind {
+	const char *name;
+	uint64_t label, roles;
+	uint32_t first_rule;
+};
+
+struct grammar {
+	const TSLanguage *parser;
+	/* By symbol. The last two stand for errors, and for any parent in a rule. */
+	struct kind *kinds;
+	uint32_t error_kind;
+	uint16_t *field_keys; /* the same for one field name in every grammar */
+	VEC(struct rule) rules;
+	char separator[4]; /* between the parts of a qualified name */
+	uint64_t version;
+	bool usable;
+	struct error fault; /* the first, if its kind is set */
+};
+
+/* Loaded on first use, and kept until the program ends. */
+const struct grammar *language_grammar(const struct language *language);
+void grammar_load(struct grammar *grammar, const struct language *language);
+/* The roles that a node has through its place in its parent. */
+uint64_t grammar_roles_within(const struct grammar *grammar, uint32_t parent, TSFieldId field,
+			      uint32_t child);
+
+/* The node that names a declaration or function, or NO_INDEX. */
+uint32_t name_node(const struct syntax_node *nodes, uint32_t index);
+
+/* Where a unit is in its file's tree. */
+struct unit_place {
+	uint32_t begin, end; /* a run of siblings */
+	uint32_t root;	     /* the last of them, after any attributes */
+	uint32_t function;   /* NO_INDEX for a declaration */
+	uint32_t parent;     /* a place, or NO_INDEX */
+	uint32_t depth;
+	bool in_function, in_named_function; /* counting itself */
+	bool leaves_stub;
+};
+
+/* Sets each unit's name and title, and what derives from them. */
+void name_units(struct syntax_units *units, const struct unit_place *places,
+		const struct syntax_node *nodes, const char *text, const char *separator,
+		struct arena *arena);
+
+#endif
