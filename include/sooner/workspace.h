@@ -211,6 +211,7 @@ struct ranking {
 	const uint32_t *position;
 	const double *score;
 	const bool *wanted;
+	const struct outlook *outlooks; /* NULL unless the order is blend's */
 };
 
 /* Only some strategies look at the budget. A strategy that lacks its input sees ties. */

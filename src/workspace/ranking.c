@@ -2,23 +2,9 @@
 
 #include "sooner/workspace.h"
 
-#include <string.h>
-
-/* What the strategy needs itself, and through another one that it starts from. */
-static unsigned needs_of(const struct strategy *strategy, const struct settings *settings)
-{
-	const struct strategy *base;
-	struct error unknown; /* ranking reports it */
-
-	if (strategy->reorders && *settings->codynaq.base &&
-	    strategy_find(&base, settings->codynaq.base, &unknown) == 0)
-		return strategy->needs | base->needs;
-	return strategy->needs;
-}
-
 enum pair_depth pair_depth_for(const struct strategy *strategy, const struct settings *settings)
 {
-	return needs_of(strategy, settings) & NEEDS_ALL_UNITS ? PAIR_WHOLE : PAIR_CHANGES;
+	return strategy_needs(strategy, settings) & NEEDS_ALL_UNITS ? PAIR_WHOLE : PAIR_CHANGES;
 }
 
 const char *pair_lacks(const struct pair *pair, const struct strategy *strategy)
@@ -78,5 +64,6 @@ int ranking_of(struct ranking *out, const struct weighing *weighing,
 	out->order = ranked.order;
 	out->score = ranked.score;
 	out->wanted = ranked.wanted;
+	out->outlooks = ranked.outlooks;
 	return 0;
 }
