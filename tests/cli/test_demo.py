@@ -178,3 +178,68 @@ def test_recording_again_gives_the_same(folder):
     if (folder.path / "gcc-version").read_text() != (RECORDING / "gcc-version").read_text():
         pytest.skip("the verdicts agree, but this gcc may count other lines")
     assert coverage(folder.path) == coverage(RECORDING)
+
+
+def units(tally, pair):
+    """{name: unit} for the program's own code, without its tests."""
+    return {unit["name"]: unit for unit in tally.json("churn", pair)["units"]
+            if unit["path"].startswith("src/")}
+
+
+def reaching(tally, pair):
+    ranked = tally.json("rank", pair, "-s", "combined")["tests"]
+    return {test["id"] for test in ranked if test["c"] or test["d"]}
+
+
+def first_failure(tally, pair, strategy):
+    order = tally.ids(pair, "-s", strategy)
+    return min(order.index(test) for test in REGRESSIONS[pair.split("..")[1]]) + 1
+
+
+def test_large_change(tally):
+    assert len(units(tally, "v1.0..v1.1")) >= 25
+
+
+def test_rename_only(tally):
+    renamed = units(tally, "v1.2..v1.3").values()
+    assert len(renamed) >= 15
+    assert all(unit["status"] == "changed" and unit["diversity"] < 0.05 for unit in renamed)
+
+
+def test_one_line_change(tally):
+    assert tally.git("diff", "--numstat", "v1.3", "v1.4", "src") == "1\t1\tsrc/functions.c"
+    assert list(units(tally, "v1.3..v1.4")) == ["is_prime"]
+    assert reaching(tally, "v1.3..v1.4") == REGRESSIONS["v1.4"]
+
+
+def test_deletion(tally):
+    changes = units(tally, "v1.5..v1.6")
+    assert {changes[name]["status"] for name in ("has_settled", "whole_power")} == {"deleted"}
+    assert "added" not in {unit["status"] for unit in changes.values()}
+    assert reaching(tally, "v1.5..v1.6") > REGRESSIONS["v1.6"]
+
+
+def test_change_that_no_test_covers(tally):
+    assert {"units_list", "converse"} <= set(units(tally, "v1.7..v1.8"))
+    assert not reaching(tally, "v1.7..v1.8")
+
+
+def test_table_that_coverage_cannot_see(tally):
+    assert [unit["path"] for unit in units(tally, "v1.8..v1.9").values()] == ["src/units.c"]
+    assert not reaching(tally, "v1.8..v1.9")
+
+
+def test_kernel_tells_the_loop_condition_from_the_rename(tally):
+    assert first_failure(tally, "v2.0..v2.1", "combined-tk") <= 3
+    assert first_failure(tally, "v2.0..v2.1", "combined") > 30
+
+
+def test_coverage_is_carried_to_the_newest_releases(tally):
+    assert reaching(tally, "v2.2..v2.3") >= REGRESSIONS["v2.3"]
+
+
+def test_strategies_differ_on_the_first_screen(tally):
+    strategies = ["total", "additional", "churn", "unchanged", "combined", "blend", "fastest"]
+    assert len({tuple(tally.ids("-s", name)[:5]) for name in strategies}) == len(strategies)
+    statuses = {unit["status"] for unit in tally.json("churn")["units"]}
+    assert statuses >= {"changed", "added"}
