@@ -1,0 +1,422 @@
+#include "config.h"
+
+#include "widgets.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, LABEL_COLS = 4, WIDE_PLOT_COLS = 70 };
+
+/* The values that a series passes through within one column of dots; NAN if it has none. */
+struct stroke {
+	double low, high;
+};
+
+struct plot {
+	const struct chart *chart;
+	struct rect area;
+	struct axis x, y;
+	struct stroke *strokes; /* by series, then by column of dots */
+	/* A cell has one colour, so it shows the dots of one series. */
+	struct plot_cell {
+		const struct series *owner;
+		unsigned dots;
+	} * cells;
+};
+
+static double x_of(const struct series *series, size_t point)
+{
+	return series->x ? series->x[point] : (double)point + 1;
+}
+
+static size_t points_up_to(const struct series *series, double x)
+{
+	size_t low = 0, high = series->count;
+
+	/* Sums of the same times in another order differ in their last bits. */
+	x += fabs(x) * 1e-9;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (x_of(series, middle) <= x)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static double value_at(const struct series *series, double x)
+{
+	size_t points = points_up_to(series, x);
+
+	return points ? series->y[points - 1] : series->start;
+}
+
+static double baseline_at(const struct chart *chart, double x)
+{
+	return chart->baseline ? value_at(chart->baseline, x) : 0;
+}
+
+static void trace(struct stroke *strokes, const struct plot *plot, const struct series *series)
+{
+	int columns = plot->area.width * DOTS_ACROSS;
+	double value = value_at(series, plot->x.least) - baseline_at(plot->chart, plot->x.least);
+	size_t point = points_up_to(series, plot->x.least);
+
+	for (int i = 0; i < columns; i++) {
+		double end = plot->x.least + (plot->x.most - plot->x.least) * (i + 1) / columns;
+		struct stroke stroke = { value, value };
+
+		for (; point < series->count && x_of(series, point) <= end; point++) {
+			value = series->y[point] - baseline_at(plot->chart, x_of(series, point));
+			stroke = (struct stroke){ fmin(stroke.low, value),
+						  fmax(stroke.high, value) };
+		}
+		value = value_at(series, end) - baseline_at(plot->chart, end);
+		strokes[i] = (struct stroke){ fmin(stroke.low, value), fmax(stroke.high, value) };
+	}
+}
+
+/* In coarse steps, so that the axis stays put while a weight is moved. */
+static struct axis difference_axis(const struct plot *plot, size_t stroke_count)
+{
+	double span = plot->y.most - plot->y.least, step = span / 4;
+	double low = 0, high = 0;
+
+	for (size_t i = 0; i < stroke_count; i++) {
+		low = fmin(low, plot->strokes[i].low);
+		high = fmax(high, plot->strokes[i].high);
+	}
+	if (high - low < span / 5)
+		step = span / 20;
+	return (struct axis){ .unit = plot->y.unit,
+			      .least = floor(low / step) * step,
+			      .most = fmax(ceil(high / step), 1) * step };
+}
+
+static struct axis zoomed_axis(const struct chart *chart)
+{
+	struct axis axis = chart->x;
+	double whole = axis.most > axis.least ? axis.most - axis.least : 1;
+	double span = ldexp(whole, -chart->zoom), skipped = 0;
+
+	if (axis.unit == AXIS_COUNT)
+		span = ceil(span);
+	if (chart->has_cursor)
+		skipped = fmax(ceil((chart->cursor - axis.least) / span) - 1, 0) * span;
+	axis.least += fmin(skipped, whole - span);
+	axis.most = axis.least + span;
+	return axis;
+}
+
+/* Counted from the top. */
+static int dot_row(const struct plot *plot, double value)
+{
+	double share = (plot->y.most - value) / (plot->y.most - plot->y.least);
+
+	return (int)round(fmin(fmax(share, 0), 1) * (plot->area.height * DOTS_DOWN - 1));
+}
+
+static int cell_column(const struct plot *plot, double x)
+{
+	double share = (x - plot->x.least) / (plot->x.most - plot->x.least);
+
+	return (int)fmin(fmax(ceil(share * plot->area.width) - 1, 0), plot->area.width - 1);
+}
+
+/* Leaves alone the cells that another series has taken. */
+static void put_dots(struct plot *plot, size_t index)
+{
+	static const unsigned bits[DOTS_ACROSS][DOTS_DOWN] = { { 0x01, 0x02, 0x04, 0x40 },
+							       { 0x08, 0x10, 0x20, 0x80 } };
+	const struct series *series = &plot->chart->series[index];
+	int columns = plot->area.width * DOTS_ACROSS;
+
+	for (int x = 0; x < columns; x++) {
+		struct stroke stroke = plot->strokes[index * (size_t)columns + (size_t)x];
+
+		if (isnan(stroke.low))
+			continue;
+		for (int y = dot_row(plot, stroke.high); y <= dot_row(plot, stroke.low); y++) {
+			struct plot_cell *cell =
+				&plot->cells[y / DOTS_DOWN * plot->area.width + x / DOTS_ACROSS];
+
+			if (!cell->owner)
+				cell->owner = series;
+			if (cell->owner == series)
+				cell->dots |= bits[x % DOTS_ACROSS][y % DOTS_DOWN];
+		}
+	}
+}
+
+static unsigned series_style(const struct chart *chart, const struct series *series)
+{
+	return series->style | (series == &chart->series[chart->focus] ? STYLE_BOLD : 0);
+}
+
+static void draw_cells(const struct plot *plot)
+{
+	const struct chart *chart = plot->chart;
+	int cursor = chart->has_cursor ? cell_column(plot, chart->cursor) : -1;
+
+	for (int row = 0; row < plot->area.height; row++) {
+		for (int col = 0; col < plot->area.width; col++) {
+			struct plot_cell cell = plot->cells[row * plot->area.width + col];
+			struct pen pen = pen_at(plot->area, row);
+
+			pen.x += col;
+			if (cell.owner && draw_is_ascii())
+				pen_printf(&pen, series_style(chart, cell.owner), "%c",
+					   cell.owner->letter);
+			else if (cell.owner) /* U+2800 plus the dots, in UTF-8 */
+				pen_printf(&pen, series_style(chart, cell.owner), "\xe2%c%c",
+					   0xa0 | cell.dots >> 6, 0x80 | (cell.dots & 0x3f));
+			else if (col == cursor)
+				pen_put(&pen, STYLE_DIM, glyph("╎", ":"));
+		}
+	}
+}
+
+static struct short_text axis_text(enum axis_unit unit, double value)
+{
+	struct short_text out = { "-" };
+
+	if (isnan(value))
+		return out;
+	if (unit == AXIS_SECONDS)
+		return duration_text(value);
+	if (unit == AXIS_SHARE)
+		snprintf(out.text, sizeof out.text, "%.0f%%", round(value * 100) + 0.0);
+	else
+		snprintf(out.text, sizeof out.text, unit == AXIS_COUNT ? "%.0f" : "%.2f", value);
+	return out;
+}
+
+/* Ticks stand on round values, which need fewer digits. */
+static struct short_text tick_text(enum axis_unit unit, double value)
+{
+	struct short_text out = axis_text(unit, value);
+
+	if (unit != AXIS_SECONDS)
+		return out;
+	if (value >= 3600 && fmod(value, 3600) == 0)
+		snprintf(out.text, sizeof out.text, "%gh", value / 3600);
+	else if (value >= 60 && fmod(value, 60) == 0)
+		snprintf(out.text, sizeof out.text, "%gm", value / 60);
+	else
+		snprintf(out.text, sizeof out.text, value < 0.1 ? "%gms" : "%gs",
+			 value < 0.1 ? value * 1000 : value);
+	return out;
+}
+
+/* The least round step that cuts an axis into no more than so many parts. */
+static double tick_step(const struct axis *axis, int parts)
+{
+	double least = (axis->most - axis->least) / MAX(parts, 1);
+	double unit = axis->unit != AXIS_SECONDS || least < 30 ? 1 : least < 1800 ? 60 : 3600;
+	double power = pow(10, floor(log10(least / unit))) * unit, ratio = least / power;
+	/* Between 2 and 5, quarters suit shares and half minutes suit times. */
+	double middle = axis->unit == AXIS_SECONDS		   ? 3
+			: axis->unit == AXIS_SHARE && power > 0.05 ? 2.5
+								   : 5;
+	const double factors[] = { 1, 2, middle, 5, 10 };
+	size_t choice = 0;
+
+	while (choice + 1 < COUNT_OF(factors) && factors[choice] < ratio)
+		choice++;
+
+	double step = factors[choice] * power;
+
+	return axis->unit == AXIS_COUNT ? fmax(step, 1) : step;
+}
+
+static void draw_y_axis(const struct plot *plot, struct rect area)
+{
+	double step = tick_step(&plot->y, CLAMP(area.height / 3, 2, 4));
+
+	for (int row = 0; row < area.height; row++) {
+		struct pen pen = pen_at(area, row);
+
+		pen.x = pen.end - 1;
+		pen_put(&pen, STYLE_DIM, glyph("│", "|"));
+	}
+	for (int i = (int)ceil(plot->y.least / step - 1e-9); i * step <= plot->y.most + 1e-9; i++) {
+		struct pen pen = pen_at(area, dot_row(plot, i * step) / DOTS_DOWN);
+
+		pen_field(&pen, STYLE_PLAIN, tick_text(plot->y.unit, i * step).text, area.width - 1,
+			  ALIGN_RIGHT);
+		pen_put(&pen, STYLE_DIM, glyph("┤", "+"));
+	}
+}
+
+/* The labels stand in the line, each after its tick, which saves a row. */
+static void draw_x_axis(const struct plot *plot, struct pen line)
+{
+	double step =
+		tick_step(&plot->x, plot->area.width / (plot->x.unit == AXIS_SECONDS
+								? 7
+								: 4 + (plot->x.most >= 100) * 2));
+	const char *name = plot->x.name ? plot->x.name : "";
+	int name_x = line.end - (int)text_width(name) - (*name != '\0');
+	struct pen pen = line;
+
+	pen.x = plot->area.x - 1;
+	pen_put(&pen, STYLE_DIM, glyph("└", "+"));
+	pen_repeat(&pen, STYLE_DIM, glyph("─", "-"), name_x - pen.x);
+	pen_printf(&pen, STYLE_PLAIN, " %s", name);
+	for (int i = 1; i <= plot->area.width; i++) {
+		double x = (floor(plot->x.least / step) + i) * step;
+		struct short_text label = tick_text(plot->x.unit, x);
+
+		pen.x = plot->area.x + cell_column(plot, x);
+		if (pen.x + (int)strlen(label.text) >= name_x)
+			break;
+		pen_put(&pen, STYLE_DIM, glyph("┴", "+"));
+		pen_put(&pen, STYLE_PLAIN, label.text);
+	}
+}
+
+static bool same_numbers(const double *a, const double *b, size_t count)
+{
+	return a == b || (a && b && memcmp(a, b, count * sizeof *a) == 0);
+}
+
+/* The first series that is drawn just like this one; perhaps itself. */
+static const struct series *first_twin(const struct chart *chart, const struct series *series)
+{
+	const struct series *other = chart->series;
+
+	while (other->count != series->count || !same_numbers(other->y, series->y, other->count) ||
+	       !same_numbers(other->x, series->x, other->count))
+		other++;
+	return other;
+}
+
+static int label_cols(const struct chart *chart)
+{
+	size_t cols = 0;
+
+	for (size_t i = 0; i < chart->series_count; i++) {
+		const struct series *series = &chart->series[i];
+
+		cols = MAX(cols,
+			   text_width(series->label) +
+				   (first_twin(chart, series) == series ? 0 : strlen(" = A")));
+	}
+	return (int)cols;
+}
+
+static int value_cols(const struct chart *chart)
+{
+	return chart->baseline || chart->y.unit == AXIS_SECONDS ? 8 : 7;
+}
+
+/* Besides the label: a margin and the letter, the summary, and the value at the cursor. */
+static int legend_fixed_cols(const struct chart *chart)
+{
+	return 3 + 6 + (chart->has_cursor ? value_cols(chart) : 0);
+}
+
+static void draw_legend_row(const struct chart *chart, const struct series *series, struct pen pen,
+			    int cols)
+{
+	const struct series *twin = first_twin(chart, series);
+	unsigned style = series_style(chart, series);
+	char *label = twin == series ? xstrdup(series->label)
+				     : xformat("%s = %c", series->label, twin->letter);
+	double value = value_at(series, chart->cursor) - baseline_at(chart, chart->cursor);
+
+	pen_printf(&pen, style, " %c ", series->letter);
+	pen_field(&pen, style, label, cols, ALIGN_LEFT);
+	pen_printf(&pen, style & STYLE_BOLD, isnan(series->summary) ? "      " : " %5.3f",
+		   series->summary);
+	if (chart->has_cursor && chart->y.unit == AXIS_SHARE && !isnan(value))
+		pen_printf(&pen, style & STYLE_BOLD, chart->baseline ? "%+7.1f%%" : "%6.1f%%",
+			   value * 100);
+	else if (chart->has_cursor)
+		pen_field(&pen, style & STYLE_BOLD, axis_text(chart->y.unit, value).text,
+			  value_cols(chart), ALIGN_RIGHT);
+	free(label);
+}
+
+static void draw_legend(const struct chart *chart, struct rect area)
+{
+	int cols = area.width - legend_fixed_cols(chart);
+	struct pen pen = pen_at(rect_take_top(&area, 1), 0);
+	struct short_text cursor = axis_text(chart->x.unit, chart->cursor);
+	char *at = xformat("%s%s", strlen(cursor.text) <= 3 ? "at " : "", cursor.text);
+	struct list rows = { .count = chart->series_count, .cursor = chart->focus };
+
+	pen.x += 3 + cols;
+	pen_field(&pen, STYLE_UNDERLINE, chart->summary_title ? chart->summary_title : "", 6,
+		  ALIGN_RIGHT);
+	pen_field(&pen, STYLE_UNDERLINE, at, value_cols(chart), ALIGN_RIGHT);
+	for (int i = 0, shown = list_place(&rows, area); i < shown; i++)
+		draw_legend_row(chart, &chart->series[rows.top + (size_t)i], pen_at(area, i), cols);
+	free(at);
+}
+
+static int cells_taken(const struct plot *plot, struct rect area)
+{
+	int taken = 0;
+
+	for (int y = area.y - plot->area.y; y < area.y - plot->area.y + area.height; y++)
+		for (int x = area.x - plot->area.x; x < plot->area.width; x++)
+			taken += plot->cells[y * plot->area.width + x].owner != NULL;
+	return taken;
+}
+
+/* The corner on the right where the legend hides less. */
+static struct rect legend_corner(const struct plot *plot, int cols)
+{
+	int rows = MIN((int)plot->chart->series_count + 1, MAX(plot->area.height * 2 / 3, 2));
+	struct rect rest = plot->area, side = rect_take_right(&rest, MIN(cols, rest.width - 4));
+	struct rect upper = side, top = rect_take_top(&upper, rows);
+	struct rect bottom = rect_take_bottom(&side, rows);
+
+	return cells_taken(plot, top) < cells_taken(plot, bottom) ? top : bottom;
+}
+
+static void fill_plot(struct plot *plot)
+{
+	const struct chart *chart = plot->chart;
+	size_t columns = (size_t)plot->area.width * DOTS_ACROSS;
+
+	plot->strokes = xcalloc(chart->series_count * columns, sizeof *plot->strokes);
+	plot->cells = xcalloc((size_t)plot->area.width * plot->area.height, sizeof *plot->cells);
+	for (size_t i = 0; i < chart->series_count; i++)
+		trace(&plot->strokes[i * columns], plot, &chart->series[i]);
+	if (chart->baseline)
+		plot->y = difference_axis(plot, chart->series_count * columns);
+	for (size_t i = 0; i < chart->series_count; i++)
+		put_dots(plot, (chart->focus + i) % chart->series_count);
+}
+
+void chart_draw(const struct chart *chart, struct rect area)
+{
+	int legend_cols = label_cols(chart) + legend_fixed_cols(chart);
+	bool is_wide = (chart->baseline || !chart->only_rises) &&
+		       area.width - legend_cols >= WIDE_PLOT_COLS;
+	struct rect legend = rect_take_right(&area, is_wide ? legend_cols + 2 : 0);
+	struct rect x_axis = rect_take_bottom(&area, 1);
+	struct rect y_axis =
+		rect_take_left(&area, LABEL_COLS + (chart->y.unit == AXIS_SECONDS ? 4 : 1));
+	struct plot plot = { .chart = chart, .area = area, .x = zoomed_axis(chart), .y = chart->y };
+
+	if (rect_is_empty(area) || !chart->series_count)
+		return;
+	if (!(plot.y.most > plot.y.least))
+		plot.y.most = plot.y.least + 1;
+	fill_plot(&plot);
+	draw_cells(&plot);
+	draw_y_axis(&plot, y_axis);
+	draw_x_axis(&plot, pen_at(x_axis, 0));
+	legend = is_wide ? rect_inset(legend, 0, 1) : legend_corner(&plot, legend_cols);
+	draw_blank(legend);
+	draw_legend(chart, legend);
+	free(plot.cells);
+	free(plot.strokes);
+}

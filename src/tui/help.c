@@ -1,0 +1,106 @@
+/* The pop-ups that explain: the keys in force, and the terms of share/glossary. */
+#include "config.h"
+
+#include "framework.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GLOSSARY_LIMIT_BYTES = 1 << 20 };
+
+static void list_actions(struct app *app, const char *heading, const struct action *actions,
+			 size_t count)
+{
+	if (count)
+		popup_heading(app, heading);
+	for (size_t i = 0; i < count; i++) {
+		struct buffer keys = { 0 };
+
+		keys_of(&keys, &app->settings, app->view, &actions[i]);
+		if (keys.length)
+			popup_item(app, keys.data, "%s", actions[i].help);
+		buffer_release(&keys);
+	}
+}
+
+void help_open(struct app *app)
+{
+	popup_open(app, "Keys");
+	list_actions(app, app->view->title, app->view->actions, app->view->action_count);
+	list_actions(app, "Every view", common_actions, common_action_count);
+	popup_text(app, "\nCtrl-C quits and Ctrl-Z suspends. 'sooner keys' names each action, for "
+			"the setting ui.bind.");
+}
+
+static bool pane_has_term(const struct pane *pane, const char *term)
+{
+	for (const char *rest = pane->terms; rest && *(rest += strspn(rest, ", "));) {
+		size_t length = strcspn(rest, ",");
+
+		if (length == strlen(term) && strncmp(rest, term, length) == 0)
+			return true;
+		rest += length;
+	}
+	return false;
+}
+
+enum nearness { IN_PANE, IN_VIEW, ELSEWHERE };
+
+static enum nearness nearness_of(const struct app *app, const char *term)
+{
+	if (pane_has_term(app_focused(app), term))
+		return IN_PANE;
+	for (size_t i = 0; i < app->view->pane_count; i++)
+		if (pane_has_term(&app->view->panes[i], term))
+			return IN_VIEW;
+	return ELSEWHERE;
+}
+
+/* An entry is a paragraph of the form "term: meaning". */
+static void list_terms(struct app *app, const char *glossary, enum nearness nearness)
+{
+	static const char *const headings[] = { "In this pane", "In this view", "Elsewhere" };
+	const char *heading = headings[nearness];
+
+	while (*(glossary += strspn(glossary, "\n"))) {
+		const char *end = strstr(glossary, "\n\n");
+		char *entry = xstrndup(glossary, end ? (size_t)(end - glossary) : strlen(glossary));
+
+		glossary += strlen(entry);
+		for (char *line_end = entry; (line_end = strchr(line_end, '\n'));)
+			*line_end = ' ';
+
+		char *colon = strstr(entry, ": ");
+
+		if (colon)
+			*colon = '\0';
+		if (colon && *entry != '#' && nearness_of(app, entry) == nearness) {
+			if (heading)
+				popup_heading(app, heading);
+			heading = NULL;
+			popup_item(app, entry, "%s", colon + 2);
+		}
+		free(entry);
+	}
+}
+
+void glossary_open(struct app *app)
+{
+	char *path = share_path("glossary");
+	struct buffer glossary = { 0 };
+	struct error err;
+
+	if (file_read(&glossary, path, GLOSSARY_LIMIT_BYTES, &err) < 0) {
+		app_complain(app, &err);
+	} else {
+		popup_open(app, "Terms");
+		for (enum nearness nearness = IN_PANE; nearness <= ELSEWHERE; nearness++)
+			list_terms(app, buffer_text(&glossary), nearness);
+		popup_heading(app, "Strategies");
+		for (size_t i = 0; i < strategy_count; i++)
+			popup_item(app, strategy_table[i]->name, "%s\n%s",
+				   strategy_table[i]->summary, strategy_table[i]->formula);
+	}
+	buffer_release(&glossary);
+	free(path);
+}

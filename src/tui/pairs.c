@@ -1,0 +1,193 @@
+/* The pairs that were loaded last, and the loading of the next. */
+#include "config.h"
+
+#include "framework.h"
+
+#include <stdlib.h>
+
+enum { CACHED_PAIRS = 6, LARGE_SUITE = 3000 };
+
+/* Where a whole pair takes longer than this, its changes are loaded and shown first. */
+static const double QUICK_SECONDS = 0.15;
+
+struct entry {
+	uint64_t key, last_use;
+	struct pair *pair;
+	char *problem; /* why it, or the rest of it, could not be loaded */
+};
+
+struct pairs {
+	struct entry entries[CACHED_PAIRS];
+	uint64_t uses;
+	bool is_quick;
+	struct job *job;
+};
+
+struct load_job {
+	struct job job;
+	struct range range;
+	struct settings settings;
+	uint64_t key;
+	enum pair_depth depth;
+	struct pair *pair;
+	double seconds;
+};
+
+struct pairs *pairs_new(void)
+{
+	return xcalloc(1, sizeof(struct pairs));
+}
+
+static void entry_clear(struct entry *entry)
+{
+	pair_free(entry->pair);
+	free(entry->problem);
+	*entry = (struct entry){ 0 };
+}
+
+void pairs_free(struct pairs *pairs)
+{
+	for (size_t i = 0; i < CACHED_PAIRS; i++)
+		entry_clear(&pairs->entries[i]);
+	free(pairs);
+}
+
+void pairs_forget(struct app *app)
+{
+	job_cancel(app->worker, &app->pairs->job);
+	for (size_t i = 0; i < CACHED_PAIRS; i++)
+		entry_clear(&app->pairs->entries[i]);
+	app->problem = NULL;
+}
+
+static uint64_t version_key(const struct version *version)
+{
+	return version->is_work_tree ? 0 : hash_text(version->id);
+}
+
+uint64_t pair_key(const struct range *range, const struct settings *settings)
+{
+	uint64_t key = hash_combine(version_key(&range->from), version_key(&range->to));
+
+	key = hash_combine(key, (uint64_t)settings->granularity);
+	key = hash_combine(key, hash_bytes(&settings->history, sizeof settings->history, 0));
+	for (size_t i = 0; i < settings->rule.ignore.count; i++)
+		key = hash_combine(key, hash_text(settings->rule.ignore.items[i]));
+	return key;
+}
+
+static struct entry *find_entry(struct pairs *pairs, uint64_t key)
+{
+	for (size_t i = 0; i < CACHED_PAIRS; i++) {
+		if (pairs->entries[i].last_use && pairs->entries[i].key == key) {
+			pairs->entries[i].last_use = ++pairs->uses;
+			return &pairs->entries[i];
+		}
+	}
+	return NULL;
+}
+
+static struct entry *make_entry(struct pairs *pairs, uint64_t key)
+{
+	struct entry *entry = find_entry(pairs, key);
+
+	if (entry)
+		return entry;
+	entry = pairs->entries;
+	for (size_t i = 1; i < CACHED_PAIRS; i++)
+		if (pairs->entries[i].last_use < entry->last_use)
+			entry = &pairs->entries[i];
+	entry_clear(entry);
+	*entry = (struct entry){ .key = key, .last_use = ++pairs->uses };
+	return entry;
+}
+
+static int load_run(struct job *job, struct error *err)
+{
+	struct load_job *load = (struct load_job *)job;
+	double start = clock_seconds();
+	int status = pair_load(&load->pair, job->workspace, &load->range, load->depth,
+			       &load->settings, &job->progress, err);
+
+	load->seconds = clock_seconds() - start;
+	return status;
+}
+
+static void load_done(struct app *app, struct job *job, const struct error *err)
+{
+	struct load_job *load = (struct load_job *)job;
+	struct entry *entry = make_entry(app->pairs, load->key);
+
+	app->problem = NULL; /* it may point into an entry that has just gone */
+	if (err) {
+		entry->problem = xstrdup(err->text);
+		return;
+	}
+	pair_free(entry->pair);
+	entry->pair = pair_hold(load->pair);
+	if (load->depth == PAIR_WHOLE)
+		app->pairs->is_quick =
+			load->seconds < QUICK_SECONDS && load->pair->suite.count < LARGE_SUITE;
+}
+
+static void load_release(struct job *job)
+{
+	pair_free(((struct load_job *)job)->pair);
+}
+
+static void start_load(struct app *app, const struct range *range, const struct entry *entry,
+		       enum job_queue queue)
+{
+	static const struct job_ops ops = { .what = "loading the pair",
+					    .run = load_run,
+					    .done = load_done,
+					    .release = load_release };
+	struct load_job *load = job_new(&ops, sizeof *load);
+
+	load->job.queue = queue;
+	load->range = *range;
+	load->settings = app->settings;
+	load->key = pair_key(range, &app->settings);
+	load->depth = entry || app->pairs->is_quick ? PAIR_WHOLE : PAIR_CHANGES;
+	job_start(app->worker, &app->pairs->job, &load->job);
+}
+
+static bool is_complete(const struct entry *entry)
+{
+	return entry && (entry->problem || entry->pair->depth == PAIR_WHOLE);
+}
+
+struct pair *pairs_current(struct app *app)
+{
+	struct pairs *pairs = app->pairs;
+	uint64_t key = pair_key(&app->range, &app->settings);
+	struct entry *entry = find_entry(pairs, key);
+
+	if (pairs->job && ((struct load_job *)pairs->job)->key == key)
+		job_requeue(app->worker, pairs->job, QUEUE_WORKSPACE);
+	else if (!is_complete(entry))
+		start_load(app, &app->range, entry, QUEUE_WORKSPACE);
+	else if (pairs->job && pairs->job->queue == QUEUE_WORKSPACE)
+		job_cancel(app->worker, &pairs->job);
+	app->problem = entry ? entry->problem : NULL;
+	if (app->problem)
+		board_drop(app);
+	return entry && !entry->problem ? entry->pair : NULL;
+}
+
+void pairs_prepare_neighbours(struct app *app)
+{
+	size_t cursor = app->versions.list.cursor;
+	struct range ranges[2];
+	size_t count = versions_range_at(&ranges[0], &app->versions, cursor - 1);
+
+	count += versions_range_at(&ranges[count], &app->versions, cursor + 1);
+	/* The changes of both come before the whole of either. */
+	for (size_t i = 0; i < 2 * count && !app->pairs->job; i++) {
+		const struct range *range = &ranges[i < count ? i : i - count];
+		struct entry *entry = find_entry(app->pairs, pair_key(range, &app->settings));
+
+		if (i < count ? !entry : !is_complete(entry))
+			start_load(app, range, entry, QUEUE_SPARE);
+	}
+}

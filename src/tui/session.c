@@ -1,0 +1,395 @@
+/* Opening a project, choosing the range, and changing and saving settings. */
+#include "config.h"
+
+#include "framework.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How many versions are searched for a pair in which something differs. */
+enum { SEARCHED_VERSIONS = 50 };
+
+bool same_version(const struct version *a, const struct version *b)
+{
+	return a->is_work_tree == b->is_work_tree && (a->is_work_tree || !strcmp(a->id, b->id));
+}
+
+bool same_range(const struct range *a, const struct range *b)
+{
+	return same_version(&a->from, &b->from) && same_version(&a->to, &b->to);
+}
+
+bool setting_differs(const struct setting *setting, const struct settings *a,
+		     const struct settings *b)
+{
+	struct buffer first = { 0 }, second = { 0 };
+
+	setting_print(&first, setting, a);
+	setting_print(&second, setting, b);
+
+	bool differs = strcmp(buffer_text(&first), buffer_text(&second)) != 0;
+
+	buffer_release(&first);
+	buffer_release(&second);
+	return differs;
+}
+
+struct text_list texts_copy(struct text_list list, struct arena *arena)
+{
+	const char **items = arena_array(arena, list.count, sizeof *items);
+
+	for (size_t i = 0; i < list.count; i++)
+		items[i] = arena_strdup(arena, list.items[i]);
+	return (struct text_list){ items, list.count };
+}
+
+static const char *copy_text(const char *text, struct arena *arena)
+{
+	return text ? arena_strdup(arena, text) : NULL;
+}
+
+/* The explorer's settings outlive the workspace that they came from. */
+static struct settings copy_settings(const struct settings *from, struct arena *arena)
+{
+	struct settings copy = *from;
+
+	for (size_t i = 0; i < setting_count; i++) {
+		void *value = (char *)&copy + setting_table[i].offset;
+
+		if (setting_table[i].type == SETTING_TEXT)
+			*(const char **)value = arena_strdup(arena, *(const char **)value);
+		else if (setting_table[i].type == SETTING_LIST)
+			*(struct text_list *)value = texts_copy(*(struct text_list *)value, arena);
+	}
+	return copy;
+}
+
+static int read_strategies(const struct strategy **out, size_t *count, const char *names,
+			   struct error *err)
+{
+	*count = 0;
+	while (*(names += strspn(names, ", "))) {
+		char *name = xstrndup(names, strcspn(names, ", "));
+		const struct strategy *strategy;
+		int status = strategy_find(&strategy, name, err);
+		size_t place = 0;
+
+		names += strlen(name);
+		free(name);
+		if (status < 0)
+			return fail_within(err, "ui.strategies");
+		while (place < *count && out[place] != strategy)
+			place++;
+		if (place == MOST_LANES)
+			return fail(err, ERR_USAGE, "at most %d strategies can be on", MOST_LANES);
+		out[place] = strategy;
+		*count = MAX(*count, place + 1);
+	}
+	return *count ? 0 : fail(err, ERR_USAGE, "at least one strategy must be on");
+}
+
+static int take_settings(struct app *app, const struct settings *settings, struct error *err)
+{
+	const struct strategy *on[MOST_LANES], *lead = app->strategies[app->lead];
+	size_t count;
+
+	if (read_strategies(on, &count, settings->ui.strategies, err) < 0 ||
+	    keys_check(settings, err) < 0)
+		return -1;
+	app->settings = *settings;
+	app->strategy_count = count;
+	app->lead = 0;
+	for (size_t i = 0; i < count; i++) {
+		app->strategies[i] = on[i];
+		if (on[i] == lead)
+			app->lead = i;
+	}
+	app_changed(app, CHANGED_SETTINGS);
+	return 0;
+}
+
+bool app_set(struct app *app, const char *key, const char *value)
+{
+	struct settings settings = app->settings;
+	struct error err;
+
+	if (settings_set(&settings, &app->arena, key, value, &err) == 0 &&
+	    take_settings(app, &settings, &err) == 0)
+		return true;
+	app_complain(app, &err);
+	return false;
+}
+
+void app_nudge(struct app *app, const struct setting *setting, int steps)
+{
+	if (!setting)
+		return;
+	setting_nudge(setting, &app->settings, steps);
+	app_changed(app, CHANGED_SETTINGS);
+}
+
+/* A mistake on the command line ends the explorer; a later one is only reported. */
+static void report(struct app *app, const struct error *err, bool is_fatal)
+{
+	app_complain(app, err);
+	if (is_fatal) {
+		app->failure = *err;
+		app->has_failed = app->is_quitting = true;
+	}
+}
+
+void app_set_range(struct app *app, const struct range *range)
+{
+	job_cancel(app->worker, &app->range_job);
+	app->range = *range;
+	app->has_range = true;
+	versions_locate(app);
+}
+
+struct range_job {
+	struct job job;
+	const char *text;
+	int kind; /* enum version_kind */
+	bool is_first;
+	struct range range;
+};
+
+/* Leaves the range as it is if no pair differs. */
+static int find_newest_change(struct range_job *asked, struct error *err)
+{
+	struct job *job = &asked->job;
+	struct timeline timeline;
+	bool differs;
+
+	if (workspace_differs(&differs, job->workspace, &asked->range, err) < 0)
+		return -1;
+	if (differs)
+		return 0;
+	if (workspace_timeline(&timeline, job->workspace, asked->kind, SEARCHED_VERSIONS,
+			       &job->arena, err) < 0)
+		return -1;
+	for (size_t row = timeline.count; row-- > 1 && !differs;) {
+		struct range range = { timeline.versions[row - 1], timeline.versions[row] };
+
+		if (progress_step(&job->progress, job->ops->what, 0, 0, err) < 0 ||
+		    workspace_differs(&differs, job->workspace, &range, err) < 0)
+			return -1;
+		if (differs)
+			asked->range = range;
+	}
+	return 0;
+}
+
+static int range_run(struct job *job, struct error *err)
+{
+	struct range_job *asked = (struct range_job *)job;
+
+	if (workspace_range(&asked->range, job->workspace, asked->text, err) < 0)
+		return -1;
+	return asked->text ? 0 : find_newest_change(asked, err);
+}
+
+static void range_done(struct app *app, struct job *job, const struct error *err)
+{
+	struct range_job *asked = (struct range_job *)job;
+
+	if (!err) {
+		app->versions.has_mark = false;
+		app_set_range(app, &asked->range);
+	} else if (app->has_range || asked->text) {
+		report(app, err, asked->is_first);
+	}
+	if (err && !app->has_range)
+		app->problem = arena_strdup(&app->arena, err->text);
+}
+
+static void ask_range(struct app *app, const char *text, bool is_first)
+{
+	static const struct job_ops ops = { .what = "finding the versions",
+					    .run = range_run,
+					    .done = range_done };
+	struct range_job *asked = job_new(&ops, sizeof *asked);
+
+	asked->text = copy_text(text, &asked->job.arena);
+	asked->kind = app->settings.ui.versions;
+	asked->is_first = is_first;
+	job_start(app->worker, &app->range_job, &asked->job);
+}
+
+void app_ask_range(struct app *app, const char *text)
+{
+	ask_range(app, text && *text ? text : NULL, false);
+}
+
+struct open_job {
+	struct job job;
+	struct workspace_options options;
+	const char *range, *name, *top;
+	struct settings settings;
+	struct version work;
+	bool is_reload, allows_no_repo, has_repo;
+};
+
+static int open_run(struct job *job, struct error *err)
+{
+	struct open_job *open = (struct open_job *)job;
+	struct workspace *workspace;
+	struct range range;
+
+	if (workspace_open(&workspace, &open->options, err) < 0)
+		return -1;
+	open->has_repo = workspace_has_repo(workspace);
+	/* Asking for a range is what says that a repository is missing. */
+	if (!open->has_repo && !open->allows_no_repo &&
+	    workspace_range(&range, workspace, open->range, err) < 0) {
+		workspace_close(workspace);
+		return -1;
+	}
+	/* HEAD may have moved since the working tree was last looked at. */
+	if (open->is_reload && workspace_range(&range, workspace, "HEAD", err) == 0)
+		open->work = range.to;
+	workspace_close(job->workspace);
+	job->workspace = workspace;
+	open->name = copy_text(workspace_name(workspace), &job->arena);
+	open->top = copy_text(workspace_top(workspace), &job->arena);
+	open->settings = copy_settings(workspace_settings(workspace), &job->arena);
+	return 0;
+}
+
+static const struct view *view_without_repo(const struct app *app)
+{
+	if (app->first_view && app->first_view->works_without_repo)
+		return app->first_view;
+	return view_find("history");
+}
+
+static void enter_project(struct app *app, const struct open_job *open)
+{
+	struct error err;
+	bool is_first = !app->is_open;
+
+	app->options = open->options;
+	app->name = open->name;
+	app->top = open->top;
+	app->has_repo = open->has_repo;
+	app->has_range = false;
+	app->problem = open->has_repo ? NULL : "There is no git repository here.";
+	board_drop(app);
+	versions_release(&app->versions);
+	if (take_settings(app, &open->settings, &err) < 0) {
+		report(app, &err, is_first);
+		return;
+	}
+	app->is_open = true;
+	if (!open->has_repo)
+		app_show(app, view_without_repo(app));
+	else if (is_first)
+		app_show(app, app->first_view);
+	if (open->has_repo)
+		ask_range(app, open->range, is_first);
+}
+
+static void open_done(struct app *app, struct job *job, const struct error *err)
+{
+	struct open_job *open = (struct open_job *)job;
+
+	if (err) {
+		report(app, err, !app->is_open);
+		return;
+	}
+	pairs_forget(app);
+	versions_reset(app);
+	app_changed(app, CHANGED_DATA);
+	if (open->is_reload && !app->message)
+		app_say(app, "Reloaded.");
+	if (!open->is_reload) {
+		arena_absorb(&app->arena, &job->arena);
+		enter_project(app, open);
+	} else if (app->has_range && open->work.is_work_tree) {
+		if (app->range.from.is_work_tree)
+			app->range.from = open->work;
+		if (app->range.to.is_work_tree)
+			app->range.to = open->work;
+	} else if (app->has_repo && !app->range_job && !app->has_range) {
+		app_ask_range(app, NULL);
+	}
+}
+
+static void start_opening(struct app *app, const struct workspace_options *options,
+			  const char *range, bool is_reload)
+{
+	static const struct job_ops ops = { .what = "opening the project",
+					    .run = open_run,
+					    .done = open_done };
+	struct open_job *open = job_new(&ops, sizeof *open);
+	struct arena *arena = &open->job.arena;
+
+	open->options = (struct workspace_options){ copy_text(options->folder, arena),
+						    copy_text(options->database, arena),
+						    texts_copy(options->settings, arena) };
+	open->range = copy_text(range, arena);
+	open->is_reload = is_reload;
+	open->allows_no_repo = options->database && !range && view_without_repo(app);
+	job_start(app->worker, &app->open_job, &open->job);
+}
+
+void app_open(struct app *app, const struct workspace_options *options, const char *range)
+{
+	job_cancel(app->worker, &app->range_job);
+	start_opening(app, options, range, false);
+}
+
+void app_reload(struct app *app)
+{
+	if (!app->open_job)
+		start_opening(app, &app->options, NULL, true);
+}
+
+struct save_job {
+	struct job job;
+	struct settings settings;
+};
+
+static int save_run(struct job *job, struct error *err)
+{
+	struct settings *settings = &((struct save_job *)job)->settings;
+	const struct settings *in_force = workspace_settings(job->workspace);
+
+	/* These suit a person and a terminal, and the file is the whole team's. */
+	settings->ui.ascii = in_force->ui.ascii;
+	settings->ui.mouse = in_force->ui.mouse;
+	settings->ui.bind = in_force->ui.bind;
+	return workspace_save_settings(job->workspace, settings, err);
+}
+
+static void save_done(struct app *app, struct job *job, const struct error *err)
+{
+	(void)job;
+	if (err)
+		app_complain(app, err);
+	else
+		app_say(app, "Saved the changed settings to .sooner.");
+}
+
+void app_save_settings(struct app *app)
+{
+	static const struct job_ops ops = { .what = "saving", .run = save_run, .done = save_done };
+	struct save_job *save = job_new(&ops, sizeof *save);
+
+	save->settings = app->settings;
+	job_start(app->worker, &app->save_job, &save->job);
+}
+
+void app_edit(struct app *app, const char *path, uint32_t line)
+{
+	char *full = xformat("%s/%s", app->top ? app->top : "", path);
+	struct error err;
+
+	if (!app->top || !file_exists(full))
+		app_say(app, "%s is not in the working tree.", path);
+	else if (terminal_edit(full, line, &err) < 0)
+		app_complain(app, &err);
+	else if (app->range.from.is_work_tree || app->range.to.is_work_tree)
+		app_reload(app);
+	free(full);
+}
