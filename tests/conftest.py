@@ -1,3 +1,4 @@
+import calculator
 import pytest
 from project import Project
 
@@ -21,3 +22,9 @@ def demo(tmp_path):
     made = Project(tmp_path / "demo", tmp_path)
     made.sooner("demo", "--no-ui", made.path, cwd=tmp_path)
     return made
+
+
+@pytest.fixture
+def calc(project):
+    """The project of support/calculator.py, recorded at v1."""
+    return calculator.record(project)
