@@ -146,4 +146,43 @@ struct churn_weights {
 struct churn_weights churn_weigh(const struct churn *churn, const struct kernel_settings *kernel,
 				 struct arena *arena);
 
+/* One unit laid out for a reader. Nothing here touches git. */
+
+/* An old line beside a new one; 0 where a side has none. */
+struct line_pair {
+	uint32_t old, new;
+};
+
+struct tree_row {
+	const char *label; /* a token's text, which may be unprintable, or the kind of a node */
+	uint32_t depth, line;
+	bool is_token;
+	bool differs; /* it is, or holds, a token that differs */
+};
+
+struct view_side {
+	const char *text;	     /* the whole file; NULL where the unit does not exist */
+	const uint32_t *line_starts; /* line n is from line_starts[n] up to line_starts[n + 1] */
+	struct byte_spans marks;     /* the tokens that differ; no two overlap */
+	const struct tree_row *tree; /* in preorder; empty if the file has no syntax tree */
+	size_t tree_row_count;
+};
+
+struct unit_view {
+	struct view_side old, new;
+	const struct line_pair *rows; /* every line of both sides once, in order */
+	size_t row_count;
+};
+
+/* Parses the unit's files again, so call it when the unit is opened and not for every frame. */
+struct unit_view churn_view(const struct churn *churn, size_t index, struct arena *arena);
+
+struct name_use {
+	uint32_t line, name;
+};
+
+/* Where a text has any of the names outside comments and strings, in order. It does not parse. */
+size_t churn_find_names(const struct name_use **out, const struct source_file *file,
+			const struct names *names, struct arena *arena);
+
 #endif

@@ -160,6 +160,8 @@ struct site whole_site(const struct syntax_node *old, const struct syntax_node *
 /* Fills in the marks and words of an edit. Either tree may be NULL. Returns the tokens' class. */
 enum weight describe_tokens(struct churn_edit *edit, struct comparison *pair,
 			    const struct syntax_node *old, const struct syntax_node *new);
+/* Sorted, and without repeats. */
+struct byte_spans spans_in_order(const struct byte_span *spans, size_t count, struct arena *arena);
 /* Adds the words in a stretch of text, up to a limit on their total length. */
 void add_words(struct buffer *words, const char *text, struct byte_span span);
 

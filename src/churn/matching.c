@@ -17,6 +17,7 @@ enum evidence {
 	SAME_TREE = 2,
 	SAME_PARAMETERS = 4,
 	SAME_FILE = 8,
+	SAME_BUT_FOR_NAME = 16,
 };
 
 struct pieces {
@@ -29,6 +30,17 @@ uint64_t renamed_key(uint64_t old_label, uint64_t new_label)
 	return hash_combine(old_label, new_label);
 }
 
+static uint64_t nameless_hash(const struct syntax_unit *unit)
+{
+	uint64_t hash = 0;
+
+	for (const struct syntax_node *node = unit->nodes; node < unit->nodes + unit->nodes->size;
+	     node++)
+		hash = hash_combine(hash,
+				    node->label == unit->name_label ? 0 : node->label + node->size);
+	return hash;
+}
+
 static uint64_t key_of(const struct piece *piece, unsigned evidence)
 {
 	const struct syntax_unit *unit = piece->unit;
@@ -38,6 +50,8 @@ static uint64_t key_of(const struct piece *piece, unsigned evidence)
 		key = hash_combine(key, hash_text(unit->name));
 	if (evidence & SAME_TREE)
 		key = hash_combine(key, unit->hash);
+	if (evidence & SAME_BUT_FOR_NAME)
+		key = hash_combine(key, nameless_hash(unit));
 	if (evidence & SAME_PARAMETERS)
 		key = hash_combine(key, unit->parameters_hash);
 	if (evidence & SAME_FILE)
@@ -48,6 +62,8 @@ static uint64_t key_of(const struct piece *piece, unsigned evidence)
 /* Imports and unnamed code belong to their file, however alike they are elsewhere. */
 static bool may_match(const struct piece *piece, unsigned evidence)
 {
+	if (evidence & SAME_BUT_FOR_NAME && !piece->unit->is_function)
+		return false;
 	return !piece->partner && (evidence & SAME_FILE || piece->unit->is_named);
 }
 
@@ -215,6 +231,7 @@ void match_across_files(struct churn_work *work)
 	}
 	match_by_key(old, new, SAME_NAME | SAME_TREE, true);
 	match_by_likeness(old, new, SAME_NAME, LEAST_IN_FILE);
+	match_by_key(old, new, SAME_FILE | SAME_BUT_FOR_NAME, true);
 	match_by_likeness(old, new, SAME_FILE, LEAST_IN_FILE);
 	match_by_likeness(old, new, 0, LEAST_ANYWHERE);
 	for (size_t i = 0; i < old.count; i++) {

@@ -134,13 +134,6 @@ static bool is_seen_outside(const struct syntax_node *node, size_t statement,
 	return !statement && (node->roles & ROLE(EXPOSED) || node->label == unit->name_label);
 }
 
-static int compare_spans(const void *left, const void *right)
-{
-	const struct byte_span *a = left, *b = right;
-
-	return (a->start > b->start) - (a->start < b->start);
-}
-
 /* Lists the tokens whose keys are in a map, and gives them their labels if there are any. */
 static struct byte_spans visit_renamed(const struct piece *piece, struct statements statements,
 				       const struct index_map *keys, const uint64_t *labels,
@@ -164,11 +157,10 @@ static struct byte_spans visit_renamed(const struct piece *piece, struct stateme
 		syntax_seal(nodes, nodes->size);
 	}
 
-	struct byte_span *kept = arena_copy(arena, spans.items, spans.count, sizeof *kept);
+	struct byte_spans kept = spans_in_order(spans.items, spans.count, arena);
 
-	qsort(kept, spans.count, sizeof *kept, compare_spans);
 	free(spans.items);
-	return (struct byte_spans){ kept, spans.count };
+	return kept;
 }
 
 bool undo_renames(struct comparison *pair, struct churn_edit *edit)

@@ -3,6 +3,8 @@
 
 #include "internal.h"
 
+#include <stdlib.h>
+
 enum { WORDS_LIMIT_BYTES = 4096 };
 
 struct tokens {
@@ -32,6 +34,26 @@ void add_words(struct buffer *words, const char *text, struct byte_span span)
 		/* The n of a \n starts no word. */
 		at += at < span.end && text[at] == '\\' ? 2 : 1;
 	}
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+	const struct byte_span *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+struct byte_spans spans_in_order(const struct byte_span *spans, size_t count, struct arena *arena)
+{
+	struct byte_span *sorted = arena_copy(arena, spans, count, sizeof *sorted);
+	size_t kept = 0;
+
+	qsort(sorted, count, sizeof *sorted, compare_spans);
+	for (size_t i = 0; i < count; i++)
+		if (sorted[i].end > sorted[i].start &&
+		    (!kept || sorted[i].start >= sorted[kept - 1].end))
+			sorted[kept++] = sorted[i];
+	return (struct byte_spans){ sorted, kept };
 }
 
 static struct tokens tokens_of(const struct syntax_node *nodes, const struct piece *piece,

@@ -12,7 +12,12 @@ struct language {
 	const char *suffixes;	/* each followed by a space */
 	const TSLanguage *(*grammar)(void);
 	bool hash_comments;
+	/* Optional. Rewrites in place what the grammar would misread. */
+	void (*prepare)(char *text, size_t length);
 };
+
+void blank_class_macros(char *text, size_t length);
+bool lexeme_is(const char *text, struct lexeme lexeme, const char *word);
 
 /* Gives roles to some children of one kind of node. */
 struct rule {

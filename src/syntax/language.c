@@ -14,7 +14,8 @@ const TSLanguage *tree_sitter_c(void), *tree_sitter_cpp(void), *tree_sitter_go(v
 static const struct language languages[] = {
 	{ .name = "C", .definition = "c", .grammar = tree_sitter_c, .suffixes = ".c .h " },
 	{ .name = "C++", .definition = "cpp", .grammar = tree_sitter_cpp,
-	  .suffixes = ".cc .cpp .cxx .c++ .C .h .hh .hpp .hxx .h++ .H .inl .ipp .tpp " },
+	  .suffixes = ".cc .cpp .cxx .c++ .C .h .hh .hpp .hxx .h++ .H .inl .ipp .tpp ",
+	  .prepare = blank_class_macros },
 	{ .name = "Go", .definition = "go", .grammar = tree_sitter_go, .suffixes = ".go " },
 	{ .name = "Java", .definition = "java", .grammar = tree_sitter_java, .suffixes = ".java " },
 	{ .name = "JavaScript", .definition = "javascript", .grammar = tree_sitter_javascript,
@@ -43,12 +44,6 @@ static bool has_suffix(const char *path, const char *suffixes)
 	       strstr(suffixes, word);
 }
 
-static bool spells(const char *text, struct lexeme lexeme, const char *word)
-{
-	return lexeme.end - lexeme.start == strlen(word) &&
-	       memcmp(text + lexeme.start, word, strlen(word)) == 0;
-}
-
 /* Looks for two tokens that never follow each other in C. */
 static bool looks_like_cpp(const char *text, size_t length)
 {
@@ -59,9 +54,9 @@ static bool looks_like_cpp(const char *text, size_t length)
 		if (last.kind != LEXEME_WORD)
 			continue;
 		if (next.kind == LEXEME_WORD && next.line == last.line &&
-		    (spells(text, last, "class") || spells(text, last, "namespace")))
+		    (lexeme_is(text, last, "class") || lexeme_is(text, last, "namespace")))
 			return true;
-		if (spells(text, last, "template") && spells(text, next, "<"))
+		if (lexeme_is(text, last, "template") && lexeme_is(text, next, "<"))
 			return true;
 		if (next.start == last.end && length - next.start > 2 &&
 		    memcmp(text + next.start, "::", 2) == 0 &&

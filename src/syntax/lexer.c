@@ -12,6 +12,12 @@ struct lexer lexer_for(const struct language *language, const char *text, size_t
 			       .hash_comments = language && language->hash_comments };
 }
 
+bool lexeme_is(const char *text, struct lexeme lexeme, const char *word)
+{
+	return lexeme.end - lexeme.start == strlen(word) &&
+	       memcmp(text + lexeme.start, word, strlen(word)) == 0;
+}
+
 static bool is_digit(char byte)
 {
 	return byte >= '0' && byte <= '9';

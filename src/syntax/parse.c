@@ -306,8 +306,17 @@ struct syntax_node *syntax_parse(const char **problem, const struct language *la
 		return NULL;
 
 	struct flattener flat = { .grammar = language_grammar(language), .text = text };
-	TSTree *tree = run_parser(problem, flat.grammar, text, length);
+	struct buffer prepared = { 0 };
 
+	if (language->prepare && length && length <= PARSE_LIMIT_BYTES) {
+		buffer_add(&prepared, text, length);
+		language->prepare(prepared.data, length);
+	}
+
+	TSTree *tree =
+		run_parser(problem, flat.grammar, prepared.data ? prepared.data : text, length);
+
+	buffer_release(&prepared);
 	if (!tree)
 		return NULL;
 	flatten(&flat, ts_tree_root_node(tree));
