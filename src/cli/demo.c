@@ -3,6 +3,7 @@
 #include "sooner/demo.h"
 
 #include "sooner/cli.h"
+#include "sooner/tui.h"
 
 static int run_demo(struct call *call, struct error *err)
 {
@@ -18,7 +19,8 @@ static int run_demo(struct call *call, struct error *err)
 		   demo.folder);
 	if (call_flag(call, "no-ui"))
 		return STATUS_OK;
-	return fail(err, ERR_MISSING, "this build has no explorer; use --no-ui");
+	options.folder = demo.folder;
+	return tui_explore(&options, NULL, err);
 }
 
 const struct command command_demo = {
