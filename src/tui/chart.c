@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, LABEL_COLS = 4, WIDE_PLOT_COLS = 70 };
+enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, LABEL_COLS = 4, WIDE_PLOT_COLS = 44 };
+enum { LETTER_COLS = 3, SUMMARY_COLS = 6 };
 
 /* The values that a series passes through within one column of dots; NAN if it has none. */
 struct stroke {
@@ -314,10 +315,10 @@ static int value_cols(const struct chart *chart)
 	return chart->baseline || chart->y.unit == AXIS_SECONDS ? 8 : 7;
 }
 
-/* Besides the label: a margin and the letter, the summary, and the value at the cursor. */
+/* All but the label. */
 static int legend_fixed_cols(const struct chart *chart)
 {
-	return 3 + 6 + (chart->has_cursor ? value_cols(chart) : 0);
+	return LETTER_COLS + SUMMARY_COLS + (chart->has_cursor ? value_cols(chart) : 0);
 }
 
 static void draw_legend_row(const struct chart *chart, const struct series *series, struct pen pen,
@@ -350,13 +351,41 @@ static void draw_legend(const struct chart *chart, struct rect area)
 	char *at = xformat("%s%s", strlen(cursor.text) <= 3 ? "at " : "", cursor.text);
 	struct list rows = { .count = chart->series_count, .cursor = chart->focus };
 
-	pen.x += 3 + cols;
-	pen_field(&pen, STYLE_UNDERLINE, chart->summary_title ? chart->summary_title : "", 6,
-		  ALIGN_RIGHT);
+	draw_blank(area);
+	pen_repeat(&pen, STYLE_PLAIN, " ", LETTER_COLS + cols);
+	pen_field(&pen, STYLE_UNDERLINE, chart->summary_title ? chart->summary_title : "",
+		  SUMMARY_COLS, ALIGN_RIGHT);
 	pen_field(&pen, STYLE_UNDERLINE, at, value_cols(chart), ALIGN_RIGHT);
 	for (int i = 0, shown = list_place(&rows, area); i < shown; i++)
 		draw_legend_row(chart, &chart->series[rows.top + (size_t)i], pen_at(area, i), cols);
 	free(at);
+}
+
+/* The rows that a legend without the cursor's values takes under the plot; 0 if too many. */
+static int strip_rows(const struct chart *chart, struct rect area)
+{
+	int across = area.width / (label_cols(chart) + LETTER_COLS + SUMMARY_COLS);
+	int rows = across ? (int)chart->series_count / across + 1 : 0;
+
+	return rows <= area.height / 4 ? rows : 0;
+}
+
+static void draw_strip(const struct chart *whole, struct rect area)
+{
+	struct chart chart = *whole;
+	int cols = label_cols(whole), entry_cols = cols + LETTER_COLS + SUMMARY_COLS;
+	int across = area.width / entry_cols;
+
+	chart.has_cursor = false;
+	for (int i = 0; i <= (int)chart.series_count; i++) {
+		struct pen pen = pen_at(area, i / across);
+
+		pen.x += i % across * (area.width / across);
+		if (i < (int)chart.series_count)
+			draw_legend_row(&chart, &chart.series[i], pen, cols);
+		else if (chart.summary_title)
+			pen_printf(&pen, STYLE_PLAIN, " (%s)", chart.summary_title);
+	}
 }
 
 static int cells_taken(const struct plot *plot, struct rect area)
@@ -398,9 +427,11 @@ static void fill_plot(struct plot *plot)
 void chart_draw(const struct chart *chart, struct rect area)
 {
 	int legend_cols = label_cols(chart) + legend_fixed_cols(chart);
-	bool is_wide = (chart->baseline || !chart->only_rises) &&
-		       area.width - legend_cols >= WIDE_PLOT_COLS;
-	struct rect legend = rect_take_right(&area, is_wide ? legend_cols + 2 : 0);
+	bool needs_all = chart->baseline || !chart->frees_corner;
+	bool is_wide = area.width - legend_cols >= WIDE_PLOT_COLS;
+	struct rect side = rect_take_right(&area, needs_all && is_wide ? legend_cols + 2 : 0);
+	struct rect strip =
+		rect_take_bottom(&area, needs_all && !is_wide ? strip_rows(chart, area) : 0);
 	struct rect x_axis = rect_take_bottom(&area, 1);
 	struct rect y_axis =
 		rect_take_left(&area, LABEL_COLS + (chart->y.unit == AXIS_SECONDS ? 4 : 1));
@@ -414,9 +445,11 @@ void chart_draw(const struct chart *chart, struct rect area)
 	draw_cells(&plot);
 	draw_y_axis(&plot, y_axis);
 	draw_x_axis(&plot, pen_at(x_axis, 0));
-	legend = is_wide ? rect_inset(legend, 0, 1) : legend_corner(&plot, legend_cols);
-	draw_blank(legend);
-	draw_legend(chart, legend);
+	if (strip.height)
+		draw_strip(chart, strip);
+	else
+		draw_legend(chart, side.width ? rect_inset(side, 0, 1)
+					      : legend_corner(&plot, legend_cols));
 	free(plot.cells);
 	free(plot.strokes);
 }

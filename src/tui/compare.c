@@ -72,6 +72,23 @@ static void open_test(struct app *app)
 		test_details_open(app, test);
 }
 
+static void next_failing(struct app *app)
+{
+	struct list *rows = test_list(app);
+
+	for (size_t i = 1; i <= rows->count; i++) {
+		size_t row = (rows->cursor + i) % rows->count;
+		uint32_t test = test_at(app, row);
+
+		if (test != NO_INDEX && app->board->pair->suite.flags[test] & TEST_FAILS) {
+			rows->cursor = row;
+			select_at_cursor(app);
+			return;
+		}
+	}
+	app_say(app, "No test is known to fail on the newer version.");
+}
+
 static void step_ranking(struct app *app, int steps)
 {
 	long lead = (long)app->lead + steps;
@@ -311,7 +328,7 @@ static const struct pane panes[] = {
 		.adjust = move_slider },
 	[PANE_RANKINGS] = {
 		.name = "rankings", .draw = compare_draw_rankings, .frames_itself = true,
-		.hints = "pair-previous,pair-next strategies kernel range granularity",
+		.hints = "pair-previous,pair-next strategies kernel failing-next range granularity",
 		.terms = "c, d, u, vs, marks, time, unit, diversity, strategy",
 		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
 		.open = open_test, .adjust = step_ranking, .point = point_at_ranking },
@@ -330,6 +347,8 @@ static const struct action actions[] = {
 	  .help = "Chart the difference from a baseline, or undo that" },
 	{ .name = "chart-baseline", .keys = "b", .run = next_baseline, .hint = "baseline",
 	  .help = "Take the next strategy as the baseline" },
+	{ .name = "failing-next", .keys = "F", .run = next_failing, .hint = "failing",
+	  .help = "Go to the next test that fails on the newer version" },
 	{ .name = "version-kind", .keys = "v", .run = toggle_versions, .hint = "tags/commits",
 	  .help = "List tags or commits" },
 	{ .name = "version-mark", .keys = "m", .run = toggle_mark, .hint = "mark",

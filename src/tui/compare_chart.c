@@ -89,7 +89,7 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 	const struct compare *state = compare_state(app);
 	const struct board *board = app->board;
 	struct series all[MOST_LANES + 1];
-	struct chart chart = { .series = all, .only_rises = true };
+	struct chart chart = { .series = all, .frees_corner = app->curve != CURVE_FAULTS };
 	struct panel panel = *unopened;
 
 	panel_open(&panel);

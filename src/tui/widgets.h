@@ -114,7 +114,7 @@ struct chart {
 	bool has_cursor;   /* the legend then gives each value there */
 	double cursor;
 	const char *summary_title;
-	bool only_rises; /* then a corner is free for the legend, however wide the chart */
+	bool frees_corner; /* the curves rise early, so the legend can stand inside the plot */
 };
 
 void chart_draw(const struct chart *chart, struct rect area);

@@ -22,7 +22,7 @@ def test_rankings_are_those_of_rank(calc):
 
 
 def test_the_legend_follows_the_cursor_the_curve_and_the_axis(calc):
-    with Explorer(calc, "v1..v2") as explorer:
+    with Explorer(calc, "v1..v2", size=(132, 40)) as explorer:
         # Of 7 lines, 4 come with the first test, 1 with the second and 2 with the third.
         assert legend(explorer, "combined-tk") == (None, "0.696", "57.1")
         explorer.press("j")
@@ -36,6 +36,8 @@ def test_the_legend_follows_the_cursor_the_curve_and_the_axis(calc):
         assert "minus B" in explorer.press("t", "d")
         assert legend(explorer, "combined-tk")[2] == "+100.0"
         assert "minus A" in explorer.press("b")
+        explorer.resize(80, 24)
+        assert re.search(r"B total +0.375", "".join(explorer.pane("Faults")[-3:]))
 
 
 def test_equal_curves_are_named_as_such(calc):
@@ -132,6 +134,7 @@ def test_search_follow_and_details(calc):
         assert "sums" in explorer.selected("A combined-tk")
         explorer.press("f")
         assert explorer.selected("B total").startswith("3 ✗ sums")
+        explorer.press("g", "F")
         details = explorer.press("Enter")
         assert "sum, reached by 1 test" in details
         assert any(re.fullmatch(" verdict +fails on v2 +", row) for row in explorer.pane("Test"))
