@@ -3,9 +3,7 @@
 
 #include "load.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct search {
 	struct load *load;
@@ -52,12 +50,11 @@ static void add_mention(struct search *search, uint32_t declaration, uint32_t fu
 		probe_add(&search->probe, *mention, line);
 }
 
-static void note_word(struct search *search, const char *word, uint32_t line)
+static void note_use(struct search *search, uint32_t name, uint32_t line)
 {
 	const struct incidence *line_units = &search->outline->line_units;
-	uint32_t name = names_find(&search->defined, word);
 
-	if (name == NO_INDEX || line >= line_units->row_count)
+	if (line >= line_units->row_count)
 		return;
 	for (size_t u = 0; u < incidence_size(line_units, line); u++) {
 		uint32_t function = incidence_row(line_units, line)[u];
@@ -70,37 +67,22 @@ static void note_word(struct search *search, const char *word, uint32_t line)
 	}
 }
 
-static bool in_word(char byte)
-{
-	return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte & 0x80;
-}
-
 static void search_file(struct search *search, const struct source_file *source,
 			const struct outline *outline)
 {
 	const struct pair *pair = search->load->pair;
-	uint32_t covered = coverage_index(pair, source->path), line = 1;
-	struct buffer word = { 0 };
+	uint32_t covered = coverage_index(pair, source->path);
+	const struct name_use *uses;
+	size_t count = churn_find_names(&uses, source, &search->defined, &search->load->scratch);
 
 	search->source = source;
 	search->outline = outline;
 	search->probe.file = covered == NO_INDEX ? NULL : &pair->coverage.files[covered];
-	for (size_t at = 0; at < source->length; at++) {
-		size_t start = at;
-
-		while (at < source->length && in_word(source->text[at]))
-			at++;
-		if (at > start) {
-			buffer_truncate(&word, 0);
-			buffer_add(&word, source->text + start, at - start);
-			note_word(search, word.data, line);
-		}
-		line += at < source->length && source->text[at] == '\n';
-	}
+	for (size_t i = 0; i < count; i++)
+		note_use(search, uses[i].name, uses[i].line);
 	if (search->probe.file)
 		probe_finish(&search->tests, &search->probe, search->found.count);
 	index_map_release(&search->seen);
-	buffer_release(&word);
 }
 
 static int search_files(struct search *search, struct error *err)
