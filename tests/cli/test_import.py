@@ -83,7 +83,8 @@ def test_wrong_usage(repo, options):
 
 def test_a_dry_run_needs_no_repository(folder):
     file = folder.report("c.info", lcov({"": {"a.c": [1, 2]}}))
-    assert folder.json("--db", "x.db", "import", "--dry-run", file)["files"][0]["covered_lines"] == 2
+    report = folder.json("--db", "x.db", "import", "--dry-run", file)
+    assert report["files"][0]["covered_lines"] == 2
     assert not list(folder.path.iterdir())
 
 

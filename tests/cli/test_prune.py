@@ -33,7 +33,8 @@ def test_the_coverage_in_use_and_undated_cycles_stay(repo):
     repo.git("checkout", "-q", "v2")
     others = [("coverage", "v1"), ("coverage", "v3")]
     assert listed(repo, "prune", "--keep-coverage", "1") == others
-    assert listed(repo, "prune", "--older-than", "1d") == others + [("cycle", "c1"), ("cycle", "c2")]
+    assert listed(repo, "prune", "--older-than", "1d") \
+        == others + [("cycle", "c1"), ("cycle", "c2")]
 
 
 def test_removed_tests_leave_old_coverage_and_cycles(repo):
