@@ -49,7 +49,7 @@ static size_t points_up_to(const struct series *series, double x)
 	return low;
 }
 
-static double value_at(const struct series *series, double x)
+double series_value_at(const struct series *series, double x)
 {
 	size_t points = points_up_to(series, x);
 
@@ -58,13 +58,14 @@ static double value_at(const struct series *series, double x)
 
 static double baseline_at(const struct chart *chart, double x)
 {
-	return chart->baseline ? value_at(chart->baseline, x) : 0;
+	return chart->baseline ? series_value_at(chart->baseline, x) : 0;
 }
 
 static void trace(struct stroke *strokes, const struct plot *plot, const struct series *series)
 {
 	int columns = plot->area.width * DOTS_ACROSS;
-	double value = value_at(series, plot->x.least) - baseline_at(plot->chart, plot->x.least);
+	double value =
+		series_value_at(series, plot->x.least) - baseline_at(plot->chart, plot->x.least);
 	size_t point = points_up_to(series, plot->x.least);
 
 	for (int i = 0; i < columns; i++) {
@@ -76,7 +77,7 @@ static void trace(struct stroke *strokes, const struct plot *plot, const struct 
 			stroke = (struct stroke){ fmin(stroke.low, value),
 						  fmax(stroke.high, value) };
 		}
-		value = value_at(series, end) - baseline_at(plot->chart, end);
+		value = series_value_at(series, end) - baseline_at(plot->chart, end);
 		strokes[i] = (struct stroke){ fmin(stroke.low, value), fmax(stroke.high, value) };
 	}
 }
@@ -196,8 +197,7 @@ static struct short_text axis_text(enum axis_unit unit, double value)
 	return out;
 }
 
-/* Ticks stand on round values, which need fewer digits. */
-static struct short_text tick_text(enum axis_unit unit, double value)
+struct short_text axis_tick_text(enum axis_unit unit, double value)
 {
 	struct short_text out = axis_text(unit, value);
 
@@ -213,8 +213,7 @@ static struct short_text tick_text(enum axis_unit unit, double value)
 	return out;
 }
 
-/* The least round step that cuts an axis into no more than so many parts. */
-static double tick_step(const struct axis *axis, int parts)
+double axis_tick_step(const struct axis *axis, int parts)
 {
 	double least = (axis->most - axis->least) / MAX(parts, 1);
 	double unit = axis->unit != AXIS_SECONDS || least < 30 ? 1 : least < 1800 ? 60 : 3600;
@@ -236,7 +235,7 @@ static double tick_step(const struct axis *axis, int parts)
 
 static void draw_y_axis(const struct plot *plot, struct rect area)
 {
-	double step = tick_step(&plot->y, CLAMP(area.height / 3, 2, 4));
+	double step = axis_tick_step(&plot->y, CLAMP(area.height / 3, 2, 4));
 
 	for (int row = 0; row < area.height; row++) {
 		struct pen pen = pen_at(area, row);
@@ -247,8 +246,8 @@ static void draw_y_axis(const struct plot *plot, struct rect area)
 	for (int i = (int)ceil(plot->y.least / step - 1e-9); i * step <= plot->y.most + 1e-9; i++) {
 		struct pen pen = pen_at(area, dot_row(plot, i * step) / DOTS_DOWN);
 
-		pen_field(&pen, STYLE_PLAIN, tick_text(plot->y.unit, i * step).text, area.width - 1,
-			  ALIGN_RIGHT);
+		pen_field(&pen, STYLE_PLAIN, axis_tick_text(plot->y.unit, i * step).text,
+			  area.width - 1, ALIGN_RIGHT);
 		pen_put(&pen, STYLE_DIM, glyph("┤", "+"));
 	}
 }
@@ -256,10 +255,10 @@ static void draw_y_axis(const struct plot *plot, struct rect area)
 /* The labels stand in the line, each after its tick, which saves a row. */
 static void draw_x_axis(const struct plot *plot, struct pen line)
 {
-	double step =
-		tick_step(&plot->x, plot->area.width / (plot->x.unit == AXIS_SECONDS
-								? 7
-								: 4 + (plot->x.most >= 100) * 2));
+	double step = axis_tick_step(&plot->x,
+				     plot->area.width / (plot->x.unit == AXIS_SECONDS
+								 ? 7
+								 : 4 + (plot->x.most >= 100) * 2));
 	const char *name = plot->x.name ? plot->x.name : "";
 	int name_x = line.end - (int)text_width(name) - (*name != '\0');
 	struct pen pen = line;
@@ -270,7 +269,7 @@ static void draw_x_axis(const struct plot *plot, struct pen line)
 	pen_printf(&pen, STYLE_PLAIN, " %s", name);
 	for (int i = 1; i <= plot->area.width; i++) {
 		double x = (floor(plot->x.least / step) + i) * step;
-		struct short_text label = tick_text(plot->x.unit, x);
+		struct short_text label = axis_tick_text(plot->x.unit, x);
 
 		pen.x = plot->area.x + cell_column(plot, x);
 		if (pen.x + (int)strlen(label.text) >= name_x)
@@ -328,7 +327,7 @@ static void draw_legend_row(const struct chart *chart, const struct series *seri
 	unsigned style = series_style(chart, series);
 	char *label = twin == series ? xstrdup(series->label)
 				     : xformat("%s = %c", series->label, twin->letter);
-	double value = value_at(series, chart->cursor) - baseline_at(chart, chart->cursor);
+	double value = series_value_at(series, chart->cursor) - baseline_at(chart, chart->cursor);
 
 	pen_printf(&pen, style, " %c ", series->letter);
 	pen_field(&pen, style, label, cols, ALIGN_LEFT);

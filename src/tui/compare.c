@@ -353,7 +353,7 @@ static const struct action actions[] = {
 	  .help = "List tags or commits" },
 	{ .name = "version-mark", .keys = "m", .run = toggle_mark, .hint = "mark",
 	  .help = "Keep this version as one side of the pair, or undo that" },
-	{ .name = "kernel", .keys = "w", .run = focus_kernel, .hint = "weights",
+	{ .name = "kernel", .keys = "W", .run = focus_kernel, .hint = "weights",
 	  .help = "Go to the kernel's weights, or back to the rankings" },
 	{ .name = "kernel-reset", .keys = "0", .run = reset_kernel, .hint = "reset",
 	  .help = "Give the kernel its default settings" },

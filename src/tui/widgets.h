@@ -118,5 +118,10 @@ struct chart {
 };
 
 void chart_draw(const struct chart *chart, struct rect area);
+double series_value_at(const struct series *series, double x);
+/* The least round step that cuts an axis into no more than so many parts. */
+double axis_tick_step(const struct axis *axis, int parts);
+/* The label of a round value. */
+struct short_text axis_tick_text(enum axis_unit unit, double value);
 
 #endif

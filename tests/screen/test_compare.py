@@ -48,7 +48,7 @@ def test_equal_curves_are_named_as_such(calc):
 def test_a_weight_reorders_marks_resets_and_saves(calc):
     with Explorer(calc, "v1..v2") as explorer:
         start = len(explorer.output)
-        explorer.press("w", "/operator", "Enter", "h" * 20)
+        explorer.press("W", "/operator", "Enter", "h" * 20)
         assert "0.00" in explorer.selected("Kernel")
         assert ranking(explorer, "A combined-tk")[0] == "greets"
         assert "↑".encode() in explorer.output[start:]

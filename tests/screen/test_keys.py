@@ -31,7 +31,7 @@ def test_terms_of_the_focused_pane_come_first(calc):
     with Explorer(calc, "v1..v2") as explorer:
         assert "The deleted units that the test covered" in explorer.press("x", "/deleted u")
         explorer.press("Esc")
-        assert "how alike two syntax trees are" in explorer.press("q", "w", "x")
+        assert "how alike two syntax trees are" in explorer.press("q", "W", "x")
 
 
 def test_every_term_that_a_pane_names_is_in_the_glossary():
