@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct library {
 	const char *jar, *in_maven;
@@ -215,6 +216,26 @@ static int junit_rest(struct slot *slot, struct error *err)
 	return 0;
 }
 
+/* Surefire keeps, in a file, the line in which the JVM mentions our agent. */
+static int maven_rest(struct slot *slot, struct error *err)
+{
+	struct names dumps = { 0 };
+	struct buffer text = { 0 };
+	struct error unreadable;
+	int rc = junit_rest(slot, err);
+
+	paths_matching(&dumps, slot->harness->options.top, "target/surefire-reports/*.dumpstream");
+	paths_matching(&dumps, slot->harness->options.top,
+		       "*/target/surefire-reports/*.dumpstream");
+	for (size_t i = 0; i < dumps.count; i++)
+		if (file_read(&text, dumps.items[i], PROCESS_OUTPUT_BYTES, &unreadable) == 0 &&
+		    strstr(text.data, slot->harness->scratch))
+			unlink(dumps.items[i]);
+	buffer_release(&text);
+	names_release(&dumps);
+	return rc;
+}
+
 /* A test's class and method, without the parameters that reports add. */
 static void add_methods(struct names *out, const char *const *tests, size_t count)
 {
@@ -268,5 +289,5 @@ const struct runner runner_maven = {
 	.write_selection = write_filter,
 	.ops = &(const struct runner_ops){ .open = maven_open,
 					   .run = junit_run,
-					   .rest = junit_rest },
+					   .rest = maven_rest },
 };

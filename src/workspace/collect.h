@@ -1,0 +1,35 @@
+/* One commit while it is being collected. */
+#ifndef WORKSPACE_COLLECT_H
+#define WORKSPACE_COLLECT_H
+
+#include "execute_results.h"
+
+/* A test is an index into the harness's tests. */
+struct collecting {
+	const struct collection *collection;
+	struct collection_summary *summary;
+	struct workspace *workspace;
+	struct repo *repo;
+	struct store *store;
+	struct version commit; /* never the work tree */
+	struct arena *arena;
+	struct progress *progress;
+
+	struct report report;
+	struct results results;
+	bool *is_settled; /* has coverage at the commit, stored or carried */
+	bool *is_measured;
+};
+
+/* Settles the tests that no change since the nearest coverage touches, with that coverage. */
+int collect_carry(struct collecting *collecting, struct error *err);
+
+/* Stores the report and the results. Paths that start with the prefix are below the top. */
+int collect_store(struct collecting *collecting, const char *path_prefix, struct error *err);
+
+/* Fails if the work tree differs from the commit in a way that a test could notice. */
+int collect_require_commit(struct collecting *collecting, struct error *err);
+/* Fails if the commit's source files differ in the work tree. Tests and builds may write others. */
+int collect_require_sources(struct collecting *collecting, struct error *err);
+
+#endif

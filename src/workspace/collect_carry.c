@@ -1,0 +1,134 @@
+/* A refresh: which tests the changes since the last coverage touch, and the others' coverage. */
+#include "config.h"
+
+#include "collect.h"
+
+#include <string.h>
+
+static void touch_row(bool *touched, const struct incidence *tests, size_t row)
+{
+	for (size_t i = 0; i < incidence_size(tests, row); i++)
+		touched[incidence_row(tests, row)[i]] = true;
+}
+
+static void touch_file(bool *touched, const struct pair *pair, const char *path)
+{
+	for (size_t i = 0; i < pair->coverage.file_count; i++) {
+		const struct file_coverage *file = &pair->coverage.files[i];
+
+		for (size_t row = 0; strcmp(file->path, path) == 0 && row < file->row_count; row++)
+			if (file->row_test[row] != NO_INDEX)
+				touched[file->row_test[row]] = true;
+	}
+}
+
+/* Some tools, such as Go's, do not measure the code of the tests themselves. */
+static void touch_namesakes(bool *touched, const struct suite *suite, const char *function)
+{
+	for (size_t test = 0; test < suite->count; test++)
+		touched[test] |= text_ends_with(suite->names[test], function);
+}
+
+/* By the tests of the pair's suite. */
+static bool *find_touched(const struct pair *pair, struct arena *arena)
+{
+	const struct churn *churn = pair->churn;
+	bool *touched = arena_array(arena, pair->suite.count, sizeof *touched);
+
+	for (size_t i = 0; i < churn->unit_count; i++) {
+		const struct churn_unit *unit = &churn->units[i];
+
+		touch_row(touched, &pair->unit_tests, i);
+		if (pair->unit_reach[i] == REACH_OUTSIDE)
+			touch_file(touched, pair, churn_unit_path(churn, unit));
+		else if (pair->unit_reach[i] == REACH_UNMEASURED)
+			touch_namesakes(touched, &pair->suite, unit->name);
+	}
+	for (size_t i = 0; i < pair->mention_count; i++)
+		touch_row(touched, &pair->mention_tests, i);
+	for (size_t i = 0; i < pair->other_files.count; i++)
+		touch_file(touched, pair, pair->other_files.items[i]);
+	return touched;
+}
+
+/* kept is by the pair's tests: the index in the report, or NO_INDEX. */
+static int carry_file(struct report *report, const struct file_coverage *file, const uint32_t *kept,
+		      struct error *err)
+{
+	struct arena arena = { 0 };
+	uint32_t *lines = arena_array(&arena, file->line_count, sizeof *lines);
+	uint32_t path = report_path(report, file->path);
+	int rc = 0;
+
+	for (size_t row = 0; rc == 0 && row < file->row_count; row++) {
+		uint32_t test = file->row_test[row];
+
+		if (test == NO_INDEX || kept[test] != NO_INDEX)
+			rc = report_add_lines(report, test == NO_INDEX ? NO_INDEX : kept[test],
+					      path, lines, coverage_row_lines(lines, file, row),
+					      err);
+	}
+	for (uint32_t line = 0; file->instructions && line < file->line_count; line++)
+		if (file->instructions[line])
+			line_hits_weigh(&report->hits.items[path], line, file->instructions[line]);
+	arena_release(&arena);
+	return rc;
+}
+
+/* Both pairs rest on the same coverage, but their suites need not be in the same order. */
+static int carry(struct collecting *collecting, const struct pair *changes,
+		 const struct pair *carried, struct error *err)
+{
+	const struct results *results = &collecting->results;
+	struct arena *arena = collecting->arena;
+	const bool *touched = find_touched(changes, arena);
+	const uint32_t *before =
+		results_match(results, changes->suite.names, changes->suite.count, arena);
+	const uint32_t *after =
+		results_match(results, carried->suite.names, carried->suite.count, arena);
+	uint32_t *kept = arena_array(arena, carried->suite.count, sizeof *kept);
+	int rc = 0;
+
+	memset(kept, 0xff, carried->suite.count * sizeof *kept);
+	for (uint32_t test = 0; test < results->count; test++) {
+		if (before[test] == NO_INDEX || after[test] == NO_INDEX || touched[before[test]] ||
+		    !(carried->suite.flags[after[test]] & TEST_MEASURED))
+			continue;
+
+		uint32_t index = report_test(&collecting->report, results->spellings[test]);
+
+		kept[after[test]] = index;
+		collecting->report.measured.items[index] = true;
+		collecting->is_settled[test] = true;
+		collecting->summary->carried_count++;
+	}
+	for (size_t i = 0; rc == 0 && i < carried->coverage.file_count; i++)
+		rc = carry_file(&collecting->report, &carried->coverage.files[i], kept, err);
+	return rc;
+}
+
+int collect_carry(struct collecting *collecting, struct error *err)
+{
+	struct settings settings = *workspace_settings(collecting->workspace);
+	struct range range = { collecting->commit, collecting->commit };
+	struct pair *carried, *changes = NULL;
+
+	/* An edit anywhere in a function can change the lines that its tests run. */
+	settings.granularity = GRANULARITY_METHOD;
+	settings.rule.ignore.count = 0;
+	if (pair_load(&carried, collecting->workspace, &range, PAIR_WHOLE, &settings,
+		      collecting->progress, err) < 0)
+		return -1;
+	range.from = carried->coverage.version;
+
+	bool has_older = carried->coverage.present && carried->coverage.age_commits > 0;
+	int rc = has_older ? pair_load(&changes, collecting->workspace, &range, PAIR_WHOLE,
+				       &settings, collecting->progress, err)
+			   : 0;
+
+	if (changes)
+		rc = carry(collecting, changes, carried, err);
+	pair_free(changes);
+	pair_free(carried);
+	return rc;
+}

@@ -1,0 +1,3 @@
+TESTS = area.case skipped.case volume.case
+TEST_EXTENSIONS = .case
+CASE_LOG_COMPILER = ../checker

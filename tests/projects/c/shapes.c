@@ -1,0 +1,11 @@
+#include "shapes.h"
+
+int area(int side)
+{
+	return side * side;
+}
+
+int volume(int side)
+{
+	return side * side * side;
+}

@@ -1,0 +1,2 @@
+int area(int side);
+int volume(int side);

@@ -1,0 +1,5 @@
+package solid
+
+func Volume(side int) int {
+	return side * side * side
+}

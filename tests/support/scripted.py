@@ -1,0 +1,63 @@
+"""A suite for the generic runner, whose tests are shell scripts that claim their coverage."""
+import os
+import subprocess
+
+from project import SOONER
+
+SETTINGS = """[runner]
+list = ls cases
+run = sh run.sh
+report = $SOONER_OUT/lcov.info
+"""
+RUN = """echo "$1" >>"$HOME/log"
+covers() { printf 'SF:%s/lib.py\\nDA:%s,1\\nend_of_record\\n' "$PWD" "$(grep -n "$1" lib.py |
+    cut -d: -f1)" >>"$SOONER_OUT/lcov.info"; }
+hangs_once() { if [ -p "$HOME/pipe" ]; then sleep 1000 >"$HOME/pipe"; fi; }
+. "./cases/$1"
+"""
+LIBRARY = "".join(f"def {name}():\n    return '{name}'\n\n\n" for name in "abcd")
+
+
+def case(function, then=""):
+    return f"covers \"return '{function}\"\n{then}\n"
+
+
+def start(project, cases=None, tag=None):
+    """Commits the tests a to d, each of which covers the function of its name."""
+    scripts = {**{name: case(name) for name in "abcd"}, **(cases or {})}
+    project.commit({".sooner": SETTINGS, "run.sh": RUN, "lib.py": LIBRARY,
+                    **{f"cases/{name}": script for name, script in scripts.items()}}, tag)
+
+
+def edit(project, *functions):
+    for function in functions:
+        text = (project.path / "lib.py").read_text()
+        project.write({"lib.py": text.replace(f"return '{function}", f"return '{function}!")})
+
+
+def started(project):
+    """The tests that were started since the last call."""
+    log = project.outside / "log"
+    names = log.read_text().splitlines() if log.exists() else []
+    log.write_text("")
+    return names
+
+
+def reaching(project, *args):
+    """The tests whose stored coverage reaches the change."""
+    return sorted(test["id"] for test in project.json("rank", *args)["tests"] if test["c"])
+
+
+def interrupt(project, signal, *args):
+    """Signals sooner once a test hangs, and returns its messages when that test is gone."""
+    pipe = project.outside / "pipe"
+    os.mkfifo(pipe)
+    with subprocess.Popen([SOONER, *args], cwd=project.path, env=project.env, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as sooner:
+        with open(pipe) as held_by_the_test:
+            sooner.send_signal(signal)
+            assert held_by_the_test.read() == ""
+        output = sooner.communicate(timeout=600)[0]
+    pipe.unlink()
+    assert sooner.returncode == 3, output
+    return output
