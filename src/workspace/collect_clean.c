@@ -3,8 +3,6 @@
 
 #include "collect.h"
 
-#include "sooner/syntax.h"
-
 #include <string.h>
 
 static int list_changes(struct change_list *out, struct collecting *collecting, struct error *err)
@@ -49,7 +47,7 @@ int collect_require_commit(struct collecting *collecting, struct error *err)
 		const char *old = changes.items[i].old.path, *new = changes.items[i].new.path;
 
 		if (old ? strcmp(old, ".sooner") != 0
-			: language_is_source(new) && !is_generated(collecting, new))
+			: churn_is_source(new) && !is_generated(collecting, new))
 			return fail(
 				err, ERR_IO,
 				"coverage belongs to a commit, but %s %s; commit%s it, or measure "
@@ -69,7 +67,7 @@ int collect_require_sources(struct collecting *collecting, struct error *err)
 	for (size_t i = 0; i < changes.count; i++) {
 		const char *old = changes.items[i].old.path;
 
-		if (old && language_is_source(old))
+		if (old && churn_is_source(old))
 			return fail(
 				err, ERR_IO,
 				"%s changed while the tests ran, so nothing was stored; --at HEAD "
