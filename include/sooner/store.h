@@ -79,7 +79,7 @@ struct batch {
 
 struct store_changes {
 	size_t new_spellings, new_cycles, extended_cycles, known_cycles;
-	size_t changed_recordings, known_recordings;
+	size_t changed_recordings;
 };
 
 int store_write(struct store_changes *out, struct store *store, const struct batch *batches,

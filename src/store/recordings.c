@@ -192,7 +192,6 @@ int recording_write(struct store_changes *changes, struct store *store,
 		    rewrite_file(&rewrite, files[f].path, &files[f], err) < 0)
 			rc = -1;
 	changes->changed_recordings += rewrite.changed;
-	changes->known_recordings += !rewrite.changed;
 	names_release(&written);
 	arena_release(&arena);
 	return rc;
