@@ -65,7 +65,7 @@ static void settle_equal_units(struct file_work *file)
 	for (size_t i = 0; i < file->old.units.count; i++) {
 		struct piece *old = &file->old.pieces[i], *new = old->partner;
 
-		if (old->settled || !new || old->unit->hash != new->unit->hash || old->reordered ||
+		if (old->settled || !new || old->unit->hash != new->unit->hash || old->relocated ||
 		    (old->unit->is_named && strcmp(old->unit->name, new->unit->name) != 0))
 			continue;
 		move_tree(file, old->unit->nodes, new->unit->nodes, new->side->file);

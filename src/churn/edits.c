@@ -202,7 +202,7 @@ static void add_relocation(struct comparison *pair)
 
 	if (requalified && owner_renamed) {
 		add_harmless(pair, "renamed", "enclosing scope");
-	} else if (requalified || old->reordered) {
+	} else if (requalified || old->relocated) {
 		struct edit *edit = add_edit(pair, "moved", 0, 0, pair->body);
 
 		edit->cost.base = MOVE_SIZE;

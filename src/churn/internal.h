@@ -59,7 +59,7 @@ struct piece {
 	struct piece *parent, *partner;
 	uint32_t outline_index; /* its own, or its first statement's */
 	bool settled;		/* known to be unchanged */
-	bool reordered;
+	bool relocated;
 };
 
 struct side {

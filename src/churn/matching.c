@@ -196,12 +196,36 @@ static void find_reordered(struct side *old, const struct side *new)
 		if (length)
 			mark_rising(in_order, places, length);
 		for (size_t i = 0; i < length; i++)
-			new->pieces[places[i]].partner->reordered = !in_order[i];
+			new->pieces[places[i]].partner->relocated = !in_order[i];
 	}
 	free(first);
 	free(later);
 	free(in_order);
 	free(places);
+}
+
+/* No parent, or one such as an #ifdef that is in both versions. */
+static bool is_lasting_condition(const struct piece *parent)
+{
+	return !parent ||
+	       (parent->partner && !parent->unit->is_named && !parent->unit->is_function);
+}
+
+/* A condition that came or went is a unit of its own, but a step across a lasting one is not. */
+static void find_reconditioned(struct side *old)
+{
+	for (size_t i = 0; i < old->units.count; i++) {
+		struct piece *piece = &old->pieces[i];
+
+		if (!piece->partner)
+			continue;
+
+		const struct piece *before = piece->parent, *after = piece->partner->parent;
+
+		if (is_lasting_condition(before) && is_lasting_condition(after))
+			piece->relocated |= (before ? before->partner->unit->hash : 0) !=
+					    (after ? after->unit->hash : 0);
+	}
 }
 
 void match_within_file(struct file_work *file)
@@ -217,6 +241,7 @@ void match_within_file(struct file_work *file)
 	match_by_key(old, new, SAME_FILE | SAME_NAME, true);
 	match_by_key(old, new, SAME_FILE | SAME_TREE, false);
 	find_reordered(&file->old, &file->new);
+	find_reconditioned(&file->old);
 	free((void *)old.items);
 	free((void *)new.items);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Raise it when a change to the code gives the same text another outline. */
-enum { OUTLINE_REVISION = 2 };
+enum { OUTLINE_REVISION = 3 };
 
 struct outline_builder {
 	VEC(struct outline_unit) units;

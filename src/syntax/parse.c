@@ -64,15 +64,21 @@ static bool is_quote(char byte)
 	return byte == '"' || byte == '\'';
 }
 
-/* Spells 'a', "a", u"a" and """a""" alike. */
-static void spell_quoted(struct buffer *out, const char *text, size_t length)
+/* Adds the letters before a string's first quote, and returns how many bytes they take. */
+static size_t spell_prefix(struct buffer *out, const char *text, size_t length)
 {
 	size_t at = 0;
 
 	for (; at < length && !is_quote(text[at]); at++)
 		if ((text[at] | 0x20) != 'u')
 			buffer_putc(out, (char)(text[at] | 0x20));
+	return at;
+}
 
+/* Spells 'a', "a", u"a" and """a""" alike. */
+static void spell_quoted(struct buffer *out, const char *text, size_t length)
+{
+	size_t at = spell_prefix(out, text, length);
 	size_t quotes = length - at >= 6 && text[at + 1] == text[at] ? 3 : 1;
 
 	buffer_putc(out, '"');
@@ -178,8 +184,26 @@ static uint64_t inherited_roles(const struct syntax_node *holder, uint64_t roles
 static bool is_dropped(uint64_t roles, const struct frame *parent, const struct grammar *grammar)
 {
 	return roles & ROLE(IGNORED) ||
-	       (roles & ROLE(PUNCTUATION) && !(roles & ROLE(SIGNIFICANT)) &&
+	       (roles & ROLE(PUNCTUATION) && !(roles & (ROLE(SIGNIFICANT) | ROLE(DELIMITER))) &&
 		parent->kind != grammar->error_kind);
+}
+
+static bool is_trailing(const struct flattener *flat, const struct syntax_node *node)
+{
+	struct lexer lexer = { .text = flat->text, .at = node->end, .end = flat->nodes.items->end };
+	struct lexeme next;
+
+	return !lexer_next(&lexer, &next) || strchr(")]}", flat->text[next.start]);
+}
+
+/* A string with code in it is an inner node, whose label must still tell a raw one apart. */
+static uint64_t inner_label(struct flattener *flat, const struct syntax_node *node)
+{
+	if (!(node->roles & ROLE(QUOTED)))
+		return node->label;
+	buffer_truncate(&flat->spelling, 0);
+	spell_prefix(&flat->spelling, flat->text + node->start, node->end - node->start);
+	return hash_bytes(buffer_text(&flat->spelling), flat->spelling.length, node->label);
 }
 
 static void add_token(struct flattener *flat, struct syntax_node node)
@@ -212,6 +236,8 @@ static bool visit(struct frame *out, struct flattener *flat, const struct frame 
 	if (is_dropped(node.roles, parent, grammar))
 		return false;
 	locate(&node, source);
+	if (node.roles & ROLE(DELIMITER) && is_trailing(flat, &node))
+		return false;
 	flat->unparsed_count += parent->in_error;
 	if (node.roles & ROLE(FAINT) || (node.roles & ROLE(ANNOTATION) && parent->in_function)) {
 		node.roles = ROLE(FAINT);
@@ -240,6 +266,7 @@ static bool visit(struct frame *out, struct flattener *flat, const struct frame 
 		out->handed_on = placed & ~ROLE(TRANSPARENT);
 	} else {
 		out->holder = (uint32_t)flat->nodes.count;
+		node.label = inner_label(flat, &node);
 		VEC_PUSH(flat->nodes, node);
 	}
 	return true;
