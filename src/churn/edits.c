@@ -143,7 +143,9 @@ static void add_modified(struct comparison *pair, uint32_t old, uint32_t new)
 
 	find_sites(&edit->cost, before->nodes, pair->new.items[new].nodes, &pair->file->kept,
 		   &pair->scratch);
-	if (before->roles & (ROLE(LOOP) | ROLE(BRANCH)))
+	if (edit->cost.base > 0)
+		edit->shown.what = "too many differences to weigh each";
+	else if (before->roles & (ROLE(LOOP) | ROLE(BRANCH)))
 		edit->shown.what =
 			before->roles & ROLE(LOOP) ? "loop condition" : "branch condition";
 	else if (tokens && (old || !pair->old_piece->unit->is_function))

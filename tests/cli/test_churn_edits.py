@@ -63,6 +63,12 @@ def test_an_edit_scores_by_what_it_can_do(project, cases, least, most):
             if not least <= found.get(path, 0) <= most} == {}
 
 
+def test_a_statement_with_very_many_differences_says_so(project):
+    old, new = ({"a.py": f"TABLE = {list(range(start, start + 99))}\n"} for start in (0, 100))
+    edit, = churn(project, old, new)["units"][0]["edits"]
+    assert "too many differences" in edit["what"]
+
+
 def test_a_function_moved_to_another_file_is_unchanged(project):
     old = {"a.py": "X = 1\ndef f" + BODY, "b.py": "Y = 2\n"}
     assert churn(project, old, {"a.py": "X = 1\n", "b.py": "Y = 2\ndef f" + BODY})["units"] == []
