@@ -316,7 +316,7 @@ static const struct pane panes[] = {
 		.open = focus_rankings },
 	[PANE_CHART] = {
 		.name = "chart", .draw = compare_draw_chart, .frames_itself = true,
-		.hints = "strategy-next strategies chart-baseline pair-previous,pair-next",
+		.hints = "strategy-next strategies chart-baseline chart-export pair-previous,pair-next",
 		.terms = "legend, CovProfit, APSC, APFD, APFDc, fault, difference",
 		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
 		.open = open_test, .adjust = step_cursor },
@@ -347,6 +347,8 @@ static const struct action actions[] = {
 	  .help = "Chart the difference from a baseline, or undo that" },
 	{ .name = "chart-baseline", .keys = "b", .run = next_baseline, .hint = "baseline",
 	  .help = "Take the next strategy as the baseline" },
+	{ .name = "chart-export", .keys = "w", .run = compare_export_chart, .hint = "export",
+	  .help = "Write the chart to an SVG or CSV file" },
 	{ .name = "failing-next", .keys = "F", .run = next_failing, .hint = "failing",
 	  .help = "Go to the next test that fails on the newer version" },
 	{ .name = "version-kind", .keys = "v", .run = toggle_versions, .hint = "tags/commits",

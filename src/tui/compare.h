@@ -23,6 +23,7 @@ const struct lane *compare_lead(const struct app *app);
 
 void compare_draw_versions(struct app *app, const struct panel *panel);
 void compare_draw_chart(struct app *app, const struct panel *unopened);
+void compare_export_chart(struct app *app);
 void compare_draw_rankings(struct app *app, const struct panel *whole);
 
 #endif

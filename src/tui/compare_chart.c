@@ -3,6 +3,8 @@
 
 #include "compare.h"
 
+#include "chart_export.h"
+
 #include <stdlib.h>
 
 static const char *const curve_titles[] = {
@@ -71,6 +73,37 @@ static void set_axes(struct chart *chart, struct app *app)
 		chart->summary_title = state->by_time ? "area" : "APSC";
 }
 
+/* all is room for the series of every lane, and of a learner's order. */
+static struct chart make_chart(struct app *app, struct series *all)
+{
+	const struct compare *state = compare_state(app);
+	const struct board *board = app->board;
+	struct chart chart = { .series = all, .frees_corner = app->curve != CURVE_FAULTS };
+
+	if (!board)
+		return chart;
+	for (size_t i = 0; i < board->lane_count; i++)
+		add_series(&chart, all, app, &board->lanes[i]);
+	if (chart.series_count && state->shows_difference)
+		chart.baseline =
+			&all[chart.series_count - 1 - state->baseline % chart.series_count];
+	add_series(&chart, all, app, &board->own);
+	if (chart.series_count)
+		set_axes(&chart, app);
+	return chart;
+}
+
+void compare_export_chart(struct app *app)
+{
+	struct series all[MOST_LANES + 1];
+	struct chart chart = make_chart(app, all);
+
+	if (chart.series_count)
+		chart_export(app, &chart, curve_titles[app->board->curve]);
+	else
+		app_say(app, "There is no curve to export.");
+}
+
 static void draw_title(const struct panel *panel, const struct chart *chart, enum curve_kind curve)
 {
 	struct buffer title = { 0 };
@@ -86,22 +119,13 @@ static void draw_title(const struct panel *panel, const struct chart *chart, enu
 
 void compare_draw_chart(struct app *app, const struct panel *unopened)
 {
-	const struct compare *state = compare_state(app);
 	const struct board *board = app->board;
 	struct series all[MOST_LANES + 1];
-	struct chart chart = { .series = all, .frees_corner = app->curve != CURVE_FAULTS };
+	struct chart chart = make_chart(app, all);
 	struct panel panel = *unopened;
 
 	panel_open(&panel);
-	for (size_t i = 0; board && i < board->lane_count; i++)
-		add_series(&chart, all, app, &board->lanes[i]);
-	if (chart.series_count && state->shows_difference)
-		chart.baseline =
-			&all[chart.series_count - 1 - state->baseline % chart.series_count];
-	if (board)
-		add_series(&chart, all, app, &board->own);
 	if (chart.series_count) {
-		set_axes(&chart, app);
 		chart_draw(&chart, panel.inside);
 	} else if (board && (board->curve == app->curve || !board->pair->coverage.present)) {
 		char *why = explain_emptiness(app);
