@@ -79,7 +79,7 @@ struct collection_summary {
 int collection_versions(struct version_list *out, struct workspace *workspace,
 			struct text_list revisions, size_t tags, struct arena *arena,
 			struct error *err);
-/* After ERR_CANCELLED, what was finished is stored, and out says how much that is. */
+/* What was finished is stored also after ERR_CANCELLED, and out says how much that is. */
 int collection_run(struct collection_summary *out, struct workspace *workspace,
 		   const struct collection *collection, struct arena *arena,
 		   struct progress *progress, struct error *err);

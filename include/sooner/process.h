@@ -29,6 +29,7 @@ struct process_spec {
 	/* Either may be NULL, and either cancels the process. */
 	struct progress *progress;
 	const atomic_bool *abandoned;
+	const char *activity; /* a literal; if set, the seconds so far are reported as progress */
 };
 
 enum process_state {
@@ -55,6 +56,7 @@ struct process {
 	double started;
 	struct progress *progress;
 	const atomic_bool *abandoned;
+	const char *activity;
 };
 
 /* Standard input is empty. ERR_MISSING if there is no such program. */

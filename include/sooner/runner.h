@@ -78,8 +78,10 @@ struct dispatch {
 	void *data;
 };
 
-/* Can be called again. After ERR_CANCELLED, the coverage holds that of the finished tests. */
+/* Can be called again. */
 int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t jobs,
 		struct error *err);
+/* Whether, after an error, the coverage still holds that of the finished tests, and each whole. */
+bool harness_coverage_is_sound(const struct harness *harness);
 
 #endif

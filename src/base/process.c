@@ -101,6 +101,7 @@ int process_start(struct process *process, const struct process_spec *spec, stru
 	process->stop_signal = spec->prefers_interrupt ? SIGINT : SIGTERM;
 	process->progress = spec->progress;
 	process->abandoned = spec->abandoned;
+	process->activity = spec->activity;
 	return 0;
 }
 
@@ -221,9 +222,16 @@ bool process_check(struct process *process, double deadline)
 
 bool process_wait(struct process *process, int watched, double deadline)
 {
-	while (process_check(process, deadline))
+	struct error noticed_by_check;
+
+	while (process_check(process, deadline)) {
 		if (attend(process, watched))
 			return true;
+		if (process->activity)
+			progress_step(process->progress, process->activity,
+				      (size_t)(clock_seconds() - process->started), 0,
+				      &noticed_by_check);
+	}
 	return false;
 }
 

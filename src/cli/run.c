@@ -78,6 +78,7 @@ static void print_json(struct watcher *watcher, const struct execution *executio
 					 (json_int_t)summary->unrun_count, "seconds",
 					 json_number(summary->seconds), "tests",
 					 table_json(&watcher->table)));
+	json_object_set_new(report, "clean", json_boolean(summary->has_commit));
 	json_print(report);
 }
 

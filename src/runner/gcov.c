@@ -81,8 +81,11 @@ int gcov_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struc
 			     "read the counters with gcov (GCOV must name the one that "
 			     "belongs to the compiler, which must be GCC)",
 			     err) < 0 ||
-		    harness_read_coverage(harness, test, spec.output_path, err) < 0)
+		    harness_read_coverage(harness, test, spec.output_path, err) < 0) {
+			if (done)
+				harness->is_coverage_spoilt = true;
 			return -1;
+		}
 	}
 	/* A program that aborts writes no counters, even if a wrapper hides that it did. */
 	outcome->is_measured = counters.count > 0;

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The statuses that automake and meson give a meaning, and those of the shell. */
-enum { EXIT_SKIPPED = 77, EXIT_CANNOT_START = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
+/* As automake and meson have it; and what a shell adds to the number of a signal. */
+enum { EXIT_SKIPPED = 77, EXIT_SIGNALLED = 128 };
 
 static const char own_folder[] = "$SOONER_OUT/";
 
@@ -52,6 +52,20 @@ static void let_command_place_name(struct harness *harness)
 		  arena_format(&harness->arena, "IFS=; %s", shell), "sh");
 }
 
+/* A mistyped command must not go on record as the failure of every test. */
+static int check_program(struct harness *harness, struct error *err)
+{
+	const char *shell = runner_shell_command(&runner_generic, harness->options.settings);
+	struct arena *arena = &harness->arena;
+	const char *program = arena_strndup(arena, shell, strcspn(shell, " \t\n"));
+	struct process_spec spec = harness_spec(harness, arena);
+
+	if (harness->options.command.count || !*program || strpbrk(program, "=$`'\"\\(;&|<>~*?["))
+		return 0;
+	WORDS_ADD(&spec.words, arena, "sh", "-c", "type \"$0\"", program);
+	return step_run(&spec, "find the program of runner.run", err);
+}
+
 static int generic_open(struct harness *harness, struct error *err)
 {
 	const struct runner_options *options = &harness->options;
@@ -60,7 +74,7 @@ static int generic_open(struct harness *harness, struct error *err)
 	struct process_spec spec = harness_spec(harness, arena);
 	const char *folder = harness_path(harness, settings->dir, arena);
 
-	if (check_settings(options, err) < 0 ||
+	if (check_settings(options, err) < 0 || check_program(harness, err) < 0 ||
 	    (uses_gcov(settings) &&
 	     gcov_require(harness, folder, "compile and link with GCC's -O0 --coverage", err) < 0))
 		return -1;
@@ -87,19 +101,14 @@ static const char *report_path_of(struct slot *slot)
 	return harness_path(slot->harness, report, &slot->arena);
 }
 
-static int judge(struct outcome *outcome, struct slot *slot, struct error *err)
+static void judge(struct outcome *outcome, struct slot *slot)
 {
-	int status = slot->process.code;
+	int status = outcome->has_crashed ? 0 : slot->process.code;
 
-	if (outcome->has_crashed)
-		return 0;
-	if (status == EXIT_CANNOT_START || status == EXIT_NOT_FOUND)
-		return fail_quoting(err, "start a test", &slot->process);
 	if (status == EXIT_SKIPPED)
 		outcome->verdict = VERDICT_SKIP;
 	else if (status > EXIT_SIGNALLED && status < EXIT_SIGNALLED + NSIG)
 		*outcome = slot_crash(slot, outcome->seconds);
-	return 0;
 }
 
 static int generic_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
@@ -109,7 +118,6 @@ static int generic_run(struct outcome *out, struct slot *slot, uint32_t test, ui
 	struct arena *arena = &slot->arena;
 	struct process_spec spec = harness_command(harness, arena);
 	const char *report = report_path_of(slot);
-	int rc = 0;
 
 	(void)upcoming;
 	WORDS_ADD(&spec.words, arena, harness->tests.items[test]);
@@ -117,12 +125,14 @@ static int generic_run(struct outcome *out, struct slot *slot, uint32_t test, ui
 		  arena_format(arena, "GCOV_PREFIX=%s", gcov_destination(slot)));
 	if (report)
 		unlink(report);
-	if (slot_run(out, slot, &spec, err) < 0 || judge(out, slot, err) < 0)
-		rc = -1;
-	else if (report)
-		rc = slot_read_coverage(out, slot, test, report, err);
-	else
-		rc = gcov_gather(out, slot, test, err);
+
+	int rc = slot_run(out, slot, &spec, err);
+
+	if (rc == 0) {
+		judge(out, slot);
+		rc = report ? slot_read_coverage(out, slot, test, report, err)
+			    : gcov_gather(out, slot, test, err);
+	}
 	if (report)
 		unlink(report);
 	return rc;

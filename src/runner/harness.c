@@ -106,6 +106,7 @@ struct process_spec harness_spec(struct harness *harness, struct arena *arena)
 {
 	struct process_spec spec = { .folder = harness->options.top,
 				     .progress = harness->options.progress,
+				     .activity = harness->activity,
 				     .abandoned = &harness->is_halted };
 
 	words_add(&spec.environment, arena, harness->environment.items, harness->environment.count);
@@ -184,6 +185,8 @@ int harness_read_coverage(struct harness *harness, uint32_t test, const char *pa
 	int rc = report_read(harness->options.coverage, &reader, path, &options, err);
 
 	pthread_mutex_unlock(&harness->coverage_lock);
+	if (rc < 0 || !reader->has_coverage)
+		harness->is_coverage_spoilt = true;
 	if (rc == 0 && !reader->has_coverage)
 		return fail(err, ERR_FORMAT, "%s holds no coverage: it is %s", path,
 			    reader->summary);
@@ -215,11 +218,12 @@ static int prepare(struct harness *harness, struct error *err)
 	WORDS_ADD(&harness->environment, arena,
 		  arena_format(arena, "GCOV_PREFIX=%s/unread", harness->scratch),
 		  "GCOV_PREFIX_STRIP=0");
-	if (progress_step(options->progress, "building and listing the tests", 0, 0, err) < 0 ||
-	    (*options->settings->build &&
+	harness->activity = "seconds building and listing the tests";
+	if ((*options->settings->build &&
 	     harness_build(harness, options->settings->build, err) < 0) ||
 	    harness->runner->ops->open(harness, err) < 0)
 		return -1;
+	harness->activity = harness->slots[0].process.activity = NULL;
 	if (!harness->tests.count)
 		return fail(err, ERR_MISSING, "the %s runner found no tests",
 			    harness->runner->name);
@@ -269,6 +273,11 @@ const struct names *harness_tests(const struct harness *harness)
 size_t harness_jobs(const struct harness *harness, size_t wanted)
 {
 	return MIN(wanted ? wanted : harness->usual_jobs, harness->most_jobs);
+}
+
+bool harness_coverage_is_sound(const struct harness *harness)
+{
+	return !harness->is_coverage_spoilt;
 }
 
 const char *harness_path_prefix(const struct harness *harness)

@@ -33,7 +33,8 @@ struct harness {
 	void *own; /* the runner's, in the arena */
 
 	pthread_mutex_t coverage_lock;
-	atomic_bool is_halted;
+	atomic_bool is_halted, is_coverage_spoilt;
+	const char *activity; /* for the progress of the processes; NULL once tests run */
 	struct slot slots[MOST_JOBS];
 };
 

@@ -132,16 +132,24 @@ static uint32_t next_test(void *data)
 	return queue->handed < queue->count ? queue->tests[queue->handed++] : NO_INDEX;
 }
 
+static void test_started(void *data, uint32_t test)
+{
+	struct queue *queue = data;
+	struct error noticed_later;
+
+	(void)test;
+	progress_step(queue->collecting->progress, "measuring tests", queue->finished, queue->count,
+		      &noticed_later);
+}
+
 static bool test_finished(void *data, uint32_t test, const struct outcome *outcome)
 {
 	struct queue *queue = data;
 	struct collecting *collecting = queue->collecting;
-	struct error noticed_later;
 
 	results_note(&collecting->results, test, outcome);
 	collecting->is_measured[test] |= outcome->is_measured;
-	progress_step(collecting->progress, "measuring tests", ++queue->finished, queue->count,
-		      &noticed_later);
+	queue->finished++;
 	return true;
 }
 
@@ -149,7 +157,7 @@ static bool test_finished(void *data, uint32_t test, const struct outcome *outco
 static int measure(struct queue *queue, struct harness *harness, struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
-	struct dispatch dispatch = { .next = next_test, .finished = test_finished, .data = queue };
+	struct dispatch dispatch = { next_test, test_started, test_finished, queue };
 	size_t jobs = harness_jobs(harness, collecting->collection->jobs), count = queue->count;
 
 	if (harness_run(harness, &dispatch, jobs, err) < 0)
@@ -218,7 +226,7 @@ static int collect_with(struct collecting *collecting, struct harness *harness,
 	int rc = measure(&queue, harness, &interruption);
 
 	summary->seconds = clock_seconds() - began;
-	if (rc == 0 || interruption.kind == ERR_CANCELLED) {
+	if (harness_coverage_is_sound(harness)) {
 		summarise(collecting);
 		if (collect_require_sources(collecting, err) < 0 ||
 		    collect_store(collecting, harness_path_prefix(harness), err) < 0)

@@ -41,6 +41,16 @@ def test_goes_on_after_an_interruption(project):
     assert reaching(project) == ["a", "b", "c", "d"]
 
 
+def test_keeps_the_finished_tests_after_an_error(project):
+    start(project, {"b": case("b", "rm one")})
+    project.write({"one": '#!/bin/sh\nexec sh run.sh "$1"\n'})
+    (project.path / "one").chmod(0o755)
+    done = project.sooner("collect", "-j", "1", "--", "./one", status=3)
+    assert "cannot start ./one" in done.stderr
+    edit(project, *"abcd")
+    assert reaching(project) == ["a", "b"]
+
+
 @pytest.mark.parametrize("files", [{"lib.py": "\n" + LIBRARY}, {"new/test_x.py": "x = 1\n"}])
 def test_refuses_uncommitted_files(project, files):
     start(project)

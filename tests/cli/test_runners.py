@@ -1,4 +1,6 @@
 """Each runner against the real tool: collect, break one function, and run."""
+import json
+import re
 import shutil
 import signal
 import sys
@@ -34,7 +36,7 @@ def replace(project, path, old, new):
 
 
 def collect(project, *args):
-    [commit] = project.json("collect", *args)["commits"]
+    [commit] = json.loads(project.sooner("collect", "--format", "json", *args).stdout)["commits"]
     return commit
 
 
@@ -119,6 +121,13 @@ def test_ctest(project):
     project.call(*CMAKE, "-DCMAKE_C_FLAGS=--coverage")
     check_collect_then_run(project, "ctest", "shapes.c", "volume", passed=3)
     assert not (project.path / "build/Testing").exists()
+
+    order = project.ids("-s", "combined", "--budget", "3tests")
+    lines = project.sooner("rank", "-s", "combined", "--budget", "3tests", "--format", "ctest")
+    project.report("CTestTestfile.cmake", f"subdirs({project.path}/build)\n{lines.stdout}")
+    output = project.call("ctest", "-L", "sooner", cwd=project.outside, status=8).stdout
+    assert re.findall(r"Start +\d+: (.*)", output) == order
+
     project.write({"shapes.c": "no C at all"})
     assert "cannot build the tests" in project.sooner("run", status=3).stderr
 
@@ -143,6 +152,18 @@ def test_automake(project):
     (project.path / "build").mkdir()
     project.call("../configure", "CFLAGS=-O0 --coverage", cwd=project.path / "build")
     check_collect_then_run(project, "automake", "shapes.c", "cases/volume.case", passed=2)
+
+
+def test_automake_with_serial_tests_in_a_checkout(project):
+    start(project, "c", {"CMakeLists.txt": None, "Makefile.am": (
+        "AUTOMAKE_OPTIONS = serial-tests\n"
+        "TESTS = area crash\n"
+        "check_PROGRAMS = $(TESTS)\n"
+        "area_SOURCES = area.c shapes.c\n"),
+        "area.c": '#include "shapes.h"\nint main(void) { return area(0); }\n',
+        "crash.c": "#include <stdlib.h>\nint main(void) { abort(); }\n"}, needs=["automake"])
+    commit = collect(project, "--at", "HEAD", "--", "make", "check")
+    assert [commit[key] for key in ("passed", "failed", "measured", "unknown")] == [1, 1, 1, 1]
 
 
 def test_meson_through_the_generic_runner(project):

@@ -8,6 +8,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -28,9 +30,11 @@ import org.objectweb.asm.Opcodes;
  */
 public final class Meter implements ClassFileTransformer, Supplier<Object>, Consumer<File> {
     private static final String AGENT = "sooner.Worker$Agent";
+    private static final int MOST_DESCRIPTIONS = 2000;
 
     private final RuntimeData runtime = new RuntimeData();
     private final Map<String, byte[]> originals = new ConcurrentHashMap<>();
+    private final Map<String, String> descriptions = new HashMap<>();
     private final Instrumenter instrumenter = new Instrumenter((id, name, probeCount, code) -> {
         code.visitFieldInsn(
             Opcodes.GETSTATIC, AGENT.replace('.', '/'), "probes", "Ljava/lang/Object;");
@@ -69,31 +73,45 @@ public final class Meter implements ClassFileTransformer, Supplier<Object>, Cons
     @Override
     public void accept(File report) {
         ExecutionDataStore store = new ExecutionDataStore();
-        CoverageBuilder builder = new CoverageBuilder();
-        Analyzer analyzer = new Analyzer(store, builder);
+        StringBuilder xml = new StringBuilder(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
+            + "<!DOCTYPE report PUBLIC \"-//JACOCO//DTD Report 1.1//EN\" \"report.dtd\">"
+            + "<report name=\"test\">");
         runtime.collect(store, session -> { }, false);
         try {
-            // Mostly a JaCoCo that is older than the compiler: no coverage must not pass for none.
+            // Mostly a JaCoCo that is older than the compiler.
             if (originals.isEmpty()) {
-                throw new IOException("JaCoCo measured no class; they must lie in folders", refusal);
+                throw new IOException("JaCoCo measured no class; they must lie in folders, and "
+                                      + "JaCoCo must know their version (" + refusal + ")");
             }
             for (ExecutionData data : store.getContents()) {
                 if (data.hasHits()) {
-                    analyzer.analyzeClass(originals.get(data.getName()), data.getName());
+                    xml.append(describe(data, store));
                 }
             }
-            Files.write(report.toPath(), toXml(builder).getBytes(StandardCharsets.UTF_8));
+            Files.write(report.toPath(), (xml + "</report>").getBytes(StandardCharsets.UTF_8));
         } catch (IOException problem) {
             throw new UncheckedIOException(problem);
         }
         runtime.reset();
     }
 
+    /** Analysis takes most of the time, and many tests take the same way through a class. */
+    private String describe(ExecutionData data, ExecutionDataStore store) throws IOException {
+        String key = data.getId() + Arrays.toString(data.getProbes());
+        if (descriptions.size() > MOST_DESCRIPTIONS) {
+            descriptions.clear();
+        }
+        if (!descriptions.containsKey(key)) {
+            CoverageBuilder builder = new CoverageBuilder();
+            new Analyzer(store, builder).analyzeClass(originals.get(data.getName()), data.getName());
+            descriptions.put(key, toXml(builder));
+        }
+        return descriptions.get(key);
+    }
+
     private static String toXml(CoverageBuilder builder) {
-        StringBuilder xml = new StringBuilder(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
-            + "<!DOCTYPE report PUBLIC \"-//JACOCO//DTD Report 1.1//EN\" \"report.dtd\">"
-            + "<report name=\"test\">");
+        StringBuilder xml = new StringBuilder();
         for (ISourceFileCoverage file : builder.getSourceFiles()) {
             xml.append("<package name=\"" + escape(file.getPackageName()) + "\">");
             xml.append("<sourcefile name=\"" + escape(file.getName()) + "\">");
@@ -106,7 +124,7 @@ public final class Meter implements ClassFileTransformer, Supplier<Object>, Cons
             }
             xml.append("</sourcefile></package>");
         }
-        return xml.append("</report>").toString();
+        return xml.toString();
     }
 
     private static String escape(String text) {

@@ -100,9 +100,11 @@ public final class Worker implements TestExecutionListener {
             // Later launchers, ours and those that tests start, stay ordinary ones.
             requests.delete();
             plan.getRoots().forEach(root -> list(plan, root));
+            // What ran so far is no test's. A meter that does not work fails here, before any test.
+            Agent.meter.accept(new File(channel, "discovery.xml"));
             serve(in, replies);
         } catch (IOException | RuntimeException | LinkageError problem) {
-            problem.printStackTrace(new PrintStream(new FileOutputStream(FileDescriptor.err)));
+            new PrintStream(new FileOutputStream(FileDescriptor.err), true).println(problem);
         }
         Runtime.getRuntime().halt(1);
     }
