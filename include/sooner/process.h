@@ -17,6 +17,8 @@ void words_add(struct words *words, struct arena *arena, const char *const *item
 #define WORDS_ADD(words, arena, ...)                                                               \
 	words_add(words, arena, (const char *const[]){ __VA_ARGS__ },                              \
 		  COUNT_OF(((const char *const[]){ __VA_ARGS__ })))
+/* Adds a copy of each stretch of text between blanks. Quotes mean nothing. */
+void words_split(struct words *words, struct arena *arena, const char *text);
 /* Appends the words as one would type them to a shell. */
 void words_quote(struct buffer *out, const char *const *items, size_t count);
 

@@ -18,6 +18,14 @@ void words_add(struct words *words, struct arena *arena, const char *const *item
 		words->items[words->count++] = items[i];
 }
 
+void words_split(struct words *words, struct arena *arena, const char *text)
+{
+	for (size_t length; *(text += strspn(text, " \t")); text += length) {
+		length = strcspn(text, " \t");
+		WORDS_ADD(words, arena, arena_strndup(arena, text, length));
+	}
+}
+
 static void quote(struct buffer *out, const char *word)
 {
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -49,18 +49,10 @@ static void add_test(struct harness *harness, const char *name, struct made_test
 static struct words words_after(const struct names *lines, const char *label, struct arena *arena)
 {
 	struct words words = { 0 };
-	char *rest;
 
-	for (size_t i = 0; i < lines->count; i++) {
-		if (!text_starts_with(lines->items[i], label))
-			continue;
-
-		char *line = arena_strdup(arena, lines->items[i] + strlen(label));
-
-		for (char *word = strtok_r(line, " \t", &rest); word;
-		     word = strtok_r(NULL, " \t", &rest))
-			WORDS_ADD(&words, arena, word);
-	}
+	for (size_t i = 0; i < lines->count; i++)
+		if (text_starts_with(lines->items[i], label))
+			words_split(&words, arena, lines->items[i] + strlen(label));
 	return words;
 }
 

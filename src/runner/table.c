@@ -2,7 +2,6 @@
 
 #include "harness.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Projects of other languages often hold some Python, so pytest is detected last. */
@@ -21,41 +20,50 @@ const struct runner *runner_find(const char *name)
 	return NULL;
 }
 
-static const struct runner *find_by_program(const char *word)
+static bool is_started_by(const struct runner *runner, const struct words *command)
 {
-	for (size_t i = 0; i < runner_count; i++)
-		for (const char *const *name = runner_table[i]->programs; name && *name; name++)
-			if (strcmp(path_basename(word), *name) == 0)
-				return runner_table[i];
-	return NULL;
+	for (const char *const *name = runner->programs; name && *name; name++)
+		for (size_t i = 0; i < command->count; i++)
+			if (strcmp(path_basename(command->items[i]), *name) == 0)
+				return true;
+	return false;
 }
 
 static const struct runner *find_by_command(const struct runner_options *options)
 {
-	char *setting = xstrdup(options->command.count ? "" : options->settings->command), *rest;
-	const struct runner *found = NULL;
+	struct arena arena = { 0 };
+	struct words command = { 0 };
+	size_t i = 0;
 
-	for (size_t i = 0; i < options->command.count && !found; i++)
-		found = find_by_program(options->command.items[i]);
-	for (char *word = strtok_r(setting, " \t", &rest); word && !found;
-	     word = strtok_r(NULL, " \t", &rest))
-		found = find_by_program(word);
-	free(setting);
+	if (options->command.count)
+		words_add(&command, &arena, options->command.items, options->command.count);
+	else
+		words_split(&command, &arena, options->settings->command);
+	while (i < runner_count && !is_started_by(runner_table[i], &command))
+		i++;
+	arena_release(&arena);
+	return i < runner_count ? runner_table[i] : NULL;
+}
+
+static bool is_marked_in(const struct runner *runner, const char *top)
+{
+	struct names matches = { 0 };
+
+	for (const char *const *name = runner->markers; name && *name && !matches.count; name++)
+		paths_matching(&matches, top, *name);
+
+	bool found = matches.count > 0;
+
+	names_release(&matches);
 	return found;
 }
 
 static const struct runner *find_by_files(const char *top)
 {
-	struct names matches = { 0 };
-	const struct runner *found = NULL;
-
-	for (size_t i = 0; i < runner_count && !found; i++) {
-		for (const char *const *name = runner_table[i]->markers; name && *name; name++)
-			paths_matching(&matches, top, *name);
-		found = matches.count ? runner_table[i] : NULL;
-	}
-	names_release(&matches);
-	return found;
+	for (size_t i = 0; i < runner_count; i++)
+		if (is_marked_in(runner_table[i], top))
+			return runner_table[i];
+	return NULL;
 }
 
 static const struct runner *detect(const struct runner_options *options)

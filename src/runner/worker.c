@@ -121,7 +121,9 @@ int worker_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t u
 	const char *verdict = receive(slot, deadline), *seconds = receive(slot, deadline);
 	const char *output = receive(slot, deadline);
 
-	if (!verdict || !seconds || !output) {
+	/* A test that we stopped may still reply, with the failure that we caused. */
+	if (!verdict || !seconds || !output || slot->process.state == PROCESS_CANCELLED ||
+	    slot->process.state == PROCESS_TIMED_OUT) {
 		worker_end(slot, 0);
 		if (slot->process.state == PROCESS_CANCELLED)
 			return fail(err, ERR_CANCELLED, "cancelled");

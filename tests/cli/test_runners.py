@@ -83,6 +83,16 @@ def test_pytest_keeps_the_coverage_of_finished_tests_when_interrupted(project):
     assert reaching(project) == ["tests/test_shapes.py::test_volume"]
 
 
+def test_pytest_gives_no_result_to_a_test_that_the_interruption_fails(project):
+    start(project, "python", {".sooner": PYTEST, "tests/test_z.py": (
+        "import time\n"
+        "def test_hang():\n"
+        "    try:\n"
+        "        with open('../pipe', 'w'): time.sleep(1000)\n"
+        "    except KeyboardInterrupt: assert 0\n")})
+    assert "3 passed, 0 failed" in interrupt(project, signal.SIGINT, "run")
+
+
 def test_pytest_keeps_fixtures_and_takes_them_down_after_a_failure(project):
     start(project, "python", {".sooner": PYTEST, "tests/test_a.py": (
         "import pytest\n"

@@ -43,6 +43,8 @@ static const char *chosen_with_file(const char *name)
 
 TEST(settings_beat_the_command_which_beats_the_files)
 {
+	static const char *const command[] = { "/opt/bin/ctest" };
+
 	assert_contains(chosen(), "set runner.name to one of");
 	assert_string_equal(chosen_with_file("test_a.py"), "pytest");
 	assert_string_equal(chosen_with_file("Makefile.am"), "automake");
@@ -53,7 +55,7 @@ TEST(settings_beat_the_command_which_beats_the_files)
 	assert_string_equal(chosen(), "junit");
 	settings.runner.command = "uv run pytest -x";
 	assert_string_equal(chosen(), "pytest");
-	options.command = (struct text_list){ (const char *const[]){ "/opt/bin/ctest" }, 1 };
+	options.command = (struct text_list){ command, 1 };
 	assert_string_equal(chosen(), "ctest");
 	settings.runner.list = "ls";
 	assert_string_equal(chosen(), "generic");
