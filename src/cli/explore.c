@@ -1,9 +1,7 @@
 #include "config.h"
 
 #include "sooner/cli.h"
-
-int tui_explore(const struct workspace_options *options, const char *range, struct error *err)
-	__attribute__((weak));
+#include "sooner/tui.h"
 
 static int run_explore(struct call *call, struct error *err)
 {
@@ -11,13 +9,9 @@ static int run_explore(struct call *call, struct error *err)
 	struct range range;
 
 	/* A word that is no revision may be a mistyped command. */
-	if (text && workspace_range(&range, call->workspace, text, err) < 0) {
-		if (command_nearest(text))
-			return fail_command(err, text);
-		return -1;
-	}
-	if (!tui_explore)
-		return fail(err, ERR_MISSING, "this build has no explorer");
+	if (text && command_nearest(text) &&
+	    workspace_range(&range, call->workspace, text, err) < 0)
+		return fail_command(err, text);
 	return tui_explore(&call->workspace_options, text, err);
 }
 
