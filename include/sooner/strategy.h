@@ -48,7 +48,15 @@ struct rank_input {
 	const uint32_t *given;		  /* the suite's own order; NULL if that is 0, 1, ... */
 };
 
-/* What blend expects of a test from past results alone, and the facts behind it. */
+/* blend's score is (edits + words + history + best_bets + early) patience / crowding / cost. */
+struct blend_terms {
+	double edits, words, history, best_bets, early;
+	double crowding; /* 0 without a pair of versions */
+	uint32_t best_bet_count, sets_ahead;
+	uint8_t early_for; /* EARLY_ bits: sooner/blend.h */
+};
+
+/* What blend expects of a test from past results alone, the facts behind it, and the outcome. */
 struct outlook {
 	double chance;	 /* that a failure in the next cycle is this test's; sums to 1 */
 	double patience; /* 1, or more for a test that has been left out of recent cycles */
@@ -56,6 +64,7 @@ struct outlook {
 	uint32_t runs, failures;
 	uint32_t passes_since_failure; /* all its runs if it never failed */
 	uint32_t cycles_missed;	       /* since its last run */
+	struct blend_terms terms;
 };
 
 /* Arrays of test_count. */

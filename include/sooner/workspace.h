@@ -90,7 +90,7 @@ int workspace_churn_summary(struct churn_summary *out, struct workspace *workspa
 /* A pair of versions, with all that is known about it. */
 
 enum pair_depth {
-	PAIR_CHANGES, /* only the coverage of changed files: enough for blend */
+	PAIR_CHANGES, /* only what bears on the change: enough for blend */
 	PAIR_WHOLE,   /* also u, all units and the curves over all lines */
 };
 
@@ -154,13 +154,15 @@ struct pair {
 	/* The tests that reach each unit and edit of the churn, and the reverse. */
 	struct incidence unit_tests, edit_tests, test_units, test_edits;
 	const enum reach *unit_reach, *edit_reach;
-	const struct mention *mentions; /* by unit; in unchanged files only if PAIR_WHOLE */
+	const struct mention *mentions; /* by unit */
 	size_t mention_count;
 	struct incidence mention_tests;
 
 	struct unit_counts counts; /* without diversity, which depends on the weights */
 	size_t unit_count[3];	   /* by enum unit_status */
 	size_t unchanged_count;	   /* among covered and changed files; PAIR_WHOLE only */
+
+	const struct clues *clues; /* for blend: sooner/blend.h */
 
 	struct history past;	 /* the cycles from before the newer side */
 	bool has_verdicts;	 /* results are stored for the newer side */

@@ -3,8 +3,7 @@
 
 #include "forecast.h"
 #include "kinship.h"
-
-#include <math.h>
+#include "suspicion.h"
 
 struct blend {
 	struct forecast *forecast;
@@ -33,15 +32,9 @@ static const struct outlook *score_tests(double *score, const struct ranker *ran
 					 const struct rank_input *in, struct arena *arena)
 {
 	const struct blend *blend = ranker->model;
-	const struct outlook *outlooks = forecast_outlooks(blend->forecast, in, arena);
+	struct outlook *outlooks = forecast_outlooks(blend->forecast, in, arena);
 
-	for (size_t test = 0; test < in->test_count; test++) {
-		const struct outlook *outlook = &outlooks[test];
-
-		score[test] = pow(outlook->chance, ranker->settings.blend.history) *
-			      outlook->patience /
-			      pow(outlook->seconds, ranker->settings.blend.cost);
-	}
+	suspicion_score(score, outlooks, in, arena);
 	return outlooks;
 }
 
@@ -64,9 +57,11 @@ static void begin_blend(struct batch *batch, const struct ranker *ranker)
 const struct strategy strategy_blend = {
 	.name = "blend",
 	.summary = "likeliest to fail first, by all that is known",
-	.formula = "chance to fail / duration ^ blend.cost",
+	.formula = "(edits reached + words shared + past failures) / duration ^ blend.cost",
 	.reorders = true,
-	.settings = SETTING_KEYS("blend.cost", "blend.history"),
+	.uses_kernel = true,
+	.settings = SETTING_KEYS("blend.cost", "blend.words", "blend.history", "rule.always",
+				 "rule.never", "rule.raise"),
 	.ops = &(const struct strategy_ops){ .start = start_blend,
 					     .learn = learn_blend,
 					     .rank = rank_blend,

@@ -35,15 +35,15 @@ int load_recording(struct load *load, struct error *err)
 
 struct carry {
 	struct load *load;
-	struct names changed_paths; /* the old sides of the pair's own files */
+	bool wants_all;
+	struct names changed_paths; /* else only these: the old sides of the pair's own files */
 	struct line_hits *hits;	    /* by file of load->since */
 	VEC(struct file_coverage) files;
 };
 
 static bool is_wanted(const struct carry *carry, const char *path)
 {
-	return path && (carry->load->pair->depth == PAIR_WHOLE ||
-			names_find(&carry->changed_paths, path) != NO_INDEX);
+	return path && (carry->wants_all || names_find(&carry->changed_paths, path) != NO_INDEX);
 }
 
 /* Reads a file as it was recorded, with its tests numbered as in the suite. */
@@ -161,11 +161,22 @@ static int compare_files(const void *a, const void *b)
 		      ((const struct file_coverage *)b)->path);
 }
 
+/* Then any file may mention it. */
+static bool redefines_a_name(const struct churn *churn)
+{
+	for (size_t i = 0; i < churn->unit_count; i++)
+		if (churn->units[i].status != UNIT_ADDED && churn->units[i].define_count)
+			return true;
+	return false;
+}
+
 int load_coverage(struct load *load, struct error *err)
 {
 	const struct recording *recording = &load->recording;
 	struct pair *pair = load->pair;
-	struct carry carry = { .load = load };
+	struct carry carry = { .load = load,
+			       .wants_all =
+				       pair->depth == PAIR_WHOLE || redefines_a_name(pair->churn) };
 	struct names touched = { 0 };
 
 	for (size_t i = 0; i < pair->churn->file_count; i++)

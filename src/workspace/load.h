@@ -2,6 +2,7 @@
 #ifndef SOONER_WORKSPACE_LOAD_H
 #define SOONER_WORKSPACE_LOAD_H
 
+#include "sooner/blend.h"
 #include "sooner/workspace.h"
 
 /* A larger file is not compared, and counts among a pair's other files. */
@@ -46,12 +47,29 @@ int load_outlines(struct load *load, struct error *err);
 void load_reach(struct load *load);
 void load_line_values(struct load *load);
 int load_mentions(struct load *load, struct error *err);
+int load_clues(struct load *load, struct error *err);
+
+/* Where a test is written, on the older side. path is NULL if that is unknown. */
+struct test_body {
+	const char *path;
+	struct line_span lines;
+};
+
+/* Fills in bodies, which is by test and starts zeroed. */
+int load_test_bodies(struct test_body *bodies, struct load *load, struct error *err);
+/* Fills in the clues' words, edit_words, word_tests, centrality and word_count. */
+int load_shared_words(struct clues *clues, struct load *load, const struct test_body *bodies,
+		      struct error *err);
+const struct evidence *evidence_of(const struct weighing *weighing, struct arena *arena);
 
 /* Lists the files of the older side, once. */
 int load_old_files(struct load *load, struct error *err);
 /* Reads a file of the older side. out->path is NULL if there is none that can be source. */
 int load_old_source(struct source_file *out, struct load *load, const char *path,
 		    struct error *err);
+/* Outlines files of the older side, through the cache. One that is no source gets no units. */
+int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
+		  enum granularity granularity, struct error *err);
 /* The index of a path among the pair's coverage files, or NO_INDEX. */
 uint32_t coverage_index(const struct pair *pair, const char *path);
 bool recording_has(const struct recording *recording, const char *path);

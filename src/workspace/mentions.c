@@ -67,22 +67,30 @@ static void note_use(struct search *search, uint32_t name, uint32_t line)
 	}
 }
 
-static void search_file(struct search *search, const struct source_file *source,
-			const struct outline *outline)
+/* Without an outline, the file is parsed if it turns out to have a mention. */
+static int search_file(struct search *search, const struct source_file *source,
+		       const struct outline *outline, struct error *err)
 {
 	const struct pair *pair = search->load->pair;
 	uint32_t covered = coverage_index(pair, source->path);
 	const struct name_use *uses;
 	size_t count = churn_find_names(&uses, source, &search->defined, &search->load->scratch);
+	struct outline parsed;
 
+	if (count && !outline &&
+	    outline_files(&parsed, search->load, &source->path, 1,
+			  search->load->settings->granularity, err) < 0)
+		return -1;
 	search->source = source;
-	search->outline = outline;
+	search->outline = outline ? outline : &parsed;
 	search->probe.file = covered == NO_INDEX ? NULL : &pair->coverage.files[covered];
 	for (size_t i = 0; i < count; i++)
 		note_use(search, uses[i].name, uses[i].line);
 	if (search->probe.file)
 		probe_finish(&search->tests, &search->probe, search->found.count);
 	index_map_release(&search->seen);
+	search->outline = NULL;
+	return 0;
 }
 
 static int search_files(struct search *search, struct error *err)
@@ -95,8 +103,8 @@ static int search_files(struct search *search, struct error *err)
 		const struct churn_file *file = &pair->churn->files[i];
 		uint32_t covered = coverage_index(pair, file->old.path);
 
-		if (file->old.path)
-			search_file(search, &file->old, &file->outline);
+		if (file->old.path && search_file(search, &file->old, &file->outline, err) < 0)
+			return -1;
 		if (covered != NO_INDEX)
 			searched[covered] = true;
 	}
@@ -109,8 +117,8 @@ static int search_files(struct search *search, struct error *err)
 				  pair->coverage.file_count, err) < 0 ||
 		    load_old_source(&source, load, pair->coverage.files[i].path, err) < 0)
 			return -1;
-		if (source.path)
-			search_file(search, &source, load->outlines[i]);
+		if (source.path && search_file(search, &source, load->outlines[i], err) < 0)
+			return -1;
 	}
 	return 0;
 }

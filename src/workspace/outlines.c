@@ -14,6 +14,7 @@ struct pending {
 
 struct parsing {
 	struct load *load;
+	enum granularity granularity;
 	VEC(struct pending) files;
 	struct arena *arenas; /* by worker */
 };
@@ -23,25 +24,22 @@ static int parse_one(void *data, size_t index, size_t worker, struct error *err)
 	struct parsing *parsing = data;
 	struct pending *file = &parsing->files.items[index];
 
-	*file->outline = outline_of(&file->source, parsing->load->settings->granularity,
-				    &parsing->arenas[worker]);
-	return progress_step(parsing->load->progress, "parsing covered files", index,
-			     parsing->files.count, err);
+	*file->outline = outline_of(&file->source, parsing->granularity, &parsing->arenas[worker]);
+	return progress_step(parsing->load->progress, "parsing", index, parsing->files.count, err);
 }
 
 /* Takes the outline from the cache, or else reads the file for parsing. */
-static int look_up(struct parsing *parsing, size_t index, struct buffer *bytes, struct error *err)
+static int look_up(struct outline *out, struct parsing *parsing, const char *path,
+		   struct buffer *bytes, struct error *err)
 {
 	struct load *load = parsing->load;
-	const char *path = load->pair->coverage.files[index].path;
 	const struct file_ref *ref = file_list_find(&load->old_files, path);
-	struct pending file = { .outline = arena_array(&load->scratch, 1, sizeof *file.outline) };
+	struct pending file = { .outline = out };
 
-	load->outlines[index] = file.outline;
 	if (!ref)
 		return 0;
 	file.key = arena_format(&load->scratch, "outline %s %d %" PRIx64, ref->blob,
-				load->settings->granularity, outline_version(path));
+				parsing->granularity, outline_version(path));
 	if (cache_get(bytes, workspace_cache(load->workspace), file.key) &&
 	    outline_unpack(file.outline, bytes->data, bytes->length, &load->scratch))
 		return 0;
@@ -70,16 +68,16 @@ static void remember(struct parsing *parsing, struct buffer *bytes)
 	cache_flush(cache);
 }
 
-static int outline_unchanged(struct load *load, struct error *err)
+int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
+		  enum granularity granularity, struct error *err)
 {
-	struct parsing parsing = { .load = load };
+	struct parsing parsing = { .load = load, .granularity = granularity };
 	struct buffer bytes = { 0 };
 	int rc = load_old_files(load, err);
 
 	parsing.arenas = arena_array(&load->scratch, processor_count(), sizeof *parsing.arenas);
-	for (size_t i = 0; rc == 0 && i < load->pair->coverage.file_count; i++)
-		if (!load->outlines[i])
-			rc = look_up(&parsing, i, &bytes, err);
+	for (size_t i = 0; rc == 0 && i < count; i++)
+		rc = look_up(&out[i], &parsing, paths[i], &bytes, err);
 	if (rc == 0)
 		rc = parallel_each(parsing.files.count, parse_one, &parsing, err);
 	remember(&parsing, &bytes);
@@ -88,6 +86,23 @@ static int outline_unchanged(struct load *load, struct error *err)
 	free(parsing.files.items);
 	buffer_release(&bytes);
 	return rc;
+}
+
+static int outline_unchanged(struct load *load, struct error *err)
+{
+	const struct pair_coverage *coverage = &load->pair->coverage;
+	struct outline *outlines =
+		arena_array(&load->scratch, coverage->file_count, sizeof *outlines);
+	const char **paths = arena_array(&load->scratch, coverage->file_count, sizeof *paths);
+	size_t count = 0;
+
+	for (size_t i = 0; i < coverage->file_count; i++) {
+		if (!load->outlines[i]) {
+			load->outlines[i] = &outlines[count];
+			paths[count++] = coverage->files[i].path;
+		}
+	}
+	return outline_files(outlines, load, paths, count, load->settings->granularity, err);
 }
 
 int load_outlines(struct load *load, struct error *err)

@@ -79,7 +79,7 @@ static int load_steps(struct load *load, struct error *err)
 		return -1;
 	load_reach(load);
 	load_line_values(load);
-	return load_mentions(load, err);
+	return load_mentions(load, err) < 0 ? -1 : load_clues(load, err);
 }
 
 int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "sooner/workspace.h"
+#include "load.h"
 
 enum pair_depth pair_depth_for(const struct strategy *strategy, const struct settings *settings)
 {
@@ -34,6 +34,7 @@ const struct weighing *weighing_of(const struct pair *pair, const struct setting
 	}
 	weighing->counts = pair->counts;
 	weighing->counts.diversity = diversity;
+	weighing->evidence = evidence_of(weighing, arena);
 	return weighing;
 }
 

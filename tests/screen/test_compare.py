@@ -136,7 +136,7 @@ def test_search_follow_and_details(calc):
         assert explorer.selected("B total").startswith("3 ✗ sums")
         explorer.press("g", "F")
         details = explorer.press("Enter")
-        assert "sum, reached by 1 test" in details
+        assert "covers 1 changed statement in sum" in details
         assert any(re.fullmatch(" verdict +fails on v2 +", row) for row in explorer.pane("Test"))
 
 

@@ -1,0 +1,24 @@
+/* Why a test stands where it does, in plain words and numbers. */
+#ifndef SOONER_EXPLAIN_H
+#define SOONER_EXPLAIN_H
+
+#include "sooner/workspace.h"
+
+struct reason {
+	const char *kind; /* a stable word: covers, mentions, words, history, duration, ... */
+	const char *text; /* a phrase about the test, such as "failed 2 runs ago" */
+};
+
+struct explanation {
+	const struct reason *reasons;
+	size_t count;
+	const char *formula; /* the strategy's, with the test's numbers where it has any */
+};
+
+struct explanation explanation_of(const struct ranking *ranking, uint32_t test,
+				  struct arena *arena);
+
+/* The test with this name in any spelling, or else the only one that has the text in its name. */
+int pair_find_test(uint32_t *out, const struct pair *pair, const char *text, struct error *err);
+
+#endif

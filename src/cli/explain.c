@@ -1,0 +1,82 @@
+#include "config.h"
+
+#include "sooner/cli.h"
+#include "sooner/explain.h"
+
+static void print_explanation(struct call *call, const struct ranking *ranking, uint32_t test)
+{
+	static const struct column columns[] = { { "kind", NULL, COLUMN_TEXT },
+						 { "text", NULL, COLUMN_TEXT } };
+	const struct pair *pair = ranking->weighing->pair;
+	struct explanation explanation = explanation_of(ranking, test, &call->arena);
+	struct table table = { columns, COUNT_OF(columns), &call->arena, { 0 } };
+
+	if (call->format == FORMAT_TEXT) {
+		print_line("%s is number %u of %zu under %s for %s..%s. It",
+			   pair->suite.names[test], ranking->position[test] + 1, pair->suite.count,
+			   ranking->strategy->name, pair->range.from.name, pair->range.to.name);
+		for (size_t i = 0; i < explanation.count; i++)
+			print_line("  %s", explanation.reasons[i].text);
+		print_line("Score: %s", explanation.formula);
+		return;
+	}
+	for (size_t i = 0; i < explanation.count; i++) {
+		table_text(&table, explanation.reasons[i].kind);
+		table_text(&table, explanation.reasons[i].text);
+	}
+	if (call->format == FORMAT_CSV) {
+		table_print(&table, FORMAT_CSV);
+		return;
+	}
+
+	json_t *report = json_pair_report(pair, call->settings);
+
+	json_object_set_new(report, "strategy", json_text(ranking->strategy->name));
+	json_object_set_new(report, "id", json_text(pair->suite.names[test]));
+	json_object_set_new(report, "rank", json_integer(ranking->position[test] + 1));
+	json_object_set_new(report, "score", json_number(ranking->score[test]));
+	json_object_set_new(report, "formula", json_text(explanation.formula));
+	json_object_set_new(report, "reasons", table_json(&table));
+	json_print(report);
+}
+
+static int run_explain(struct call *call, struct error *err)
+{
+	const char *name = call_option(call, "test");
+	const struct strategy *strategy;
+	struct ranking ranking;
+	struct pair *pair;
+	uint32_t test;
+	int rc = -1;
+
+	if (!name)
+		return fail(err, ERR_USAGE, "explain needs --test ID");
+	if (call_strategy(&strategy, call, err) < 0 ||
+	    call_pair(&pair, call, pair_depth_for(strategy, call->settings), err) < 0)
+		return -1;
+	if (pair_require_tests(pair, err) == 0 && pair_find_test(&test, pair, name, err) == 0)
+		rc = ranking_of(&ranking, weighing_of(pair, call->settings, &call->arena), strategy,
+				(struct budget){ BUDGET_NONE }, &call->arena, &call->progress, err);
+	if (rc == 0)
+		print_explanation(call, &ranking, test);
+	pair_free(pair);
+	return rc;
+}
+
+static const struct option_spec options[] = {
+	{ "test", 0, "ID", "the test, or a part of its name that no other has", false },
+	{ "strategy", 's', "NAME", "the strategy", false },
+	{ NULL },
+};
+
+const struct command command_explain = {
+	.name = "explain",
+	.summary = "say why a test stands where it does",
+	.operands = "[RANGE]",
+	.description = "Gives a test's place in the order, and the reasons: the changes that it "
+		       "covers, the words that it shares with them, its past and its duration.",
+	.most_operands = 1,
+	.reports = true,
+	.options = options,
+	.run = run_explain,
+};

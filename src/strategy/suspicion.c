@@ -1,0 +1,253 @@
+/*
+ * Each edit shares its size among the tests that reach it, and each of the change's words among
+ * the tests that have it. sooner-strategies(7) gives the formula, and how the constants were
+ * chosen.
+ */
+#include "config.h"
+
+#include "suspicion.h"
+
+#include <math.h>
+
+/* Against an edit that a test really runs: words alone, and a mention of a declaration. */
+static const double words_weight = 0.3, mention_weight = 0.3;
+static const double likeness_weight = 4;
+/* What an edit gives its best test besides, so that every change is tried early. */
+static const double best_bet_weight = 0.2;
+/* No test is ever unaffected: this much stays with all of them, however large the change. */
+static const double least_rest = 0.02;
+/* So many parameter sets of one test keep their scores; further ones fade. */
+static const double uncrowded_sets = 5;
+
+/* A narrow test says more about each line that it runs, and fails for fewer other reasons. */
+static double focus(const struct clues *clues, uint32_t test)
+{
+	return 1 / sqrt(clues->lines[test] + 10.0);
+}
+
+double evidence_share(const struct evidence *evidence, size_t edit, size_t cell,
+		      const struct settings *settings)
+{
+	const struct clues *clues = evidence->clues;
+	double size = evidence->edit_size[edit] * (clues->by_mention[edit] ? mention_weight : 1);
+
+	return size / (double)incidence_size(&clues->edit_tests, edit) *
+	       focus(clues, clues->edit_tests.items[cell]) *
+	       (1 + likeness_weight * settings->blend.words * clues->likeness[cell]);
+}
+
+double *evidence_word_shares(const struct evidence *evidence, struct arena *arena)
+{
+	const struct clues *clues = evidence->clues;
+	const struct incidence *edit_words = &clues->edit_words;
+	double *shares = arena_array(arena, clues->word_tests.row_count, sizeof *shares);
+
+	for (size_t edit = 0; edit < edit_words->row_count; edit++) {
+		for (size_t cell = edit_words->start[edit]; cell < edit_words->start[edit + 1];
+		     cell++) {
+			uint32_t word = edit_words->items[cell];
+			double share = evidence->edit_size[edit] * clues->centrality[cell] /
+				       (double)incidence_size(&clues->word_tests, word);
+
+			shares[word] = MAX(shares[word], share);
+		}
+	}
+	return shares;
+}
+
+/* The factor that makes the values sum to total. */
+static double scale_to(double total, double sum)
+{
+	return sum > 0 ? total / sum : 0;
+}
+
+/* Returns what each edit gave away in all. */
+static double *share_edits(struct outlook *outlooks, const struct rank_input *in, double risk,
+			   struct arena *arena)
+{
+	const struct clues *clues = in->evidence->clues;
+	const struct incidence *reach = &clues->edit_tests;
+	double *given = arena_array(arena, reach->row_count, sizeof *given), sum = 0;
+	size_t seen_count = 0;
+
+	for (size_t edit = 0; edit < reach->row_count; edit++) {
+		for (size_t cell = reach->start[edit]; cell < reach->start[edit + 1]; cell++) {
+			double share = evidence_share(in->evidence, edit, cell, in->settings);
+
+			outlooks[reach->items[cell]].terms.edits += share;
+			given[edit] += share;
+		}
+		sum += given[edit];
+	}
+	for (size_t test = 0; test < in->test_count; test++)
+		seen_count += clues->lines[test] > 0;
+	/* Coverage says nothing of a test that it never saw run a line, so that gets the mean. */
+	for (size_t test = 0; test < in->test_count; test++) {
+		double *edits = &outlooks[test].terms.edits;
+
+		*edits = scale_to(risk, sum) *
+			 (clues->lines[test] ? *edits : scale_to(sum, (double)seen_count)) *
+			 (double)seen_count / (double)in->test_count;
+	}
+	for (size_t edit = 0; edit < reach->row_count; edit++)
+		given[edit] *= scale_to(risk, sum);
+	return given;
+}
+
+static void share_words(struct outlook *outlooks, const struct rank_input *in, double risk,
+			struct arena *arena)
+{
+	const struct clues *clues = in->evidence->clues;
+	const double *shares = evidence_word_shares(in->evidence, arena);
+	double sum = 0;
+
+	for (size_t word = 0; word < clues->word_tests.row_count; word++)
+		for (size_t i = 0; i < incidence_size(&clues->word_tests, word); i++)
+			outlooks[incidence_row(&clues->word_tests, word)[i]].terms.words +=
+				shares[word];
+	for (size_t test = 0; test < in->test_count; test++)
+		sum += outlooks[test].terms.words /= sqrt(clues->word_count[test] + 5.0);
+	for (size_t test = 0; test < in->test_count; test++)
+		outlooks[test].terms.words *=
+			scale_to(risk * words_weight * in->settings->blend.words, sum);
+}
+
+/*
+ * What coverage explains is taken from the even part of the chances by past results. What a test
+ * has above its fair share, it keeps.
+ */
+static void share_history(struct outlook *outlooks, const struct rank_input *in, double explained)
+{
+	double sum = 0, fair = 1 / (double)in->test_count;
+
+	for (size_t test = 0; test < in->test_count; test++)
+		sum += outlooks[test].terms.history =
+			pow(outlooks[test].chance, in->settings->blend.history);
+	for (size_t test = 0; test < in->test_count; test++) {
+		double *history = &outlooks[test].terms.history;
+
+		*history /= sum;
+		*history -= MIN(*history, fair) * explained * (1 - least_rest);
+	}
+}
+
+/* The chance that some edit matters; and that one does which a test reaches. */
+static void find_risks(double *risk, double *reached_risk, const struct evidence *evidence)
+{
+	double harmless = 1, reached_harmless = 1;
+
+	for (size_t edit = 0; edit < evidence->clues->edit_tests.row_count; edit++) {
+		harmless *= 1 - evidence->edit_size[edit];
+		if (incidence_size(&evidence->clues->edit_tests, edit))
+			reached_harmless *= 1 - evidence->edit_size[edit];
+	}
+	*risk = 1 - harmless;
+	*reached_risk = 1 - reached_harmless;
+}
+
+static double chance_of(const struct outlook *outlook)
+{
+	const struct blend_terms *terms = &outlook->terms;
+
+	return terms->edits + terms->words + terms->history + terms->best_bets + terms->early;
+}
+
+static void score_all(double *score, const struct outlook *outlooks, const struct rank_input *in)
+{
+	for (size_t test = 0; test < in->test_count; test++)
+		score[test] = chance_of(&outlooks[test]) * outlooks[test].patience /
+			      pow(outlooks[test].seconds, in->settings->blend.cost);
+}
+
+static void place_best_bets(struct outlook *outlooks, const double *score, const double *given,
+			    const struct incidence *reach)
+{
+	for (size_t edit = 0; edit < reach->row_count; edit++) {
+		uint32_t best = NO_INDEX;
+
+		for (size_t cell = reach->start[edit]; cell < reach->start[edit + 1]; cell++) {
+			uint32_t test = reach->items[cell];
+
+			if (best == NO_INDEX || score[test] > score[best] ||
+			    (score[test] == score[best] && test < best))
+				best = test;
+		}
+		if (best != NO_INDEX) {
+			outlooks[best].terms.best_bets += best_bet_weight * given[edit];
+			outlooks[best].terms.best_bet_count++;
+		}
+	}
+}
+
+/* Such a test gets, on top of its own chance, that of the likeliest test. */
+static void raise_early(struct outlook *outlooks, const struct rank_input *in)
+{
+	double highest = 0;
+
+	for (size_t test = 0; test < in->test_count; test++)
+		highest = MAX(highest, chance_of(&outlooks[test]));
+	for (size_t test = 0; test < in->test_count; test++) {
+		struct outlook *outlook = &outlooks[test];
+		bool just_failed = outlook->failures && outlook->passes_since_failure == 0 &&
+				   in->settings->blend.history > 0;
+
+		outlook->terms.early_for =
+			in->evidence->early[test] | (just_failed ? EARLY_FAILED : 0);
+		outlook->terms.early = outlook->terms.early_for ? highest : 0;
+	}
+}
+
+static void fade_crowds(double *score, struct outlook *outlooks, const struct rank_input *in,
+			struct arena *arena)
+{
+	const uint32_t *family = in->evidence->clues->family;
+	uint32_t *order = arena_array(arena, in->test_count, sizeof *order);
+	uint32_t *ahead = arena_array(arena, in->test_count, sizeof *ahead);
+
+	order_by_score(order, score, NULL, in->test_count);
+	for (size_t i = 0; i < in->test_count; i++) {
+		struct blend_terms *terms = &outlooks[order[i]].terms;
+
+		terms->sets_ahead = ahead[family[order[i]]]++;
+		terms->crowding = MAX(1, (terms->sets_ahead + 1) / uncrowded_sets);
+		score[order[i]] /= terms->crowding;
+	}
+}
+
+static void pin(double *score, const struct rank_input *in)
+{
+	double highest = 0;
+
+	for (size_t test = 0; test < in->test_count; test++)
+		highest = MAX(highest, score[test]);
+	for (size_t test = 0; test < in->test_count; test++) {
+		if (in->evidence->pinning[test] == PINNED_FIRST)
+			score[test] += highest;
+		else if (in->evidence->pinning[test] == PINNED_LAST)
+			score[test] = 0;
+	}
+}
+
+void suspicion_score(double *score, struct outlook *outlooks, const struct rank_input *in,
+		     struct arena *arena)
+{
+	double risk = 0, reached_risk = 0;
+
+	if (in->evidence)
+		find_risks(&risk, &reached_risk, in->evidence);
+	share_history(outlooks, in, reached_risk);
+	if (!in->evidence) {
+		score_all(score, outlooks, in);
+		return;
+	}
+
+	const double *given = share_edits(outlooks, in, risk, arena);
+
+	share_words(outlooks, in, risk, arena);
+	score_all(score, outlooks, in);
+	place_best_bets(outlooks, score, given, &in->evidence->clues->edit_tests);
+	raise_early(outlooks, in);
+	score_all(score, outlooks, in);
+	fade_crowds(score, outlooks, in, arena);
+	pin(score, in);
+}

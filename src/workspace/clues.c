@@ -1,0 +1,188 @@
+/* Gathers what blend knows of a pair. It must come out the same at either depth. */
+#include "config.h"
+
+#include "load.h"
+
+#include "sooner/rules.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For each unit, the tests that run a line which mentions it. */
+static struct incidence tests_by_mention(struct load *load)
+{
+	const struct pair *pair = load->pair;
+	uint32_t *credited = arena_array(&load->scratch, pair->suite.count, sizeof *credited);
+	struct incidence_builder tests = { 0 };
+
+	for (size_t i = 0; i < pair->mention_count; i++) {
+		uint32_t unit = pair->mentions[i].unit;
+
+		for (size_t t = 0; t < incidence_size(&pair->mention_tests, i); t++) {
+			uint32_t test = incidence_row(&pair->mention_tests, i)[t];
+
+			if (credited[test] != unit + 1)
+				incidence_add(&tests, unit, test);
+			credited[test] = unit + 1;
+		}
+	}
+	return incidence_finish(&tests, pair->churn->unit_count, pair->suite.count, &load->scratch);
+}
+
+static void link_edits(struct clues *clues, struct load *load)
+{
+	const struct pair *pair = load->pair;
+	const struct churn *churn = pair->churn;
+	struct incidence mentioning = tests_by_mention(load);
+	bool *by_mention = arena_array(load->arena, churn->edit_count, sizeof *by_mention);
+	struct incidence_builder tests = { 0 };
+
+	for (uint32_t edit = 0; edit < churn->edit_count; edit++) {
+		by_mention[edit] = incidence_size(&pair->edit_tests, edit) == 0;
+
+		const struct incidence *from = by_mention[edit] ? &mentioning : &pair->edit_tests;
+		size_t row = by_mention[edit] ? churn->edits[edit].unit : edit;
+
+		for (size_t i = 0; i < incidence_size(from, row); i++)
+			incidence_add(&tests, edit, incidence_row(from, row)[i]);
+	}
+	clues->edit_tests =
+		incidence_finish(&tests, churn->edit_count, pair->suite.count, load->arena);
+	clues->by_mention = by_mention;
+}
+
+/* Adds an edit's words to the sums of the tests that have them, or with clear sets those to 0. */
+static void spread_words(float *sums, const struct clues *clues, size_t edit, bool clear)
+{
+	for (size_t cell = clues->edit_words.start[edit]; cell < clues->edit_words.start[edit + 1];
+	     cell++) {
+		uint32_t word = clues->edit_words.items[cell];
+		const uint32_t *tests = incidence_row(&clues->word_tests, word);
+		size_t count = incidence_size(&clues->word_tests, word);
+		float rarity = clues->centrality[cell] / sqrtf((float)count);
+
+		for (size_t i = 0; i < count; i++)
+			sums[tests[i]] = clear ? 0 : sums[tests[i]] + rarity;
+	}
+}
+
+static void find_likeness(struct clues *clues, struct load *load)
+{
+	const struct incidence *reach = &clues->edit_tests;
+	float *likeness =
+		arena_array(load->arena, reach->start[reach->row_count], sizeof *likeness);
+	float *sums = arena_array(&load->scratch, load->pair->suite.count, sizeof *sums);
+
+	for (size_t edit = 0; edit < reach->row_count; edit++) {
+		if (incidence_size(reach, edit) == 0)
+			continue;
+		spread_words(sums, clues, edit, false);
+		for (size_t cell = reach->start[edit]; cell < reach->start[edit + 1]; cell++)
+			likeness[cell] = sums[reach->items[cell]];
+		spread_words(sums, clues, edit, true);
+	}
+	clues->likeness = likeness;
+}
+
+static bool holds_edit(const struct churn *churn, const struct churn_unit *unit,
+		       struct line_span body)
+{
+	for (size_t i = unit->first_edit; i < unit->first_edit + unit->edit_count; i++) {
+		const struct churn_edit *edit = &churn->edits[i];
+		uint32_t line = edit->old_lines.first ? edit->old_lines.first
+				: edit->probe_count   ? edit->probes[0]
+						      : unit->old_lines.first;
+
+		if (line >= body.first && line <= body.last)
+			return true;
+	}
+	return false;
+}
+
+static const bool *find_edited(struct load *load, const struct test_body *bodies)
+{
+	const struct churn *churn = load->pair->churn;
+	bool *edited = arena_array(load->arena, load->pair->suite.count, sizeof *edited);
+	struct incidence_builder changed = { 0 };
+	struct names paths = { 0 };
+
+	for (uint32_t i = 0; i < churn->unit_count; i++)
+		if (churn->units[i].status == UNIT_CHANGED)
+			incidence_add(&changed,
+				      names_add(&paths, churn_unit_path(churn, &churn->units[i])),
+				      i);
+
+	struct incidence units =
+		incidence_finish(&changed, paths.count, churn->unit_count, &load->scratch);
+
+	for (size_t test = 0; test < load->pair->suite.count; test++) {
+		uint32_t file =
+			bodies[test].path ? names_find(&paths, bodies[test].path) : NO_INDEX;
+
+		for (size_t i = 0; file != NO_INDEX && i < incidence_size(&units, file); i++)
+			edited[test] |=
+				holds_edit(churn, &churn->units[incidence_row(&units, file)[i]],
+					   bodies[test].lines);
+	}
+	names_release(&paths);
+	return edited;
+}
+
+static const uint32_t *find_families(struct load *load)
+{
+	const struct suite *suite = &load->pair->suite;
+	uint32_t *family = arena_array(load->arena, suite->count, sizeof *family);
+	struct index_map first = { 0 };
+
+	for (uint32_t test = 0; test < suite->count; test++) {
+		const char *name = suite->names[test];
+		size_t length = *name ? 1 + strcspn(name + 1, "[") : 0;
+		uint32_t *head = index_map_slot(&first, hash_bytes(name, length, 0));
+
+		family[test] = *head = MIN(*head, test);
+	}
+	index_map_release(&first);
+	return family;
+}
+
+int load_clues(struct load *load, struct error *err)
+{
+	struct pair *pair = load->pair;
+	struct clues *clues = arena_array(load->arena, 1, sizeof *clues);
+	struct test_body *bodies = arena_array(&load->scratch, pair->suite.count, sizeof *bodies);
+
+	if (pair->suite.count && pair->churn->edit_count && load_test_bodies(bodies, load, err) < 0)
+		return -1;
+	if (load_shared_words(clues, load, bodies, err) < 0)
+		return -1;
+	link_edits(clues, load);
+	find_likeness(clues, load);
+	clues->lines = pair->suite.lines;
+	clues->family = find_families(load);
+	clues->edited = find_edited(load, bodies);
+	pair->clues = clues;
+	return 0;
+}
+
+const struct evidence *evidence_of(const struct weighing *weighing, struct arena *arena)
+{
+	const struct pair *pair = weighing->pair;
+	struct rulings rulings = rulings_of(pair, &weighing->settings, arena);
+	struct evidence *evidence = arena_array(arena, 1, sizeof *evidence);
+	uint8_t *early = arena_array(arena, pair->suite.count, sizeof *early);
+	uint8_t *pinning = arena_array(arena, pair->suite.count, sizeof *pinning);
+
+	for (size_t test = 0; test < pair->suite.count; test++) {
+		enum ruling ruling = rulings.by_test[test];
+
+		early[test] = (pair->suite.flags[test] & TEST_NEW ? EARLY_NEW : 0) |
+			      (pair->clues->edited[test] ? EARLY_EDITED : 0) |
+			      (ruling == RULING_RAISED ? EARLY_RAISED : 0);
+		pinning[test] = ruling == RULING_ALWAYS	 ? PINNED_FIRST
+				: ruling == RULING_NEVER ? PINNED_LAST
+							 : PINNED_NOT;
+	}
+	*evidence = (struct evidence){ pair->clues, weighing->weights.edit_size, early, pinning };
+	return evidence;
+}

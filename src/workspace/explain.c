@@ -1,0 +1,314 @@
+#include "config.h"
+
+#include "sooner/explain.h"
+
+#include "sooner/blend.h"
+#include "sooner/rules.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_UNITS = 4, MOST_WORDS = 5 };
+
+struct explainer {
+	const struct ranking *ranking;
+	const struct pair *pair;
+	const struct evidence *evidence;
+	uint32_t test;
+	struct arena *arena;
+	VEC(struct reason) reasons;
+};
+
+PRINTF_LIKE(3, 4)
+static void say(struct explainer *explainer, const char *kind, const char *fmt, ...)
+{
+	struct buffer text = { 0 };
+	va_list args;
+
+	va_start(args, fmt);
+	buffer_vprintf(&text, fmt, args);
+	va_end(args);
+	VEC_PUSH(explainer->reasons,
+		 (struct reason){ kind, buffer_finish(&text, explainer->arena) });
+}
+
+/* The cell of a row that holds the test; SIZE_MAX if none does. */
+static size_t cell_of(const struct incidence *tests, size_t row, uint32_t test)
+{
+	for (size_t cell = tests->start[row]; cell < tests->start[row + 1]; cell++)
+		if (tests->items[cell] == test)
+			return cell;
+	return SIZE_MAX;
+}
+
+/* The edits of one unit that the test reaches. */
+struct touch {
+	size_t edit_count, top_edit;
+	double top_share;
+};
+
+static void say_touch(struct explainer *explainer, const struct churn_unit *unit,
+		      const struct touch *touch)
+{
+	const struct clues *clues = explainer->evidence->clues;
+	const struct churn_edit *edit = &explainer->pair->churn->edits[touch->top_edit];
+	size_t tests = incidence_size(&clues->edit_tests, touch->top_edit);
+	double size = explainer->evidence->edit_size[touch->top_edit];
+	bool is_rare = tests * 5 <= explainer->pair->suite.count;
+	const char *rivals = tests == 1 ? "no other test reaches"
+					: arena_format(explainer->arena, "%s%zu tests reach",
+						       is_rare ? "only " : "", tests);
+
+	if (clues->by_mention[touch->top_edit])
+		say(explainer, "mentions", "runs code that mentions %s (%s, %.2f), which %s",
+		    unit->name, unit->status == UNIT_DELETED ? "deleted" : "changed", size, rivals);
+	else if (unit->status == UNIT_DELETED)
+		say(explainer, "covers", "covers %s, which is deleted and which %s", unit->name,
+		    rivals);
+	else
+		say(explainer, "covers", "covers %zu changed statement%s in %s (%s, %.2f) that %s",
+		    touch->edit_count, plural(touch->edit_count), unit->name,
+		    strcmp(edit->kind, "modified") == 0 || strcmp(edit->kind, "renamed") == 0
+			    ? edit->what
+			    : arena_format(explainer->arena, "%s %s", edit->kind, edit->what),
+		    size, rivals);
+}
+
+/* Returns how many units have an edit that the test reaches. */
+static size_t say_edits(struct explainer *explainer)
+{
+	const struct churn *churn = explainer->pair->churn;
+	struct touch *touches = arena_array(explainer->arena, churn->unit_count, sizeof *touches);
+	double *shares = arena_array(explainer->arena, churn->unit_count, sizeof *shares);
+	uint32_t *order = arena_array(explainer->arena, churn->unit_count, sizeof *order);
+	size_t count = 0;
+
+	for (size_t edit = 0; edit < churn->edit_count; edit++) {
+		size_t cell =
+			cell_of(&explainer->evidence->clues->edit_tests, edit, explainer->test);
+		struct touch *touch = &touches[churn->edits[edit].unit];
+
+		if (cell == SIZE_MAX)
+			continue;
+
+		double share = evidence_share(explainer->evidence, edit, cell,
+					      &explainer->ranking->weighing->settings);
+
+		if (touch->edit_count++ == 0 || share > touch->top_share)
+			*touch = (struct touch){ touch->edit_count, edit, share };
+		shares[churn->edits[edit].unit] += share;
+	}
+	order_by_score(order, shares, NULL, churn->unit_count);
+	for (size_t i = 0; i < churn->unit_count; i++)
+		if (touches[order[i]].edit_count && count++ < MOST_UNITS)
+			say_touch(explainer, &churn->units[order[i]], &touches[order[i]]);
+	if (count > MOST_UNITS)
+		say(explainer, "covers", "reaches edits in %zu more unit%s", count - MOST_UNITS,
+		    plural(count - MOST_UNITS));
+	return count;
+}
+
+static void say_coverage(struct explainer *explainer)
+{
+	const struct pair *pair = explainer->pair;
+	size_t entered = incidence_size(&pair->test_units, explainer->test);
+	uint32_t lines = pair->suite.lines[explainer->test];
+
+	if (!(pair->suite.flags[explainer->test] & TEST_MEASURED)) {
+		say(explainer, "coverage", "has no recorded coverage, so what it runs is unknown");
+		return;
+	}
+
+	size_t touched = say_edits(explainer);
+
+	if (!touched && entered)
+		say(explainer, "coverage",
+		    "enters %zu changed unit%s but runs no changed statement", entered,
+		    plural(entered));
+	else if (!touched)
+		say(explainer, "coverage", "runs no changed code, as far as coverage can see");
+	say(explainer, "breadth", "covers %u line%s in all", lines, plural(lines));
+}
+
+static void say_words(struct explainer *explainer)
+{
+	const struct clues *clues = explainer->evidence->clues;
+	double *shares = evidence_word_shares(explainer->evidence, explainer->arena);
+	size_t count = clues->word_tests.row_count;
+	uint32_t *order = arena_array(explainer->arena, count, sizeof *order);
+	struct buffer words = { 0 };
+
+	/* A word that most tests have says nothing about this one. */
+	for (size_t word = 0; word < count; word++)
+		if (incidence_size(&clues->word_tests, word) * 2 >
+			    MAX(explainer->pair->suite.count, 2) ||
+		    cell_of(&clues->word_tests, word, explainer->test) == SIZE_MAX)
+			shares[word] = 0;
+	order_by_score(order, shares, NULL, count);
+	for (size_t i = 0; i < MIN(count, MOST_WORDS) && shares[order[i]] > 0; i++)
+		buffer_printf(&words, "%s%s", i ? ", " : "", clues->words[order[i]]);
+	if (words.length)
+		say(explainer, "words", "shares words with the change: %s", words.data);
+	buffer_release(&words);
+}
+
+static void say_history(struct explainer *explainer)
+{
+	const struct history *past = &explainer->pair->past;
+	uint32_t known_as = explainer->pair->suite.history_test[explainer->test];
+	size_t runs = 0, failures = 0, last_failure = 0;
+
+	for (const struct cycle *cycle = past->cycles; cycle < past->cycles + past->cycle_count;
+	     cycle++) {
+		for (const struct test_run *run = cycle->runs; run < cycle->runs + cycle->run_count;
+		     run++) {
+			if (run->test != known_as || run->verdict == VERDICT_SKIP)
+				continue;
+			runs++;
+			failures += run->verdict == VERDICT_FAIL;
+			last_failure = run->verdict == VERDICT_FAIL ? runs : last_failure;
+		}
+	}
+	if (runs == 0)
+		say(explainer, "history", "has no past result");
+	else if (failures == 0)
+		say(explainer, "history", "has not failed in %zu run%s", runs, plural(runs));
+	else if (last_failure == runs)
+		say(explainer, "history", "failed in its last run (%zu of %zu in all)", failures,
+		    runs);
+	else
+		say(explainer, "history", "failed %zu runs ago (%zu of %zu in all)",
+		    runs - last_failure + 1, failures, runs);
+}
+
+static void say_standing(struct explainer *explainer)
+{
+	const struct pair *pair = explainer->pair;
+	struct rulings rulings =
+		rulings_of(pair, &explainer->ranking->weighing->settings, explainer->arena);
+	uint32_t test = explainer->test;
+
+	if (rulings.by_test[test] == RULING_ALWAYS)
+		say(explainer, "rule", "always runs, by rule.always");
+	else if (rulings.by_test[test] == RULING_NEVER)
+		say(explainer, "rule", "is never selected, by rule.never");
+	else if (rulings.by_test[test] == RULING_RAISED)
+		say(explainer, "rule", "is raised by rule.raise, as %s changed",
+		    rulings.raised_by[test]);
+	if (pair->suite.flags[test] & TEST_NEW)
+		say(explainer, "new", "is new since the coverage was recorded");
+	if (pair->clues->edited[test])
+		say(explainer, "edited", "is itself edited by the change");
+}
+
+static void say_adjustments(struct explainer *explainer, const struct outlook *outlook)
+{
+	const struct blend_terms *terms = &outlook->terms;
+
+	if (terms->best_bet_count)
+		say(explainer, "best-bet", "is the best bet for %u edit%s", terms->best_bet_count,
+		    plural(terms->best_bet_count));
+	if (terms->crowding > 1)
+		say(explainer, "crowding",
+		    "yields to other tests, as %u of its parameter sets come first",
+		    terms->sets_ahead);
+	if (outlook->cycles_missed)
+		say(explainer, "waiting", "has been left out of the last %u cycle%s",
+		    outlook->cycles_missed, plural(outlook->cycles_missed));
+}
+
+static const char *blend_formula(const struct outlook *outlook, double score, double cost,
+				 struct arena *arena)
+{
+	const struct blend_terms *terms = &outlook->terms;
+	struct buffer text = { 0 };
+
+	buffer_printf(&text, "(edits %.3g + words %.3g + past %.3g",
+		      terms->edits + terms->best_bets, terms->words, terms->history);
+	if (terms->early > 0)
+		buffer_printf(&text, " + early %.3g", terms->early);
+	buffer_puts(&text, ")");
+	if (outlook->patience > 1)
+		buffer_printf(&text, " * waiting %.3g", outlook->patience);
+	if (terms->crowding > 1)
+		buffer_printf(&text, " / crowding %.3g", terms->crowding);
+	buffer_printf(&text, " / %.3g s ^ %g = %.3g", outlook->seconds, cost, score);
+	return buffer_finish(&text, arena);
+}
+
+static const char *formula_of(const struct explainer *explainer)
+{
+	const struct ranking *ranking = explainer->ranking;
+	double score = ranking->score[explainer->test];
+
+	if (ranking->outlooks && explainer->evidence->pinning[explainer->test] != PINNED_NOT)
+		return "placed by a rule";
+	if (ranking->outlooks)
+		return blend_formula(&ranking->outlooks[explainer->test], score,
+				     ranking->weighing->settings.blend.cost, explainer->arena);
+	return isnan(score) ? ranking->strategy->formula
+			    : arena_format(explainer->arena, "%s; here %.4g",
+					   ranking->strategy->formula, score);
+}
+
+struct explanation explanation_of(const struct ranking *ranking, uint32_t test, struct arena *arena)
+{
+	const struct pair *pair = ranking->weighing->pair;
+	struct explainer explainer = { ranking, pair,  ranking->weighing->evidence,
+				       test,	arena, { 0 } };
+
+	say_standing(&explainer);
+	say_coverage(&explainer);
+	if (ranking->outlooks)
+		say_words(&explainer);
+	say_history(&explainer);
+	if (ranking->outlooks)
+		say_adjustments(&explainer, &ranking->outlooks[test]);
+	if (pair->suite.flags[test] & TEST_TIMED)
+		say(&explainer, "duration", "takes %s",
+		    duration_text(pair->suite.seconds[test]).text);
+	else
+		say(&explainer, "duration", "has no known duration; %s is a guess",
+		    duration_text(pair->suite.seconds[test]).text);
+
+	struct explanation explanation = { arena_copy(arena, explainer.reasons.items,
+						      explainer.reasons.count,
+						      sizeof(struct reason)),
+					   explainer.reasons.count, formula_of(&explainer) };
+
+	free(explainer.reasons.items);
+	return explanation;
+}
+
+int pair_find_test(uint32_t *out, const struct pair *pair, const char *text, struct error *err)
+{
+	const struct suite *suite = &pair->suite;
+	const char *const *names = suite->names;
+	uint32_t first = NO_INDEX, last = NO_INDEX;
+	size_t count = 0;
+
+	for (uint32_t test = 0; test < suite->count; test++) {
+		if (strcmp(names[test], text) == 0) {
+			*out = test;
+			return 0;
+		}
+		if (strstr(names[test], text)) {
+			first = MIN(first, test);
+			last = test;
+			count++;
+		}
+	}
+	spellings_match(out, &(struct spelling){ SPELLING_RUNNER, "", text }, 1, names,
+			suite->count);
+	if (*out == NO_INDEX && count == 1)
+		*out = first;
+	if (*out != NO_INDEX)
+		return 0;
+	if (count)
+		return fail(err, ERR_MISSING,
+			    "%zu tests have '%s' in their names, from %s to %s; name one", count,
+			    text, names[first], names[last]);
+	return fail(err, ERR_MISSING,
+		    "the suite has no test '%s'; 'sooner rank --format ids' lists them", text);
+}

@@ -1,0 +1,180 @@
+/* The words that a change has in common with each test's name and body. */
+#include "config.h"
+
+#include "load.h"
+#include "words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Against a word in the very tokens that differ: one elsewhere in the statement or unit's name. */
+static const float nearby_centrality = 0.3F;
+
+struct sharing {
+	struct load *load;
+	struct lexicon lexicon;
+	size_t change_word_count; /* the change is read first, so its words are the first */
+	struct incidence_builder edit_words, word_tests;
+	VEC(float) centrality;
+	uint32_t *word_count;
+};
+
+static void read_text(struct sharing *sharing, const char *text)
+{
+	lexicon_read(&sharing->lexicon, text, strlen(text));
+}
+
+static void read_change(struct sharing *sharing)
+{
+	const struct churn *churn = sharing->load->pair->churn;
+	struct lexicon *lexicon = &sharing->lexicon;
+
+	for (uint32_t i = 0; i < churn->edit_count; i++) {
+		const struct churn_edit *edit = &churn->edits[i];
+
+		lexicon_start(lexicon);
+		read_text(sharing, edit->changed_words);
+
+		size_t central_count = lexicon->bag.count;
+
+		read_text(sharing, edit->statement_words);
+		if (churn->units[edit->unit].kind != UNIT_HUNK)
+			read_text(sharing, churn->units[edit->unit].name);
+		for (size_t w = 0; w < lexicon->bag.count; w++) {
+			incidence_add(&sharing->edit_words, i, lexicon->bag.items[w]);
+			VEC_PUSH(sharing->centrality, w < central_count ? 1 : nearby_centrality);
+		}
+	}
+	sharing->change_word_count = lexicon->words.count;
+}
+
+/* Takes a test whose body is in the bag, and leaves the bag so for its other parameter sets. */
+static void read_test(struct sharing *sharing, uint32_t test)
+{
+	struct lexicon *lexicon = &sharing->lexicon;
+	size_t body_count = lexicon->bag.count;
+
+	read_text(sharing, sharing->load->pair->suite.names[test]);
+	sharing->word_count[test] = (uint32_t)lexicon->bag.count;
+	for (size_t w = 0; w < lexicon->bag.count; w++) {
+		uint32_t word = lexicon->bag.items[w];
+
+		if (word < sharing->change_word_count)
+			incidence_add(&sharing->word_tests, word, test);
+		if (w >= body_count)
+			lexicon->seen_in.items[word] = 0;
+	}
+	lexicon->bag.count = body_count;
+}
+
+static int compare_bodies(const void *left, const void *right)
+{
+	const struct test_body *a = *(const struct test_body *const *)left;
+	const struct test_body *b = *(const struct test_body *const *)right;
+	int order = a->path == b->path ? 0 : strcmp(a->path ? a->path : "", b->path ? b->path : "");
+
+	if (order == 0 && a->lines.first != b->lines.first)
+		order = a->lines.first < b->lines.first ? -1 : 1;
+	return order ? order : a < b ? -1 : 1;
+}
+
+/* A place in a file, which only moves on. */
+struct cursor {
+	struct source_file file;
+	size_t at;
+	uint32_t line;
+};
+
+static void seek_line(struct cursor *cursor, uint32_t line)
+{
+	for (; cursor->line < line && cursor->at < cursor->file.length; cursor->at++)
+		cursor->line += cursor->file.text[cursor->at] == '\n';
+}
+
+static void read_body(struct sharing *sharing, struct cursor *cursor, struct line_span lines)
+{
+	seek_line(cursor, lines.first);
+
+	struct cursor end = *cursor;
+
+	seek_line(&end, lines.last + 1);
+	lexicon_start(&sharing->lexicon);
+	if (end.at > cursor->at)
+		lexicon_read(&sharing->lexicon, cursor->file.text + cursor->at,
+			     end.at - cursor->at);
+}
+
+/* In the order of their files and lines, so that each file and body is read once. */
+static int read_tests(struct sharing *sharing, const struct test_body *bodies, struct error *err)
+{
+	struct load *load = sharing->load;
+	size_t count = load->pair->suite.count;
+	const struct test_body **sorted = arena_array(&load->scratch, count, sizeof *sorted);
+	struct cursor cursor = { 0 };
+
+	for (size_t test = 0; test < count; test++)
+		sorted[test] = &bodies[test];
+	qsort(sorted, count, sizeof *sorted, compare_bodies);
+	for (size_t i = 0; i < count; i++) {
+		const struct test_body *body = sorted[i], *previous = i ? sorted[i - 1] : NULL;
+		bool same_file = previous && previous->path == body->path;
+
+		if (!same_file && body->path) {
+			cursor = (struct cursor){ .line = 1 };
+			if (progress_step(load->progress, "reading tests", i, count, err) < 0 ||
+			    load_old_source(&cursor.file, load, body->path, err) < 0)
+				return -1;
+		}
+		if (!same_file || memcmp(&previous->lines, &body->lines, sizeof body->lines) != 0)
+			read_body(sharing, &cursor, body->lines);
+		read_test(sharing, (uint32_t)(body - bodies));
+	}
+	return 0;
+}
+
+/* Leaves out the words that no test has. */
+static void keep_shared(struct clues *clues, struct sharing *sharing)
+{
+	struct load *load = sharing->load;
+	size_t word_count = sharing->change_word_count, kept = 0;
+	const char **words = arena_array(load->arena, word_count, sizeof *words);
+	float *centrality = arena_array(load->arena, sharing->centrality.count, sizeof *centrality);
+	struct cell *cells = sharing->edit_words.cells.items;
+
+	clues->word_tests = incidence_finish(&sharing->word_tests, word_count,
+					     load->pair->suite.count, load->arena);
+	for (size_t i = 0; i < sharing->centrality.count; i++) {
+		uint32_t word = cells[i].column;
+
+		if (incidence_size(&clues->word_tests, word) == 0)
+			continue;
+		if (!words[word])
+			words[word] = arena_strdup(load->arena, sharing->lexicon.words.items[word]);
+		centrality[kept] = sharing->centrality.items[i];
+		cells[kept++] = cells[i];
+	}
+	sharing->edit_words.cells.count = kept;
+	clues->edit_words = incidence_finish(&sharing->edit_words, load->pair->churn->edit_count,
+					     word_count, load->arena);
+	clues->words = words;
+	clues->centrality = centrality;
+	clues->word_count = sharing->word_count;
+}
+
+int load_shared_words(struct clues *clues, struct load *load, const struct test_body *bodies,
+		      struct error *err)
+{
+	struct sharing sharing = {
+		.load = load,
+		.word_count = arena_array(load->arena, load->pair->suite.count, sizeof(uint32_t)),
+	};
+
+	read_change(&sharing);
+
+	int rc = sharing.change_word_count ? read_tests(&sharing, bodies, err) : 0;
+
+	keep_shared(clues, &sharing);
+	free(sharing.centrality.items);
+	lexicon_release(&sharing.lexicon);
+	return rc;
+}
