@@ -16,8 +16,7 @@ static void list_reasons(struct app *app, uint32_t test)
 	struct arena arena = { 0 };
 
 	if (board->pair->suite.flags[test] & TEST_FAILS)
-		popup_text(app, "It fails on %s, which no strategy knows.",
-			   board->pair->range.to.name);
+		popup_item(app, "verdict", "fails on %s", board->pair->range.to.name);
 	if (lane->lacks)
 		return;
 
