@@ -12,12 +12,21 @@ const struct runner *const runner_table[] = {
 
 const size_t runner_count = COUNT_OF(runner_table);
 
+/* The searches give an index into the table, or runner_count for none. */
+static size_t find_by_name(const char *name)
+{
+	size_t i = 0;
+
+	while (i < runner_count && strcmp(runner_table[i]->name, name) != 0)
+		i++;
+	return i;
+}
+
 const struct runner *runner_find(const char *name)
 {
-	for (size_t i = 0; i < runner_count; i++)
-		if (strcmp(runner_table[i]->name, name) == 0)
-			return runner_table[i];
-	return NULL;
+	size_t found = find_by_name(name);
+
+	return found < runner_count ? runner_table[found] : NULL;
 }
 
 static bool is_started_by(const struct runner *runner, const struct words *command)
@@ -29,7 +38,7 @@ static bool is_started_by(const struct runner *runner, const struct words *comma
 	return false;
 }
 
-static const struct runner *find_by_command(const struct runner_options *options)
+static size_t find_by_command(const struct runner_options *options)
 {
 	struct arena arena = { 0 };
 	struct words command = { 0 };
@@ -42,7 +51,7 @@ static const struct runner *find_by_command(const struct runner_options *options
 	while (i < runner_count && !is_started_by(runner_table[i], &command))
 		i++;
 	arena_release(&arena);
-	return i < runner_count ? runner_table[i] : NULL;
+	return i;
 }
 
 static bool is_marked_in(const struct runner *runner, const char *top)
@@ -58,38 +67,41 @@ static bool is_marked_in(const struct runner *runner, const char *top)
 	return found;
 }
 
-static const struct runner *find_by_files(const char *top)
+static size_t find_by_files(const char *top)
 {
-	for (size_t i = 0; i < runner_count; i++)
-		if (is_marked_in(runner_table[i], top))
-			return runner_table[i];
-	return NULL;
+	size_t i = 0;
+
+	while (i < runner_count && !is_marked_in(runner_table[i], top))
+		i++;
+	return i;
 }
 
-static const struct runner *detect(const struct runner_options *options)
+static size_t detect(const struct runner_options *options)
 {
 	const struct runner_settings *settings = options->settings;
 
 	if (*settings->name)
-		return runner_find(settings->name);
+		return find_by_name(settings->name);
 	if (*settings->list || *settings->run)
-		return &runner_generic;
+		return find_by_name(runner_generic.name);
 
-	const struct runner *commanded = find_by_command(options);
+	size_t commanded = find_by_command(options);
 
-	if (commanded)
+	if (commanded < runner_count)
 		return commanded;
-	return *settings->classpath ? &runner_junit : find_by_files(options->top);
+	return *settings->classpath ? find_by_name(runner_junit.name) : find_by_files(options->top);
 }
 
 int runner_choose(const struct runner **out, const struct runner_options *options,
 		  struct error *err)
 {
+	size_t found = detect(options);
 	struct buffer names = { 0 };
 
-	*out = detect(options);
-	if (*out)
+	if (found < runner_count) {
+		*out = runner_table[found];
 		return 0;
+	}
 	for (size_t i = 0; i < runner_count; i++)
 		buffer_printf(&names, "%s%s", i ? ", " : "", runner_table[i]->name);
 	if (*options->settings->name)
