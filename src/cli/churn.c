@@ -1,6 +1,8 @@
 #include "config.h"
 
+#include "sooner/changes.h"
 #include "sooner/cli.h"
+#include "sooner/hotspots.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,29 +10,6 @@
 static double line_or_unknown(uint32_t line)
 {
 	return line ? (double)line : NAN;
-}
-
-static bool tests_are_known(enum reach reach)
-{
-	return reach == REACH_TESTED || reach == REACH_NONE;
-}
-
-/* The different things that a unit's edits touch, the first three of them. */
-static const char *describe_edits(const struct churn *churn, const struct churn_unit *unit,
-				  struct arena *arena)
-{
-	struct buffer text = { 0 };
-	struct names said = { 0 };
-
-	if (unit->new_name)
-		buffer_printf(&text, "now %s", unit->new_name);
-	for (size_t i = 0; unit->status == UNIT_CHANGED && i < unit->edit_count; i++)
-		names_add(&said, churn->edits[unit->first_edit + i].what);
-	for (size_t i = 0; i < MIN(said.count, 4); i++)
-		buffer_printf(&text, "%s%s", text.length ? ", " : "",
-			      i < 3 ? said.items[i] : "...");
-	names_release(&said);
-	return buffer_finish(&text, arena);
 }
 
 static struct table unit_table(const struct weighing *weighing, struct arena *arena)
@@ -55,10 +34,12 @@ static struct table unit_table(const struct weighing *weighing, struct arena *ar
 	for (size_t i = 0; i < churn->unit_count; i++) {
 		const struct churn_unit *unit = &churn->units[i];
 		bool remains = unit->status != UNIT_DELETED;
+		struct buffer edits = { 0 };
 
+		describe_edits(&edits, churn, unit);
 		table_text(&table, unit_status_name(unit->status));
 		table_number(&table, weighing->weights.unit_diversity[i]);
-		table_number(&table, tests_are_known(pair->unit_reach[i])
+		table_number(&table, reach_is_known(pair->unit_reach[i])
 					     ? (double)incidence_size(&pair->unit_tests, i)
 					     : NAN);
 		table_text(&table, reach_name(pair->unit_reach[i]));
@@ -71,7 +52,7 @@ static struct table unit_table(const struct weighing *weighing, struct arena *ar
 		table_text(&table, remains ? churn->files[unit->new_file].new.path : NULL);
 		table_number(&table, line_or_unknown(unit->new_lines.first));
 		table_text(&table, unit->new_name);
-		table_text(&table, describe_edits(churn, unit, arena));
+		table_text(&table, buffer_finish(&edits, arena));
 	}
 	return table;
 }
@@ -95,16 +76,11 @@ static json_t *edits_json(const struct weighing *weighing, const struct churn_un
 		table_number(&table, weighing->weights.edit_size[i]);
 		table_number(&table, line_or_unknown(edit->old_lines.first));
 		table_number(&table, line_or_unknown(edit->new_lines.first));
-		table_number(&table, tests_are_known(pair->edit_reach[i])
+		table_number(&table, reach_is_known(pair->edit_reach[i])
 					     ? (double)incidence_size(&pair->edit_tests, i)
 					     : NAN);
 	}
 	return table_json(&table);
-}
-
-static const char *path_of(const struct churn_file *file)
-{
-	return file->new.path ? file->new.path : file->old.path;
 }
 
 static void print_json(const struct weighing *weighing, struct table *table, struct call *call)
@@ -130,7 +106,7 @@ static void print_json(const struct weighing *weighing, struct table *table, str
 		const struct churn_file *file = &pair->churn->files[i];
 
 		json_array_append_new(files, json_pack("{s:o, s:o, s:o, s:o}", "path",
-						       json_text(path_of(file)), "old_path",
+						       json_text(churn_file_path(file)), "old_path",
 						       json_text(file->old.path), "language",
 						       json_text(file->language), "fallback",
 						       json_text(file->fallback)));
@@ -169,7 +145,7 @@ static void print_text(const struct pair *pair, struct table *table)
 	print_mentions(pair);
 	for (size_t i = 0; i < pair->churn->file_count; i++)
 		if (pair->churn->files[i].fallback)
-			print_line("%s: %s", path_of(&pair->churn->files[i]),
+			print_line("%s: %s", churn_file_path(&pair->churn->files[i]),
 				   pair->churn->files[i].fallback);
 	for (size_t i = 0; i < pair->other_files.count; i++)
 		print_line("%s: changed, but not compared as source", pair->other_files.items[i]);
@@ -183,10 +159,85 @@ static bool changes_a_declaration(const struct churn *churn)
 	return false;
 }
 
+static struct table hot_spot_table(const struct hot_spots *spots, struct arena *arena)
+{
+	static const struct column columns[] = {
+		{ "changes", "changes", COLUMN_COUNT }, { "diversity", "diversity", COLUMN_NUMBER },
+		{ "path", "file", COLUMN_TEXT },	{ "name", "unit", COLUMN_TEXT },
+		{ "latest_from", NULL, COLUMN_TEXT },	{ "latest_to", NULL, COLUMN_TEXT },
+		{ "deleted", NULL, COLUMN_FLAG },	{ NULL, "latest", COLUMN_TEXT },
+	};
+	struct table table = { columns, COUNT_OF(columns), arena, { 0 } };
+
+	for (const struct hot_spot *spot = spots->items; spot < spots->items + spots->count;
+	     spot++) {
+		struct range latest = hot_spot_latest(spots, spot);
+
+		table_number(&table, (double)spot->change_count);
+		table_number(&table, spot->diversity);
+		table_text(&table, spot->path);
+		table_text(&table, spot->name);
+		table_text(&table, latest.from.name);
+		table_text(&table, latest.to.name);
+		table_number(&table, spot->is_deleted);
+		table_text(&table, arena_format(arena, "%s..%s%s", latest.from.name, latest.to.name,
+						spot->is_deleted ? ", since deleted" : ""));
+	}
+	return table;
+}
+
+static void print_hot_spots(const struct hot_spots *spots, enum version_kind kind,
+			    struct call *call)
+{
+	struct table table = hot_spot_table(spots, &call->arena);
+	const char *from = spots->versions[0].name, *to = spots->versions[spots->pair_count].name;
+	const char *versions = kind == VERSIONS_TAGS ? "tags" : "commits";
+
+	if (call->format == FORMAT_JSON) {
+		json_t *report = json_report(call->settings);
+
+		json_object_set_new(report, "from_name", json_text(from));
+		json_object_set_new(report, "to_name", json_text(to));
+		json_object_set_new(report, "versions", json_text(versions));
+		json_object_set_new(report, "pairs", json_integer((json_int_t)spots->pair_count));
+		json_object_set_new(report, "hot_spots", table_json(&table));
+		json_print(report);
+		return;
+	}
+	if (call->format == FORMAT_TEXT)
+		print_line("%s..%s: %zu unit%s changed in %zu pair%s of %s", from, to, spots->count,
+			   plural(spots->count), spots->pair_count, plural(spots->pair_count),
+			   versions);
+	if (call->format == FORMAT_CSV || spots->count)
+		table_print(&table, call->format);
+}
+
+static int run_hot_spots(struct call *call, struct error *err)
+{
+	enum { MOST_PAIRS = 1000000 };
+	struct timeline timeline;
+	struct hot_spots spots;
+	int pairs = 0;
+
+	if (call->operands.count)
+		return fail(err, ERR_USAGE,
+			    "--hot-spots looks at the last pairs, and takes no range");
+	if (call_integer(&pairs, call, "hot-spots", 1, MOST_PAIRS, err) < 0 ||
+	    workspace_timeline(&timeline, call->workspace, call->settings->ui.versions,
+			       (size_t)pairs + 1, &call->arena, err) < 0 ||
+	    hot_spots_find(&spots, call->workspace, &timeline, (size_t)pairs, call->settings,
+			   &call->arena, &call->progress, err) < 0)
+		return -1;
+	print_hot_spots(&spots, timeline.kind, call);
+	return STATUS_OK;
+}
+
 static int run_churn(struct call *call, struct error *err)
 {
 	struct pair *pair;
 
+	if (call_option(call, "hot-spots"))
+		return run_hot_spots(call, err);
 	if (call_pair(&pair, call, PAIR_CHANGES, err) < 0)
 		return -1;
 	/* Only mentions in unchanged files need the whole pair. */
@@ -209,14 +260,24 @@ static int run_churn(struct call *call, struct error *err)
 	return STATUS_OK;
 }
 
+static const struct option_spec options[] = {
+	{ .name = "hot-spots",
+	  .value = "N",
+	  .help = "list the units that the last N pairs changed most often" },
+	{ 0 },
+};
+
 const struct command command_churn = {
 	.name = "churn",
 	.summary = "list the changed, deleted and added units",
 	.operands = "[RANGE]",
 	.description = "Lists the units that a range changes, deletes or adds, each with its "
 		       "diversity, its edits and the number of tests that reach it. A '?' marks "
-		       "what coverage cannot tell. JSON also has the kind and size of every edit.",
+		       "what coverage cannot tell. JSON also has the kind and size of every edit. "
+		       "The pairs of --hot-spots are those of the explorer: neighbouring tags or "
+		       "commits, as ui.versions says, and then the working tree if it differs.",
 	.most_operands = 1,
 	.reports = true,
+	.options = options,
 	.run = run_churn,
 };
