@@ -10,6 +10,7 @@ enum {
 	NEEDS_CHANGE = 1,    /* the tests of each changed unit, and so coverage */
 	NEEDS_ALL_UNITS = 2, /* also the unchanged units, which take far longer to load */
 	NEEDS_HISTORY = 4,
+	NEEDS_BUDGET = 8, /* can do without, but a time budget changes its order */
 };
 
 /* What coverage says of each test, for one pair of versions. */

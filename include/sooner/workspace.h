@@ -175,6 +175,11 @@ struct pair {
 int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
 	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
 	      struct error *err);
+/* The same as it was just before the stored cycle of that index ran: only earlier ones are known.
+ */
+int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
+		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
+		     struct progress *progress, struct error *err);
 /* A pair is freed when every holder, on any thread, has let go. */
 struct pair *pair_hold(struct pair *pair);
 void pair_free(struct pair *pair);

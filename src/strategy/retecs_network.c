@@ -117,7 +117,7 @@ const struct strategy strategy_retecs = {
 	.name = "retecs",
 	.summary = "a neural network that learns from rewards",
 	.formula = "the reward expected from duration, age and the last four verdicts",
-	.needs = NEEDS_HISTORY,
+	.needs = NEEDS_HISTORY | NEEDS_BUDGET,
 	.is_random = true,
 	.settings = SETTING_KEYS("retecs.reward", "seed"),
 	.ops = &(const struct strategy_ops){ .start = start_agent,

@@ -24,6 +24,7 @@ struct load {
 	struct store *store;
 	const struct settings *settings;
 	struct progress *progress;
+	uint32_t first_unknown_cycle; /* NO_INDEX if all are known */
 
 	struct catalog catalog;
 	struct recording recording;

@@ -86,6 +86,13 @@ int pair_load(struct pair **out, struct workspace *workspace, const struct range
 	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
 	      struct error *err)
 {
+	return pair_load_before(out, workspace, range, depth, settings, NO_INDEX, progress, err);
+}
+
+int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
+		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
+		     struct progress *progress, struct error *err)
+{
 	struct pair *pair = xcalloc(1, sizeof *pair);
 
 	pair->range = *range;
@@ -97,7 +104,8 @@ int pair_load(struct pair **out, struct workspace *workspace, const struct range
 			     .arena = &pair->internals->arena,
 			     .workspace = workspace,
 			     .settings = settings,
-			     .progress = progress };
+			     .progress = progress,
+			     .first_unknown_cycle = cycle };
 	int rc = load_steps(&load, err);
 
 	churn_free(load.since);

@@ -93,9 +93,13 @@ static int read_cycles(uint8_t *roles, struct load *load, struct error *err)
 	size_t count = catalog->cycle_count, past_count = 0;
 	struct cycle *past = arena_array(load->arena, count, sizeof *past);
 
-	for (size_t i = 0; i < count; i++)
-		if (!(roles[i] & (CYCLE_PAST | CYCLE_OUTCOME)))
+	for (size_t i = 0; i < count; i++) {
+		if (!(roles[i] & (CYCLE_PAST | CYCLE_OUTCOME)) || i >= load->first_unknown_cycle)
 			roles[i] = 0;
+		/* Before a second run of a commit, its first was past. */
+		else if (roles[i] & CYCLE_OUTCOME && load->first_unknown_cycle != NO_INDEX)
+			roles[i] ^= CYCLE_OUTCOME | CYCLE_PAST;
+	}
 	keep_newest(roles, count, CYCLE_LATER, (size_t)load->settings->history.recent);
 	if (load->settings->history.cycles)
 		keep_newest(roles, count, CYCLE_PAST, (size_t)load->settings->history.cycles);
