@@ -14,7 +14,24 @@ struct test_selection {
 	struct rulings rulings;
 };
 
+/* All that a selection depends on, but the budget. */
+struct candidates {
+	size_t count;
+	const uint32_t *order;
+	/* By test. */
+	const bool *wanted;
+	const double *seconds;
+	struct incidence test_edits; /* has no rows without coverage */
+	double total_seconds;
+	size_t reachable_edits;
+	struct rulings rulings;
+};
+
+/* Points into the ranking and its pair. */
+struct candidates candidates_of(const struct ranking *ranking, struct arena *arena);
 /* Takes what the rules call for, then walks the order and skips each test that does not fit. */
+struct test_selection candidates_select(const struct candidates *candidates, struct budget budget,
+					struct arena *arena);
 struct test_selection selection_of(const struct ranking *ranking, struct budget budget,
 				   struct arena *arena);
 
@@ -33,5 +50,60 @@ void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *s
 struct test_selection selection_shard(const struct test_selection *whole,
 				      const struct ranking *ranking, struct shard shard,
 				      struct arena *arena);
+
+/* Blind spots: what no selection can vouch for. The weightiest kind comes first. */
+
+enum blind_kind {
+	BLIND_STALE, /* the coverage is past coverage.max-age, or there is none */
+	BLIND_UNCOVERED,
+	BLIND_NEW,
+	BLIND_OUTSIDE,
+	BLIND_UNMEASURED,
+	BLIND_AGED, /* the coverage is from an older commit, but not stale */
+	BLIND_UNKNOWN,
+	BLIND_GUESSED,
+	BLIND_KIND_COUNT
+};
+
+struct blind_spot {
+	const char *path; /* NULL for a test */
+	uint32_t line;	  /* on the newer side, unless it is gone from there; 0 for none */
+	const char *name; /* of the unit or test; NULL for a whole file */
+	const char *what;
+	uint32_t unit, test; /* or NO_INDEX */
+};
+
+struct blind_group {
+	const char *summary; /* NULL if there is no blind spot of this kind */
+	const struct blind_spot *spots;
+	size_t count; /* 0 for the age of the coverage */
+};
+
+struct blind_spots {
+	struct blind_group groups[BLIND_KIND_COUNT];
+};
+
+/* The word for it in reports and in --fail-on. */
+const char *blind_kind_name(enum blind_kind kind);
+/* Points into the pair. */
+struct blind_spots blind_spots_of(const struct pair *pair, const struct settings *settings,
+				  struct arena *arena);
+bool blind_spots_any(const struct blind_spots *blind);
+/* Why a gate on this kind must stop, or NULL. Without coverage, every change is uncovered. */
+const char *blind_spots_objection(const struct blind_spots *blind, const struct pair *pair,
+				  enum blind_kind kind);
+/* Appends its place and name, such as "src/a.c:12 parse". */
+void blind_spot_label(struct buffer *out, const struct blind_spot *spot);
+
+/* The quickest set of tests that reaches every target that any test reaches. */
+struct cover {
+	const uint32_t *tests;
+	size_t count;
+	double seconds;
+	bool is_exact; /* if not, the search was cut short, and seconds is an upper bound */
+};
+
+/* targets has a row of tests for each target. seconds is by test. */
+struct cover cover_of(const struct incidence *targets, const double *seconds, struct arena *arena);
 
 #endif

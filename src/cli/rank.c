@@ -1,16 +1,23 @@
 #include "config.h"
 
-#include "sooner/cli.h"
+#include "triage_report.h"
+
 #include "sooner/runner.h"
-#include "sooner/triage.h"
 
 #include <math.h>
 #include <string.h>
 
-struct ranked {
-	struct ranking ranking;
+enum { MOST_TRIALS = 10000 };
+
+struct request {
+	const struct strategy *strategy;
 	struct budget budget;
-	struct test_selection selection;
+	struct shard shard;
+	double confidence; /* 0 for none */
+	int trials;
+	unsigned gates; /* a bit for each enum blind_kind */
+	bool wants_rest;
+	bool wants_figures; /* the blind spots and what is said of the selection */
 };
 
 enum { AT_U = 4, AT_SELECTED = 7, AT_COVPROFIT = 8 };
@@ -31,9 +38,9 @@ static const struct column test_columns[] = {
 	{ NULL, "test", COLUMN_TEXT },
 };
 
-static struct table test_table(const struct ranked *ranked, struct arena *arena)
+static struct table test_table(const struct triage *triage, struct arena *arena)
 {
-	const struct ranking *ranking = &ranked->ranking;
+	const struct ranking *ranking = triage->ranking;
 	const struct weighing *weighing = ranking->weighing;
 	const struct unit_counts *counts = &weighing->counts;
 	const struct suite *suite = &weighing->pair->suite;
@@ -45,7 +52,7 @@ static struct table test_table(const struct ranked *ranked, struct arena *arena)
 
 	if (!counts->unchanged)
 		columns[AT_U].title = columns[AT_COVPROFIT].title = NULL;
-	if (ranked->selection.count == suite->count)
+	if (triage->selection.count == suite->count)
 		columns[AT_SELECTED].title = NULL;
 	for (size_t i = 0; i < suite->count; i++) {
 		uint32_t test = ranking->order[i];
@@ -59,7 +66,7 @@ static struct table test_table(const struct ranked *ranked, struct arena *arena)
 			     measured && counts->unchanged ? (double)counts->unchanged[test] : NAN);
 		table_number(&table, suite->flags[test] & TEST_TIMED ? suite->seconds[test] : NAN);
 		table_number(&table, suite->seconds[test]);
-		table_number(&table, ranked->selection.selected[test]);
+		table_number(&table, triage->selection.selected[test]);
 		table_number(&table, lines.total > 0 ? lines.share[i] : NAN);
 		table_number(&table, edits.total > 0 ? edits.share[i] : NAN);
 		table_number(&table, measured ? counts->diversity[test] : NAN);
@@ -67,17 +74,6 @@ static struct table test_table(const struct ranked *ranked, struct arena *arena)
 		table_text(&table, suite->names[test]);
 	}
 	return table;
-}
-
-static void write_ids(struct buffer *out, const char *const *tests, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (strpbrk(tests[i], "\r\n"))
-			text_printable(out, tests[i]);
-		else
-			buffer_puts(out, tests[i]);
-		buffer_putc(out, '\n');
-	}
 }
 
 static const char *runner_format(size_t index)
@@ -88,86 +84,166 @@ static const char *runner_format(size_t index)
 	return NULL;
 }
 
-static void print_selection(const struct ranked *ranked, struct call *call)
+static bool wants_markdown(const struct call *call)
 {
-	const struct test_selection *selection = &ranked->selection;
+	return call->format == FORMAT_OWN && strcmp(call->format_name, "markdown") == 0;
+}
+
+static void print_own_format(const struct triage *triage, struct call *call, bool wants_rest)
+{
+	struct text_list tests = triage_names(triage, !wants_rest, &call->arena);
 	const struct runner *runner = runner_find(call->format_name);
-	const char **tests = arena_array(&call->arena, selection->count, sizeof *tests);
 	struct buffer out = { 0 };
 
-	for (size_t i = 0; i < selection->count; i++)
-		tests[i] = ranked->ranking.weighing->pair->suite.names[selection->tests[i]];
-	if (selection->count == 0)
-		print_note("no test is selected; given an empty list, some runners run everything");
+	if (wants_markdown(call))
+		export_markdown(&out, triage);
+	else if (tests.count == 0)
+		print_note("no test is %s; given an empty list, some runners run everything",
+			   wants_rest ? "left out" : "selected");
 	else
-		(runner ? runner->write_selection : write_ids)(&out, tests, selection->count);
+		(runner ? runner->write_selection : export_ids)(&out, tests.items, tests.count);
 	print_exact(buffer_text(&out));
 	buffer_release(&out);
 }
 
-static void print_ranked(const struct ranked *ranked, struct call *call)
+static void print_ranked(const struct triage *triage, struct call *call,
+			 const struct request *request)
 {
-	const struct pair *pair = ranked->ranking.weighing->pair;
+	const struct pair *pair = triage->ranking->weighing->pair;
 
 	if (call->format == FORMAT_OWN) {
-		print_selection(ranked, call);
+		print_own_format(triage, call, request->wants_rest);
 		return;
 	}
 
-	struct table table = test_table(ranked, &call->arena);
+	struct table table = test_table(triage, &call->arena);
 
 	if (call->format == FORMAT_JSON) {
 		json_t *report = json_pair_report(pair, call->settings);
 
-		json_object_set_new(report, "strategy", json_text(ranked->ranking.strategy->name));
+		json_object_set_new(report, "strategy", json_text(request->strategy->name));
+		if (request->wants_figures)
+			triage_add_json(report, triage);
 		json_object_set_new(report, "tests", table_json(&table));
 		json_print(report);
 		return;
 	}
 	if (call->format == FORMAT_TEXT)
 		print_pair_title(pair);
+	if (call->format == FORMAT_TEXT && request->wants_figures)
+		triage_print(triage, &call->arena);
 	table_print(&table, call->format);
 }
 
-static int rank_pair(struct call *call, const struct pair *pair, const struct strategy *strategy,
-		     struct budget budget, struct shard shard, struct error *err)
+/* With a confidence, this is what sets the budget. */
+static int replay_failures(struct triage *triage, struct call *call, const struct request *request,
+			   struct error *err)
 {
-	struct ranked ranked = { .budget = budget };
+	struct trial_plan plan = { call->settings, request->strategy, request->budget,
+				   (size_t)request->trials };
+	struct trials *trials = arena_array(&call->arena, 1, sizeof *trials);
 
-	if (pair_require_tests(pair, err) < 0 ||
-	    ranking_of(&ranked.ranking, weighing_of(pair, call->settings, &call->arena), strategy,
-		       budget, &call->arena, &call->progress, err) < 0)
+	if (request->confidence > 0) {
+		if (confidence_find(&triage->budget, trials, call->workspace, plan,
+				    request->confidence, &call->arena, &call->progress, err) < 0)
+			return -1;
+		print_note("for a confidence of %g%%, the budget is %s", request->confidence * 100,
+			   budget_text(triage->budget).text);
+	} else if (!request->wants_figures || request->budget.kind == BUDGET_NONE ||
+		   request->shard.count > 1) {
+		return 0;
+	} else if (trials_load(trials, call->workspace, &plan, &call->arena, &call->progress, err) <
+		   0) {
 		return -1;
-	ranked.selection = selection_of(&ranked.ranking, budget, &call->arena);
-	if (shard.count > 1)
-		ranked.selection =
-			selection_shard(&ranked.selection, &ranked.ranking, shard, &call->arena);
-	if (pair_lacks(pair, strategy))
-		print_note("%s %s, so it cannot tell these tests apart", strategy->name,
-			   pair_lacks(pair, strategy));
-	print_ranked(&ranked, call);
-	return STATUS_OK;
+	}
+	/* What the whole selection caught says nothing of one shard. */
+	triage->trials = request->shard.count > 1 ? NULL : trials;
+	triage->haul = trials_haul(trials, triage->budget);
+	return 0;
+}
+
+static int rank_pair(struct call *call, const struct pair *pair, const struct request *request,
+		     struct error *err)
+{
+	struct arena *arena = &call->arena;
+	struct ranking ranking;
+	struct triage triage = { .ranking = &ranking, .budget = request->budget };
+
+	if (pair_require_tests(pair, err) < 0 || replay_failures(&triage, call, request, err) < 0 ||
+	    ranking_of(&ranking, weighing_of(pair, call->settings, arena), request->strategy,
+		       triage.budget, arena, &call->progress, err) < 0)
+		return -1;
+	triage.selection = selection_of(&ranking, triage.budget, arena);
+	if (request->shard.count > 1)
+		triage.selection =
+			selection_shard(&triage.selection, &ranking, request->shard, arena);
+	if (request->wants_figures || request->gates || triage.budget.kind != BUDGET_NONE)
+		triage.blind = blind_spots_of(pair, call->settings, arena);
+	if (request->wants_figures)
+		triage.cover = cover_of(&pair->edit_tests, pair->suite.seconds, arena);
+	else if (triage.budget.kind != BUDGET_NONE)
+		triage_note_blind_spots(&triage.blind);
+	if (pair_lacks(pair, request->strategy))
+		print_note("%s %s, so it cannot tell these tests apart", request->strategy->name,
+			   pair_lacks(pair, request->strategy));
+	print_ranked(&triage, call, request);
+	return gates_hold(request->gates, &triage.blind, pair) ? STATUS_FAILED : STATUS_OK;
+}
+
+static int read_confidence(struct request *request, const struct call *call, struct error *err)
+{
+	const char *text = call_option(call, "confidence");
+
+	if (!text)
+		return 0;
+	if (request->budget.kind != BUDGET_NONE)
+		return fail(err, ERR_USAGE,
+			    "--confidence picks the budget, so give only one of them");
+	if (confidence_parse(&request->confidence, text, err) < 0)
+		return -1;
+	request->trials = (int)confidence_usual_trials(request->confidence);
+	return 0;
+}
+
+static int read_request(struct request *request, struct call *call, struct error *err)
+{
+	const char *shard = call_option(call, "shard");
+
+	*request = (struct request){ .shard = { 1, 1 },
+				     .trials = USUAL_TRIALS,
+				     .wants_rest = call_flag(call, "rest") };
+	if (call_strategy(&request->strategy, call, err) < 0 ||
+	    call_budget(&request->budget, call, err) < 0 ||
+	    read_confidence(request, call, err) < 0 ||
+	    call_integer(&request->trials, call, "trials", 0, MOST_TRIALS, err) < 0 ||
+	    call_gates(&request->gates, call, err) < 0 ||
+	    (shard && shard_parse(&request->shard, shard, err) < 0))
+		return -1;
+	if (request->wants_rest && (call->format != FORMAT_OWN || wants_markdown(call)))
+		return fail(err, ERR_USAGE, "--rest needs --format ids, or a runner's format");
+	if (request->wants_rest && shard)
+		return fail(err, ERR_USAGE, "--rest cannot be combined with --shard");
+
+	bool selects = request->budget.kind != BUDGET_NONE || request->confidence > 0;
+
+	request->wants_figures = wants_markdown(call) || call->format == FORMAT_JSON ||
+				 (call->format == FORMAT_TEXT && (selects || request->gates));
+	return 0;
 }
 
 static int run_rank(struct call *call, struct error *err)
 {
-	const char *shard_text = call_option(call, "shard");
-	const struct strategy *strategy;
-	struct shard shard = { 1, 1 };
-	struct budget budget;
+	bool reports_all = call->format == FORMAT_JSON || call->format == FORMAT_CSV;
+	struct request request;
 	struct pair *pair;
 
-	if (call_strategy(&strategy, call, err) < 0 || call_budget(&budget, call, err) < 0 ||
-	    (shard_text && shard_parse(&shard, shard_text, err) < 0))
+	if (read_request(&request, call, err) < 0 ||
+	    call_pair(&pair, call,
+		      reports_all ? PAIR_WHOLE : pair_depth_for(request.strategy, call->settings),
+		      err) < 0)
 		return -1;
 
-	bool reports_all = call->format == FORMAT_JSON || call->format == FORMAT_CSV;
-
-	if (call_pair(&pair, call,
-		      reports_all ? PAIR_WHOLE : pair_depth_for(strategy, call->settings), err) < 0)
-		return -1;
-
-	int status = rank_pair(call, pair, strategy, budget, shard, err);
+	int status = rank_pair(call, pair, &request, err);
 
 	pair_free(pair);
 	return status;
@@ -179,6 +255,14 @@ static const struct option_spec options[] = {
 	  "a time (20m), a share of the total time (25%), 50tests, or a "
 	  "share of the reachable changed code (95%cov)",
 	  false },
+	{ "confidence", 0, "P",
+	  "pick the least budget that would have caught P (95%) of past failing runs", false },
+	{ "trials", 0, "N", "how many past failing runs to replay (40); 0 for none", false },
+	{ "fail-on", 0, "KIND,...",
+	  "exit with 1 on these blind spots: stale, uncovered, new, outside, unmeasured, "
+	  "aged, unknown, guessed",
+	  true },
+	{ "rest", 0, NULL, "list the tests that are left out, not the selected ones", false },
 	{ "shard", 0, "I/N", "select part I of N parts of equal time", false },
 	{ NULL },
 };
@@ -190,10 +274,11 @@ const struct command command_rank = {
 	.description =
 		"Orders the whole suite for a range, likeliest failures first. A budget marks "
 		"some tests as selected. The format ids prints only those, one to a line, and a "
-		"runner's name prints them as that runner takes them.",
+		"runner's name prints them as that runner takes them. With a budget, the report "
+		"begins with the blind spots; markdown is that report for a pull request.",
 	.most_operands = 1,
 	.reports = true,
-	.own_formats = (const char *const[]){ "ids", NULL },
+	.own_formats = (const char *const[]){ "ids", "markdown", NULL },
 	.more_formats = runner_format,
 	.options = options,
 	.run = run_rank,

@@ -20,23 +20,43 @@ int shard_parse(struct shard *out, const char *text, struct error *err)
 		    text);
 }
 
+struct candidates candidates_of(const struct ranking *ranking, struct arena *arena)
+{
+	const struct pair *pair = ranking->weighing->pair;
+	struct candidates candidates = {
+		.count = pair->suite.count,
+		.order = ranking->order,
+		.wanted = ranking->wanted,
+		.seconds = pair->suite.seconds,
+		.test_edits = pair->test_edits,
+		.total_seconds = pair->suite.total_seconds,
+		.rulings = rulings_of(pair, &ranking->weighing->settings, arena),
+	};
+
+	if (!pair->coverage.present)
+		candidates.test_edits.row_count = 0;
+	for (size_t edit = 0; edit < pair->churn->edit_count; edit++)
+		candidates.reachable_edits += pair->edit_reach[edit] == REACH_TESTED;
+	return candidates;
+}
+
 struct walk {
-	const struct pair *pair;
+	const struct candidates *candidates;
 	bool *selected, *reached;
-	struct test_selection *selection;
+	struct test_selection selection;
 };
 
 static void take(struct walk *walk, uint32_t test)
 {
-	const struct incidence *test_edits = &walk->pair->test_edits;
+	const struct incidence *test_edits = &walk->candidates->test_edits;
 
 	walk->selected[test] = true;
-	walk->selection->count++;
-	walk->selection->seconds += walk->pair->suite.seconds[test];
-	for (size_t i = 0; i < incidence_size(test_edits, test); i++) {
+	walk->selection.count++;
+	walk->selection.seconds += walk->candidates->seconds[test];
+	for (size_t i = 0; test_edits->row_count && i < incidence_size(test_edits, test); i++) {
 		uint32_t edit = incidence_row(test_edits, test)[i];
 
-		walk->selection->reached_edits += !walk->reached[edit];
+		walk->selection.reached_edits += !walk->reached[edit];
 		walk->reached[edit] = true;
 	}
 }
@@ -45,70 +65,72 @@ static bool fits(const struct walk *walk, struct budget budget, uint32_t test)
 {
 	/* Sums in another order differ in their last digits, and 100% must hold everything. */
 	static const double slack = 1 + 1e-9;
-	const struct test_selection *selection = walk->selection;
-	const struct suite *suite = &walk->pair->suite;
+	const struct test_selection *selection = &walk->selection;
+	const struct candidates *candidates = walk->candidates;
 
 	if (budget.kind == BUDGET_TESTS)
 		return (double)selection->count < budget.amount;
 	/* Without coverage nothing is known to be enough. */
 	if (budget.kind == BUDGET_CHANGES)
-		return !walk->pair->coverage.present ||
+		return !candidates->test_edits.row_count ||
 		       (double)selection->reached_edits * slack <
 			       budget.amount * (double)selection->reachable_edits;
-	return selection->seconds + suite->seconds[test] <=
-	       budget_seconds(budget, suite->total_seconds) * slack;
+	return selection->seconds + candidates->seconds[test] <=
+	       budget_seconds(budget, candidates->total_seconds) * slack;
 }
 
-static struct walk start_walk(struct test_selection *selection, const struct pair *pair,
-			      struct arena *arena)
+static struct walk start_walk(const struct candidates *candidates, struct arena *arena)
 {
-	struct walk walk = {
-		.pair = pair,
-		.selected = arena_array(arena, pair->suite.count, sizeof *walk.selected),
-		.reached = arena_array(arena, pair->churn->edit_count, sizeof *walk.reached),
-		.selection = selection,
-	};
+	bool *selected = arena_array(arena, candidates->count, sizeof *selected);
+	bool *reached = arena_array(arena, candidates->test_edits.column_count, sizeof *reached);
 
-	*selection =
-		(struct test_selection){ .selected = walk.selected, .edit_reached = walk.reached };
-	for (size_t edit = 0; edit < pair->churn->edit_count; edit++)
-		selection->reachable_edits += pair->edit_reach[edit] == REACH_TESTED;
-	return walk;
+	return (struct walk){ candidates,
+			      selected,
+			      reached,
+			      { .selected = selected,
+				.edit_reached = reached,
+				.reachable_edits = candidates->reachable_edits,
+				.rulings = candidates->rulings } };
 }
 
-static void list_selected(struct test_selection *selection, const struct ranking *ranking,
-			  struct arena *arena)
+static struct test_selection end_walk(struct walk *walk, struct arena *arena)
 {
-	uint32_t *tests = arena_array(arena, selection->count, sizeof *tests);
+	const uint32_t *order = walk->candidates->order;
+	uint32_t *tests = arena_array(arena, walk->selection.count, sizeof *tests);
 
-	for (size_t i = 0, count = 0; count < selection->count; i++)
-		if (selection->selected[ranking->order[i]])
-			tests[count++] = ranking->order[i];
-	selection->tests = tests;
+	for (size_t i = 0, count = 0; count < walk->selection.count; i++)
+		if (walk->selected[order[i]])
+			tests[count++] = order[i];
+	walk->selection.tests = tests;
+	return walk->selection;
+}
+
+struct test_selection candidates_select(const struct candidates *candidates, struct budget budget,
+					struct arena *arena)
+{
+	const struct rulings *rulings = &candidates->rulings;
+	struct walk walk = start_walk(candidates, arena);
+
+	for (uint32_t test = 0; test < candidates->count; test++)
+		if (rulings->by_test[test] == RULING_ALWAYS)
+			take(&walk, test);
+	for (size_t i = 0; i < candidates->count; i++) {
+		uint32_t test = candidates->order[i];
+
+		if (!walk.selected[test] && rulings->by_test[test] != RULING_NEVER &&
+		    (rulings->whole_suite_for ||
+		     (candidates->wanted[test] && fits(&walk, budget, test))))
+			take(&walk, test);
+	}
+	return end_walk(&walk, arena);
 }
 
 struct test_selection selection_of(const struct ranking *ranking, struct budget budget,
 				   struct arena *arena)
 {
-	const struct pair *pair = ranking->weighing->pair;
-	struct test_selection selection;
-	struct walk walk = start_walk(&selection, pair, arena);
-	struct rulings rulings = rulings_of(pair, &ranking->weighing->settings, arena);
+	struct candidates candidates = candidates_of(ranking, arena);
 
-	for (uint32_t test = 0; test < pair->suite.count; test++)
-		if (rulings.by_test[test] == RULING_ALWAYS)
-			take(&walk, test);
-	for (size_t i = 0; i < pair->suite.count; i++) {
-		uint32_t test = ranking->order[i];
-
-		if (!walk.selected[test] && rulings.by_test[test] != RULING_NEVER &&
-		    (rulings.whole_suite_for ||
-		     (ranking->wanted[test] && fits(&walk, budget, test))))
-			take(&walk, test);
-	}
-	selection.rulings = rulings;
-	list_selected(&selection, ranking, arena);
-	return selection;
+	return candidates_select(&candidates, budget, arena);
 }
 
 struct piece {
@@ -160,16 +182,13 @@ struct test_selection selection_shard(const struct test_selection *whole,
 				      const struct ranking *ranking, struct shard shard,
 				      struct arena *arena)
 {
-	const struct pair *pair = ranking->weighing->pair;
+	struct candidates candidates = candidates_of(ranking, arena);
 	bool *mine = arena_array(arena, whole->count, sizeof *mine);
-	struct test_selection part;
-	struct walk walk = start_walk(&part, pair, arena);
+	struct walk walk = start_walk(&candidates, arena);
 
-	shard_deal(mine, whole->tests, whole->count, pair->suite.seconds, shard);
+	shard_deal(mine, whole->tests, whole->count, candidates.seconds, shard);
 	for (size_t i = 0; i < whole->count; i++)
 		if (mine[i])
 			take(&walk, whole->tests[i]);
-	part.rulings = whole->rulings;
-	list_selected(&part, ranking, arena);
-	return part;
+	return end_walk(&walk, arena);
 }

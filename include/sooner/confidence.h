@@ -1,0 +1,60 @@
+/* What a budget would have caught, by making again the selections for past failing runs. */
+#ifndef SOONER_CONFIDENCE_H
+#define SOONER_CONFIDENCE_H
+
+#include "sooner/triage.h"
+
+enum { USUAL_TRIALS = 40, BUDGET_STEPS = 31 };
+
+/* Shares of the suite's time, rising from 0 to 1, closer where they are small. */
+extern const double budget_steps[BUDGET_STEPS];
+
+/* A failing cycle, and the ranking that would have been made just before it. */
+struct past_trial {
+	struct candidates candidates;
+	const uint32_t *failing; /* those of the cycle's failing tests that were known by then */
+	size_t failing_count, failure_count;
+};
+
+struct trials {
+	const struct past_trial *items;
+	size_t count;
+	size_t without_change; /* had no commit to compare, so were ranked by history alone */
+	size_t partial;	       /* ran less than half the suite, so may hide failures */
+	/* Beside budget_steps: the share of the trials in which a selected test failed. */
+	double caught[BUDGET_STEPS];
+};
+
+struct trial_plan {
+	const struct settings *settings;
+	const struct strategy *strategy;
+	struct budget budget; /* the trials hold for any other too, unless NEEDS_BUDGET */
+	size_t limit;	      /* the newest so many failing cycles */
+};
+
+/* The result lives in the arena, and stands alone. */
+int trials_load(struct trials *out, struct workspace *workspace, const struct trial_plan *plan,
+		struct arena *arena, struct progress *progress, struct error *err);
+
+struct haul {
+	size_t runs; /* in which a selected test failed */
+	size_t failures, all_failures;
+};
+
+struct haul trials_haul(const struct trials *trials, struct budget budget);
+
+/* 95% or 0.95. Fails with ERR_USAGE. */
+int confidence_parse(double *out, const char *text, struct error *err);
+/* How many failing runs to replay for it: enough that one of them may be missed. */
+size_t confidence_usual_trials(double confidence);
+/*
+ * Loads trials, and picks the least step from which on caught / (trials + 1) is at least the
+ * confidence: the run to come is counted as a miss. If the order depends on the budget, the trials
+ * are made again for it, and it is raised until they bear it out. Fails with ERR_MISSING if there
+ * are too few trials, or no budget is enough.
+ */
+int confidence_find(struct budget *budget, struct trials *trials, struct workspace *workspace,
+		    struct trial_plan plan, double confidence, struct arena *arena,
+		    struct progress *progress, struct error *err);
+
+#endif

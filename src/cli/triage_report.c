@@ -1,0 +1,204 @@
+#include "config.h"
+
+#include "triage_report.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_SPOTS = 5 };
+
+static void print_group(const struct blind_group *group, enum blind_kind kind)
+{
+	struct buffer label = { 0 };
+
+	print_line("  %-11s %s", blind_kind_name(kind), group->summary);
+	for (size_t i = 0; i < MIN(group->count, MOST_SPOTS); i++) {
+		buffer_truncate(&label, 0);
+		blind_spot_label(&label, &group->spots[i]);
+		print_line("%16s%s (%s)", "", buffer_text(&label), group->spots[i].what);
+	}
+	if (group->count > MOST_SPOTS)
+		print_line("%16sand %zu more; --format json lists all", "",
+			   group->count - MOST_SPOTS);
+	buffer_release(&label);
+}
+
+void triage_print(const struct triage *triage, struct arena *arena)
+{
+	struct triage_lines lines = triage_lines(triage, arena);
+
+	print_exact(blind_spots_any(&triage->blind) ? "\nBlind spots\n"
+						    : "\nBlind spots: none known\n");
+	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++)
+		if (triage->blind.groups[kind].summary)
+			print_group(&triage->blind.groups[kind], kind);
+	print_exact("\n");
+	print_line("Budget: %s", budget_text(triage->budget).text);
+	for (size_t i = 0; i < lines.count; i++)
+		print_line("  %-11s %s", lines.items[i].label, lines.items[i].text);
+	print_exact("\n");
+}
+
+void triage_note_blind_spots(const struct blind_spots *blind)
+{
+	for (size_t kind = 0; kind < BLIND_KIND_COUNT; kind++)
+		if (blind->groups[kind].summary)
+			print_note("blind spot: %s", blind->groups[kind].summary);
+}
+
+static json_t *json_count(size_t count)
+{
+	return json_integer((json_int_t)count);
+}
+
+static json_t *json_share(size_t part, size_t whole)
+{
+	return json_number(whole ? (double)part / (double)whole : NAN);
+}
+
+static json_t *json_spots(const struct blind_group *group)
+{
+	json_t *spots = json_array();
+
+	for (size_t i = 0; i < group->count; i++) {
+		const struct blind_spot *spot = &group->spots[i];
+
+		json_array_append_new(
+			spots,
+			json_pack("{s:o, s:o, s:o, s:o}", "path", json_text(spot->path), "line",
+				  spot->line ? json_count(spot->line) : json_null(), "name",
+				  json_text(spot->name), "what", json_text(spot->what)));
+	}
+	return spots;
+}
+
+static json_t *json_blind(const struct blind_spots *blind)
+{
+	json_t *groups = json_array();
+
+	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++)
+		if (blind->groups[kind].summary)
+			json_array_append_new(
+				groups, json_pack("{s:s, s:o, s:o}", "kind", blind_kind_name(kind),
+						  "summary", json_text(blind->groups[kind].summary),
+						  "spots", json_spots(&blind->groups[kind])));
+	return groups;
+}
+
+static json_t *json_selection(const struct test_selection *selection, const struct pair *pair)
+{
+	json_t *object = json_object();
+
+	json_object_set_new(object, "tests", json_count(selection->count));
+	json_object_set_new(object, "seconds", json_number(selection->seconds));
+	json_object_set_new(object, "changes", json_count(pair->churn->edit_count));
+	json_object_set_new(object, "reachable_changes", json_count(selection->reachable_edits));
+	json_object_set_new(object, "reached_changes", json_count(selection->reached_edits));
+	json_object_set_new(object, "reached_share",
+			    json_share(selection->reached_edits, selection->reachable_edits));
+	json_object_set_new(object, "whole_suite_for",
+			    json_text(selection->rulings.whole_suite_for));
+	return object;
+}
+
+static json_t *json_rest(struct left_out rest)
+{
+	return json_pack("{s:o, s:o, s:o, s:o}", "tests", json_count(rest.count), "seconds",
+			 json_number(rest.seconds), "tests_reaching_changes",
+			 json_count(rest.reaching), "unreached_changes", json_count(rest.edits));
+}
+
+static json_t *json_cover(const struct cover *cover, const struct suite *suite)
+{
+	if (!cover->count)
+		return json_null();
+
+	json_t *tests = json_array();
+
+	for (size_t i = 0; i < cover->count; i++)
+		json_array_append_new(tests, json_text(suite->names[cover->tests[i]]));
+	return json_pack("{s:o, s:b, s:o}", "seconds", json_number(cover->seconds), "exact",
+			 cover->is_exact, "ids", tests);
+}
+
+static json_t *json_history(const struct trials *trials, const struct haul *haul)
+{
+	if (!trials || !trials->count)
+		return json_null();
+
+	json_t *object = json_object(), *curve = json_array();
+
+	for (size_t i = 0; i < BUDGET_STEPS; i++)
+		json_array_append_new(curve, json_pack("{s:f, s:f}", "time_share", budget_steps[i],
+						       "caught_share", trials->caught[i]));
+	json_object_set_new(object, "failing_runs", json_count(trials->count));
+	json_object_set_new(object, "caught_runs", json_count(haul->runs));
+	json_object_set_new(object, "caught_share", json_share(haul->runs, trials->count));
+	json_object_set_new(object, "failures", json_count(haul->all_failures));
+	json_object_set_new(object, "caught_failures", json_count(haul->failures));
+	json_object_set_new(object, "runs_without_commit", json_count(trials->without_change));
+	json_object_set_new(object, "partial_runs", json_count(trials->partial));
+	json_object_set_new(object, "curve", curve);
+	return object;
+}
+
+void triage_add_json(json_t *report, const struct triage *triage)
+{
+	const struct pair *pair = triage->ranking->weighing->pair;
+	struct short_text budget = budget_text(triage->budget);
+
+	json_object_set_new(report, "blind_spots", json_blind(&triage->blind));
+	json_object_set_new(report, "budget",
+			    json_text(triage->budget.kind == BUDGET_NONE ? NULL : budget.text));
+	json_object_set_new(report, "selection", json_selection(&triage->selection, pair));
+	json_object_set_new(report, "left_out", json_rest(triage_left_out(triage)));
+	json_object_set_new(report, "least_time", json_cover(&triage->cover, &pair->suite));
+	json_object_set_new(report, "history", json_history(triage->trials, &triage->haul));
+}
+
+static int add_gate(unsigned *gates, const char *name, struct arena *arena, struct error *err)
+{
+	struct buffer known = { 0 };
+
+	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++) {
+		if (strcmp(name, blind_kind_name(kind)) == 0) {
+			*gates |= 1u << kind;
+			buffer_release(&known);
+			return 0;
+		}
+		buffer_printf(&known, "%s%s", kind ? ", " : "", blind_kind_name(kind));
+	}
+	return fail(err, ERR_USAGE, "--fail-on takes %s, not '%s'", buffer_finish(&known, arena),
+		    name);
+}
+
+int call_gates(unsigned *out, struct call *call, struct error *err)
+{
+	struct text_list lists = call_options(call, "fail-on");
+
+	*out = 0;
+	for (size_t i = 0; i < lists.count; i++) {
+		char *rest = arena_strdup(&call->arena, lists.items[i]);
+
+		for (const char *name; (name = strtok_r(rest, ", ", &rest));)
+			if (add_gate(out, name, &call->arena, err) < 0)
+				return -1;
+	}
+	/* An unset variable in a script must not switch the gate off. */
+	return lists.count && !*out ? add_gate(out, "", &call->arena, err) : 0;
+}
+
+bool gates_hold(unsigned gates, const struct blind_spots *blind, const struct pair *pair)
+{
+	bool any = false;
+
+	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++) {
+		const char *why =
+			gates >> kind & 1 ? blind_spots_objection(blind, pair, kind) : NULL;
+
+		if (why)
+			print_note("--fail-on %s: %s", blind_kind_name(kind), why);
+		any |= why != NULL;
+	}
+	return any;
+}

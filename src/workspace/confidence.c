@@ -1,0 +1,113 @@
+#include "config.h"
+
+#include "sooner/confidence.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double rounding = 1e-9;
+
+const double budget_steps[BUDGET_STEPS] = {
+	0,   0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.08,
+	0.1, 0.12,  0.15,  0.2,	  0.25, 0.3,  0.35, 0.4,  0.45, 0.5,  0.55,
+	0.6, 0.65,  0.7,   0.75,  0.8,	0.85, 0.9,  0.95, 1,
+};
+
+struct haul trials_haul(const struct trials *trials, struct budget budget)
+{
+	struct haul haul = { 0 };
+
+	for (size_t i = 0; i < trials->count; i++) {
+		const struct past_trial *trial = &trials->items[i];
+		struct arena scratch = { 0 };
+		const bool *selected =
+			candidates_select(&trial->candidates, budget, &scratch).selected;
+		size_t found = 0;
+
+		for (size_t f = 0; f < trial->failing_count; f++)
+			found += selected[trial->failing[f]];
+		haul.runs += found > 0;
+		haul.failures += found;
+		haul.all_failures += trial->failure_count;
+		arena_release(&scratch);
+	}
+	return haul;
+}
+
+int confidence_parse(double *out, const char *text, struct error *err)
+{
+	bool is_percent = text_ends_with(text, "%");
+	char *number = xstrndup(text, strlen(text) - is_percent);
+	bool is_number = number_parse(out, number);
+
+	free(number);
+	*out /= is_percent ? 100 : 1;
+	if (is_number && *out > 0 && *out <= 0.999 + rounding)
+		return 0;
+	return fail(err, ERR_USAGE,
+		    "'%s' is no confidence; give a share above 0%% and up to 99.9%%, such as 95%%",
+		    text);
+}
+
+static size_t least_trials(double confidence)
+{
+	return (size_t)fmax(ceil(confidence / (1 - confidence) - rounding), 1);
+}
+
+size_t confidence_usual_trials(double confidence)
+{
+	return MAX(2 * least_trials(confidence) + 2, USUAL_TRIALS);
+}
+
+static bool is_borne_out(const struct trials *trials, size_t step, double confidence)
+{
+	double count = (double)trials->count;
+
+	return trials->caught[step] * count / (count + 1) + rounding >= confidence;
+}
+
+static int least_step(size_t *out, const struct trials *trials, double confidence,
+		      struct error *err)
+{
+	size_t needed = least_trials(confidence), step = BUDGET_STEPS;
+
+	if (trials->count < needed)
+		return fail(err, ERR_MISSING,
+			    "too little history: a confidence of %g%% needs %zu failing run%s to "
+			    "replay, and there %s %zu; choose a budget instead",
+			    confidence * 100, needed, plural(needed),
+			    trials->count == 1 ? "is" : "are", trials->count);
+	/* A test that just fits can push others out, so a larger budget may catch less. */
+	while (step && is_borne_out(trials, step - 1, confidence))
+		step--;
+	if (step == BUDGET_STEPS)
+		return fail(err, ERR_MISSING,
+			    "no budget gives a confidence of %g%%: even 100%% would have caught "
+			    "only %.0f of the last %zu failing runs; in the others, only new or "
+			    "excluded tests failed",
+			    confidence * 100, trials->caught[step - 1] * (double)trials->count,
+			    trials->count);
+	*out = step;
+	return 0;
+}
+
+int confidence_find(struct budget *budget, struct trials *trials, struct workspace *workspace,
+		    struct trial_plan plan, double confidence, struct arena *arena,
+		    struct progress *progress, struct error *err)
+{
+	bool depends = strategy_needs(plan.strategy, plan.settings) & NEEDS_BUDGET;
+	size_t step;
+
+	plan.budget = (struct budget){ BUDGET_TIME_SHARE, 1 };
+	if (trials_load(trials, workspace, &plan, arena, progress, err) < 0 ||
+	    least_step(&step, trials, confidence, err) < 0)
+		return -1;
+	do {
+		plan.budget.amount = budget_steps[step];
+		if (depends && trials_load(trials, workspace, &plan, arena, progress, err) < 0)
+			return -1;
+	} while (!is_borne_out(trials, step, confidence) && ++step < BUDGET_STEPS);
+	*budget = plan.budget;
+	return 0;
+}
