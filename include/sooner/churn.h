@@ -140,6 +140,7 @@ void churn_free(struct churn *churn);
 /* Diversities under one setting of the kernel. Deleted and added units have 1. */
 struct churn_weights {
 	const double *unit_diversity, *edit_size;
+	const bool *is_coarse; /* by unit: too large for the kernel to see whole */
 };
 
 /* Fast enough for every key press: it neither parses nor aligns. */

@@ -33,6 +33,7 @@ struct churn_weights churn_weigh(const struct churn *churn, const struct kernel_
 	const struct edit_cost *costs = churn->internals->costs;
 	double *sizes = arena_array(arena, churn->edit_count, sizeof *sizes);
 	double *diversities = arena_array(arena, churn->unit_count, sizeof *diversities);
+	bool *is_coarse = arena_array(arena, churn->unit_count, sizeof *is_coarse);
 	struct kernel_scratch scratch = { 0 };
 
 	for (size_t i = 0; i < churn->edit_count; i++) {
@@ -42,6 +43,10 @@ struct churn_weights churn_weigh(const struct churn *churn, const struct kernel_
 			sizes[i] = sizes[i - 1];
 		else
 			sizes[i] = even_share(costs[i].whole, kernel, &scratch);
+		if (kernel->scope == SCOPE_WHOLE && costs[i].whole)
+			is_coarse[churn->edits[i].unit] =
+				MAX(costs[i].whole->site.old.count,
+				    costs[i].whole->site.new.count) == TREE_NODE_LIMIT;
 	}
 	for (size_t i = 0; i < churn->unit_count; i++) {
 		const struct churn_unit *unit = &churn->units[i];
@@ -52,5 +57,5 @@ struct churn_weights churn_weigh(const struct churn *churn, const struct kernel_
 		diversities[i] = 1 - similarity;
 	}
 	free(scratch.cells.items);
-	return (struct churn_weights){ diversities, sizes };
+	return (struct churn_weights){ diversities, sizes, is_coarse };
 }
