@@ -22,17 +22,24 @@ static int find_ancestors(uint32_t **out, struct load *load, const struct names 
 	return repo_distances(*out, load->repo, start, commits, false, load->progress, err);
 }
 
-/* Without a commit only the date can tell. A cycle with neither is taken as past. */
-static unsigned role_by_date(const struct pair *pair, const struct cycle *cycle)
+/*
+ * For a cycle of no commit, of another branch, or of a commit that this clone lacks, only dates can
+ * tell. One with no date at all is taken as past.
+ */
+static unsigned role_by_date(struct load *load, const struct cycle *cycle)
 {
-	const struct version *to = &pair->range.to;
-	unsigned role = 0;
+	const struct pair_coverage *coverage = &load->pair->coverage;
+	const struct version *to = &load->pair->range.to;
+	bool is_later = !cycle->commit && cycle->started > (double)coverage->version.time;
+	struct version commit;
+	struct error absent;
 
-	if (to->is_work_tree || !(cycle->started >= (double)to->time))
-		role |= CYCLE_PAST;
-	if (!pair->coverage.present || cycle->started > (double)pair->coverage.version.time)
-		role |= CYCLE_LATER;
-	return role;
+	if (!to->is_work_tree &&
+	    (cycle->started >= (double)to->time ||
+	     (cycle->commit && repo_resolve(&commit, load->repo, cycle->commit, &absent) == 0 &&
+	      commit.time >= to->time)))
+		return 0;
+	return CYCLE_PAST | (is_later || !coverage->present ? CYCLE_LATER : 0);
 }
 
 static int find_roles(uint8_t *roles, struct load *load, struct error *err)
@@ -58,12 +65,7 @@ static int find_roles(uint8_t *roles, struct load *load, struct error *err)
 			       (before_from[commit] != NO_INDEX || before_to[commit] != NO_INDEX);
 
 		if (!related) {
-			/* Other branches, and commits that this clone lacks, can still teach. */
-			roles[i] = (uint8_t)role_by_date(pair, cycle);
-			if (cycle->commit && !range->to.is_work_tree && isnan(cycle->started))
-				roles[i] = 0;
-			else if (cycle->commit && covered)
-				roles[i] &= CYCLE_PAST;
+			roles[i] = (uint8_t)role_by_date(load, cycle);
 			continue;
 		}
 		roles[i] = before_to[commit] == 0 && !range->to.is_work_tree ? CYCLE_OUTCOME

@@ -147,3 +147,21 @@ def test_eval_takes_a_table_of_faults(changed):
     assert "1 of the faults" in done.stderr
     strangers = changed.report("none.csv", "fault,test\nA,gone\n")
     assert "'gone'" in changed.sooner("eval", "v1..v2", "--faults", strangers, status=3).stderr
+
+
+def test_results_of_later_commits_stay_hidden_whatever_their_dates(changed):
+    before = changed.ids("v1..v2", "-s", "recent")
+    changed.commit({"a.txt": "1"})
+    changed.sooner("import", "--date", "2001-01-01",
+                   changed.report("r.xml", junit(SECONDS, failing={"doubles"})))
+    assert changed.ids("v1..v2", "-s", "recent") == before
+    assert changed.ids("-s", "recent")[0] == "doubles" != before[0]
+
+
+def test_results_of_an_older_branch_teach(calc):
+    calc.git("checkout", "-q", "-b", "side")
+    calc.commit({"a.txt": "1"})
+    calc.sooner("import", calc.report("r.xml", junit({"doubles": 4, "own": 1}, {"doubles"})))
+    calc.git("checkout", "-q", "main")
+    calc.commit(edited(CLIP))
+    assert calc.ids("v1..HEAD", "-s", "recent") == ["doubles", "broad", "adds", "clips"]
