@@ -151,14 +151,6 @@ static void print_text(const struct pair *pair, struct table *table)
 		print_line("%s: changed, but not compared as source", pair->other_files.items[i]);
 }
 
-static bool changes_a_declaration(const struct churn *churn)
-{
-	for (size_t i = 0; i < churn->unit_count; i++)
-		if (churn->units[i].status != UNIT_ADDED && churn->units[i].define_count)
-			return true;
-	return false;
-}
-
 static struct table hot_spot_table(const struct hot_spots *spots, struct arena *arena)
 {
 	static const struct column columns[] = {
@@ -240,12 +232,6 @@ static int run_churn(struct call *call, struct error *err)
 		return run_hot_spots(call, err);
 	if (call_pair(&pair, call, PAIR_CHANGES, err) < 0)
 		return -1;
-	/* Only mentions in unchanged files need the whole pair. */
-	if (pair->coverage.present && changes_a_declaration(pair->churn)) {
-		pair_free(pair);
-		if (call_pair(&pair, call, PAIR_WHOLE, err) < 0)
-			return -1;
-	}
 
 	const struct weighing *weighing = weighing_of(pair, call->settings, &call->arena);
 	struct table table = unit_table(weighing, &call->arena);

@@ -116,8 +116,8 @@ void changes_moved(struct app *app);
 void changes_next_missed(struct app *app);
 
 /* churn_list.c */
-void changes_draw(struct app *app, const struct panel *panel);
-void changes_text(struct buffer *out, struct app *app, size_t row);
+void changes_draw(struct app *app, const struct panel *unopened);
+void changes_text(struct buffer *out, struct app *app, size_t index);
 void reach_describe(struct buffer *out, enum reach reach, size_t tests);
 
 /* churn_tests.c */
@@ -125,7 +125,7 @@ void unit_tests_build(struct app *app);
 /* NULL if the list is empty. */
 const struct test_row *unit_tests_selected(struct app *app);
 void unit_tests_draw(struct app *app, const struct panel *panel);
-void unit_tests_text(struct buffer *out, struct app *app, size_t row);
+void unit_tests_text(struct buffer *out, struct app *app, size_t index);
 void unit_tests_moved(struct app *app);
 void unit_tests_open(struct app *app);
 
@@ -160,7 +160,7 @@ struct source_line {
 	struct byte_spans marks; /* those that touch it */
 };
 
-struct source_line source_line_of(const struct view_side *side, uint32_t line);
+struct source_line source_line_of(const struct view_side *side, uint32_t number);
 bool source_lines_equal(struct source_line a, struct source_line b);
 /* The column at which a byte of the line is shown. */
 int source_line_column(struct source_line line, uint32_t byte);

@@ -150,7 +150,8 @@ static void draw_spots(struct hot_pane *pane, const struct panel *panel)
 {
 	const struct hot_spots *spots = &pane->spots;
 	int cols = panel->inside.width;
-	struct shown shown = { spots, (int)MIN(spots->pair_count, (size_t)cols / 5) };
+	struct shown shown = { spots,
+			       (int)MIN(spots->pair_count, (size_t)cols / (cols < 120 ? 7 : 3)) };
 	size_t name_cols = 12, path_cols = 4, latest_cols = 6;
 
 	for (const struct hot_spot *spot = spots->items; spot < spots->items + spots->count;
@@ -164,8 +165,8 @@ static void draw_spots(struct hot_pane *pane, const struct panel *panel)
 	const struct grid_column columns[] = {
 		[COLUMN_CHANGES] = { "pairs", 5, .align = ALIGN_RIGHT },
 		[COLUMN_DIVERSITY] = { "div.", 5, .align = ALIGN_RIGHT },
-		[COLUMN_NAME] = { "unit", MIN((int)name_cols, cols / 4), .grows = cols < 120 },
-		[COLUMN_PATH] = { "file", MIN((int)path_cols, cols / 5) },
+		[COLUMN_NAME] = { "unit", MIN((int)name_cols, cols / 5), .grows = cols < 120 },
+		[COLUMN_PATH] = { "file", MIN((int)path_cols, cols / (cols < 120 ? 4 : 6)) },
 		[COLUMN_WHEN] = { "when", MAX(shown.when_cols, 4), .minor = 1 },
 		[COLUMN_LATEST] = { "latest", MIN((int)latest_cols, cols / 8) },
 		[COLUMN_SUBJECT] = { "", cols < 120 ? 0 : 10, .grows = true, .cuts_end = true,

@@ -156,8 +156,10 @@ static void draw_footer(struct app *app, const struct panel *panel)
 		buffer_puts(&text, row->remark);
 	} else {
 		const struct churn_unit *unit = &pair->churn->units[row->unit];
-		size_t missed = 0;
+		size_t missed = 0, mentions = 0;
 
+		for (size_t i = 0; i < pair->mention_count; i++)
+			mentions += pair->mentions[i].unit == row->unit;
 		for (size_t i = 0; i < unit->edit_count; i++)
 			missed += pair->edit_reach[unit->first_edit + i] == REACH_NONE;
 		buffer_printf(
@@ -167,6 +169,9 @@ static void draw_footer(struct app *app, const struct panel *panel)
 		if (row->tests && missed)
 			buffer_printf(&text, "; none reaches %zu of its %zu edit%s", missed,
 				      unit->edit_count, plural(unit->edit_count));
+		if (mentions)
+			buffer_printf(&text, "; mentioned in %zu function%s", mentions,
+				      plural(mentions));
 	}
 	churn_footer(panel, STYLE_PLAIN, text.data);
 	buffer_release(&text);

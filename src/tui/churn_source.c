@@ -85,7 +85,7 @@ static void draw_margin(struct pen *pen, const struct page *page, const struct s
 		pen_printf(pen, STYLE_PLAIN, "%*s", page->tests_cols, "?");
 }
 
-static void draw_gutter(struct pen *pen, const struct page *page, uint32_t line, char sign,
+static void draw_gutter(struct pen *pen, const struct page *page, uint32_t line, int sign,
 			unsigned style)
 {
 	if (line)
@@ -279,7 +279,7 @@ static void draw_footer(const struct page *page, const struct panel *panel)
 		buffer_printf(&text, "edits %zu-%zu", first + 1, first + count);
 	else
 		buffer_printf(&text, "edit %zu", first + 1);
-	buffer_printf(&text, " of %zu: %s %s; ", pair->churn->units[reading->unit].edit_count,
+	buffer_printf(&text, " of %zu: %s (%s); ", pair->churn->units[reading->unit].edit_count,
 		      edit->what, edit->kind);
 	reach_describe(&text, reach,
 		       reach == REACH_TESTED ? incidence_size(&pair->edit_tests, index) : 0);

@@ -3,12 +3,18 @@
 
 #include "churn.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+struct file_order {
+	double highest;
+	double measured; /* the summed diversity of the units whose tests are known */
+};
+
 struct sorted_unit {
 	struct change_row row;
-	double file_diversity;
+	struct file_order order;
 	uint32_t file;
 };
 
@@ -101,8 +107,11 @@ static int by_file(const void *left, const void *right)
 {
 	const struct sorted_unit *a = left, *b = right;
 
-	if (a->file_diversity != b->file_diversity)
-		return a->file_diversity > b->file_diversity ? -1 : 1;
+	/* Many files show 1.00, and of those the code under test matters more than its tests. */
+	if (lround(a->order.highest * 100) != lround(b->order.highest * 100))
+		return a->order.highest > b->order.highest ? -1 : 1;
+	if (a->order.measured != b->order.measured)
+		return a->order.measured > b->order.measured ? -1 : 1;
 	if (a->file != b->file)
 		return a->file < b->file ? -1 : 1;
 	return by_diversity(&a->row, &b->row);
@@ -113,7 +122,7 @@ static size_t sort_units(struct sorted_unit *units, const struct board *board,
 {
 	const struct churn *churn = board->pair->churn;
 	bool *covered = arena_array(scratch, churn->unit_count, sizeof *covered);
-	double *highest = arena_array(scratch, churn->file_count, sizeof *highest);
+	struct file_order *files = arena_array(scratch, churn->file_count, sizeof *files);
 	size_t count = 0;
 
 	if (pane->test)
@@ -122,11 +131,15 @@ static size_t sort_units(struct sorted_unit *units, const struct board *board,
 		if (!pane->test || covered[i])
 			units[count++] = unit_row(board, i);
 	for (size_t i = 0; i < churn->file_count; i++)
-		highest[i] = -1;
+		files[i].highest = -1;
+	for (size_t i = 0; i < count; i++) {
+		struct file_order *file = &files[units[i].file];
+
+		file->highest = MAX(file->highest, units[i].row.diversity);
+		file->measured += units[i].row.is_known ? units[i].row.diversity : 0;
+	}
 	for (size_t i = 0; i < count; i++)
-		highest[units[i].file] = MAX(highest[units[i].file], units[i].row.diversity);
-	for (size_t i = 0; i < count; i++)
-		units[i].file_diversity = highest[units[i].file];
+		units[i].order = files[units[i].file];
 	qsort(units, count, sizeof *units, pane->is_flat ? by_diversity : by_file);
 	return count;
 }
@@ -141,7 +154,7 @@ static struct change_row heading_row(const struct pair *pair, const struct sorte
 				  .unit = NO_INDEX,
 				  .path = units->row.path,
 				  .remark = pair->churn->files[units->file].fallback,
-				  .diversity = units->file_diversity,
+				  .diversity = units->order.highest,
 				  .is_known = true };
 
 	for (size_t i = 0; i < count && units[i].file == units->file; i++) {
@@ -180,7 +193,7 @@ static void add_remarks(struct change_list_pane *pane, const struct pair *pair,
 				   churn->files[i].fallback ? churn->files[i].fallback
 							    : "no unit changed");
 	for (size_t i = 0; i < pair->other_files.count; i++)
-		add_remark(pane, pair->other_files.items[i], "not compared as source");
+		add_remark(pane, pair->other_files.items[i], "not compared");
 }
 
 static void add_rows(struct change_list_pane *pane, const struct board *board)

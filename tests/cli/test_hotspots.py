@@ -57,7 +57,7 @@ def test_text_and_csv(history):
     assert lines[4].endswith("v1..v2, since deleted")
     rows = list(csv.reader(
         history.sooner("churn", "--hot-spots", 3, "--format", "csv").stdout.splitlines()))
-    assert rows[0] == ["changes", "diversity", "path", "name", "latest_from", "latest_to", "deleted"]
+    assert rows[0] == "changes diversity path name latest_from latest_to deleted".split()
     assert [row[3] for row in rows[1:]] == ["often", "once", "gone"]
 
 

@@ -8,8 +8,8 @@ from screen import Explorer
 
 def words(explorer, title):
     """The rows under a pane's column titles, without bars and the cursor."""
-    rows = (" ".join(re.sub("[█▏▎▍▌▋▊▉]", "", row[1:]).split()) for row in explorer.pane(title)[2:-1])
-    return [row for row in rows if row]
+    rows = (re.sub("[█▏▎▍▌▋▊▉]", "", row[1:]).split() for row in explorer.pane(title)[2:-1])
+    return [" ".join(row) for row in rows if row]
 
 
 def diversities(project, *args):
@@ -56,8 +56,8 @@ def test_untested_and_unknown_are_told_apart(project):
     with Explorer(project, "v1..v2", size=(200, 50)) as explorer:
         explorer.press("2")
         rows = "\n".join(words(explorer, "Changes: 2 with edits that no test reaches, 4 of unk"))
-        for expected in (r"part \S+ 1 ! in part", r"never \S+ 0 ! no test", r"far \S+ \? unmeasured",
-                         r"limit \S+ \? outside", r"\+ fresh \? new", "c.c no unit changed",
+        for expected in (r"part \S+ 1 ! in part", r"never \S+ 0 ! no test", r"\+ fresh \? new",
+                         r"far \S+ \? unmeasured", r"limit \S+ \? outside", "c.c no unit changed",
                          "notes.txt not compared", r"run.sh \S+ \? \w+"):
             assert re.search(expected, rows), expected
         seen = set()
@@ -67,7 +67,7 @@ def test_untested_and_unknown_are_told_apart(project):
             assert re.match(r"0\.\d\d +!0", explorer.selected("Source"))
         assert seen == {"part", "never"}
         assert "its file has no coverage" in explorer.press("/far", "Enter")
-        assert "notes.txt: not compared as source." in explorer.press("G", "Enter")
+        assert "notes.txt: not compared." in explorer.press("G", "Enter")
 
 
 def test_without_coverage_nothing_is_zero(bare_history):
@@ -103,8 +103,8 @@ def test_from_a_test_to_the_changes_that_it_covers(calc):
 
 def test_a_declaration_leads_to_its_mentions_and_their_tests(demo):
     with Explorer(demo, "v1.8..v1.9", size=(200, 50)) as explorer:
-        explorer.press("2", "T")
-        assert re.match(r"mentioned in find_exact +units.c:\d+", explorer.selected("Tests of units"))
+        assert "coverage cannot see it; mentioned in" in explorer.press("2", "T")
+        assert re.match(r"mentioned in find_exact +units.c:\d+", explorer.selected("Tests"))
         explorer.press("/fuel", "Enter")
         assert "✗" in explorer.selected("Tests of units")
         explorer.press("C")
@@ -113,7 +113,7 @@ def test_a_declaration_leads_to_its_mentions_and_their_tests(demo):
 
 def test_hot_spots_lead_to_the_latest_pair(calc):
     calc.commit({"calc.c": SECOND.replace("goodbye", "so long").replace("2 * n", "3 * n")}, "v4")
-    calc.commit({"calc.c": FIRST.replace("hello", "so long").replace("2 * n", "3 * n") + "\n"}, "v5")
+    calc.commit({"calc.c": FIRST.replace("hello", "so long").replace("2 * n", "3 * n")}, "v5")
     spots = calc.json("churn", "--hot-spots", 9)["hot_spots"]
     with Explorer(calc, "v2..v3") as explorer:
         explorer.press("2", "H")

@@ -28,7 +28,7 @@ def test_differing_tokens_are_marked_without_colour(calc):
         explorer.press("2", "Enter")
         assert re.fullmatch(rf"{size:.2f} +1│4- +for .*i < n; i\+\+\) +│4\+ +for .*i <= n; i\+\+\)",
                             explorer.selected("Source of sum"))
-        assert "loop condition modified; 1 test reaches it" in explorer.pane("Source")[-1]
+        assert "loop condition (modified); 1 test reaches it" in explorer.pane("Source")[-1]
         assert marked(explorer) == ["<", "<="]
         explorer.press("d")
         assert [row[12:14] for row in explorer.pane("Source")[4:8]] == ["3 ", "4-", "4+", "5 "]
@@ -77,12 +77,12 @@ def test_tabs_wide_characters_and_stray_bytes_stay_in_their_column(project):
 
 
 def test_added_and_deleted_units_take_the_whole_width(project):
-    two_versions(project, "int old(void)\n{\n\treturn 1;\n}\n", "struct fresh { char *name; };\n")
+    two_versions(project, "int old(void)\n{\n\treturn 1;\n}\n", "struct fresh { int n; };\n")
     with Explorer(project, "v1..v2") as explorer:
         explorer.press("2", "Enter")
         assert explorer.selected("Source of old, deleted").endswith("?│1- int old(void)")
         explorer.press("J")
-        assert explorer.selected("Source of fresh, added").endswith("1+ struct fresh { char *name; };")
+        assert explorer.selected("Source of fresh, added").endswith("1+ struct fresh { int n; };")
 
 
 def test_a_file_without_a_grammar_says_so(project):
@@ -116,3 +116,15 @@ def test_the_editor_opens_where_the_line_is_today(calc):
         explorer.press("k", "Enter")
         explorer.press("j", "e")
     assert log.read_text().splitlines() == [f"+{line} {calc.path}/calc.c" for line in (12, 7)]
+
+
+def test_an_edit_deep_in_a_tree_or_far_along_a_line_is_found(project):
+    old = function("g(" + "(" * 400 + "1" + ")" * 400 + ");", "int t[] = {" + "5, " * 10000 + "2};")
+    two_versions(project, old, old.replace("1)", "3)").replace("2}", "4}"))
+    with Explorer(project, "v1..v2") as explorer:
+        explorer.press("2", "Enter")
+        for _ in "source", "trees":
+            assert {"1", "3"} <= set(marked(explorer))
+            explorer.press(".")
+            assert {"2", "4"} <= set(marked(explorer))
+            explorer.press(",", "t")
