@@ -58,9 +58,14 @@ static void give_up(struct app *app)
 	forget(app);
 }
 
+bool answer_is_yes(const char *text)
+{
+	return strcasecmp(text, "y") == 0 || strcasecmp(text, "yes") == 0;
+}
+
 static void take_answer(struct app *app, const char *text)
 {
-	if (strcasecmp(text, "y") == 0 || strcasecmp(text, "yes") == 0)
+	if (answer_is_yes(text))
 		write_files(app);
 	else
 		give_up(app);

@@ -9,6 +9,8 @@ void chart_export(struct app *app, const struct chart *chart, const char *title)
 /* Offers stem and suffix as the name. Copies the text. */
 void text_export(struct app *app, const char *stem, const char *suffix, const char *text);
 
+/* For a prompt that asks "(y/n)". */
+bool answer_is_yes(const char *text);
 void chart_svg(struct buffer *out, const struct chart *chart, const char *title);
 
 #endif

@@ -1,0 +1,250 @@
+/* Triage's slider with its figures, and the chart of what each budget gains. */
+#include "config.h"
+
+#include "triage.h"
+
+#include "chart_export.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define LABEL " %-9s"
+
+static void draw_slider(struct pen pen, const struct triage *triage)
+{
+	struct short_text total =
+		duration_text(triage->ranking->weighing->pair->suite.total_seconds);
+	int cols = pen_room(&pen) - (int)text_width(total.text) - 6;
+	int filled = (int)round(triage_budget_share(triage) * cols);
+
+	pen_put(&pen, STYLE_PLAIN, " 0 ");
+	pen_repeat(&pen, STYLE_ACCENT | STYLE_BOLD, glyph("━", "="), filled);
+	pen_put(&pen, STYLE_ACCENT | STYLE_BOLD, glyph("●", "O"));
+	pen_repeat(&pen, STYLE_DIM, glyph("─", "-"), cols - filled);
+	pen_printf(&pen, STYLE_PLAIN, " %s", total.text);
+}
+
+static void draw_selected(struct pen pen, const struct triage *triage)
+{
+	const struct pair *pair = triage->ranking->weighing->pair;
+	const struct test_selection *selection = &triage->selection;
+	size_t reached = selection->reached_edits, reachable = selection->reachable_edits;
+
+	pen_printf(&pen, STYLE_GOOD | STYLE_BOLD, LABEL, "Selected");
+	pen_printf(&pen, STYLE_BOLD, "%zu", selection->count);
+	pen_printf(&pen, STYLE_PLAIN, " of %zu tests, ", pair->suite.count);
+	pen_put(&pen, STYLE_BOLD, duration_text(selection->seconds).text);
+	if (reachable) {
+		pen_put(&pen, STYLE_PLAIN, "; reaches ");
+		pen_put(&pen, (reached < reachable ? STYLE_WARN : STYLE_GOOD) | STYLE_BOLD,
+			percent_text((double)reached, (double)reachable).text);
+		pen_printf(&pen, STYLE_PLAIN, " of %zu reachable change%s", reachable,
+			   plural(reachable));
+	} else if (pair->churn->edit_count) {
+		pen_put(&pen, STYLE_WARN, "; no test is known to reach a change");
+	}
+}
+
+static void draw_rest(struct pen pen, const struct triage *triage)
+{
+	const struct cover *cover = &triage->cover;
+	struct left_out rest = triage_left_out(triage);
+
+	pen_printf(&pen, STYLE_WARN | STYLE_BOLD, LABEL, "Left out");
+	pen_printf(&pen, STYLE_BOLD, "%zu", rest.count);
+	pen_printf(&pen, STYLE_PLAIN, " test%s, %s", plural(rest.count),
+		   duration_text(rest.seconds).text);
+	if (!cover->count)
+		return;
+	pen_put(&pen, STYLE_PLAIN, cover->is_exact ? "; " : "; at most ");
+	pen_put(&pen, STYLE_BOLD, duration_text(cover->seconds).text);
+	pen_put(&pen, STYLE_PLAIN, " can reach all reachable changes");
+}
+
+static void draw_history(struct pen pen, const struct triage_state *state)
+{
+	size_t count = state->trials.count, caught = state->triage.haul.runs;
+
+	pen_printf(&pen, STYLE_ACCENT | STYLE_BOLD, LABEL, "History");
+	if (state->trials_job) {
+		pen_put(&pen, STYLE_PLAIN, "replaying past failing runs...");
+	} else if (state->trials_problem) {
+		pen_prose(&pen, STYLE_BAD, state->trials_problem, pen_room(&pen));
+	} else if (!count) {
+		pen_put(&pen, STYLE_PLAIN, "no failing run to replay");
+	} else {
+		pen_printf(&pen, STYLE_PLAIN,
+			   "on your last %zu failing run%s, this budget would have caught ", count,
+			   plural(count));
+		pen_put(&pen, STYLE_BOLD, percent_text((double)caught, (double)count).text);
+	}
+}
+
+/* What qualifies the figures goes in the bottom border, where there is always room. */
+static void draw_caveats(struct pen pen, const struct triage_state *state)
+{
+	const char *path = state->triage.selection.rulings.whole_suite_for;
+
+	if (path)
+		pen_printf(&pen, STYLE_WARN | STYLE_BOLD, " %s calls for all tests ", path);
+	if (state->trials.partial)
+		pen_printf(&pen, STYLE_WARN, " %zu past run%s partial ", state->trials.partial,
+			   plural(state->trials.partial));
+	if (state->trials.without_change)
+		pen_printf(&pen, STYLE_WARN, " %zu by history alone ",
+			   state->trials.without_change);
+}
+
+void triage_draw_budget(struct app *app, const struct panel *panel)
+{
+	const struct triage_state *state = triage_state(app);
+	const struct triage *triage = &state->triage;
+	struct pen footer = panel_footer(panel);
+	double seconds = budget_seconds(triage->budget, state->plan.candidates.total_seconds);
+	bool is_share = triage->ranking && triage->budget.kind == BUDGET_TIME_SHARE;
+
+	panel_title(panel, STYLE_PLAIN, "Budget %s%s%s", budget_text(triage->budget).text,
+		    is_share ? " = " : "", is_share ? duration_text(seconds).text : "");
+	if (!triage->ranking)
+		return;
+	draw_slider(pen_at(panel->inside, 0), triage);
+	draw_selected(pen_at(panel->inside, 1), triage);
+	draw_rest(pen_at(panel->inside, 2), triage);
+	draw_history(pen_at(panel->inside, 3), state);
+	draw_caveats(footer, state);
+	if (!triage->selection.rulings.whole_suite_for && !state->trials.partial &&
+	    !state->trials.without_change)
+		app_draw_hints(app, &footer, "budget-less,budget-more budget confidence");
+}
+
+void triage_open_figures(struct app *app)
+{
+	const struct triage *triage = &triage_state(app)->triage;
+	struct arena arena = { 0 };
+
+	if (!triage_is_settled(app))
+		return;
+
+	struct triage_lines lines = triage_lines(triage, &arena);
+
+	popup_open(app, arena_format(&arena, "Budget %s", budget_text(triage->budget).text));
+	for (size_t i = 0; i < lines.count; i++)
+		popup_item(app, lines.items[i].label, "%s", lines.items[i].text);
+	if (triage->cover.count)
+		popup_heading(app, "The tests of the least time");
+	for (size_t i = 0; i < triage->cover.count; i++) {
+		const struct suite *suite = &triage->ranking->weighing->pair->suite;
+		uint32_t test = triage->cover.tests[i];
+
+		popup_item(app, duration_text(suite->seconds[test]).text, "%s", suite->names[test]);
+	}
+	arena_release(&arena);
+}
+
+enum { REACHED, CAUGHT, CURVE_COUNT };
+
+/* A point for each step, and one for the budget in force, so that the legend agrees with it. */
+struct gains {
+	double seconds[BUDGET_STEPS + 1], shares[CURVE_COUNT][BUDGET_STEPS + 1];
+	size_t count;
+	struct series series[CURVE_COUNT];
+	struct chart chart;
+};
+
+static void add_point(struct gains *gains, double seconds, double reached, double caught)
+{
+	gains->seconds[gains->count] = seconds;
+	gains->shares[REACHED][gains->count] = reached;
+	gains->shares[CAUGHT][gains->count++] = caught;
+}
+
+static void add_series(struct gains *gains, size_t curve, const char *label)
+{
+	gains->series[gains->chart.series_count++] = (struct series){
+		.letter = curve == REACHED ? 'R' : 'C',
+		.style = style_of_series(curve),
+		.label = label,
+		.x = gains->seconds,
+		.y = gains->shares[curve],
+		.count = gains->count,
+		.summary = NAN,
+	};
+}
+
+static void trace_gains(struct gains *gains, const struct triage_state *state, bool is_brief)
+{
+	const struct triage *triage = &state->triage;
+	size_t reachable = triage->selection.reachable_edits, trials = state->trials.count;
+	double total = state->plan.candidates.total_seconds, share = triage_budget_share(triage);
+	bool is_time = isfinite(budget_seconds(triage->budget, total));
+
+	*gains = (struct gains){ .chart = { .series = gains->series,
+					    .x = { AXIS_SECONDS, 0, total, "budget" },
+					    .y = { .unit = AXIS_SHARE, .most = 1 },
+					    .has_cursor = is_time,
+					    .cursor = share * total } };
+	for (size_t i = 0; i < BUDGET_STEPS; i++) {
+		if (is_time && i && budget_steps[i - 1] < share && share < budget_steps[i])
+			add_point(gains, share * total,
+				  (double)triage->selection.reached_edits /
+					  (double)MAX(reachable, 1),
+				  (double)triage->haul.runs / (double)MAX(trials, 1));
+		add_point(gains, budget_steps[i] * total, state->plan.reached[i],
+			  state->trials.caught[i]);
+	}
+	if (reachable)
+		add_series(gains, REACHED, is_brief ? "reached" : "reachable changes reached");
+	if (trials)
+		add_series(gains, CAUGHT, is_brief ? "caught" : "past failing runs caught");
+}
+
+/* Most is gained early, so the axis is halved while the curves and the budget stay in view. */
+static double telling_seconds(const struct gains *gains)
+{
+	enum { MOST_HALVINGS = 4 };
+	double needed = gains->chart.cursor, end = gains->chart.x.most;
+
+	for (size_t i = 1; i < gains->count; i++)
+		for (size_t curve = 0; curve < CURVE_COUNT; curve++)
+			if (gains->shares[curve][i] != gains->shares[curve][i - 1])
+				needed = MAX(needed, gains->seconds[i]);
+	for (int i = 0; i < MOST_HALVINGS && needed < end / 2; i++)
+		end /= 2;
+	return end;
+}
+
+void triage_draw_chart(struct app *app, const struct panel *panel)
+{
+	enum { FULL_LABELS_COLS = 60 };
+	const struct triage_state *state = triage_state(app);
+	struct pen footer = panel_footer(panel);
+	struct gains gains;
+
+	panel_title(panel, STYLE_PLAIN, "Gain by budget");
+	if (!state->plan.board)
+		return;
+	trace_gains(&gains, state, panel->inside.width < FULL_LABELS_COLS);
+	if (!gains.chart.series_count) {
+		draw_notice(panel->inside, "No reachable change and no failing run to chart.");
+		return;
+	}
+	gains.chart.x.most = telling_seconds(&gains);
+	chart_draw(&gains.chart, panel->inside);
+	app_draw_hints(app, &footer, "gain-export");
+}
+
+void triage_export_chart(struct app *app)
+{
+	const struct triage_state *state = triage_state(app);
+	struct gains gains;
+
+	if (!triage_is_settled(app))
+		return;
+
+	char *title = xformat("Gain by budget: %s..%s, by %s", app->range.from.name,
+			      app->range.to.name, state->plan.ranking.strategy->name);
+
+	trace_gains(&gains, state, false);
+	chart_export(app, &gains.chart, title);
+	free(title);
+}
