@@ -6,13 +6,7 @@
 #include <stdlib.h>
 
 enum { PANE_CHANGES, PANE_SOURCE, PANE_TESTS, PANE_HOT_SPOTS, PANE_WEIGHTS };
-enum {
-	WIDE_COLS = 150,
-	TALL_ROWS = 32,
-	LEAST_SOURCE_ROWS = 8,
-	WEIGHTS_COLS = 22,
-	POSITION_COLS = 14
-};
+enum { WIDE_COLS = 150, TALL_ROWS = 32, LEAST_SOURCE_ROWS = 8, WEIGHTS_COLS = 22 };
 
 struct churn_state *churn_state(struct app *app)
 {
@@ -32,12 +26,14 @@ void churn_follow(struct app *app)
 	reading_refresh(app);
 }
 
-void churn_footer(const struct panel *panel, unsigned style, const char *text)
+void churn_footer(const struct panel *panel, const struct list *list, unsigned style,
+		  const char *text)
 {
 	struct pen pen = panel_footer(panel);
+	int position_cols = 2 * digits_of(list->count) + 8;
 
 	pen_put(&pen, STYLE_PLAIN, " ");
-	pen_prose(&pen, style, text, MIN((int)text_width(text), pen_room(&pen) - POSITION_COLS));
+	pen_prose(&pen, style, text, MIN((int)text_width(text), pen_room(&pen) - position_cols));
 	pen_put(&pen, STYLE_PLAIN, " ");
 }
 

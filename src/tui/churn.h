@@ -99,8 +99,9 @@ extern const struct view view_churn;
 struct churn_state *churn_state(struct app *app);
 /* Brings the tests and the source up to date with the selection. */
 void churn_follow(struct app *app);
-/* Prose in the bottom border, short of the position. */
-void churn_footer(const struct panel *panel, unsigned style, const char *text);
+/* Prose in the bottom border, short of the position in the list. */
+void churn_footer(const struct panel *panel, const struct list *list, unsigned style,
+		  const char *text);
 
 /* churn_units.c */
 void changes_build(struct app *app);

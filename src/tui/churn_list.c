@@ -173,7 +173,7 @@ static void draw_footer(struct app *app, const struct panel *panel)
 			buffer_printf(&text, "; mentioned in %zu function%s", mentions,
 				      plural(mentions));
 	}
-	churn_footer(panel, STYLE_PLAIN, text.data);
+	churn_footer(panel, &churn_state(app)->changes.list, STYLE_PLAIN, text.data);
 	buffer_release(&text);
 }
 

@@ -103,7 +103,9 @@ static void draw_line(struct pen *pen, const struct page *page, const struct she
 	struct line_pair facing = reading->view.rows[row->place];
 	unsigned colour = side_colours[side];
 
-	draw_gutter(pen, page, row->at[side], row->differs ? "-+"[side] : ' ', colour | STYLE_BOLD);
+	/* Comments and layout differ without marks, and count for nothing. */
+	draw_gutter(pen, page, row->at[side], row->differs ? "-+"[side] : ' ',
+		    line.marks.count ? colour | STYLE_BOLD : STYLE_DIM);
 	/* A line that faces none is marked throughout, and would glare if reversed. */
 	source_line_draw(pen, line, hidden_indent(page, line) + reading->shift,
 			 colour | (facing.old && facing.new ? STYLE_REVERSE : STYLE_BOLD));
@@ -283,7 +285,8 @@ static void draw_footer(const struct page *page, const struct panel *panel)
 		      edit->what, edit->kind);
 	reach_describe(&text, reach,
 		       reach == REACH_TESTED ? incidence_size(&pair->edit_tests, index) : 0);
-	churn_footer(panel, reach == REACH_NONE ? STYLE_BAD : STYLE_PLAIN, text.data);
+	churn_footer(panel, &page->sheet->list, reach == REACH_NONE ? STYLE_BAD : STYLE_PLAIN,
+		     text.data);
 	buffer_release(&text);
 }
 

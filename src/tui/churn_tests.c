@@ -194,7 +194,7 @@ void unit_tests_draw(struct app *app, const struct panel *panel)
 	if (!lead->lacks) {
 		char *text = xformat("# is the place in %s", lead->label);
 
-		churn_footer(panel, STYLE_PLAIN, text);
+		churn_footer(panel, &pane->list, STYLE_PLAIN, text);
 		free(text);
 	}
 }

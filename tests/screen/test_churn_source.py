@@ -103,6 +103,7 @@ def test_a_unit_of_50000_lines(project):
         assert "50003 of 50003" in explorer.text
         explorer.press("t", ",")
         assert marked(explorer) == ["+=", "-="]
+        assert re.search(r"… +━? *\d{6} of \d{6} $", explorer.pane("Trees")[-1])
 
 
 def test_the_editor_opens_where_the_line_is_today(calc):
