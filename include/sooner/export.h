@@ -20,6 +20,8 @@ struct triage {
 
 /* The names of the selected tests, or of the others, in ranked order. */
 struct text_list triage_names(const struct triage *triage, bool selected, struct arena *arena);
+/* Those of the cover, in the same order. */
+struct text_list triage_cover_names(const struct triage *triage, struct arena *arena);
 
 struct left_out {
 	size_t count;
@@ -42,6 +44,9 @@ struct triage_lines {
 };
 
 struct triage_lines triage_lines(const struct triage *triage, struct arena *arena);
+
+/* What weakens the figures of some trials; NULL if nothing does. */
+const char *trials_doubts(const struct trials *trials, struct arena *arena);
 
 /* A summary for a pull request. */
 void export_markdown(struct buffer *out, const struct triage *triage);

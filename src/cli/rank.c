@@ -123,7 +123,7 @@ static void print_ranked(const struct triage *triage, struct call *call,
 
 		json_object_set_new(report, "strategy", json_text(request->strategy->name));
 		if (request->wants_figures)
-			triage_add_json(report, triage);
+			triage_add_json(report, triage, &call->arena);
 		json_object_set_new(report, "tests", table_json(&table));
 		json_print(report);
 		return;
@@ -147,8 +147,12 @@ static int replay_failures(struct triage *triage, struct call *call, const struc
 		if (confidence_find(&triage->budget, trials, call->workspace, plan,
 				    request->confidence, &call->arena, &call->progress, err) < 0)
 			return -1;
-		print_note("for a confidence of %g%%, the budget is %s", request->confidence * 100,
-			   budget_text(triage->budget).text);
+
+		const char *doubts = trials_doubts(trials, &call->arena);
+
+		print_note("for a confidence of %g%%, the budget is %s%s%s",
+			   request->confidence * 100, budget_text(triage->budget).text,
+			   doubts ? "; " : "", doubts ? doubts : "");
 	} else if (!request->wants_figures || request->budget.kind == BUDGET_NONE ||
 		   request->shard.count > 1) {
 		return 0;

@@ -108,17 +108,14 @@ static json_t *json_rest(struct left_out rest)
 			 json_count(rest.reaching), "unreached_changes", json_count(rest.edits));
 }
 
-static json_t *json_cover(const struct cover *cover, const struct suite *suite)
+static json_t *json_cover(const struct triage *triage, struct arena *arena)
 {
+	const struct cover *cover = &triage->cover;
+
 	if (!cover->count)
 		return json_null();
-
-	json_t *tests = json_array();
-
-	for (size_t i = 0; i < cover->count; i++)
-		json_array_append_new(tests, json_text(suite->names[cover->tests[i]]));
 	return json_pack("{s:o, s:b, s:o}", "seconds", json_number(cover->seconds), "exact",
-			 cover->is_exact, "ids", tests);
+			 cover->is_exact, "ids", json_texts(triage_cover_names(triage, arena)));
 }
 
 static json_t *json_history(const struct trials *trials, const struct haul *haul)
@@ -142,7 +139,7 @@ static json_t *json_history(const struct trials *trials, const struct haul *haul
 	return object;
 }
 
-void triage_add_json(json_t *report, const struct triage *triage)
+void triage_add_json(json_t *report, const struct triage *triage, struct arena *arena)
 {
 	const struct pair *pair = triage->ranking->weighing->pair;
 	struct short_text budget = budget_text(triage->budget);
@@ -152,7 +149,7 @@ void triage_add_json(json_t *report, const struct triage *triage)
 			    json_text(triage->budget.kind == BUDGET_NONE ? NULL : budget.text));
 	json_object_set_new(report, "selection", json_selection(&triage->selection, pair));
 	json_object_set_new(report, "left_out", json_rest(triage_left_out(triage)));
-	json_object_set_new(report, "least_time", json_cover(&triage->cover, &pair->suite));
+	json_object_set_new(report, "least_time", json_cover(triage, arena));
 	json_object_set_new(report, "history", json_history(triage->trials, &triage->haul));
 }
 

@@ -8,7 +8,7 @@
 void triage_print(const struct triage *triage, struct arena *arena);
 /* On standard error, for formats that hold nothing but tests. */
 void triage_note_blind_spots(const struct blind_spots *blind);
-void triage_add_json(json_t *report, const struct triage *triage);
+void triage_add_json(json_t *report, const struct triage *triage, struct arena *arena);
 
 /* The option fail-on, as a bit for each enum blind_kind. */
 int call_gates(unsigned *out, struct call *call, struct error *err);

@@ -3,9 +3,6 @@
 
 #include "triage.h"
 
-#include "chart_export.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 enum { PANE_BLIND, PANE_CHART, PANE_BUDGET, PANE_TESTS, PANE_RUN };
@@ -173,60 +170,14 @@ static void ask_confidence(struct app *app)
 	prompt_open(app, &ops, "");
 }
 
-/* Sets a list of rules again, without one pattern. True if it held it. */
-static bool drop_rule(struct app *app, const char *key, struct text_list rules, const char *pattern)
-{
-	size_t place = 0;
-
-	while (place < rules.count && strcmp(rules.items[place], pattern) != 0)
-		place++;
-	if (place == rules.count)
-		return false;
-	app_set(app, key, "");
-	for (size_t i = 0; i < rules.count; i++)
-		if (strcmp(rules.items[i], pattern) != 0)
-			app_set(app, key, rules.items[i]);
-	return true;
-}
-
-/* The first of the rules that names the test, or NULL. */
-static const char *rule_for(struct text_list rules, const char *test)
-{
-	for (size_t i = 0; i < rules.count; i++)
-		if (pattern_matches_test(rules.items[i], test))
-			return rules.items[i];
-	return NULL;
-}
-
 static void toggle_rule(struct app *app, bool pins)
 {
 	const char *name = test_name_at(app, test_list(app)->cursor);
-	struct buffer pattern = { 0 };
 
-	if (!name || triage_state(app)->shows_run) {
+	if (name && !triage_state(app)->shows_run)
+		triage_toggle_rule(app, name, pins);
+	else
 		app_say(app, "Move to a test of the ranking first.");
-		return;
-	}
-	for (const char *c = name; *c; c++)
-		buffer_printf(&pattern, "%s%c", strchr("*?\\", *c) ? "\\" : "", *c);
-
-	const char *literal = buffer_text(&pattern);
-	bool was_pinned = drop_rule(app, "rule.always", app->settings.rule.always, literal);
-	bool was_excluded = drop_rule(app, "rule.never", app->settings.rule.never, literal);
-	bool undoes = pins ? was_pinned : was_excluded;
-	const char *wider = rule_for(app->settings.rule.never, name);
-
-	if (!wider && pins)
-		wider = rule_for(app->settings.rule.always, name);
-	if (wider)
-		app_say(app, "The rule '%s' decides for this test; change it in .sooner.", wider);
-	else if (undoes || app_set(app, pins ? "rule.always" : "rule.never", literal))
-		app_say(app, "%s %s. %s saves the rules.",
-			undoes ? "Released"
-			: pins ? "Pinned"
-			       : "Excluded",
-			name, app_key(app, "save").text);
-	buffer_release(&pattern);
 }
 
 static void toggle_pin(struct app *app)
@@ -237,64 +188,6 @@ static void toggle_pin(struct app *app)
 static void toggle_exclusion(struct app *app)
 {
 	toggle_rule(app, false);
-}
-
-enum { EXPORT_SELECTION, EXPORT_REST, EXPORT_MARKDOWN, EXPORT_CHART };
-
-static const struct {
-	const char *name, *what, *stem, *suffix;
-} exports[] = {
-	[EXPORT_SELECTION] = { "Selection", "one test to a line", "sooner-selection", ".txt" },
-	[EXPORT_REST] = { "Remainder", "the tests left out", "sooner-remainder", ".txt" },
-	[EXPORT_MARKDOWN] = { "Summary", "Markdown, for a pull request", "sooner-summary", ".md" },
-	[EXPORT_CHART] = { "Chart", "SVG and CSV" },
-};
-
-static void fill_export(struct grid_cell *cell, const void *data, size_t row, size_t column)
-{
-	(void)data;
-	cell->style = column ? STYLE_PLAIN : STYLE_BOLD;
-	buffer_puts(&cell->text, column ? exports[row].what : exports[row].name);
-}
-
-static void choose_export(struct app *app, size_t row)
-{
-	const struct triage *triage = &triage_state(app)->triage;
-	struct buffer text = { 0 };
-	struct arena arena = { 0 };
-
-	if (row == EXPORT_CHART) {
-		triage_export_chart(app);
-		return;
-	}
-	if (!triage_is_settled(app))
-		return;
-
-	struct text_list names = triage_names(triage, row == EXPORT_SELECTION, &arena);
-
-	if (row == EXPORT_MARKDOWN)
-		export_markdown(&text, triage);
-	else
-		export_ids(&text, names.items, names.count);
-	if (text.length)
-		text_export(app, exports[row].stem, exports[row].suffix, text.data);
-	else
-		app_say(app,
-			"It holds no test, and some runners take an empty list for all tests.");
-	arena_release(&arena);
-	buffer_release(&text);
-}
-
-static void open_exports(struct app *app)
-{
-	static const struct grid_column columns[] = { { .width = 10 },
-						      { .width = 10, .grows = true } };
-
-	menu_open(app, &(struct menu){ .title = "Export",
-				       .grid = { columns, COUNT_OF(columns), .fill = fill_export },
-				       .count = COUNT_OF(exports),
-				       .width = 46,
-				       .choose = choose_export });
 }
 
 static void toggle_verdicts(struct app *app)
@@ -405,7 +298,7 @@ static const struct action actions[] = {
 	  .help = "Run this test whatever the budget, or undo that" },
 	{ .name = "exclude", .keys = "d", .run = toggle_exclusion, .hint = "exclude",
 	  .help = "Never select this test, or undo that" },
-	{ .name = "export", .keys = "E", .run = open_exports, .hint = "export",
+	{ .name = "export", .keys = "E", .run = triage_open_exports, .hint = "export",
 	  .help = "Write the selection, the remainder, a summary or the chart" },
 	{ .name = "gain-export", .keys = "w", .run = triage_export_chart, .hint = "write",
 	  .help = "Write the chart as SVG and CSV" },

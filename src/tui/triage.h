@@ -70,7 +70,7 @@ bool triage_is_settled(struct app *app);
 /* The share of the suite's time at which the slider stands. */
 double triage_budget_share(const struct triage *triage);
 
-/* The panes (triage_panes.c and triage_budget.c). */
+/* The panes (triage_panes.c, triage_budget.c and triage_chart.c). */
 
 void triage_draw_blind(struct app *app, const struct panel *panel);
 void triage_draw_tests(struct app *app, const struct panel *panel);
@@ -79,6 +79,11 @@ void triage_draw_chart(struct app *app, const struct panel *panel);
 /* All the figures, in full sentences. */
 void triage_open_figures(struct app *app);
 void triage_export_chart(struct app *app);
+
+/* Undoes the rule if it is there (triage_rules.c). */
+void triage_toggle_rule(struct app *app, const char *test, bool pins);
+/* The menu (triage_export.c). */
+void triage_open_exports(struct app *app);
 
 /* Running the selection (triage_run.c). */
 

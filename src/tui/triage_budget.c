@@ -1,12 +1,9 @@
-/* Triage's slider with its figures, and the chart of what each budget gains. */
+/* Triage's slider with its figures. */
 #include "config.h"
 
 #include "triage.h"
 
-#include "chart_export.h"
-
 #include <math.h>
-#include <stdlib.h>
 
 #define LABEL " %-9s"
 
@@ -139,112 +136,4 @@ void triage_open_figures(struct app *app)
 		popup_item(app, duration_text(suite->seconds[test]).text, "%s", suite->names[test]);
 	}
 	arena_release(&arena);
-}
-
-enum { REACHED, CAUGHT, CURVE_COUNT };
-
-/* A point for each step, and one for the budget in force, so that the legend agrees with it. */
-struct gains {
-	double seconds[BUDGET_STEPS + 1], shares[CURVE_COUNT][BUDGET_STEPS + 1];
-	size_t count;
-	struct series series[CURVE_COUNT];
-	struct chart chart;
-};
-
-static void add_point(struct gains *gains, double seconds, double reached, double caught)
-{
-	gains->seconds[gains->count] = seconds;
-	gains->shares[REACHED][gains->count] = reached;
-	gains->shares[CAUGHT][gains->count++] = caught;
-}
-
-static void add_series(struct gains *gains, size_t curve, const char *label)
-{
-	gains->series[gains->chart.series_count++] = (struct series){
-		.letter = curve == REACHED ? 'R' : 'C',
-		.style = style_of_series(curve),
-		.label = label,
-		.x = gains->seconds,
-		.y = gains->shares[curve],
-		.count = gains->count,
-		.summary = NAN,
-	};
-}
-
-static void trace_gains(struct gains *gains, const struct triage_state *state, bool is_brief)
-{
-	const struct triage *triage = &state->triage;
-	size_t reachable = triage->selection.reachable_edits, trials = state->trials.count;
-	double total = state->plan.candidates.total_seconds, share = triage_budget_share(triage);
-	bool is_time = isfinite(budget_seconds(triage->budget, total));
-
-	*gains = (struct gains){ .chart = { .series = gains->series,
-					    .x = { AXIS_SECONDS, 0, total, "budget" },
-					    .y = { .unit = AXIS_SHARE, .most = 1 },
-					    .has_cursor = is_time,
-					    .cursor = share * total } };
-	for (size_t i = 0; i < BUDGET_STEPS; i++) {
-		if (is_time && i && budget_steps[i - 1] < share && share < budget_steps[i])
-			add_point(gains, share * total,
-				  (double)triage->selection.reached_edits /
-					  (double)MAX(reachable, 1),
-				  (double)triage->haul.runs / (double)MAX(trials, 1));
-		add_point(gains, budget_steps[i] * total, state->plan.reached[i],
-			  state->trials.caught[i]);
-	}
-	if (reachable)
-		add_series(gains, REACHED, is_brief ? "reached" : "reachable changes reached");
-	if (trials)
-		add_series(gains, CAUGHT, is_brief ? "caught" : "past failing runs caught");
-}
-
-/* Most is gained early, so the axis is halved while the curves and the budget stay in view. */
-static double telling_seconds(const struct gains *gains)
-{
-	enum { MOST_HALVINGS = 4 };
-	double needed = gains->chart.cursor, end = gains->chart.x.most;
-
-	for (size_t i = 1; i < gains->count; i++)
-		for (size_t curve = 0; curve < CURVE_COUNT; curve++)
-			if (gains->shares[curve][i] != gains->shares[curve][i - 1])
-				needed = MAX(needed, gains->seconds[i]);
-	for (int i = 0; i < MOST_HALVINGS && needed < end / 2; i++)
-		end /= 2;
-	return end;
-}
-
-void triage_draw_chart(struct app *app, const struct panel *panel)
-{
-	enum { FULL_LABELS_COLS = 60 };
-	const struct triage_state *state = triage_state(app);
-	struct pen footer = panel_footer(panel);
-	struct gains gains;
-
-	panel_title(panel, STYLE_PLAIN, "Gain by budget");
-	if (!state->plan.board)
-		return;
-	trace_gains(&gains, state, panel->inside.width < FULL_LABELS_COLS);
-	if (!gains.chart.series_count) {
-		draw_notice(panel->inside, "No reachable change and no failing run to chart.");
-		return;
-	}
-	gains.chart.x.most = telling_seconds(&gains);
-	chart_draw(&gains.chart, panel->inside);
-	app_draw_hints(app, &footer, "gain-export");
-}
-
-void triage_export_chart(struct app *app)
-{
-	const struct triage_state *state = triage_state(app);
-	struct gains gains;
-
-	if (!triage_is_settled(app))
-		return;
-
-	char *title = xformat("Gain by budget: %s..%s, by %s", app->range.from.name,
-			      app->range.to.name, state->plan.ranking.strategy->name);
-
-	trace_gains(&gains, state, false);
-	chart_export(app, &gains.chart, title);
-	free(title);
 }

@@ -150,8 +150,11 @@ struct blind_spots blind_spots_of(const struct pair *pair, const struct settings
 	struct survey survey = { .pair = pair, .arena = arena };
 	struct blind_spots blind;
 
-	for (uint32_t unit = 0; unit < pair->churn->unit_count; unit++)
-		survey_unit(&survey, unit);
+	/* Declarations come last, since most are imports. */
+	for (int declarations = 0; declarations < 2; declarations++)
+		for (uint32_t unit = 0; unit < pair->churn->unit_count; unit++)
+			if ((pair->churn->units[unit].kind == UNIT_DECLARATION) == declarations)
+				survey_unit(&survey, unit);
 	for (size_t i = 0; i < pair->other_files.count; i++)
 		add_file(&survey, pair->other_files.items[i], "not compared as code", NO_INDEX);
 	survey_tests(&survey);

@@ -6,9 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Keeps a summary well within the size that a pull request's comment may have. */
-enum { MOST_SPOTS = 15, MOST_TESTS = 50, MOST_NAME_COLS = 200 };
-
 void export_ids(struct buffer *out, const char *const *tests, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
@@ -20,17 +17,31 @@ void export_ids(struct buffer *out, const char *const *tests, size_t count)
 	}
 }
 
-struct text_list triage_names(const struct triage *triage, bool selected, struct arena *arena)
+static struct text_list names_where(const struct ranking *ranking, const bool *marks, bool wanted,
+				    struct arena *arena)
 {
-	const struct ranking *ranking = triage->ranking;
 	const struct suite *suite = &ranking->weighing->pair->suite;
 	const char **names = arena_array(arena, suite->count, sizeof *names);
 	size_t count = 0;
 
 	for (size_t i = 0; i < suite->count; i++)
-		if (triage->selection.selected[ranking->order[i]] == selected)
+		if (marks[ranking->order[i]] == wanted)
 			names[count++] = suite->names[ranking->order[i]];
 	return (struct text_list){ names, count };
+}
+
+struct text_list triage_names(const struct triage *triage, bool selected, struct arena *arena)
+{
+	return names_where(triage->ranking, triage->selection.selected, selected, arena);
+}
+
+struct text_list triage_cover_names(const struct triage *triage, struct arena *arena)
+{
+	bool *marks = arena_array(arena, triage->ranking->input.test_count, sizeof *marks);
+
+	for (size_t i = 0; i < triage->cover.count; i++)
+		marks[triage->cover.tests[i]] = true;
+	return names_where(triage->ranking, marks, true, arena);
 }
 
 struct short_text percent_text(double part, double whole)
@@ -127,7 +138,7 @@ static const char *caught_line(const struct triage *triage, struct arena *arena)
 			    haul->failures, haul->all_failures, plural(haul->all_failures));
 }
 
-static const char *doubts_line(const struct trials *trials, struct arena *arena)
+const char *trials_doubts(const struct trials *trials, struct arena *arena)
 {
 	struct buffer line = { 0 };
 
@@ -137,7 +148,8 @@ static const char *doubts_line(const struct trials *trials, struct arena *arena)
 	if (trials->partial)
 		buffer_printf(&line, "%zu ran under half the suite, and may hide failures",
 			      trials->partial);
-	return line.length ? arena_format(arena, "of those runs, %s", buffer_finish(&line, arena))
+	return line.length ? arena_format(arena, "of the runs replayed, %s",
+					  buffer_finish(&line, arena))
 			   : NULL;
 }
 
@@ -167,7 +179,7 @@ struct triage_lines triage_lines(const struct triage *triage, struct arena *aren
 		{ "Least time", cover_line(&triage->cover, arena) },
 		{ "Rules", rules_line(triage, arena) },
 		{ "History", has_trials ? caught_line(triage, arena) : NULL },
-		{ "Caution", has_trials ? doubts_line(triage->trials, arena) : NULL },
+		{ "Caution", has_trials ? trials_doubts(triage->trials, arena) : NULL },
 	};
 	struct triage_line *items = arena_array(arena, COUNT_OF(all), sizeof *items);
 	size_t count = 0;
@@ -176,97 +188,4 @@ struct triage_lines triage_lines(const struct triage *triage, struct arena *aren
 		if (all[i].text)
 			items[count++] = all[i];
 	return (struct triage_lines){ items, count };
-}
-
-/* Prose, in which a path or a tag may stand. */
-static void add_escaped(struct buffer *out, const char *text)
-{
-	struct buffer printable = { 0 };
-
-	text_printable(&printable, text);
-	for (const char *c = buffer_text(&printable); *c; c++) {
-		if (strchr("\\`*_[]<>&|~$@#!", *c))
-			buffer_putc(out, '\\');
-		buffer_putc(out, *c);
-	}
-	buffer_release(&printable);
-}
-
-/* A code span, whose fence is longer than any run of backticks inside it. */
-static void add_code(struct buffer *out, const char *text)
-{
-	struct buffer shown = { 0 }, fence = { 0 };
-
-	text_shorten(&shown, text, MOST_NAME_COLS, "...");
-	do
-		buffer_putc(&fence, '`');
-	while (strstr(buffer_text(&shown), fence.data));
-
-	const char *gap = fence.length > 1 ? " " : "";
-
-	buffer_printf(out, "%s%s%s%s%s", fence.data, gap, buffer_text(&shown), gap, fence.data);
-	buffer_release(&fence);
-	buffer_release(&shown);
-}
-
-static void add_blind_group(struct buffer *out, const struct blind_group *group)
-{
-	struct buffer label = { 0 };
-
-	buffer_puts(out, "- **");
-	add_escaped(out, group->summary);
-	buffer_puts(out, "**\n");
-	for (size_t i = 0; i < MIN(group->count, MOST_SPOTS); i++) {
-		buffer_truncate(&label, 0);
-		blind_spot_label(&label, &group->spots[i]);
-		buffer_puts(out, "  - ");
-		add_code(out, buffer_text(&label));
-		buffer_puts(out, ": ");
-		add_escaped(out, group->spots[i].what);
-		buffer_putc(out, '\n');
-	}
-	if (group->count > MOST_SPOTS)
-		buffer_printf(out, "  - and %zu more\n", group->count - MOST_SPOTS);
-	buffer_release(&label);
-}
-
-static void add_tests(struct buffer *out, const char *title, struct text_list names)
-{
-	if (!names.count)
-		return;
-	buffer_printf(out, "\n<details><summary>%s (%zu)</summary>\n\n", title, names.count);
-	for (size_t i = 0; i < MIN(names.count, MOST_TESTS); i++) {
-		buffer_printf(out, "%zu. ", i + 1);
-		add_code(out, names.items[i]);
-		buffer_putc(out, '\n');
-	}
-	if (names.count > MOST_TESTS)
-		buffer_printf(out, "\nand %zu more\n", names.count - MOST_TESTS);
-	buffer_puts(out, "\n</details>\n");
-}
-
-void export_markdown(struct buffer *out, const struct triage *triage)
-{
-	const struct range *range = &triage->ranking->weighing->pair->range;
-	struct arena arena = { 0 };
-	struct triage_lines lines = triage_lines(triage, &arena);
-
-	buffer_puts(out, "## Tests for ");
-	add_code(out, arena_format(&arena, "%s..%s", range->from.name, range->to.name));
-	buffer_printf(out, "\n\nStrategy `%s`, budget `%s`.\n\n### Blind spots\n\n",
-		      triage->ranking->strategy->name, budget_text(triage->budget).text);
-	if (!blind_spots_any(&triage->blind))
-		buffer_puts(out, "None known.\n");
-	for (size_t kind = 0; kind < BLIND_KIND_COUNT; kind++)
-		if (triage->blind.groups[kind].summary)
-			add_blind_group(out, &triage->blind.groups[kind]);
-	buffer_puts(out, "\n### Selection\n\n");
-	for (size_t i = 0; i < lines.count; i++) {
-		buffer_printf(out, "- **%s:** ", lines.items[i].label);
-		add_escaped(out, lines.items[i].text);
-		buffer_putc(out, '\n');
-	}
-	add_tests(out, "Selected tests", triage_names(triage, true, &arena));
-	add_tests(out, "Tests left out", triage_names(triage, false, &arena));
-	arena_release(&arena);
 }

@@ -53,6 +53,9 @@ def test_blind_spots_come_first_and_lead_to_the_change(calc):
         explorer.press("B", "j")
         assert explorer.selected("Blind spots").startswith("calc.c:20 one")
         assert "notes.txt is not compared" in explorer.press("/", "notes", "Enter", "Enter")
+        explorer.press("g", "Enter")
+        assert " one " in explorer.selected("Changes")
+        assert "Blind spots" in explorer.press("q")
 
 
 def test_exports_match_the_command_and_never_replace_unasked(calc):
@@ -66,8 +69,10 @@ def test_exports_match_the_command_and_never_replace_unasked(calc):
         explorer.press("E", "Enter", "Enter", "y", "Enter")
         explorer.press("E", "j", "Enter", "Enter")
         explorer.press("E", "jj", "Enter", "Enter")
+        explorer.press("E", "G", "Enter", "Enter")
         assert "cannot write" in explorer.press("E", "Enter", "Ctrl-U", "no/such", "Enter")
     assert selection.read_text() == "greets\n"
+    assert (calc.path / "sooner-least.txt").read_text() == "greets\nsums\n"
     assert (calc.path / "sooner-remainder.txt").read_text().split() == calc.ids(*options, "--rest")
     assert (calc.path / "sooner-summary.md").read_text() == calc.sooner(
         "rank", *options, "--format", "markdown").stdout
@@ -83,8 +88,8 @@ def test_charts_are_written_as_svg_and_csv(calc):
     assert "Gain by budget: v1..<b>&, by fastest" in list(picture.itertext())
     points = list(csv.reader((calc.path / "sooner-triage.csv").open()))
     assert points[0] == ["series", "seconds", "share"]
-    assert ["reachable changes reached", "2.5", "0.5"] in points
-    assert ["past failing runs caught", "3", "1"] in points
+    assert ["changes reached", "2.5", "0.5"] in points
+    assert ["failing runs caught", "3", "1"] in points
     assert ["fastest", "4", "1"] in list(csv.reader((calc.path / "both.csv").open()))
 
 
