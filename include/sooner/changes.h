@@ -4,6 +4,9 @@
 
 #include "sooner/workspace.h"
 
+/* For a unit whose weights are coarse. */
+#define COARSE_REMARK "too large for kernel.scope=whole, which saw only the top of its tree"
+
 /* Whether the number of tests means anything. */
 static inline bool reach_is_known(enum reach reach)
 {

@@ -21,6 +21,7 @@ static struct table unit_table(const struct weighing *weighing, struct arena *ar
 		{ "name", "unit", COLUMN_TEXT },     { "kind", NULL, COLUMN_TEXT },
 		{ "new_path", NULL, COLUMN_TEXT },   { "new_line", NULL, COLUMN_COUNT },
 		{ "new_name", NULL, COLUMN_TEXT },   { "summary", "edits", COLUMN_TEXT },
+		{ "coarse", NULL, COLUMN_FLAG },
 	};
 	static const char *const kinds[] = {
 		[UNIT_FUNCTION] = "function",	[UNIT_DECLARATION] = "declaration",
@@ -53,6 +54,7 @@ static struct table unit_table(const struct weighing *weighing, struct arena *ar
 		table_number(&table, line_or_unknown(unit->new_lines.first));
 		table_text(&table, unit->new_name);
 		table_text(&table, buffer_finish(&edits, arena));
+		table_number(&table, weighing->weights.is_coarse[i]);
 	}
 	return table;
 }
@@ -137,12 +139,17 @@ static void print_mentions(const struct pair *pair)
 	}
 }
 
-static void print_text(const struct pair *pair, struct table *table)
+static void print_text(const struct weighing *weighing, struct table *table)
 {
+	const struct pair *pair = weighing->pair;
+
 	print_pair_title(pair);
 	if (pair->churn->unit_count)
 		table_print(table, FORMAT_TEXT);
 	print_mentions(pair);
+	for (size_t i = 0; i < pair->churn->unit_count; i++)
+		if (weighing->weights.is_coarse[i])
+			print_line("%s is " COARSE_REMARK, pair->churn->units[i].name);
 	for (size_t i = 0; i < pair->churn->file_count; i++)
 		if (pair->churn->files[i].fallback)
 			print_line("%s: %s", churn_file_path(&pair->churn->files[i]),
@@ -241,7 +248,7 @@ static int run_churn(struct call *call, struct error *err)
 	else if (call->format == FORMAT_CSV)
 		table_print(&table, FORMAT_CSV);
 	else
-		print_text(pair, &table);
+		print_text(weighing, &table);
 	pair_free(pair);
 	return STATUS_OK;
 }

@@ -330,6 +330,9 @@ static void draw_fallback(const struct reading *reading, struct rect *area)
 
 	if (fallback)
 		rect_take_top(area, draw_paragraph(rect_inset(*area, 0, 1), STYLE_WARN, fallback));
+	if (reading->board->weighing->weights.is_coarse[reading->unit])
+		rect_take_top(area, draw_paragraph(rect_inset(*area, 0, 1), STYLE_WARN,
+						   "It is " COARSE_REMARK "."));
 }
 
 static void draw_absent(struct app *app, const struct panel *panel)

@@ -129,3 +129,15 @@ def test_an_edit_deep_in_a_tree_or_far_along_a_line_is_found(project):
             explorer.press(".")
             assert {"2", "4"} <= set(marked(explorer))
             explorer.press(",", "t")
+
+
+def test_a_unit_too_large_for_the_whole_scope_says_so(project):
+    old = function(*(f"n += {i};" for i in range(400))) + "int g(void)\n{\n\treturn 7;\n}\n"
+    two_versions(project, old, old.replace(" 7;", " 8;"))
+    whole = ["--set", "kernel.scope=whole", "v1..v2"]
+    assert [unit["coarse"] for unit in project.json("churn", *whole)["units"]] == [True, False]
+    assert "f is too large for kernel.scope=whole" in project.sooner("churn", *whole).stdout
+    with Explorer(project, *whole) as explorer:
+        explorer.press("2", "/a.c f", "Enter")
+        assert "It is too large" in explorer.press("Enter")
+        assert "It is too large" not in explorer.press("o", "kernel.scope=statement", "Enter")
