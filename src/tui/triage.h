@@ -72,7 +72,7 @@ double triage_budget_share(const struct triage *triage);
 
 /* The panes (triage_panes.c, triage_budget.c and triage_chart.c). */
 
-void triage_draw_blind(struct app *app, const struct panel *panel);
+void triage_draw_blind(struct app *app, const struct panel *unopened);
 void triage_draw_tests(struct app *app, const struct panel *panel);
 void triage_draw_budget(struct app *app, const struct panel *panel);
 void triage_draw_chart(struct app *app, const struct panel *panel);
@@ -81,7 +81,7 @@ void triage_open_figures(struct app *app);
 void triage_export_chart(struct app *app);
 
 /* Undoes the rule if it is there (triage_rules.c). */
-void triage_toggle_rule(struct app *app, const char *test, bool pins);
+void triage_toggle_rule(struct app *app, const char *name, bool pins);
 /* The menu (triage_export.c). */
 void triage_open_exports(struct app *app);
 

@@ -20,6 +20,7 @@ struct rehearsal {
 	const struct trial_plan *plan;
 	struct workspace *workspace;
 	struct progress *progress;
+	struct progress quiet; /* for the steps of one attempt, which would make the bar jump */
 	struct history history;
 	struct attempt *attempts;
 	size_t count;
@@ -31,6 +32,14 @@ static int step(struct rehearsal *rehearsal, size_t finished, struct error *err)
 {
 	return progress_step(rehearsal->progress, "replaying failing runs",
 			     atomic_fetch_add(&rehearsal->done, finished), rehearsal->count, err);
+}
+
+static void pass_on_cancel(void *data, const char *what, size_t done, size_t total)
+{
+	struct rehearsal *rehearsal = data;
+
+	(void)what, (void)done, (void)total;
+	rehearsal->quiet.cancelled = progress_cancelled(rehearsal->progress);
 }
 
 static struct candidates copy_candidates(struct candidates from, struct arena *arena)
@@ -118,11 +127,11 @@ static int rank_with_change(struct attempt *attempt, struct rehearsal *rehearsal
 	if (step(rehearsal, 1, err) < 0 ||
 	    pair_load_before(&pair, rehearsal->workspace, &range,
 			     pair_depth_for(plan->strategy, plan->settings), plan->settings,
-			     attempt->cycle, rehearsal->progress, err) < 0)
+			     attempt->cycle, &rehearsal->quiet, err) < 0)
 		return -1;
 
 	int rc = ranking_of(&ranking, weighing_of(pair, plan->settings, scratch), plan->strategy,
-			    plan->budget, scratch, rehearsal->progress, err);
+			    plan->budget, scratch, &rehearsal->quiet, err);
 
 	if (rc == 0)
 		keep(attempt, &rehearsal->history, &pair->suite, candidates_of(&ranking, scratch));
@@ -268,6 +277,8 @@ int trials_load(struct trials *out, struct workspace *workspace, const struct tr
 	int rc = plan->limit ? workspace_history(&rehearsal.history, workspace, &history_arena, err)
 			     : 0;
 
+	rehearsal.quiet.report = pass_on_cancel;
+	rehearsal.quiet.data = &rehearsal;
 	if (rc == 0)
 		find_failing(&rehearsal, &history_arena);
 	for (size_t i = 0; rc == 0 && i < rehearsal.count; i++) {

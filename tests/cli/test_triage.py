@@ -1,7 +1,7 @@
 """What rank says of a selection: blind spots, gates, the least time, and past failing runs."""
 import pytest
 from calculator import SECONDS, edited
-from project import junit
+from project import junit, lcov
 
 ADD = ("a + b", "a - b")
 CLIP_HIGH = ("return LIMIT;", "return LIMIT - 1;")
@@ -36,7 +36,7 @@ def test_each_kind_of_change_has_its_own_blind_spot(calc):
 def test_an_uncovered_statement_in_a_covered_function_is_found(project):
     source = "int f(int a)\n{\n\tif (a)\n\t\treturn 1;\n\treturn 2;\n}\n"
     project.commit({"f.c": source})
-    project.sooner("import", project.report("c.info", "TN:t\nSF:f.c\nDA:3,1\nDA:5,1\nend_of_record\n"))
+    project.sooner("import", project.report("c.info", lcov({"t": {"f.c": [3, 5]}})))
     project.write({"f.c": source.replace("1;", "7;").replace("2;", "8;")})
     assert blind(project) == {"uncovered": [("f.c", 4, "f")], "guessed": [(None, None, "t")]}
     selection = project.json("rank")["selection"]
@@ -67,7 +67,8 @@ def test_lists_hold_only_tests_and_together_the_whole_suite(calc):
 def test_the_least_time_is_not_the_fewest_tests(calc):
     calc.write(edited(ADD, CLIP_HIGH, TWICE))
     least = calc.json("rank")["least_time"]
-    assert (least["seconds"], least["exact"], sorted(least["ids"])) == (6, True, ["clips", "doubles"])
+    assert (least["seconds"], least["exact"]) == (6, True)
+    assert sorted(least["ids"]) == ["clips", "doubles"]
 
 
 def test_a_gate_stops_only_on_its_own_kind(calc):
@@ -87,7 +88,8 @@ def test_coverage_is_stale_past_its_greatest_age(calc):
     calc.write(edited(TWICE, CLIP_HIGH, ADD))
     assert list(blind(calc, "HEAD", "--set", "coverage.max-age=2")) == ["aged"]
     calc.sooner("rank", "HEAD", "--set", "coverage.max-age=2", "--fail-on", "stale")
-    done = calc.sooner("rank", "HEAD", "--set", "coverage.max-age=1", "--fail-on", "stale", status=1)
+    done = calc.sooner("rank", "HEAD", "--set", "coverage.max-age=1", "--fail-on", "stale",
+                       status=1)
     assert "stale coverage from v1, 2 commits old; 2 units changed since" in done.stdout
 
 
@@ -166,7 +168,7 @@ def test_confidence_needs_enough_failing_runs(project):
 
 @pytest.mark.parametrize("strategy, confidence, budget", [
     ("given", "95%", "75%"), ("given", "0.9", "50%"), ("rocket", "80%", "25%")])
-def test_confidence_picks_the_least_budget_that_would_have_done(project, strategy, confidence, budget):
+def test_confidence_picks_the_least_budget_that_did(project, strategy, confidence, budget):
     import_cycles(project, ["", *"b" * 18, "c"])
     assert project.json("rank", "-s", strategy, "--confidence", confidence)["budget"] == budget
 

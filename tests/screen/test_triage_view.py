@@ -103,7 +103,8 @@ def runnable(calc):
         broad) echo $$ > '{calc.outside}/pid'; exec sleep 1000;;
         esac""")
     with (calc.path / ".sooner").open("a") as settings:
-        settings.write("[runner]\nname = generic\nlist = printf '%s\\\\n' greets sums halves broad\n"
+        settings.write("[runner]\nname = generic\n"
+                       "list = printf '%s\\\\n' greets sums halves broad\n"
                        f"run = sh {script} $1\n")
     return calc
 
@@ -158,5 +159,6 @@ def test_small_windows_and_missing_data_are_drawn(bare_history):
     with triage(bare_history, size=(50, 14)) as explorer:
         assert "No tests are known" in explorer.text
         assert "no selection" in explorer.press("l", "m", "p", "B", "Enter", "B", "r")
-        bare_history.sooner("import", bare_history.report("v3.xml", junit({"one": 1})), "--at", "v1")
+        report = bare_history.report("v1.xml", junit({"one": 1}))
+        bare_history.sooner("import", "--at", "v1", report)
         assert "no coverage of" in explorer.press("R")
