@@ -128,6 +128,16 @@ static void add_sized(struct comparison *pair, const char *kind, uint32_t old, u
 	describe(pair, edit);
 }
 
+/* Equal for statements with the same tokens, in whatever order and grouping. */
+static uint64_t token_sum(const struct syntax_node *nodes)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t i = 0; i < nodes->size; i++)
+		sum += nodes[i].roles & ROLE(TOKEN) ? nodes[i].label : 0;
+	return sum;
+}
+
 static void add_modified(struct comparison *pair, uint32_t old, uint32_t new)
 {
 	static const char *const token_words[WEIGHT_COUNT + 1] = {
@@ -150,6 +160,13 @@ static void add_modified(struct comparison *pair, uint32_t old, uint32_t new)
 			before->roles & ROLE(LOOP) ? "loop condition" : "branch condition";
 	else if (tokens && (old || !pair->old_piece->unit->is_function))
 		edit->shown.what = tokens;
+	/* The kernels hardly notice order, so swapped arguments would weigh as little as a rename.
+	 */
+	if (token_sum(before->nodes) == token_sum(pair->new.items[new].nodes)) {
+		edit->cost.base = MAX(edit->cost.base, MOVE_SIZE);
+		if (old && !(before->roles & (ROLE(LOOP) | ROLE(BRANCH))))
+			edit->shown.what = "order of its parts";
+	}
 }
 
 /* An edit that runs through the unit, and cannot change what it does. */

@@ -21,6 +21,7 @@ HARMLESS = [
     ("a.rs", "fn f() { if let S(a) = g() { h(a) } }", "fn f() { if let S(b) = g() { h(b) } }"),
 ]
 RISKY = [
+    ("a.cpp", "void f() { delete p; }", "void f() { delete[] p; }"),
     ("a.c", "void f() { a(); b(); }", "void f() { b(); a(); }"),
     ("a.c", "void f() { if (x) { a(); b(); } }", "void f() { if (x) a(); b(); }"),
     ("a.c", "void f() { a(1); }", "void f() { b(1); }"),
@@ -93,3 +94,13 @@ def test_line_hunks_say_why(project, path, new, reason):
     report = churn(project, {path: "x = 1\n"}, {path: new})
     assert reason in report["files"][0]["fallback"]
     assert [unit["name"] for unit in report["units"]] == ["line 1"]
+
+
+@pytest.mark.parametrize("old, new", [
+    ("g(a, b)", "g(b, a)"), ("a[1:]", "a[:1]"), ("a - b", "b - a")])
+def test_swapped_parts_weigh_like_a_moved_statement(project, old, new):
+    project.commit({"a.py": f"def f(a, b):\n  x = {old}\n"})
+    project.write({"a.py": f"def f(a, b):\n  x = {new}\n"})
+    unit, = project.json("churn", "HEAD")["units"]
+    assert unit["summary"] == "order of its parts"
+    assert unit["diversity"] >= 0.3
