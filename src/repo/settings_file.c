@@ -104,6 +104,23 @@ static bool list_has(const struct text_list *list, const char *item)
 	return false;
 }
 
+/* Unlike git_config_set_string, libgit2 writes this value into the file just as it is given. */
+static int set_value(git_config *config, const char *key, const char *replaced, const char *value)
+{
+	struct buffer escaped = { 0 };
+
+	for (const char *c = value; *c; c++) {
+		if (strchr("\\\"\n\t", *c))
+			buffer_putc(&escaped, '\\');
+		buffer_putc(&escaped, (char)(*c == '\n' ? 'n' : *c == '\t' ? 't' : *c));
+	}
+
+	int code = git_config_set_multivar(config, key, replaced, buffer_text(&escaped));
+
+	buffer_release(&escaped);
+	return code;
+}
+
 /* Items from other files stay where they are: only the difference is written here. */
 static int update_list(git_config *config, const char *key, const struct text_list *before,
 		       const struct text_list *after)
@@ -127,7 +144,7 @@ static int update_list(git_config *config, const char *key, const struct text_li
 	}
 	for (size_t i = 0; i < after->count && code == 0; i++)
 		if (!list_has(before, after->items[i]))
-			code = git_config_set_multivar(config, key, "a^", after->items[i]);
+			code = set_value(config, key, "a^", after->items[i]);
 	return code;
 }
 
@@ -144,7 +161,7 @@ static int update_setting(git_config *config, const struct setting *setting,
 		code = update_list(config, key, setting_value(setting, before),
 				   setting_value(setting, after));
 	else if (strcmp(buffer_text(&old), buffer_text(&new)) != 0)
-		code = git_config_set_multivar(config, key, ".*", buffer_text(&new));
+		code = set_value(config, key, ".*", buffer_text(&new));
 	buffer_release(&old);
 	buffer_release(&new);
 	free(key);

@@ -58,6 +58,36 @@ def test_blind_spots_come_first_and_lead_to_the_change(calc):
         assert "Blind spots" in explorer.press("q")
 
 
+def test_rules_are_literal_and_saved(bare_history):
+    seconds = {"t[*]": 4, "t[a]": 3, "quick": 1}
+    table = "".join(f"1,{test},{time},pass\n" for test, time in seconds.items())
+    report = bare_history.report("ci.csv", "cycle,test,duration,verdict\n" + table)
+    bare_history.sooner("import", report)
+    with triage(bare_history, "v1..v2") as explorer:
+        explorer.press("G", "p")
+        assert rows(explorer) == ["pin t[*]", "|", "quick", "t[a]"]
+        explorer.press("m", "j", "d")
+        assert "out quick" in rows(explorer)
+        explorer.press("S")
+        assert bare_history.ids("--budget", "100%", "-s", "fastest") == ["t[a]", "t[*]"]
+        assert bare_history.ids("--budget", "0%") == ["t[*]"]
+        assert "Released t[*]" in explorer.press("g", "p")
+        explorer.press("S")
+    assert bare_history.ids("--budget", "0%") == []
+
+
+@pytest.mark.parametrize("name", ['say["a; b"] #1', r"path[c:\new\?]", "tab[\t]"])
+def test_any_name_can_be_pinned_and_released(bare_history, name):
+    quoted = name.replace('"', '""')
+    table = f'cycle,test,duration,verdict\n1,"{quoted}",1,pass\n1,other,2,pass\n'
+    bare_history.sooner("import", bare_history.report("ci.csv", table))
+    with triage(bare_history, "v1..v2") as explorer:
+        explorer.press("j", "p", "S")
+        assert bare_history.ids("--budget", "0%") == [name]
+        explorer.press("g", "p", "S")
+    assert bare_history.ids("--budget", "0%") == []
+
+
 def test_exports_match_the_command_and_never_replace_unasked(calc):
     options = ("v1..v2", "-s", "fastest", "--budget", "25%")
     selection = calc.path / "sooner-selection.txt"
