@@ -182,12 +182,86 @@ static uint32_t *group_labels(const struct label *labels, size_t count, struct a
 	return joining.group;
 }
 
+/* The files that node ids name, by the dotted name that pytest's results give each. */
+struct modules {
+	struct names dotted;
+	VEC(const char *) paths; /* NULL where two files have the same dotted name */
+};
+
+static void add_module(struct modules *modules, const char *node_id, struct arena *arena)
+{
+	size_t length = node_id_path_length(node_id);
+	const char *path = arena_strndup(arena, node_id, length);
+	char *dotted = arena_strndup(arena, node_id, length - strlen(".py"));
+
+	for (char *slash = dotted; (slash = strchr(slash, '/'));)
+		*slash = '.';
+
+	uint32_t module = names_add(&modules->dotted, dotted);
+
+	if (module == modules->paths.count)
+		VEC_PUSH(modules->paths, path);
+	else if (modules->paths.items[module] && strcmp(modules->paths.items[module], path) != 0)
+		modules->paths.items[module] = NULL;
+}
+
+/* NULL unless the label's scope is a known module, or a class in one. */
+static const char *node_id_of(const struct modules *modules, struct label label,
+			      struct arena *arena)
+{
+	char *module = arena_strndup(arena, label.text, label.scope_length);
+	struct buffer node_id = { 0 };
+	uint32_t found;
+
+	while ((found = names_find(&modules->dotted, module)) == NO_INDEX && strchr(module, '.'))
+		*strrchr(module, '.') = '\0';
+	if (found == NO_INDEX || !modules->paths.items[found])
+		return NULL;
+	buffer_puts(&node_id, modules->paths.items[found]);
+	for (size_t i = strlen(module); i < label.scope_length; i++)
+		buffer_add(&node_id, label.text[i] == '.' ? "::" : label.text + i,
+			   label.text[i] == '.' ? 2 : 1);
+	buffer_printf(&node_id, "::%s", label.name);
+	return buffer_finish(&node_id, arena);
+}
+
+/*
+ * A test that covers nothing is named only by its result, which pytest does not accept. The other
+ * tests of its file tell the path.
+ */
+static void show_node_ids(const char **names, const struct label *const *shown, size_t count,
+			  struct arena *arena)
+{
+	struct modules modules = { 0 };
+	struct names distinct = { 0 };
+	uint32_t *uses = arena_array(arena, count, sizeof *uses);
+
+	for (size_t test = 0; test < count; test++)
+		if (node_id_path_length(names[test]))
+			add_module(&modules, names[test], arena);
+	for (size_t test = 0; modules.paths.count && test < count; test++) {
+		struct label label = label_scoped(*shown[test]);
+		const char *node_id =
+			label.scope_length ? node_id_of(&modules, label, arena) : NULL;
+
+		if (node_id)
+			names[test] = node_id;
+		uses[names_add(&distinct, names[test])]++;
+	}
+	for (size_t test = 0; modules.paths.count && test < count; test++)
+		if (uses[names_find(&distinct, names[test])] > 1)
+			names[test] = shown[test]->text;
+	names_release(&distinct);
+	names_release(&modules.dotted);
+	free(modules.paths.items);
+}
+
 struct joined spellings_join(const struct spelling *spellings, size_t count, struct arena *arena)
 {
 	struct label *labels = arena_array(arena, count, sizeof *labels);
 	uint32_t *test_of = arena_array(arena, count, sizeof *test_of), test_count = 0;
 	const char **names = arena_array(arena, count, sizeof *names);
-	enum style *shown = arena_array(arena, count, sizeof *shown);
+	const struct label **shown = arena_array(arena, count, sizeof *shown);
 
 	for (size_t i = 0; i < count; i++)
 		labels[i] = label_of(&spellings[i], arena);
@@ -202,11 +276,12 @@ struct joined spellings_join(const struct spelling *spellings, size_t count, str
 
 		uint32_t test = test_of[i] = group[i] == i ? test_count++ : test_of[group[i]];
 
-		if (!names[test] || labels[i].style < shown[test]) {
+		if (!names[test] || labels[i].style < shown[test]->style) {
 			names[test] = labels[i].text;
-			shown[test] = labels[i].style;
+			shown[test] = &labels[i];
 		}
 	}
+	show_node_ids(names, shown, test_count, arena);
 	return (struct joined){ test_of, count, names, test_count };
 }
 

@@ -22,12 +22,30 @@ static size_t word_length(const char *text)
 	return length;
 }
 
+size_t node_id_path_length(const char *text)
+{
+	const char *end = strstr(text, ".py::");
+
+	return end && end < text + strcspn(text, "[") ? (size_t)(end - text) + strlen(".py") : 0;
+}
+
+static enum style runner_style(const char *name)
+{
+	size_t scope_length = strcspn(name, "#[ ");
+
+	if (node_id_path_length(name))
+		return STYLE_NODE_ID;
+	if (name[scope_length] == '#' && strcspn(name, "./") < scope_length)
+		return STYLE_MEMBER;
+	return STYLE_RUNNER;
+}
+
 static enum style style_of(const struct spelling *spelling, bool scoped)
 {
 	const char *name = spelling->name;
 
 	if (spelling->kind == SPELLING_RUNNER)
-		return STYLE_RUNNER;
+		return runner_style(name);
 	if (spelling->kind == SPELLING_COVERAGE)
 		return strstr(name, "::") || strchr(name, '#') ? STYLE_QUALIFIED : STYLE_LABEL;
 	if (!scoped)
@@ -52,6 +70,17 @@ struct label label_of(const struct spelling *spelling, struct arena *arena)
 		length = 0;
 	return (struct label){ text, length, text + (length ? length + 1 : 0),
 			       style_of(spelling, scoped) };
+}
+
+struct label label_scoped(struct label label)
+{
+	const char *dot = memrchr(label.text, '.', strcspn(label.text, "[(/: "));
+
+	if (!label.scope_length && dot && !node_id_path_length(label.text)) {
+		label.scope_length = (size_t)(dot - label.text);
+		label.name = dot + 1;
+	}
+	return label;
 }
 
 static void add_key(struct keys *keys, size_t from)
@@ -177,12 +206,14 @@ static void offer_node_ids(struct keys *out, const struct label *label)
 
 static void offer_mangled(struct keys *out, const struct label *label)
 {
-	if (!label->scope_length) {
+	struct label scoped = label_scoped(*label);
+
+	if (!label->scope_length)
 		finish_mangled(out, label->text);
-		return;
+	if (scoped.scope_length) {
+		offer_glued(out, &scoped, 0);
+		offer_node_ids(out, &scoped);
 	}
-	offer_glued(out, label, 0);
-	offer_node_ids(out, label);
 }
 
 static void seek_ending(struct keys *out, const struct label *label)

@@ -10,12 +10,15 @@
  */
 enum style {
 	STYLE_KNOWN = 1, /* a name from a catalog, of whatever kind */
-	STYLE_RUNNER = 2,
-	STYLE_QUALIFIED = 4, /* a coverage label with :: or # */
-	STYLE_LABEL = 8,     /* any other */
-	STYLE_UNSCOPED = 16, /* a result with no class */
-	STYLE_SCOPED = 32,
-	STYLE_CALL = 64, /* a result whose name is a Java method with its () */
+	/* A table of results has names of the runner's kind too, so their shape sets the style. */
+	STYLE_NODE_ID = 2,   /* pytest's, with .py:: */
+	STYLE_MEMBER = 4,    /* Java's and Go's, with # after a package */
+	STYLE_QUALIFIED = 8, /* a coverage label with :: or # */
+	STYLE_RUNNER = 16,   /* of any other shape */
+	STYLE_LABEL = 32,    /* any other coverage label */
+	STYLE_UNSCOPED = 64, /* a result with no class */
+	STYLE_SCOPED = 128,
+	STYLE_CALL = 256, /* a result whose name is a Java method with its () */
 
 	STYLES_COVERAGE = STYLE_QUALIFIED | STYLE_LABEL,
 	STYLES_RESULT = STYLE_UNSCOPED | STYLE_SCOPED | STYLE_CALL,
@@ -29,6 +32,10 @@ struct label {
 };
 
 struct label label_of(const struct spelling *spelling, struct arena *arena);
+/* A label such as a.T.t gets all before its last dot as its scope. Others stay as they are. */
+struct label label_scoped(struct label label);
+/* The length of the file's path in a node id of pytest's; 0 for any other text. */
+size_t node_id_path_length(const char *text);
 
 /* Hashes of texts, and the room in which they are built. */
 struct keys {
