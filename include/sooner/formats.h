@@ -5,6 +5,8 @@
 #include "sooner/facts.h"
 #include "sooner/settings.h"
 
+struct source;
+
 struct report_cycle {
 	const char *name; /* NULL for the results of a file that names no cycle */
 	const char *commit;
@@ -30,6 +32,8 @@ struct report {
 	/* The sink's own bookkeeping. */
 	struct names test_keys, cycle_keys;
 	size_t held_bytes;
+	const struct source *source; /* while a file is being read */
+	size_t held_before_source;
 };
 
 /* These copy their texts, and give the same index for the same thing. A cycle's name may be NULL.
@@ -55,8 +59,6 @@ struct report_counts {
 
 /* Counts a finished report. */
 struct report_counts report_count(const struct report *report);
-
-struct source;
 
 struct read_options {
 	/* If set, all coverage in the file is this test's, as is a result that has no name. */

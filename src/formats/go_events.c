@@ -41,7 +41,8 @@ static bool go_test_recognizes(const char *head, size_t length)
 }
 
 /* A test counts as failed from its start, since one that kills the process reports no outcome. */
-static void read_test_event(struct events *events, struct package *package, const json_t *event)
+static void read_test_event(struct events *events, struct package *package, const json_t *event,
+			    double seconds)
 {
 	const char *action = member_text(event, "Action");
 	struct spelling spelling = { SPELLING_RESULT, member_text(event, "Package"),
@@ -66,13 +67,13 @@ static void read_test_event(struct events *events, struct package *package, cons
 	}
 	if (ends) {
 		cycle->runs.items[*open].verdict = verdict;
-		cycle->runs.items[*open].seconds = member_seconds(event, "Elapsed");
+		cycle->runs.items[*open].seconds = seconds;
 		package->unpassed -= verdict != VERDICT_FAIL;
 		*open = NO_INDEX;
 	}
 }
 
-static void read_event(struct events *events, const json_t *event)
+static void read_event(struct events *events, const json_t *event, double seconds)
 {
 	const char *name = member_text(event, "Package");
 	uint32_t index = names_add(&events->packages, name);
@@ -86,7 +87,7 @@ static void read_event(struct events *events, const json_t *event)
 	report_date_cycle(events->report, events->cycle, time_parse(member_text(event, "Time")));
 	if (*member_text(event, "Test")) {
 		package->running = true;
-		read_test_event(events, package, event);
+		read_test_event(events, package, event, seconds);
 	} else if (verdict_find(&verdict, outcomes, member_text(event, "Action"))) {
 		package->running = false;
 		if (verdict == VERDICT_FAIL && package->unpassed == 0)
@@ -102,14 +103,19 @@ static void read_event(struct events *events, const json_t *event)
 static int read_line(struct events *events, const char *line, struct error *err)
 {
 	json_t *event;
+	double seconds;
 
 	if (*line != '{')
 		return 0;
 	if (document_parse_line(&event, events->in, line, err) < 0)
 		return -1;
-	read_event(events, event);
+
+	int rc = member_seconds(&seconds, event, "Elapsed", err);
+
+	if (rc == 0)
+		read_event(events, event, seconds);
 	json_decref(event);
-	return report_check_size(events->report, err);
+	return rc < 0 ? -1 : report_check_size(events->report, err);
 }
 
 static int go_test_read(struct report *report, struct source *in,

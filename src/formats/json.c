@@ -121,12 +121,16 @@ const char *member_text(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
-double member_seconds(const json_t *object, const char *key)
+int member_seconds(double *out, const json_t *object, const char *key, struct error *err)
 {
 	const json_t *value = json_object_get(object, key);
 
-	return json_is_number(value) && json_number_value(value) >= 0 ? json_number_value(value)
-								      : NAN;
+	*out = json_is_number(value) ? json_number_value(value) : NAN;
+	if (!value || json_is_null(value) || json_is_number(value) ||
+	    number_parse(out, member_text(object, key)))
+		return 0;
+	return fail(err, ERR_FORMAT, "the member \"%s\" is not a number of seconds; " WRITE_AGAIN,
+		    key);
 }
 
 int report_add_json_line(struct report *report, uint32_t test, uint32_t path, const json_t *value,

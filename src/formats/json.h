@@ -18,8 +18,8 @@ int member_require(json_t **out, const json_t *object, const char *key, json_typ
 		   struct error *err);
 /* "" unless the member is a string. */
 const char *member_text(const json_t *object, const char *key);
-/* NAN unless the member is a number that can be a duration. */
-double member_seconds(const json_t *object, const char *key);
+/* NAN if the member is absent or null. Fails unless it is a duration, as a number or a string. */
+int member_seconds(double *out, const json_t *object, const char *key, struct error *err);
 /* Adds the line that a value stands for. Line 0 is no line, and is passed over. */
 int report_add_json_line(struct report *report, uint32_t test, uint32_t path, const json_t *value,
 			 struct error *err);

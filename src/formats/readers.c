@@ -60,7 +60,13 @@ int reader_run(struct report *report, const struct reader *reader, struct source
 	if (!reader)
 		return refuse(in, err);
 	report->names_no_test = reader->has_coverage;
-	return reader->read(report, in, options, err);
+	report->source = in;
+	report->held_before_source = report->held_bytes;
+
+	int rc = reader->read(report, in, options, err);
+
+	report->source = NULL;
+	return rc;
 }
 
 int report_read(struct report *report, const struct reader **reader, const char *path,

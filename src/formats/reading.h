@@ -13,6 +13,8 @@ enum {
 	MEMORY_LIMIT_MB = 2048,
 	EXPANSION_LIMIT = 500,
 	EXPANSION_FREE_MB = 16, /* what any gzip file may unpack to */
+	GROWTH_LIMIT = 100,	/* of memory, to the bytes that were read */
+	GROWTH_FREE_MB = 128,
 	NESTING_LIMIT = 256,
 	ENCLOSING_LIMIT = 4096, /* bytes in the name of a folder or suite */
 };

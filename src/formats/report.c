@@ -124,8 +124,22 @@ uint32_t report_cycle(struct report *report, const char *name)
 	return index;
 }
 
+/* A test's lines in a file take a bit for every line up to the last, however few they are. */
+static bool outgrows_source(const struct report *report)
+{
+	return report->source &&
+	       report->held_bytes > report->held_before_source + MEGABYTES(GROWTH_FREE_MB) +
+					    GROWTH_LIMIT * report->source->unpacked_bytes;
+}
+
 int report_check_size(const struct report *report, struct error *err)
 {
+	if (outgrows_source(report))
+		return fail(
+			err, ERR_FORMAT,
+			"the data needs more memory than the limit of %d times the file's size; "
+			"leave source files with huge line numbers out of the report",
+			GROWTH_LIMIT);
 	if (report->held_bytes <= MEGABYTES(MEMORY_LIMIT_MB))
 		return 0;
 	return fail(err, ERR_FORMAT,

@@ -69,10 +69,12 @@ static int read_result(struct report *report, struct spelling spelling, const js
 		{ 0 },
 	};
 	const char *result = member_text(test, "result");
-	struct test_run run = { .seconds = member_seconds(test, "duration") };
+	struct test_run run = { 0 };
 
 	if (!*result)
 		return 0;
+	if (member_seconds(&run.seconds, test, "duration", err) < 0)
+		return -1;
 	if (!verdict_find(&run.verdict, words, result))
 		return fail(err, ERR_FORMAT, "the result \"%.40s\" is not known; " WRITE_AGAIN,
 			    result);

@@ -238,6 +238,12 @@ TEST(teamscale_gives_coverage_and_results)
 		    "only version 1");
 	assert_says(read_text("{\"tests\": [{\"uniformPath\": \"\"}]}"),
 		    "tests[0]: a test has an empty");
+	assert_string_equal(read_text("{\"tests\": [{\"uniformPath\": \"a/t\", "
+				      "\"result\": \"PASSED\", \"duration\": \"1.5\"}]}"),
+			    "(-; a#t pass 1.5)");
+	assert_says(read_text("{\"tests\": [{\"uniformPath\": \"t\", \"result\": \"PASSED\", "
+			      "\"duration\": \"1,5\"}]}"),
+		    "\"duration\" is not a number of seconds");
 }
 
 int main(void)

@@ -217,6 +217,22 @@ TEST(memory_is_limited)
 	buffer_release(&text);
 }
 
+TEST(a_small_file_cannot_take_much_memory)
+{
+	struct report report = { 0 };
+	struct buffer text = { 0 };
+	struct error err;
+
+	for (int test = 0; test < 9000; test++)
+		buffer_printf(&text, "TN:%d\nSF:a\nDA:2000000,1\nend_of_record\n", test);
+	assert_int_equal(
+		report_read(&report, NULL, scratch_file(text.data, text.length), NULL, &err), -1);
+	assert_says(err.text, "limit of 100 times the file's size");
+	assert_in_range(report.held_bytes, 0, 200 << 20);
+	report_release(&report);
+	buffer_release(&text);
+}
+
 TEST(reading_can_be_cancelled)
 {
 	struct progress progress = { .cancelled = true };
@@ -239,6 +255,7 @@ int main(void)
 		cmocka_unit_test(a_huge_file_is_refused_unread),
 		cmocka_unit_test(gzip_expansion_is_limited),
 		cmocka_unit_test(memory_is_limited),
+		cmocka_unit_test(a_small_file_cannot_take_much_memory),
 		cmocka_unit_test(reading_can_be_cancelled),
 	};
 
