@@ -75,10 +75,13 @@ struct collection_summary {
 	double seconds;
 };
 
-/* The last so many tags from old to new, then the revisions; with neither, the work tree. */
-int collection_versions(struct version_list *out, struct workspace *workspace,
-			struct text_list revisions, size_t tags, struct arena *arena,
-			struct error *err);
+/*
+ * The last so many tags from old to new, then the revisions. With neither it is the work tree, or
+ * HEAD if a test could tell the two apart; uncommitted is then a path that differs, and else NULL.
+ */
+int collection_versions(struct version_list *out, const char **uncommitted,
+			struct workspace *workspace, struct text_list revisions, size_t tags,
+			struct arena *arena, struct error *err);
 /* What was finished is stored also after ERR_CANCELLED, and out says how much that is. */
 int collection_run(struct collection_summary *out, struct workspace *workspace,
 		   const struct collection *collection, struct arena *arena,

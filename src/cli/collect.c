@@ -137,13 +137,18 @@ static int run_collect(struct call *call, struct error *err)
 	struct table table = { columns, COUNT_OF(columns), &call->arena, { 0 } };
 	struct collection collection;
 	struct version_list versions;
+	const char *uncommitted;
 	int tags = 0;
 
 	if (parse_collection(&collection, call, err) < 0 ||
 	    call_integer(&tags, call, "tags", 1, MOST_TAGS, err) < 0 ||
-	    collection_versions(&versions, call->workspace, call_options(call, "at"), (size_t)tags,
-				&call->arena, err) < 0)
+	    collection_versions(&versions, &uncommitted, call->workspace, call_options(call, "at"),
+				(size_t)tags, &call->arena, err) < 0)
 		return -1;
+	if (uncommitted)
+		print_note("%s is not as in HEAD, so HEAD is measured in a temporary checkout; "
+			   "commit or stash it to measure in place",
+			   uncommitted);
 	process_cancel_on_signals(&call->progress);
 
 	int rc = collect_each(&table, call, collection, versions, err);
@@ -165,7 +170,8 @@ const struct command command_collect = {
 	.name = "collect",
 	.summary = "run the tests, and record the coverage and result of each",
 	.description = "Builds and runs the tests that have no coverage at HEAD yet, so it goes on "
-		       "after an interruption. Other commits are built in a temporary checkout. "
+		       "after an interruption. Other commits are built in a temporary checkout, "
+		       "and so is HEAD if there are uncommitted changes. "
 		       "See 'man sooner-runners'.",
 	.takes_command = true,
 	.reports = true,

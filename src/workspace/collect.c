@@ -7,13 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-int collection_versions(struct version_list *out, struct workspace *workspace,
-			struct text_list revisions, size_t tags, struct arena *arena,
-			struct error *err)
+/* A bare repository has only HEAD. */
+static int choose_head(struct version *out, const char **uncommitted, struct repo *repo,
+		       struct arena *arena, struct error *err)
+{
+	if (repo_resolve(out, repo, "HEAD", err) < 0)
+		return -1;
+	if (!repo_work_tree(repo))
+		return 0;
+	if (collect_find_uncommitted(uncommitted, repo, out, arena, err) < 0)
+		return -1;
+	return *uncommitted ? 0 : repo_work_version(out, repo, err);
+}
+
+int collection_versions(struct version_list *out, const char **uncommitted,
+			struct workspace *workspace, struct text_list revisions, size_t tags,
+			struct arena *arena, struct error *err)
 {
 	struct version_list tagged = { 0 };
 	struct repo *repo;
 
+	*uncommitted = NULL;
 	if (workspace_repo(&repo, workspace, err) < 0 ||
 	    (tags && repo_tags(&tagged, repo, tags, arena, err) < 0))
 		return -1;
@@ -28,7 +42,8 @@ int collection_versions(struct version_list *out, struct workspace *workspace,
 	for (size_t i = 0; i < revisions.count; i++)
 		if (repo_resolve(&out->items[out->count++], repo, revisions.items[i], err) < 0)
 			return -1;
-	return out->count ? 0 : repo_work_version(&out->items[out->count++], repo, err);
+	return out->count ? 0
+			  : choose_head(&out->items[out->count++], uncommitted, repo, arena, err);
 }
 
 /* What is stored for the commit already. */
@@ -274,7 +289,6 @@ static int collect_tests(struct collecting *collecting, const struct stored *sto
 
 	if ((!options.is_checkout || check_out(&options.top, &scratch, collecting, err) == 0) &&
 	    runner_choose(&collecting->summary->runner, &options, err) == 0 &&
-	    collect_require_commit(collecting, err) == 0 &&
 	    harness_open(&harness, collecting->summary->runner, &options, err) == 0)
 		rc = collect_with(collecting, harness, stored, err);
 	harness_close(harness);

@@ -27,8 +27,9 @@ int collect_carry(struct collecting *collecting, struct error *err);
 /* Stores the report and the results. Paths that start with the prefix are below the top. */
 int collect_store(struct collecting *collecting, const char *path_prefix, struct error *err);
 
-/* Fails if the work tree differs from the commit in a way that a test could notice. */
-int collect_require_commit(struct collecting *collecting, struct error *err);
+/* A path at which the work tree differs from HEAD in a way that a test could notice, or NULL. */
+int collect_find_uncommitted(const char **out, struct repo *repo, const struct version *head,
+			     struct arena *arena, struct error *err);
 /* Fails if the commit's source files differ in the work tree. Tests and builds may write others. */
 int collect_require_sources(struct collecting *collecting, struct error *err);
 

@@ -3,23 +3,21 @@
 
 #include "collect.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
-static int list_changes(struct change_list *out, struct collecting *collecting, struct error *err)
+static int list_changes(struct change_list *out, struct repo *repo, const struct version *commit,
+			struct arena *arena, struct error *err)
 {
 	struct version work;
 
-	*out = (struct change_list){ 0 };
-	if (!collecting->collection->version.is_work_tree)
-		return 0;
-	if (repo_work_version(&work, collecting->repo, err) < 0)
+	if (repo_work_version(&work, repo, err) < 0)
 		return -1;
-	return repo_changes(out, collecting->repo, &collecting->commit, &work, collecting->arena,
-			    err);
+	return repo_changes(out, repo, commit, &work, arena, err);
 }
 
 /* Build folders and environments are full of sources, and are not always ignored. */
-static bool is_generated(const struct collecting *collecting, const char *path)
+static bool is_generated(const char *top, const char *path, struct arena *arena)
 {
 	static const char *const markers[] = { "CMakeCache.txt",    "config.status", "build.ninja",
 					       "pyvenv.cfg",	    "CACHEDIR.TAG",  "maven-status",
@@ -27,8 +25,7 @@ static bool is_generated(const struct collecting *collecting, const char *path)
 
 	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
 		for (size_t i = 0; i < COUNT_OF(markers); i++) {
-			const char *marker = arena_format(collecting->arena, "%s/%.*s/%s",
-							  repo_work_tree(collecting->repo),
+			const char *marker = arena_format(arena, "%s/%.*s/%s", top,
 							  (int)(slash - path), path, markers[i]);
 
 			if (file_exists(marker) || folder_exists(marker))
@@ -37,32 +34,52 @@ static bool is_generated(const struct collecting *collecting, const char *path)
 	return false;
 }
 
-int collect_require_commit(struct collecting *collecting, struct error *err)
+/* reStructuredText and plain text are missing, since doctests and test data are often such. */
+static bool is_inert(const char *path)
+{
+	static const char *const patterns[] = { "README*", "LICEN[CS]E*", "COPYING*", "CHANGE[LS]*",
+						"NEWS*",   "TODO*",	  "AUTHORS*", "*.md",
+						"*.adoc",  ".gitignore",  ".sooner" };
+
+	for (size_t i = 0; i < COUNT_OF(patterns); i++)
+		if (fnmatch(patterns[i], path_basename(path), 0) == 0)
+			return !churn_is_source(path);
+	return false;
+}
+
+/* Runners find new tests by themselves. Other new code runs only once a tracked file calls it. */
+static bool may_hold_tests(const char *path)
+{
+	return churn_is_source(path) && strcasestr(path, "test");
+}
+
+int collect_find_uncommitted(const char **out, struct repo *repo, const struct version *head,
+			     struct arena *arena, struct error *err)
 {
 	struct change_list changes;
 
-	if (list_changes(&changes, collecting, err) < 0)
+	*out = NULL;
+	if (list_changes(&changes, repo, head, arena, err) < 0)
 		return -1;
-	for (size_t i = 0; i < changes.count; i++) {
+	for (size_t i = 0; i < changes.count && !*out; i++) {
 		const char *old = changes.items[i].old.path, *new = changes.items[i].new.path;
 
-		if (old ? strcmp(old, ".sooner") != 0
-			: churn_is_source(new) && !is_generated(collecting, new))
-			return fail(
-				err, ERR_IO,
-				"coverage belongs to a commit, but %s %s; commit%s it, or measure "
-				"HEAD in a temporary checkout with --at HEAD",
-				old ? old : new, old ? "differs from HEAD" : "is not in HEAD",
-				old ? " or stash" : " or ignore");
+		if (old && !is_inert(old))
+			*out = old;
+		else if (new &&may_hold_tests(new) &&
+			 !is_generated(repo_work_tree(repo), new, arena))
+			*out = new;
 	}
 	return 0;
 }
 
 int collect_require_sources(struct collecting *collecting, struct error *err)
 {
-	struct change_list changes;
+	struct change_list changes = { 0 };
 
-	if (list_changes(&changes, collecting, err) < 0)
+	if (collecting->collection->version.is_work_tree &&
+	    list_changes(&changes, collecting->repo, &collecting->commit, collecting->arena, err) <
+		    0)
 		return -1;
 	for (size_t i = 0; i < changes.count; i++) {
 		const char *old = changes.items[i].old.path;

@@ -51,19 +51,33 @@ def test_keeps_the_finished_tests_after_an_error(project):
     assert reaching(project) == ["a", "b"]
 
 
-@pytest.mark.parametrize("files", [{"lib.py": "\n" + LIBRARY}, {"new/test_x.py": "x = 1\n"}])
-def test_refuses_uncommitted_files(project, files):
+@pytest.mark.parametrize("files", [
+    {"lib.py": "\n" * 4 + LIBRARY}, {"new/test_x.py": "x = 1\n"}, {"cases/a": case("b")}])
+def test_uncommitted_files_are_not_measured(project, files):
     start(project)
     project.write(files)
-    assert "--at HEAD" in project.sooner("collect", status=3).stderr
-    assert started(project) == []
-    assert collect(project, "--at", "HEAD")[0]["measured"] == 4
+    assert "temporary checkout" in project.sooner("collect").stderr
+    project.git("stash", "--include-untracked")
+    edit(project, "b")
+    assert reaching(project) == ["b"]
 
 
-def test_accepts_an_untracked_build_folder(project):
-    start(project)
-    project.write({"out/CMakeCache.txt": "", "out/probe/id.c": "", "notes.txt": ""})
-    assert collect(project)[0]["measured"] == 4
+def test_files_that_no_test_notices_leave_it_in_place(project):
+    start(project, {"a": case("a", "[ -e scratch.py ]")})
+    project.commit({"README": "", "docs/guide.md": ""})
+    project.write({"out/CMakeCache.txt": "", "out/probe/test.c": "", "notes.txt": "",
+                   "scratch.py": "", "README": "new", "docs/guide.md": "new"})
+    assert collect(project)[0]["passed"] == 4
+
+
+def test_the_demo_can_be_collected_and_run(demo):
+    changes = demo.git("status", "--porcelain")
+    [commit] = collect(demo)
+    assert commit["measured"] == commit["tests"] > 40
+    ranked = demo.ids("--budget", "5tests")
+    run = demo.json("run", "--budget", "5tests", status=None)
+    assert [test["id"] for test in run["tests"]] == ranked
+    assert demo.git("status", "--porcelain") == changes
 
 
 def test_stores_nothing_if_a_source_changes_meanwhile(project):

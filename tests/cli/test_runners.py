@@ -48,7 +48,7 @@ def check_collect_then_run(project, runner, source, failing, passed, skipped=1):
 
     replace(project, source, "side * side * side", "side * side + side")
     assert reaching(project) == [failing]
-    report = project.json("run", "--fail-fast", "-s", "combined", status=1)
+    report = project.json("run", "--fail-fast", status=1)
     assert [(test["id"], test["verdict"]) for test in report["tests"]] == [(failing, "fail")]
     assert project.git("status", "--porcelain") == f"M {source}"
     assert not list(project.path.rglob("*.gcda"))
