@@ -2,16 +2,26 @@
 #ifndef SOONER_TUI_H
 #define SOONER_TUI_H
 
-#include "sooner/workspace.h"
+#include "sooner/lesson.h"
 
 /*
  * Runs until the user quits, in a workspace of its own. range may be NULL for the default. The
  * terminal is restored before any error is returned.
  */
 int tui_explore(const struct workspace_options *options, const char *range, struct error *err);
-/* The same, starting on the view of that name, such as "learn". */
-int tui_explore_view(const struct workspace_options *options, const char *range, const char *view,
-		     struct error *err);
+
+struct tui_course {
+	struct lesson_shelf shelf;
+	const struct lesson_plan *first; /* on the shelf, to start at once; or NULL */
+};
+
+/* The same, starting on the Learn view with those lessons. */
+int tui_learn(const struct workspace_options *options, const struct tui_course *course,
+	      struct error *err);
+/* lesson_fill, with the keys that the settings give and a check of what it names. No terminal. */
+int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
+		    struct workspace *workspace, const struct settings *settings,
+		    struct arena *arena, struct progress *progress, struct error *err);
 
 struct tui_action {
 	const char *view; /* NULL if it works in every view */

@@ -209,6 +209,8 @@ static void repaint(struct app *app)
 /* Undoes the innermost thing that is open. False if there is none. */
 static bool step_back(struct app *app)
 {
+	if (app->coach && app->coach->back(app))
+		return true;
 	if (app->popup)
 		popup_close(app);
 	else if (app_slot(app, app->view)->is_zoomed)

@@ -40,6 +40,7 @@ struct pane {
 	/* Fills panel->inside, and gives a panel_title. */
 	void (*draw)(struct app *app, const struct panel *panel);
 	bool frames_itself; /* draw then gets an unopened panel, and gives its own position */
+	bool is_passive;    /* it only shows something: Tab and the mouse pass it by */
 
 	struct list *(*list)(struct app *app);				   /* what j and k move */
 	void (*row_text)(struct buffer *out, struct app *app, size_t row); /* what / searches */
@@ -95,6 +96,8 @@ struct coach {
 	void (*draw)(struct app *app, struct rect area);
 	/* Sees each key first, unless a prompt is open. True takes the key. */
 	bool (*key)(struct app *app, const char *key);
+	/* Sees Esc and q before they close anything. True takes the key. */
+	bool (*back)(struct app *app);
 	/* Optional. After each key, and before each frame: the place to notice what was done. */
 	void (*watch)(struct app *app);
 };
@@ -130,6 +133,7 @@ struct app {
 	struct versions versions;
 	struct worker *worker;
 	struct workspace_options options;
+	const struct tui_course *course; /* the lessons that the command line named, or NULL */
 
 	/* Views may also write these. */
 	size_t lead;	       /* the strategy in front, an index into strategies */
@@ -209,6 +213,11 @@ void app_set_own_order(struct app *app, const char *label, struct text_list test
 bool app_run(struct app *app, const char *action_name);
 /* The first key of an action, for texts that mention it; "" if it has none. */
 struct short_text app_key(const struct app *app, const char *action_name);
+/* The same, on any thread. */
+struct short_text settings_key(const struct settings *settings, const char *action_name);
+bool app_has_action(const char *action_name);
+/* Whether the key runs that action in the action's own view. */
+bool app_is_key(const struct app *app, const char *action_name, const char *key);
 /* Writes hints, named as in struct pane, as far as whole ones fit. */
 void app_draw_hints(const struct app *app, struct pen *pen, const char *hints);
 

@@ -178,7 +178,7 @@ static void reset_kernel(struct app *app)
 	app_say(app, "The kernel has its default settings again.");
 }
 
-static void next_curve(struct app *app)
+void compare_next_curve(struct app *app)
 {
 	app->curve = app->curve == CURVE_ALL_LINES ? CURVE_CHANGED
 		     : app->curve == CURVE_CHANGED ? CURVE_FAULTS
@@ -335,7 +335,7 @@ static const struct pane panes[] = {
 };
 
 static const struct action actions[] = {
-	{ .name = "chart-curve", .keys = "c", .run = next_curve, .hint = "curve",
+	{ .name = "chart-curve", .keys = "c", .run = compare_next_curve, .hint = "curve",
 	  .help = "Chart all lines, changed code, or faults found" },
 	{ .name = "chart-time", .keys = "t", .run = toggle_time, .hint = "time",
 	  .help = "Chart against tests or against time" },

@@ -20,6 +20,7 @@ extern const struct view view_compare;
 struct compare *compare_state(struct app *app);
 /* NULL without a board. */
 const struct lane *compare_lead(const struct app *app);
+void compare_next_curve(struct app *app);
 
 void compare_draw_versions(struct app *app, const struct panel *panel);
 void compare_draw_chart(struct app *app, const struct panel *unopened);

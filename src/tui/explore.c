@@ -113,10 +113,11 @@ static void app_release(struct app *app)
 	arena_release(&app->arena);
 }
 
-int tui_explore_view(const struct workspace_options *options, const char *range, const char *view,
-		     struct error *err)
+static int explore(const struct workspace_options *options, const char *range,
+		   const struct tui_course *course, struct error *err)
 {
-	struct app app = { .first_view = view_find(view) };
+	struct app app = { .first_view = course ? view_find("learn") : view_table[0],
+			   .course = course };
 
 	if (terminal_start(err) < 0)
 		return -1;
@@ -137,5 +138,11 @@ int tui_explore_view(const struct workspace_options *options, const char *range,
 
 int tui_explore(const struct workspace_options *options, const char *range, struct error *err)
 {
-	return tui_explore_view(options, range, view_table[0]->name, err);
+	return explore(options, range, NULL, err);
+}
+
+int tui_learn(const struct workspace_options *options, const struct tui_course *course,
+	      struct error *err)
+{
+	return explore(options, NULL, course, err);
 }

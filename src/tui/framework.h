@@ -48,6 +48,9 @@ void search_repeat(struct app *app, int step);
 bool search_matches(const char *pattern, const char *text);
 
 /* session.c */
+/* Reads a value of ui.strategies into room for MOST_LANES. */
+int strategies_parse(const struct strategy **out, size_t *count, const char *names,
+		     struct error *err);
 struct text_list texts_copy(struct text_list list, struct arena *arena);
 bool setting_differs(const struct setting *setting, const struct settings *a,
 		     const struct settings *b);

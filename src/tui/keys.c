@@ -158,7 +158,22 @@ int tui_actions(struct tui_action_list *out, const struct settings *settings, st
 	return 0;
 }
 
-struct short_text app_key(const struct app *app, const char *action_name)
+bool app_has_action(const char *action_name)
+{
+	const struct view *view;
+
+	return action_named(&view, action_name);
+}
+
+bool app_is_key(const struct app *app, const char *action_name, const char *key)
+{
+	const struct view *view;
+	const struct action *action = action_named(&view, action_name);
+
+	return action && action_for(&app->settings, view, key) == action;
+}
+
+struct short_text settings_key(const struct settings *settings, const char *action_name)
 {
 	const struct view *view;
 	const struct action *action = action_named(&view, action_name);
@@ -166,13 +181,18 @@ struct short_text app_key(const struct app *app, const char *action_name)
 	struct short_text first;
 
 	if (action)
-		keys_of(&keys, &app->settings, view, action);
+		keys_of(&keys, settings, view, action);
 
 	const char *rest = buffer_text(&keys);
 
 	take_word(&first, &rest, " ");
 	buffer_release(&keys);
 	return first;
+}
+
+struct short_text app_key(const struct app *app, const char *action_name)
+{
+	return settings_key(&app->settings, action_name);
 }
 
 static void draw_hint(const struct app *app, struct pen *pen, const char *names)
@@ -266,7 +286,7 @@ static void dispatch_mouse(struct app *app, const struct input *input)
 	for (size_t i = 0; i < app->view->pane_count && !app->popup; i++) {
 		const struct pane *pane = &app->view->panes[i];
 
-		if (!rect_holds(frames[i], input->y, input->x))
+		if (pane->is_passive || !rect_holds(frames[i], input->y, input->x))
 			continue;
 		app_focus(app, pane->name);
 		if (pane->point && input->kind == INPUT_CLICK)

@@ -64,8 +64,8 @@ static struct settings copy_settings(const struct settings *from, struct arena *
 	return copy;
 }
 
-static int read_strategies(const struct strategy **out, size_t *count, const char *names,
-			   struct error *err)
+int strategies_parse(const struct strategy **out, size_t *count, const char *names,
+		     struct error *err)
 {
 	*count = 0;
 	while (*(names += strspn(names, ", "))) {
@@ -93,7 +93,7 @@ static int take_settings(struct app *app, const struct settings *settings, struc
 	const struct strategy *on[MOST_LANES], *lead = app->strategies[app->lead];
 	size_t count;
 
-	if (read_strategies(on, &count, settings->ui.strategies, err) < 0 ||
+	if (strategies_parse(on, &count, settings->ui.strategies, err) < 0 ||
 	    keys_check(settings, err) < 0)
 		return -1;
 	app->settings = *settings;

@@ -124,7 +124,8 @@ void app_cycle_focus(struct app *app, int step)
 	for (size_t tried = 0; tried < count; tried++) {
 		slot->focus = (slot->focus + (step > 0 ? 1 : count - 1)) % count;
 		place_panes(app, frames);
-		if (!rect_is_empty(frames[slot->focus]))
+		if (!rect_is_empty(frames[slot->focus]) &&
+		    !app->view->panes[slot->focus].is_passive)
 			break;
 	}
 }

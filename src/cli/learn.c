@@ -1,0 +1,154 @@
+#include "config.h"
+
+#include "sooner/cli.h"
+#include "sooner/demo.h"
+#include "sooner/tui.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What stands before each kind of line in print; NULL for those that the learner does not read. */
+static const char *const openings[LESSON_WORD_COUNT] = {
+	[LESSON_SAY] = "",	   [LESSON_ASK] = "Predict: ", [LESSON_RIGHT] = "  (x) ",
+	[LESSON_WRONG] = "  ( ) ", [LESSON_TRY] = "Try: ",     [LESSON_THEN] = "Then: ",
+};
+
+/* The name of 3-churn is also 3, and churn. */
+static bool is_named(const struct lesson_plan *plan, size_t number, const char *word)
+{
+	double typed;
+
+	return (number_parse(&typed, word) && typed == (double)number) ||
+	       strcmp(plan->name, word) == 0 ||
+	       strcmp(plan->name + strspn(plan->name, "0123456789-"), word) == 0;
+}
+
+static int find_course(struct tui_course *out, struct call *call, struct error *err)
+{
+	const char *word = call->operands.count ? call->operands.items[0] : NULL;
+	struct lesson_shelf *shelf = &out->shelf;
+
+	if (lessons_read(shelf, NULL, &call->arena, err) < 0)
+		return -1;
+	for (size_t i = 0; word && i < shelf->count; i++)
+		if (is_named(&shelf->items[i], i + 1, word))
+			out->first = &shelf->items[i];
+	if (!word || out->first)
+		return 0;
+	if (!file_exists(word) && !folder_exists(word))
+		return fail(err, ERR_USAGE,
+			    "'%s' is no lesson, file or folder; 'sooner learn --list' names the "
+			    "lessons",
+			    word);
+	if (lessons_read(shelf, word, &call->arena, err) < 0)
+		return -1;
+	out->first = file_exists(word) ? shelf->items : NULL;
+	return 0;
+}
+
+static void list_lessons(struct call *call, const struct lesson_shelf *shelf)
+{
+	static const struct column columns[] = { { .title = "#", .type = COLUMN_COUNT },
+						 { .title = "name", .type = COLUMN_TEXT },
+						 { .title = "pages", .type = COLUMN_COUNT },
+						 { .title = "title", .type = COLUMN_TEXT } };
+	struct table table = { columns, COUNT_OF(columns), .arena = &call->arena };
+
+	for (size_t i = 0; i < shelf->count; i++) {
+		table_number(&table, (double)i + 1);
+		table_text(&table, shelf->items[i].name);
+		table_number(&table, (double)shelf->items[i].page_count);
+		table_text(&table, shelf->items[i].title);
+	}
+	table_print(&table, FORMAT_TEXT);
+}
+
+/* Returns how many of its pages make a false claim. */
+static size_t print_lesson(const struct lesson_plan *plan)
+{
+	size_t false_pages = 0;
+
+	print_line("# %s", plan->title);
+	for (const struct lesson_page *page = plan->pages; page < plan->pages + plan->page_count;
+	     page++) {
+		const struct lesson_line *claim = page_false_claim(page);
+
+		print_line("%s", "");
+		for (size_t i = 0; i < page->count; i++)
+			if (openings[page->lines[i].word])
+				print_line("%s%s", openings[page->lines[i].word],
+					   page->lines[i].text);
+		if (claim)
+			print_note("%s:%zu: the claim is false; its two sides are %s and %s",
+				   plan->path, claim->number, claim->subject, claim->text);
+		false_pages += claim != NULL;
+	}
+	return false_pages;
+}
+
+static int print_course(struct call *call, const struct tui_course *course,
+			const struct workspace_options *demo, struct error *err)
+{
+	struct lesson_shelf shelf =
+		course->first ? (struct lesson_shelf){ course->first, 1 } : course->shelf;
+	struct workspace *workspace;
+	size_t false_pages = 0;
+	int rc = workspace_open(&workspace, demo, err);
+
+	for (size_t i = 0; rc == 0 && i < shelf.count; i++) {
+		struct lesson_plan filled;
+
+		if (i)
+			print_line("%s", "");
+		rc = tui_fill_lesson(&filled, &shelf.items[i], workspace, call->settings,
+				     &call->arena, &call->progress, err);
+		false_pages += rc == 0 ? print_lesson(&filled) : 0;
+	}
+	workspace_close(workspace);
+	if (rc == 0 && false_pages)
+		return fail(err, ERR_FORMAT, "the demo's data does not bear out %zu page%s",
+			    false_pages, plural(false_pages));
+	return rc;
+}
+
+static int run_learn(struct call *call, struct error *err)
+{
+	struct workspace_options options = call->workspace_options;
+	struct tui_course course = { 0 };
+	struct demo demo;
+
+	if (options.database)
+		return fail(err, ERR_USAGE, "lessons use the demo's database; leave out --db");
+	if (find_course(&course, call, err) < 0)
+		return -1;
+	if (call_flag(call, "list")) {
+		list_lessons(call, &course.shelf);
+		return STATUS_OK;
+	}
+	if (demo_make(&demo, NULL, &call->arena, &call->progress, err) < 0)
+		return -1;
+	options.folder = demo.folder;
+	if (call_flag(call, "print"))
+		return print_course(call, &course, &options, err);
+	progress_bar_clear();
+	return tui_learn(&options, &course, err);
+}
+
+const struct command command_learn = {
+	.name = "learn",
+	.summary = "take short lessons on the demo",
+	.operands = "[LESSON|FILE|DIR]",
+	.description =
+		"Opens the Learn view on the demo. LESSON, a number or name from --list, starts at "
+		"once, and so does a FILE of your own. With DIR, its *.lesson files take the place "
+		"of the usual lessons. sooner-lessons(5) tells how to write one.",
+	.most_operands = 1,
+	.options =
+		(const struct option_spec[]){
+			{ .name = "list", .help = "only list the lessons" },
+			{ .name = "print",
+			  .help = "print the lessons with their numbers, and check their claims" },
+			{ 0 },
+		},
+	.run = run_learn,
+};

@@ -1,0 +1,138 @@
+"""Lesson files: their numbers, their claims and their mistakes."""
+import re
+
+import pytest
+from project import ROOT, Project
+
+
+@pytest.fixture(scope="module")
+def teacher(tmp_path_factory):
+    """A folder whose user has the demo in the cache."""
+    outside = tmp_path_factory.mktemp("teacher")
+    made = Project(outside / "lessons", outside)
+    made.sooner("demo", "--no-ui")
+    return made
+
+
+def on_demo(teacher, *args):
+    return teacher.json("-C", teacher.outside / ".cache/sooner/demo", *args)
+
+
+def show(teacher, text, status=0):
+    teacher.write({"own.lesson": text})
+    return teacher.sooner("learn", "--print", "own.lesson", status=status)
+
+
+def fill(teacher, text, pair="v2.0..v2.1"):
+    return show(teacher, f"title: T\n\nset: pair = {pair}\nsay: {text}\n").stdout.splitlines()[-1]
+
+
+def test_the_lessons_are_listed_and_their_claims_hold(teacher):
+    files = sorted((ROOT / "share" / "lessons").glob("*.lesson"))
+    listed = teacher.sooner("learn", "--list").stdout.splitlines()[1:]
+    assert [row.split()[1] for row in listed] == [file.stem for file in files]
+    printed = teacher.sooner("learn", "--print")
+    assert printed.stderr == "" and not re.search("[{}]", printed.stdout)
+    for file in files:
+        assert all(f"\n{word}: " in file.read_text() for word in ("ask", "try", "claim"))
+
+
+def test_a_lesson_has_three_names(teacher):
+    assert len({teacher.sooner("learn", "--print", name).stdout
+                for name in ("3", "churn", "3-churn")}) == 1
+    assert "learn --list" in teacher.sooner("learn", "99", status=2).stderr
+    assert "--db" in teacher.sooner("--db", "x.db", "learn", status=2).stderr
+
+
+def test_figures_are_those_of_the_commands(teacher):
+    scored = on_demo(teacher, "eval", "v2.0..v2.1", "-s", "churn")["strategies"][0]
+    assert fill(teacher, "{apsc churn} {apfd churn} {apfdc churn}") == (
+        "{apsc:.3f} {apfd:.3f} {apfdc:.3f}".format(**scored))
+    tests = on_demo(teacher, "rank", "v2.0..v2.1", "-s", "total", "--budget", "25%")["tests"]
+    third = tests[2]
+    assert fill(teacher, "{tests} {test-at total 3} {c {test-at total 3}} {u {test-at total 3}} "
+                         "{covprofit total 3} {selected total 25%}") == (
+        f"{len(tests)} {third['id']} {third['c']} {third['u']} {third['covprofit']:.1%} "
+        f"{sum(test['selected'] for test in tests)}")
+    replay = on_demo(teacher, "--set", "rocket.window=2", "replay", "-s", "rocket")
+    assert fill(teacher, "{cycles} {replay-apfd rocket rocket.window=2}") == (
+        f"{replay['cycles']} {replay['strategies'][0]['apfd']:.3f}")
+
+
+def test_a_placeholder_sees_the_lines_above_it(teacher):
+    printed = show(teacher, "title: T\n\nset: pair = v1.3..v1.4\n"
+                            "say: {changed} {changed v1.5..v1.6} {setting seed seed=7} \\{x}\n"
+                            "try: {setting seed}\nuntil: seed = 3\nthen: {setting seed}\n")
+    assert printed.stdout.splitlines()[2:] == ["1 3 7 {x}", "Try: 1", "Then: 3"]
+
+
+def test_a_file_from_another_system_reads_the_same(teacher):
+    text = "title: T\n# note\n\nsay: one\n  two: {tests}\n\n\nsay: three"
+    clean = show(teacher, text).stdout
+    assert "one two: 56" in clean
+    assert show(teacher, "\ufeff" + text.replace("\n", " \r\n")).stdout == clean
+    assert "save it as UTF-8" in show(teacher, text.encode("utf-16"), status=3).stderr
+
+
+def test_printed_text_cannot_steer_the_terminal(teacher):
+    assert "\x1b" not in show(teacher, "title: \x1b[2J\nsay: %s \x1b]0;x\a").stdout
+
+
+@pytest.mark.parametrize("lines, number, message", [
+    ("sayy: x", 3, "did you mean 'say'?"),
+    ("say: x\nand more", 4, "indent one that continues"),
+    ("say:", 3, "nothing follows"),
+    ("title: U", 3, "one 'title'"),
+    ("point: chart", 3, "needs a 'say'"),
+    ("say: x\nsay: y", 3, "more than one"),
+    ("ask: x\nwrong: y", 3, "one 'right'"),
+    ("try: x", 3, "'until'"),
+    ("say: x\nthen: y", 3, "a 'then' needs"),
+    ("say: x\nset: curve", 4, "two sides"),
+    ("say: x\nset: seed > 1", 4, "NAME = VALUE"),
+    ("say: x\nset: curve = wavy", 4, "none of lines"),
+    ("say: x\nset: view = atlas", 4, "no view 'atlas'"),
+    ("say: x\nset: pair = v0..v9", 4, "v0"),
+    ("say: x\nset: weight.rename = 7", 4, "weight.rename"),
+    ("say: x\nset: colour = red", 4, "neither a setting"),
+    ("say: x\nset: ui.strategies = totl", 4, "did you mean 'total'?"),
+    ("say: x\nset: runner.run = ls", 4, "learner's own"),
+    ("say: x\ndo: fly", 4, "no action"),
+    ("say: x\ndo: run", 4, "only the learner"),
+    ("say: x\ndo: save", 4, "only the learner"),
+    ("say: x\npoint: tests", 4, "no pane 'tests'"),
+    ("say: {apfx churn}", 3, "did you mean"),
+    ("say: {apfd}", 3, "write {apfd STRATEGY}"),
+    ("say: {tests 1}", 3, "write {tests}"),
+    ("say: {apfd churn}", 3, "unknown here"),
+    ("say: {c nobody}", 3, "no test 'nobody'"),
+    ("say: {test-at churn 0}", 3, "no position"),
+    ("say: {key fly}", 3, "unknown action"),
+    ("say: {tests", 3, "never closed"),
+    ("say: {}", 3, "no name"),
+    ("say: " + "{" * 100, 3, "nest at most"),
+    ("say: x\nclaim: {tests} < 2", 4, "two sides are 56 and 2"),
+])
+def test_a_mistake_is_reported_with_its_line(teacher, lines, number, message):
+    done = show(teacher, f"title: T\n\n{lines}\n", status=None)
+    assert done.returncode == 3
+    assert f"own.lesson:{number}: " in done.stderr and message in done.stderr
+
+
+def test_empty_and_oversized_input(teacher):
+    assert "needs a 'title'" in show(teacher, "", status=3).stderr
+    assert "over the limit" in show(teacher, "#" * 300000, status=3).stderr
+    teacher.write({"none/README": "x"})
+    assert "ends in .lesson" in teacher.sooner("learn", "none", status=3).stderr
+
+
+def test_the_manual_has_a_working_example_and_every_name(teacher):
+    page = (ROOT / "man" / "sooner-lessons.5").read_text().replace("\\-", "-")
+    assert "Predict: " in show(teacher, re.search(r"\.EX\n(title:.*?)\.EE", page, re.S)[1]).stdout
+    figures = (ROOT / "src/workspace/lesson_figures.c").read_text()
+    controls = (ROOT / "src/tui/lesson_controls.c").read_text()
+    names = re.findall(r'^\t(?:OF_\w+\(|(?:\[\w+\] = )?\{ (?:\.name = )?)"([a-z-]+)",',
+                       figures + controls, re.M)
+    assert len(names) > 40
+    tags = " ".join(re.findall(r"^\.TP\n(.*)", page, re.M)).replace("\\f", " ")
+    assert set(names) - set(re.findall(r"[a-z-]+", tags)) == set()

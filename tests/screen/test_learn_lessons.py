@@ -1,0 +1,147 @@
+"""Every lesson is played to its end with the keys that it names, and the screen bears it out."""
+import re
+
+import pytest
+from project import ROOT
+from screen import Explorer
+
+LESSONS = sorted(path.stem for path in (ROOT / "share" / "lessons").glob("*.lesson"))
+
+# For each try in a lesson: the keys that it asks for, and what the view above must then show.
+TRIES = {
+    "1-order": [(["F"], r"›32 ✗ small_primes"),
+                (["s", "jjjj", "Space", "q"], r"›1 ✗ small_primes +1 0 +0 +▲31")],
+    "2-coverage": [(["jj", "j"], r"at 4.*B total 0\.930 +81\.8%"),
+                   (["jj", "j"], r"Pick 4, long_series: +45 - 41 already covered = 4"),
+                   (["Enter", "j", "Enter", "j", "Enter", "j", "Enter"], r"After 4 tests")],
+    "3-churn": [(["Enter"], r"exp_and_ln.*series_exp, which is deleted"),
+                (["jj", "j"], r"›4 ✗ cube_root"),
+                (["c"], r"CovProfit, changed code")],
+    "4-faults": [(["c", "c"], r"Faults found.*total +0\.074.*churn +0\.889"),
+                 (["t"], r"APFDc"),
+                 (["Enter", "/", "median_odd", "Enter", "Enter"], r"\d ✗ median_odd")],
+    "5-kernels": [(["t"], r"Trees of sort, diversity 0\.26"),
+                  (["j" * 9, "l" * 6, "l"], r"A combined-tk.* 2 . random_garbage +0\.60")],
+    "8-triage": [(["-" * 5, "-"], r"Budget 2%.*reaches 100%"),
+                 (["B"], r"no test runs.*converse")],
+}
+
+
+def box(explorer):
+    rows = explorer.pane("Lesson ")
+    return " ".join(" ".join(rows[1:-1]).split())
+
+
+def footer(explorer):
+    return explorer.pane("Lesson ")[-1]
+
+
+def above(explorer):
+    return explorer.text[:explorer.text.index("┌ Lesson ")]
+
+
+def printed_pages(folder, name):
+    return folder.sooner("learn", "--print", name).stdout.strip().split("\n\n")[1:]
+
+
+def answer(explorer, lines):
+    choices = [line for line in lines if line.startswith("  (")]
+    explorer.press("abcd"[[choice[3] for choice in choices].index("x")])
+    assert box(explorer).startswith("✓ Right")
+
+
+def carry_out(explorer, keys, shown):
+    for key in keys:
+        assert "Try:" in box(explorer), f"it was done before {key}"
+        explorer.press(key)
+    assert box(explorer).startswith("✓ Done."), explorer.text
+    assert re.search(shown, above(explorer), re.DOTALL), explorer.text
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_plays_to_its_end(folder, name):
+    pages, tries = printed_pages(folder, name), list(TRIES[name])
+    with Explorer(folder, "learn", name) as explorer:
+        for number, page in enumerate(pages, 1):
+            lines = page.splitlines()
+            assert f" {number} of {len(pages)} " in footer(explorer)
+            assert lines[0] in box(explorer)
+            assert "▶" in above(explorer) and above(explorer).count("\n") >= 15, explorer.text
+            if "\nPredict: " in page:
+                answer(explorer, lines)
+            elif "\nTry: " in page:
+                carry_out(explorer, *tries.pop(0))
+            assert box(explorer).endswith(re.sub("^Then: ", "", lines[-1]))
+            assert "no longer bears" not in box(explorer)
+            explorer.press("Space")
+        assert not tries
+        assert re.search(rf"{LESSONS.index(name) + 1} ✓ ", "\n".join(explorer.pane("Lessons")))
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_space_alone_shows_each_answer_and_does_each_task(folder, name):
+    tries = list(TRIES[name])
+    with Explorer(folder, "learn", name) as explorer:
+        while "┌ Lesson " in explorer.text:
+            if box(explorer).startswith("Done for you."):
+                assert re.search(tries.pop(0)[1], above(explorer), re.DOTALL), explorer.text
+            explorer.press("Space")
+    assert not tries
+
+
+def test_a_wrong_answer_is_corrected_and_pages_turn_back(folder):
+    with Explorer(folder, "learn", "faults") as explorer:
+        explorer.press("d")
+        assert "a) total" in box(explorer)
+        explorer.press("a")
+        assert box(explorer).startswith("Not quite. The answer: churn")
+        assert "Faults found" in explorer.press("Space") + explorer.press("c", "c")
+        assert "CovProfit, all lines" in explorer.press("Backspace")
+        assert " 2 of " in footer(explorer) and "Try:" in box(explorer)
+        explorer.press("Backspace")
+        assert " 1 of " in footer(explorer)
+
+
+def test_a_lesson_moves_to_the_demo_and_back(calc):
+    with Explorer(calc, "v1..v2") as explorer:
+        explorer.press("o", "weight.string=0.5", "Enter", "f", "c", "t")
+        before = explorer.press("Ctrl-L")
+        explorer.press("5", "jjj", "Enter")
+        assert "demo  v2.0 → v2.1" in explorer.lines[0]
+        explorer.press("Esc", "?", "q")
+        assert "Lesson 4" in explorer.text
+        explorer.press("q")
+        assert "project  v1 → v2" in explorer.lines[0] and "✓" not in explorer.text
+        assert explorer.press("1") == before
+    assert calc.git("status", "--short") == ""
+
+
+def test_a_demo_that_cannot_be_made_leaves_the_project_open(calc):
+    calc.write({"../.cache/sooner/demo/mine": "text"})
+    with Explorer(calc, "v1..v2") as explorer:
+        assert "is not a demo" in " ".join(explorer.press("5", "Enter").split())
+        assert "A combined-tk" in explorer.press("1")
+
+
+def test_keys_and_settings_are_the_learners_own_but_numbers_are_not(folder):
+    binds = ["--set", "ui.bind=lesson-next .", "--set", "ui.bind=trees T"]
+    with Explorer(folder, *binds, "--set", "weight.rename=1", "learn", "kernels") as explorer:
+        assert ". next" in footer(explorer)
+        assert re.search(r"scan_digits +0\.03", explorer.press("."))
+        assert "press T to see" in box(explorer)
+
+
+def test_a_teachers_folder_and_its_mistakes(folder):
+    folder.write({"own/a.lesson": "title: Mine\n\nsay: We have {tests} tests.\n"
+                                  "claim: {tests} = 0\n",
+                  "own/b.lesson": "title: Broken\n\nsay: Look.\npoint: nowhere\n"})
+    with Explorer(folder, "learn", "own") as explorer:
+        explorer.press("Enter")
+        assert box(explorer) == "The demo's data no longer bears this page out. We have 56 tests."
+        assert "own/b.lesson:4: the view compare has no pane" in explorer.press("Space", "Enter")
+
+
+def test_a_small_window_says_that_the_page_is_cut(folder):
+    with Explorer(folder, "learn", "1", size=(50, 16)) as explorer:
+        assert "Enlarge the window" in explorer.text
+        assert "Press Space to go on" in explorer.resize(200, 50)
