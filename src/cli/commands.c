@@ -11,12 +11,13 @@ extern const struct command command_demo __attribute__((weak)), command_learn __
 	command_rank __attribute__((weak)), command_explain __attribute__((weak)),
 	command_eval __attribute__((weak)), command_replay __attribute__((weak)),
 	command_run __attribute__((weak)), command_prune __attribute__((weak)), command_settings,
-	command_keys __attribute__((weak)), command_help;
+	command_strategies, command_keys, command_help;
 
 const struct command *const command_table[] = {
-	&command_demo,	 &command_learn, &command_collect,  &command_import, &command_status,
-	&command_churn,	 &command_rank,	 &command_explain,  &command_run,    &command_eval,
-	&command_replay, &command_prune, &command_settings, &command_keys,   &command_help,
+	&command_demo,	     &command_learn,	&command_collect, &command_import,
+	&command_status,     &command_churn,	&command_rank,	  &command_explain,
+	&command_run,	     &command_eval,	&command_replay,  &command_prune,
+	&command_strategies, &command_settings, &command_keys,	  &command_help,
 };
 
 const size_t command_count = COUNT_OF(command_table);
