@@ -449,7 +449,7 @@ static const struct action actions[] = {
 	  .help = "List the units by diversity alone, or by file" },
 	{ .name = "hot-spots", .keys = "H", .run = toggle_hot_spots, .hint = "hot spots",
 	  .help = "List the units that changed most often, or go back" },
-	{ .name = "churn-weights", .keys = "w", .run = toggle_weights, .hint = "weights",
+	{ .name = "churn-weights", .keys = "W", .run = toggle_weights, .hint = "weights",
 	  .help = "Go to the kernel's weights, or put them away" },
 	{ .name = "edit", .keys = "e", .run = open_editor, .hint = "editor",
 	  .help = "Open the editor at the line" },

@@ -36,7 +36,7 @@ def test_diversities_follow_the_weights_and_the_selection_stays(calc):
     known = diversities(calc, "v1..v2", "--set", "weight.string=1")
     with Explorer(calc, "v1..v2", size=(100, 24)) as explorer:
         explorer.press("2")
-        explorer.press("w", "/string", "Enter", "l" * 30)
+        explorer.press("W", "/string", "Enter", "l" * 30)
         assert [row.split()[1:3] for row in words(explorer, "Changes")[1:]] == [
             ["greet", known["greet"]], ["sum", known["sum"]]]
         assert f"Source of sum, diversity {known['sum']}" in explorer.text
@@ -133,5 +133,5 @@ def test_every_pane_in_ascii_and_at_the_least_size(demo):
         for size in (200, 50), (80, 40), (80, 24), (50, 14):
             explorer.resize(*size)
             for keys, title in [("2", "Changes"), ("\r", "Source"), ("t", "Trees"), ("T", "Tests"),
-                                ("w", "Kernel"), ("qqH", "Hot spots"), ("q", "Changes")]:
+                                ("W", "Kernel"), ("qqH", "Hot spots"), ("q", "Changes")]:
                 assert explorer.press(keys).isascii() and explorer.pane(title)
