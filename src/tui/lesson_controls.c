@@ -199,15 +199,15 @@ static void set_popup(struct app *app, const char *value)
 /* A lesson may come from anyone, so it takes no action that could end in a write or a command. */
 static int check_action(const char *value, struct error *err)
 {
-	static const char *const kept[] = {
-		"lesson-next", "lesson-previous", "back", "cancel", "quit", "save", "edit",
-		"run",	       "export",	  NULL
-	};
+	static const char *const kept_words[] = { "lesson", "back", "cancel", "quit",
+						  "save",   "edit", "export", "run" };
 
 	if (!app_has_action(value))
 		return fail(err, ERR_FORMAT, "there is no action '%s'; see 'sooner keys'", value);
-	if (kept[index_of(kept, value)])
-		return fail(err, ERR_FORMAT, "only the learner can take the action '%s'", value);
+	for (size_t i = 0; i < COUNT_OF(kept_words); i++)
+		if (strstr(value, kept_words[i]))
+			return fail(err, ERR_FORMAT, "only the learner can take the action '%s'",
+				    value);
 	return 0;
 }
 
