@@ -182,6 +182,14 @@ void stage_clear(struct app *app)
 	compare->shows_difference = false;
 }
 
+static bool sets_pane(const struct lesson_page *page)
+{
+	for (const struct lesson_line *line = page->lines; line < task_of(page); line++)
+		if (line->word == LESSON_SET && strcmp(line->subject, "pane") == 0)
+			return true;
+	return false;
+}
+
 static void point(struct app *app, const struct lesson_page *page)
 {
 	const struct lesson_line *shown = page_find(page, LESSON_SHOW);
@@ -189,7 +197,7 @@ static void point(struct app *app, const struct lesson_page *page)
 	const struct pane *pane = line ? pane_named(app->view, line->text) : NULL;
 
 	app->pointed_pane = pane ? pane->name : NULL;
-	if (pane && (shown || !pane->is_passive))
+	if (pane && (shown || !(pane->is_passive || sets_pane(page))))
 		app_focus(app, pane->name);
 	app_slot(app, app->view)->is_zoomed = shown;
 }

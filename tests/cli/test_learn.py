@@ -59,6 +59,15 @@ def test_figures_are_those_of_the_commands(teacher):
         f"{replay['cycles']} {replay['strategies'][0]['apfd']:.3f}")
 
 
+def test_figures_agree_with_what_the_demo_is_known_to_hold(teacher):
+    assert fill(teacher, "{changed} {deleted} {added} {failing} {reaching} {reached-by is_prime} "
+                         "{first-failure combined} {last-failure combined} {untested} "
+                         "{selected-failing combined 1tests} {score churn small_primes}",
+                "v1.3..v1.4") == "1 0 0 2 2 2 1 2 0 1 1.000"
+    assert fill(teacher, "{untested} {reaching}", "v1.7..v1.8") == "2 0"
+    assert fill(teacher, "{diversity next_token} {c-tk random_garbage}") == "0.030 0.180"
+
+
 def test_a_placeholder_sees_the_lines_above_it(teacher):
     printed = show(teacher, "title: T\n\nset: pair = v1.3..v1.4\n"
                             "say: {changed} {changed v1.5..v1.6} {setting seed seed=7} \\{x}\n"
