@@ -105,6 +105,23 @@ const char *buffer_text(const struct buffer *buffer);
 char *buffer_finish(struct buffer *buffer, struct arena *arena);
 void buffer_release(struct buffer *buffer);
 
+/*
+ * Packs structures for the cache, or unpacks them, so that one function can describe both ways:
+ * each call takes what a pointer holds and returns what it is to hold. The bytes are as in memory,
+ * and so are only for the very program that wrote them. To pack, start it as {.out = buffer}.
+ */
+struct codec {
+	struct buffer *out;
+	const char *at, *end;
+	struct arena *arena;
+	bool failed; /* the bytes ended early; every call then returns NULL */
+};
+
+struct codec codec_reader(const struct buffer *packed, struct arena *arena);
+void *codec_array(struct codec *codec, const void *items, size_t count, size_t size);
+/* NULL stays NULL. */
+const char *codec_text(struct codec *codec, const char *text);
+
 /* Hashes, and tables that number things in order of first appearance. Start them as {0}. */
 
 uint64_t hash_bytes(const void *bytes, size_t length, uint64_t seed);
@@ -262,6 +279,8 @@ void folder_remove(const char *path);
 int folder_list(struct names *out, const char *path, struct error *err);
 /* The part after the last slash. */
 const char *path_basename(const char *path);
+/* Differs between two builds of the program. */
+uint64_t program_stamp(void);
 /* Where a file of share/ is, in a build folder or installed. The caller frees it. */
 char *share_path(const char *relative);
 

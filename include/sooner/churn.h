@@ -44,10 +44,10 @@ struct outline {
 /* Safe to call from several threads. A file that cannot be parsed still gets an outline. */
 struct outline outline_of(const struct source_file *file, enum granularity granularity,
 			  struct arena *arena);
-/* For caching. The version changes whenever the same text could get another outline. */
+/* For caching. The version follows the definitions of the languages that the file may be in. */
 uint64_t outline_version(const char *path);
 void outline_pack(struct buffer *out, const struct outline *outline);
-/* False for damaged bytes. */
+/* False if the bytes end early. */
 bool outline_unpack(struct outline *out, const void *bytes, size_t length, struct arena *arena);
 
 struct file_change {
@@ -136,6 +136,12 @@ struct churn {
 int churn_new(struct churn **out, const struct file_change *changes, size_t count,
 	      enum granularity granularity, struct progress *progress, struct error *err);
 void churn_free(struct churn *churn);
+/* For caching; changes are those that it was made from. Pack it before any thread shares it. */
+void churn_pack(struct buffer *out, struct churn *churn, const struct file_change *changes,
+		size_t count, enum granularity granularity);
+/* NULL unless it was packed from the very same changes. */
+struct churn *churn_unpack(const struct buffer *packed, const struct file_change *changes,
+			   size_t count, enum granularity granularity);
 
 /* Diversities under one setting of the kernel. Deleted and added units have 1. */
 struct churn_weights {

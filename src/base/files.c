@@ -159,3 +159,12 @@ char *share_path(const char *relative)
 	free(program);
 	return found ? found : xformat("%s/%s", PKGDATADIR, relative);
 }
+
+uint64_t program_stamp(void)
+{
+	struct stat info = { 0 };
+
+	stat("/proc/self/exe", &info);
+	return hash_combine(hash_text(PACKAGE_VERSION),
+			    hash_combine((uint64_t)info.st_size, (uint64_t)info.st_mtime));
+}

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Raise it when a change to the code gives the same text another outline. */
-enum { OUTLINE_REVISION = 3 };
-
 struct outline_builder {
 	VEC(struct outline_unit) units;
 	struct incidence_builder cells;
@@ -22,7 +19,7 @@ bool churn_is_source(const char *path)
 
 uint64_t outline_version(const char *path)
 {
-	return hash_combine(OUTLINE_REVISION, language_version(path));
+	return language_version(path);
 }
 
 struct lines statement_lines(const struct syntax_unit *unit, const struct statements *statements,

@@ -4,13 +4,18 @@
 #include "internal.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Waiting longer than this for another process would cost more than the cache saves. */
 enum { WAIT_MS = 200 };
+/* A cache that has grown past this starts again. */
+enum { CACHE_LIMIT_BYTES = 256 << 20 };
 
 struct cache {
 	char *path;
+	uint64_t stamp; /* ends each value: another build may compute or pack things differently */
 	sqlite3 *db;
 	sqlite3_stmt *lookup;
 	bool looked;	   /* opening to read was tried */
@@ -24,6 +29,7 @@ struct cache *cache_open(const char *path)
 	struct cache *cache = xcalloc(1, sizeof *cache);
 
 	cache->path = path ? xstrdup(path) : NULL;
+	cache->stamp = program_stamp();
 	return cache;
 }
 
@@ -48,9 +54,12 @@ static bool connect_file(struct cache *cache, bool create)
 	       succeeded(cache, sqlite3_busy_timeout(cache->db, WAIT_MS));
 }
 
-static bool take_value(struct buffer *out, struct blob blob)
+static bool take_value(struct buffer *out, const struct cache *cache, struct blob blob)
 {
-	if (!blob_unseal(&blob))
+	if (!blob_unseal(&blob) || blob.length < sizeof cache->stamp)
+		return false;
+	blob.length -= sizeof cache->stamp;
+	if (memcmp(blob.bytes + blob.length, &cache->stamp, sizeof cache->stamp) != 0)
 		return false;
 	buffer_truncate(out, 0);
 	buffer_add(out, blob.bytes, blob.length);
@@ -64,7 +73,8 @@ bool cache_get(struct buffer *out, struct cache *cache, const char *key)
 	if (pending != NO_INDEX) {
 		const struct buffer *value = &cache->values.items[pending];
 
-		return take_value(out, (struct blob){ (uint8_t *)value->data, value->length });
+		return take_value(out, cache,
+				  (struct blob){ (uint8_t *)value->data, value->length });
 	}
 	if (cache->path && !cache->looked && connect_file(cache, false))
 		succeeded(cache,
@@ -77,7 +87,7 @@ bool cache_get(struct buffer *out, struct cache *cache, const char *key)
 
 	int code = sqlite3_step(cache->lookup);
 	bool found = succeeded(cache, code) && code == SQLITE_ROW &&
-		     take_value(out, column_blob(cache->lookup, 0));
+		     take_value(out, cache, column_blob(cache->lookup, 0));
 
 	sqlite3_reset(cache->lookup);
 	return found;
@@ -97,6 +107,7 @@ void cache_put(struct cache *cache, const char *key, const void *bytes, size_t l
 
 	buffer_truncate(value, 0);
 	buffer_add(value, bytes, length);
+	buffer_add(value, &cache->stamp, sizeof cache->stamp);
 	blob_seal(value);
 }
 
@@ -132,10 +143,13 @@ static void write_pending(struct cache *cache)
 void cache_flush(struct cache *cache)
 {
 	struct error ignored;
+	struct stat info;
 
 	if (cache->values.count == 0)
 		return;
 	disconnect(cache);
+	if (stat(cache->path, &info) == 0 && info.st_size > CACHE_LIMIT_BYTES)
+		unlink(cache->path);
 	if (!cache->is_damaged && folder_make_parent(cache->path, &ignored) == 0)
 		write_pending(cache);
 	if (cache->is_damaged && unlink(cache->path) == 0) {

@@ -37,7 +37,7 @@ struct carry {
 	struct load *load;
 	bool wants_all;
 	struct names changed_paths; /* else only these: the old sides of the pair's own files */
-	struct line_hits *hits;	    /* by file of load->since */
+	struct line_hits *hits;	    /* beside load->drift */
 	VEC(struct file_coverage) files;
 };
 
@@ -65,7 +65,7 @@ static int read_recorded(struct file_coverage *out, struct load *load, const cha
 	return 0;
 }
 
-static void move_row(struct carry *carry, const struct churn_file *file, uint32_t test,
+static void move_row(struct carry *carry, const struct drifted_file *file, uint32_t test,
 		     uint32_t *lines, size_t count)
 {
 	for (size_t i = 0; i < count && lines[i] < file->move_count;) {
@@ -83,26 +83,26 @@ static void move_row(struct carry *carry, const struct churn_file *file, uint32_
 	}
 }
 
-static bool feeds_wanted(const struct carry *carry, const struct churn_file *file)
+static bool feeds_wanted(const struct carry *carry, const struct drifted_file *file)
 {
-	const struct churn_file *files = carry->load->since->files;
+	const struct drifted_file *files = carry->load->drift;
 	uint32_t asked = NO_INDEX;
 
 	for (size_t line = 0; line < file->move_count; line++) {
 		if (!file->moves[line].line || file->moves[line].file == asked)
 			continue;
 		asked = file->moves[line].file;
-		if (is_wanted(carry, files[asked].new.path))
+		if (is_wanted(carry, files[asked].new_path))
 			return true;
 	}
 	return false;
 }
 
-static int move_file(struct carry *carry, const struct churn_file *file, struct error *err)
+static int move_file(struct carry *carry, const struct drifted_file *file, struct error *err)
 {
 	struct file_coverage recorded;
 	struct arena arena = { 0 };
-	int rc = read_recorded(&recorded, carry->load, file->old.path, &arena, err);
+	int rc = read_recorded(&recorded, carry->load, file->old_path, &arena, err);
 
 	if (rc == 0) {
 		uint32_t *lines = arena_array(&arena, recorded.line_count, sizeof *lines);
@@ -126,31 +126,28 @@ static int move_file(struct carry *carry, const struct churn_file *file, struct 
 static int carry_changed(struct carry *carry, struct names *touched, struct error *err)
 {
 	struct load *load = carry->load;
-	const struct churn *since = load->since;
 	int rc = 0;
 
-	carry->hits = xcalloc(since->file_count, sizeof *carry->hits);
-	for (size_t i = 0; rc == 0 && i < since->file_count; i++) {
-		const struct churn_file *file = &since->files[i];
+	carry->hits = xcalloc(load->drift_count, sizeof *carry->hits);
+	for (size_t i = 0; rc == 0 && i < load->drift_count; i++) {
+		const struct drifted_file *file = &load->drift[i];
 
-		if (!recording_has(&load->recording, file->old.path))
+		if (!recording_has(&load->recording, file->old_path))
 			continue;
-		names_add(touched, file->old.path);
-		rc = progress_step(load->progress, "carrying coverage", i, since->file_count, err);
+		names_add(touched, file->old_path);
+		rc = progress_step(load->progress, "carrying coverage", i, load->drift_count, err);
 		if (rc == 0 && feeds_wanted(carry, file))
 			rc = move_file(carry, file, err);
 	}
-	for (size_t i = 0; i < since->file_count; i++) {
-		const struct churn_file *file = &since->files[i];
+	for (size_t i = 0; i < load->drift_count; i++) {
+		const struct drifted_file *file = &load->drift[i];
 
-		if (rc == 0 && is_wanted(carry, file->new.path) &&
-		    (carry->hits[i].rows.count || recording_has(&load->recording, file->old.path)))
+		if (rc == 0 && is_wanted(carry, file->new_path) &&
+		    (carry->hits[i].rows.count || recording_has(&load->recording, file->old_path)))
 			VEC_PUSH(carry->files,
-				 coverage_pack(&carry->hits[i], file->new.path, load->arena));
+				 coverage_pack(&carry->hits[i], file->new_path, load->arena));
 		line_hits_release(&carry->hits[i]);
 	}
-	for (size_t i = 0; i < since->unit_count; i++)
-		load->pair->coverage.unmeasured_units += since->units[i].status != UNIT_DELETED;
 	free(carry->hits);
 	return rc;
 }
@@ -183,7 +180,7 @@ int load_coverage(struct load *load, struct error *err)
 		if (pair->churn->files[i].old.path)
 			names_add(&carry.changed_paths, pair->churn->files[i].old.path);
 
-	int rc = load->since ? carry_changed(&carry, &touched, err) : 0;
+	int rc = carry_changed(&carry, &touched, err);
 
 	for (size_t i = 0; rc == 0 && i < recording->path_count; i++) {
 		const char *path = recording->paths[i];

@@ -15,6 +15,15 @@ struct pair_internals {
 	struct line_values all_lines[2], changed_lines[2];
 };
 
+/* A file that changed between the commit of the coverage and the pair's older side. */
+struct drifted_file {
+	const char *old_path, *new_path; /* NULL where it does not exist */
+	struct line_move *moves;	 /* by old line, to one of these files */
+	struct line_span *edited;	 /* new lines that no coverage has seen */
+	size_t move_count, edited_count;
+	size_t unit_count; /* changed or added */
+};
+
 struct load {
 	struct pair *pair;
 	struct arena *arena; /* the pair's */
@@ -29,8 +38,8 @@ struct load {
 	struct catalog catalog;
 	struct recording recording;
 	uint32_t *suite_test; /* by test of the catalog; NO_INDEX if not in the suite */
-	struct churn
-		*since; /* from the coverage's commit to the older side; NULL if they are one */
+	const struct drifted_file *drift;
+	size_t drift_count;
 
 	/* Beside the pair's coverage files. Outlines are there for changed files, or if whole. */
 	const struct outline **outlines;
@@ -39,6 +48,7 @@ struct load {
 
 /* Finds the commit whose coverage serves the pair, and reads what was recorded there. */
 int load_recording(struct load *load, struct error *err);
+int load_drift(struct load *load, struct error *err);
 /* The suite, the past and the faults. */
 int load_suite(struct load *load, struct error *err);
 /* The coverage, carried forward to the older side. Needs the churn. */
@@ -95,14 +105,16 @@ struct compare_options {
 	const struct settings *settings;
 	/* Its files count as source, whatever their names. May be NULL. */
 	const struct recording *recording;
-	/* Compares only what can carry coverage: recorded files, and new ones. Heeds no rule. */
-	bool carrying;
+	struct cache *cache; /* keeps the churn; may be NULL */
 	struct progress *progress;
 };
 
 /* The caller frees out->churn. */
 int sources_compare(struct comparison *out, struct repo *repo, const struct range *range,
 		    const struct compare_options *options, struct arena *arena, struct error *err);
+/* Leaves both paths NULL unless every side that exists is text. */
+int change_read(struct file_change *out, struct repo *repo, const struct changed_file *file,
+		struct arena *arena, struct error *err);
 /* out->path is NULL for a link, a submodule, and a binary or huge file. */
 int source_read(struct source_file *out, struct repo *repo, const struct file_ref *file,
 		struct arena *arena, struct error *err);

@@ -28,8 +28,8 @@ int load_old_source(struct source_file *out, struct load *load, const char *path
 static int load_churn(struct load *load, struct error *err)
 {
 	struct pair *pair = load->pair;
-	struct compare_options options = { load->settings, &load->recording, false,
-					   load->progress };
+	struct compare_options options = { load->settings, &load->recording,
+					   workspace_cache(load->workspace), load->progress };
 	struct comparison comparison;
 
 	if (sources_compare(&comparison, load->repo, &pair->range, &options, load->arena, err) < 0)
@@ -38,16 +38,7 @@ static int load_churn(struct load *load, struct error *err)
 	pair->other_files = comparison.other_files;
 	for (size_t i = 0; i < pair->churn->unit_count; i++)
 		pair->unit_count[pair->churn->units[i].status]++;
-	if (pair->coverage.age_commits == 0)
-		return 0;
-
-	struct range since = { pair->coverage.version, pair->range.from };
-
-	options.carrying = true;
-	if (sources_compare(&comparison, load->repo, &since, &options, &load->scratch, err) < 0)
-		return -1;
-	load->since = comparison.churn;
-	return 0;
+	return pair->coverage.age_commits ? load_drift(load, err) : 0;
 }
 
 /* The database is read last, and at one moment, so that no import waits for a long parse. */
@@ -108,7 +99,6 @@ int pair_load_before(struct pair **out, struct workspace *workspace, const struc
 			     .first_unknown_cycle = cycle };
 	int rc = load_steps(&load, err);
 
-	churn_free(load.since);
 	arena_release(&load.scratch);
 	if (rc < 0)
 		pair_free(pair);

@@ -39,27 +39,22 @@ static struct incidence tests_of(struct load *load, const struct target *targets
 static uint64_t **lines_since(struct load *load)
 {
 	const struct pair *pair = load->pair;
-	const struct churn *since = load->since;
 	uint64_t **lines = arena_array(&load->scratch, pair->coverage.file_count, sizeof *lines);
 
-	for (size_t i = 0; since && i < since->edit_count; i++) {
-		const struct churn_edit *edit = &since->edits[i];
-		uint32_t new_file = since->units[edit->unit].new_file;
-		const struct source_file *source =
-			new_file == NO_INDEX ? NULL : &since->files[new_file].new;
-		uint32_t file = source ? coverage_index(pair, source->path) : NO_INDEX;
+	for (const struct drifted_file *drifted = load->drift;
+	     drifted && drifted < load->drift + load->drift_count; drifted++) {
+		uint32_t file = coverage_index(pair, drifted->new_path);
 
-		if (file == NO_INDEX || !load->outlines[file] || !edit->new_lines.first)
+		if (file == NO_INDEX || !load->outlines[file])
 			continue;
 
 		size_t line_count = load->outlines[file]->line_units.row_count;
 
-		if (!lines[file])
-			lines[file] =
-				arena_array(&load->scratch, bits_words(line_count), sizeof **lines);
-		for (size_t line = edit->new_lines.first;
-		     line <= edit->new_lines.last && line < line_count; line++)
-			bits_set(lines[file], line);
+		lines[file] = arena_array(&load->scratch, bits_words(line_count), sizeof **lines);
+		for (size_t i = 0; i < drifted->edited_count; i++)
+			for (size_t line = drifted->edited[i].first;
+			     line <= drifted->edited[i].last && line < line_count; line++)
+				bits_set(lines[file], line);
 	}
 	return lines;
 }

@@ -10,6 +10,7 @@
 
 /* git looks this far for a NUL too. */
 enum { BINARY_PROBE_BYTES = 8000 };
+enum { CACHED_CHURN_LIMIT_BYTES = 32 << 20 };
 
 int source_read(struct source_file *out, struct repo *repo, const struct file_ref *file,
 		struct arena *arena, struct error *err)
@@ -46,15 +47,12 @@ static bool is_compared(const struct changed_file *file, const struct compare_op
 {
 	if (recording_has(options->recording, file->old.path))
 		return true;
-	if (options->carrying && file->old.path)
-		return false;
 	return (file->old.path && churn_is_source(file->old.path)) ||
 	       (file->new.path &&churn_is_source(file->new.path));
 }
 
-/* Leaves both paths NULL unless every side that exists is text. */
-static int read_change(struct file_change *out, struct repo *repo, const struct changed_file *file,
-		       struct arena *arena, struct error *err)
+int change_read(struct file_change *out, struct repo *repo, const struct changed_file *file,
+		struct arena *arena, struct error *err)
 {
 	if (source_read(&out->old, repo, &file->old, arena, err) < 0 ||
 	    source_read(&out->new, repo, &file->new, arena, err) < 0)
@@ -62,6 +60,34 @@ static int read_change(struct file_change *out, struct repo *repo, const struct 
 	if (!out->old.path != !file->old.path || !out->new.path != !file->new.path)
 		*out = (struct file_change){ 0 };
 	return 0;
+}
+
+/* A range has one entry, which the working tree's next state replaces. */
+static int churn_cached(struct churn **out, const struct range *range,
+			const struct file_change *sources, size_t count,
+			const struct compare_options *options, struct error *err)
+{
+	enum granularity granularity = options->settings->granularity;
+	struct cache *cache = count ? options->cache : NULL;
+	char *key = xformat("churn %s %s %d", range->from.id,
+			    range->to.is_work_tree ? "work" : range->to.id, granularity);
+	struct buffer packed = { 0 };
+	int rc = 0;
+
+	if (cache && cache_get(&packed, cache, key))
+		*out = churn_unpack(&packed, sources, count, granularity);
+	if (!*out &&
+	    (rc = churn_new(out, sources, count, granularity, options->progress, err)) == 0 &&
+	    cache) {
+		buffer_truncate(&packed, 0);
+		churn_pack(&packed, *out, sources, count, granularity);
+		if (packed.length <= CACHED_CHURN_LIMIT_BYTES)
+			cache_put(cache, key, packed.data, packed.length);
+		cache_flush(cache);
+	}
+	buffer_release(&packed);
+	free(key);
+	return rc;
 }
 
 int sources_compare(struct comparison *out, struct repo *repo, const struct range *range,
@@ -80,22 +106,19 @@ int sources_compare(struct comparison *out, struct repo *repo, const struct rang
 		const char *path = file->new.path ? file->new.path : file->old.path;
 		struct file_change *source = &sources[source_count];
 
-		if (!options->carrying && rules_ignore_path(options->settings, path))
+		if (rules_ignore_path(options->settings, path))
 			continue;
 		rc = progress_step(options->progress, "reading changed files", i, changes.count,
 				   err);
 		if (rc == 0 && is_compared(file, options))
-			rc = read_change(source, repo, file, &scratch, err);
+			rc = change_read(source, repo, file, &scratch, err);
 		if (source->old.path || source->new.path)
 			source_count++;
 		else
 			others[out->other_files.count++] = arena_strdup(arena, path);
 	}
 	if (rc == 0)
-		rc = churn_new(&out->churn, sources, source_count,
-			       options->carrying ? GRANULARITY_METHOD
-						 : options->settings->granularity,
-			       options->progress, err);
+		rc = churn_cached(&out->churn, range, sources, source_count, options, err);
 	arena_release(&scratch);
 	return rc;
 }

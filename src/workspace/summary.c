@@ -55,8 +55,8 @@ static const char *key_of(const struct range *range, const struct settings *sett
 			}
 		}
 	}
-	return arena_format(arena, "summary %s %s %s %" PRIx64, PACKAGE_VERSION, range->from.id,
-			    range->to.id, hash_text(buffer_finish(&values, arena)));
+	return arena_format(arena, "summary %s %s %" PRIx64, range->from.id, range->to.id,
+			    hash_text(buffer_finish(&values, arena)));
 }
 
 static int summarise(struct buffer *packed, struct workspace *workspace, const struct range *range,

@@ -1,0 +1,247 @@
+/*
+ * How the lines moved between the commit of the coverage and a pair's older side. Neighbouring
+ * pairs share nearly all of this, so it is cached file by file. Files that gain or lose units may
+ * have traded them, and are cached together.
+ */
+#include "config.h"
+
+#include "load.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct tracing {
+	struct load *load;
+	struct cache *cache;
+	VEC(struct drifted_file) files;
+	struct buffer bytes;
+};
+
+static uint64_t add_ref(uint64_t hash, const struct file_ref *file)
+{
+	if (!file->path)
+		return hash_combine(hash, 0);
+	return hash_combine(hash_combine(hash, outline_version(file->path)),
+			    hash_combine(hash_text(file->path), hash_text(file->blob)));
+}
+
+static const char *key_of(struct tracing *tracing, const struct changed_file *files, size_t count,
+			  bool entangled)
+{
+	uint64_t hash = entangled;
+
+	for (size_t i = 0; i < count; i++)
+		hash = add_ref(add_ref(hash, &files[i].old), &files[i].new);
+	return arena_format(&tracing->load->scratch, "drift %" PRIx64, hash);
+}
+
+static void code_file(struct codec *codec, struct drifted_file *file)
+{
+	file->old_path = codec_text(codec, file->old_path);
+	file->new_path = codec_text(codec, file->new_path);
+	file->moves = codec_array(codec, file->moves, file->move_count, sizeof *file->moves);
+	file->edited = codec_array(codec, file->edited, file->edited_count, sizeof *file->edited);
+}
+
+/* Takes in a packed group, whose moves count its files from 0. */
+static bool take_group(struct tracing *tracing)
+{
+	struct codec codec = codec_reader(&tracing->bytes, &tracing->load->scratch);
+	size_t first = tracing->files.count;
+
+	while (!codec.failed && codec.at < codec.end) {
+		struct drifted_file *file = codec_array(&codec, NULL, 1, sizeof *file);
+
+		if (file)
+			code_file(&codec, file);
+		for (size_t line = 0; !codec.failed && line < file->move_count; line++)
+			file->moves[line].file += (uint32_t)first;
+		if (!codec.failed)
+			VEC_PUSH(tracing->files, *file);
+	}
+	if (codec.failed)
+		tracing->files.count = first;
+	return !codec.failed;
+}
+
+static bool take_cached(struct tracing *tracing, const char *key)
+{
+	return cache_get(&tracing->bytes, tracing->cache, key) && take_group(tracing);
+}
+
+/* Packs the files that have a place in the group, caches them, and takes them in. */
+static void add_group(struct tracing *tracing, const struct drifted_file *files,
+		      const uint32_t *members, size_t count, const uint32_t *place, const char *key)
+{
+	struct codec codec = { .out = &tracing->bytes };
+
+	buffer_truncate(&tracing->bytes, 0);
+	for (size_t i = 0; i < count; i++) {
+		struct drifted_file file = files[members[i]];
+
+		for (size_t line = 0; line < file.move_count; line++)
+			file.moves[line].file =
+				file.moves[line].line ? place[file.moves[line].file] : 0;
+		codec_array(&codec, &file, 1, sizeof file);
+		code_file(&codec, &file);
+	}
+	cache_put(tracing->cache, key, tracing->bytes.data, tracing->bytes.length);
+	take_group(tracing);
+}
+
+static struct drifted_file *files_of(const struct churn *churn, struct arena *arena)
+{
+	struct drifted_file *files = arena_array(arena, churn->file_count, sizeof *files);
+
+	for (size_t i = 0; i < churn->unit_count; i++) {
+		const struct churn_unit *unit = &churn->units[i];
+
+		if (unit->status != UNIT_DELETED) {
+			files[unit->new_file].unit_count++;
+			files[unit->new_file].edited_count += unit->edit_count;
+		}
+	}
+	for (size_t i = 0; i < churn->file_count; i++) {
+		const struct churn_file *file = &churn->files[i];
+
+		files[i].old_path = file->old.path;
+		files[i].new_path = file->new.path;
+		files[i].moves =
+			arena_copy(arena, file->moves, file->move_count, sizeof *file->moves);
+		files[i].move_count = file->move_count;
+		files[i].edited =
+			arena_array(arena, files[i].edited_count, sizeof *files[i].edited);
+		files[i].edited_count = 0;
+	}
+	for (size_t i = 0; i < churn->edit_count; i++) {
+		const struct churn_unit *unit = &churn->units[churn->edits[i].unit];
+		struct drifted_file *file =
+			unit->status == UNIT_DELETED ? NULL : &files[unit->new_file];
+
+		if (file)
+			file->edited[file->edited_count++] = churn->edits[i].new_lines;
+	}
+	return files;
+}
+
+/* By file: whether it lost or gained a unit or a name, and so might compare otherwise alone. */
+static bool *find_entangled(const struct churn *churn, struct arena *arena)
+{
+	bool *entangled = arena_array(arena, churn->file_count, sizeof *entangled);
+
+	for (const struct churn_unit *unit = churn->units; unit < churn->units + churn->unit_count;
+	     unit++) {
+		if (unit->old_file == unit->new_file && unit->status == UNIT_CHANGED)
+			continue;
+		if (unit->old_file != NO_INDEX)
+			entangled[unit->old_file] = true;
+		if (unit->new_file != NO_INDEX)
+			entangled[unit->new_file] = true;
+	}
+	for (size_t i = 0; i < churn->file_count; i++) {
+		const struct churn_file *file = &churn->files[i];
+
+		entangled[i] |= !file->old.path || !file->new.path ||
+				strcmp(file->old.path, file->new.path) != 0;
+		for (size_t line = 0; line < file->move_count; line++)
+			if (file->moves[line].line && file->moves[line].file != i)
+				entangled[i] = entangled[file->moves[line].file] = true;
+	}
+	return entangled;
+}
+
+/* Uses up changes: what is left of them is the entangled group. */
+static void add_groups(struct tracing *tracing, const struct churn *churn,
+		       struct changed_file *changes, size_t count)
+{
+	struct arena *arena = &tracing->load->scratch;
+	const struct drifted_file *files = files_of(churn, arena);
+	const bool *entangled = find_entangled(churn, arena);
+	uint32_t *place = arena_array(arena, churn->file_count, sizeof *place);
+	uint32_t *members = arena_array(arena, churn->file_count, sizeof *members);
+	struct index_map alone = { 0 };
+	uint32_t member_count = 0;
+	size_t left = 0;
+
+	for (uint32_t i = 0; i < churn->file_count; i++) {
+		if (entangled[i])
+			members[place[i] = member_count++] = i;
+		else
+			*index_map_slot(&alone, hash_text(files[i].old_path)) = i;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const char *path = changes[i].old.path;
+		uint32_t file = path ? index_map_get(&alone, hash_text(path)) : NO_INDEX;
+
+		if (file == NO_INDEX)
+			changes[left++] = changes[i];
+		else
+			add_group(tracing, files, &file, 1, place,
+				  key_of(tracing, &changes[i], 1, false));
+	}
+	if (left)
+		add_group(tracing, files, members, member_count, place,
+			  key_of(tracing, changes, left, true));
+	index_map_release(&alone);
+}
+
+static int trace(struct tracing *tracing, struct changed_file *changes, size_t count,
+		 struct error *err)
+{
+	struct load *load = tracing->load;
+	struct file_change *sources = arena_array(&load->scratch, count, sizeof *sources);
+	size_t source_count = 0;
+	struct churn *churn;
+
+	for (size_t i = 0; i < count; i++) {
+		struct file_change *source = &sources[source_count];
+
+		if (progress_step(load->progress, "reading changed files", i, count, err) < 0 ||
+		    change_read(source, load->repo, &changes[i], &load->scratch, err) < 0)
+			return -1;
+		source_count += source->old.path || source->new.path;
+	}
+	if (churn_new(&churn, sources, source_count, GRANULARITY_METHOD, load->progress, err) < 0)
+		return -1;
+	add_groups(tracing, churn, changes, count);
+	cache_flush(tracing->cache);
+	churn_free(churn);
+	return 0;
+}
+
+/* Coverage can only come from a recorded file, and go there or to a new one. */
+static bool can_carry(const struct load *load, const struct changed_file *file)
+{
+	return file->old.path ? recording_has(&load->recording, file->old.path)
+			      : churn_is_source(file->new.path);
+}
+
+int load_drift(struct load *load, struct error *err)
+{
+	struct tracing tracing = { .load = load, .cache = workspace_cache(load->workspace) };
+	struct pair *pair = load->pair;
+	struct change_list changes = { 0 };
+	size_t unknown = 0;
+	int rc = repo_changes(&changes, load->repo, &pair->coverage.version, &pair->range.from,
+			      &load->scratch, err);
+
+	for (size_t i = 0; rc == 0 && i < changes.count; i++) {
+		const struct changed_file *file = &changes.items[i];
+		bool stays = file->old.path && file->new.path;
+
+		if (can_carry(load, file) &&
+		    !(stays && take_cached(&tracing, key_of(&tracing, file, 1, false))))
+			changes.items[unknown++] = *file;
+	}
+	if (unknown && !take_cached(&tracing, key_of(&tracing, changes.items, unknown, true)))
+		rc = trace(&tracing, changes.items, unknown, err);
+	load->drift = arena_copy(&load->scratch, tracing.files.items, tracing.files.count,
+				 sizeof *load->drift);
+	load->drift_count = tracing.files.count;
+	for (size_t i = 0; i < load->drift_count; i++)
+		pair->coverage.unmeasured_units += load->drift[i].unit_count;
+	free(tracing.files.items);
+	buffer_release(&tracing.bytes);
+	return rc;
+}
