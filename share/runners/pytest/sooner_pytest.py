@@ -4,16 +4,20 @@ src/runner/worker.c describes the messages.
 """
 from __future__ import annotations
 
+import contextlib
 import importlib
+import itertools
 import os
 import signal
+import sqlite3
 import sys
 from pathlib import Path
-from typing import Any, BinaryIO, Callable, Generator, Iterator, TypeVar, cast
+from typing import Any, BinaryIO, Callable, Generator, Iterator, List, Tuple, TypeVar, cast
 
 import pytest
 
 Hook = TypeVar("Hook")
+Lines = List[Tuple[int, bytes]]  # a file's id and its lines, as in coverage.py's tables
 
 OUTPUT_LIMIT = 1 << 20
 
@@ -49,6 +53,16 @@ def refuse_work_tree_code() -> None:
                 "put its folder, relative to the top, in PYTHONPATH")
 
 
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """A test's coverage is written whole, even if an interrupt comes."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 class Meter:
     """Gives each test a context of its own in coverage.py's data file."""
 
@@ -61,16 +75,46 @@ class Meter:
             sys.exit(f"coverage.py is missing; add it: {sys.executable} -m pip install coverage")
         self.coverage = coverage.Coverage(DATA_FILE, config_file=False, source=[str(TOP)])
         self.coverage.set_option("run:disable_warnings", ["no-data-collected"])
+        self.context = ""
+        self.parts = itertools.count()
+        self.database: sqlite3.Connection | None = None
         self.coverage.start()
 
     def switch(self, context: str) -> None:
-        """Writes what ran since the last call: all of it, even if an interrupt comes."""
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        self.coverage.switch_context(context)
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        """Writes what ran since the last call."""
+        self.context = context
+        with uninterrupted():
+            self.coverage.switch_context(context)
+
+    def new_part(self, context: str) -> str:
+        """Another context of the same test: sooner ignores what stands before the first bar."""
+        return f"{next(self.parts)}|{context}"
+
+    def tables(self) -> sqlite3.Connection:
+        """coverage.py's own interface takes a query for each file, which is too slow here."""
+        if not self.database:
+            self.database = sqlite3.connect(DATA_FILE)
+            self.database.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")
+        return self.database
+
+    def lines_of(self, context: str) -> Lines:
+        return self.tables().execute(
+            "SELECT file_id, numbits FROM context CROSS JOIN file CROSS JOIN line_bits "
+            "WHERE context = ? AND context_id = context.id AND file_id = file.id",
+            [context]).fetchall()
+
+    def add(self, context: str, lines: Lines) -> None:
+        with uninterrupted(), self.tables() as tables:
+            part = tables.execute("INSERT INTO context (context) VALUES (?)",
+                                  [self.new_part(context)]).lastrowid
+            tables.executemany(
+                "INSERT INTO line_bits (context_id, file_id, numbits) VALUES (?, ?, ?)",
+                [(part, *row) for row in lines])
 
     def finish(self) -> None:
         """Adds the files that no test entered."""
+        if self.database:
+            self.database.close()
         self.coverage.stop()
         self.coverage.save()
 
@@ -92,6 +136,8 @@ class Worker:
         self.replies = open(os.path.join(CHANNEL, "replies"), "wb")
         self.meter = Meter() if DATA_FILE else None
         self.reports: list[Any] = []
+        self.shared: dict[Any, Lines] = {}  # by fixture, for as long as it is set up
+        self.context = ""  # of the test under way
 
     def reply(self, *fields: str) -> None:
         self.replies.write(b"".join(encode(field) + b"\0" for field in fields))
@@ -99,19 +145,43 @@ class Worker:
 
     def run(self, item: pytest.Item, upcoming: pytest.Item | None) -> None:
         self.reports = []
+        self.context = encode(item.nodeid).decode() + "|run"
+        inherited = self.inherited_lines(item)
         if self.meter:
-            self.meter.switch(encode(item.nodeid).decode() + "|run")
+            self.meter.switch(self.context)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=upcoming)
         if self.meter:
             self.meter.switch("")
+            for lines in inherited:
+                self.meter.add(self.context, lines)
         failures = [report for report in self.reports if report.failed]
-        skipped = any(report.skipped for report in self.reports)
+        # A subtest's report has a context, and its time is part of the test's.
+        phases = [report for report in self.reports if not hasattr(report, "context")]
+        skipped = any(report.skipped for report in phases)
         texts = [report.longreprtext for report in failures]
         if failures:
             texts += [f"--- {title} ---\n{text}" for title, text in self.reports[-1].sections]
         self.reply("fail" if failures else "skip" if skipped else "pass",
-                   f"{sum(report.duration for report in self.reports):.6f}",
+                   f"{sum(report.duration for report in phases):.6f}",
                    "\n".join(texts)[:OUTPUT_LIMIT])
+
+    def inherited_lines(self, item: pytest.Item) -> list[Lines]:
+        """What the item's fixtures ran when an earlier test set them up."""
+        self.shared = {fixture: lines for fixture, lines in self.shared.items()
+                       if lines and fixture.cached_result is not None}
+        names = getattr(item, "fixturenames", ())
+        return [lines for fixture, lines in self.shared.items() if fixture.argname in names]
+
+    @hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, None, None]:
+        if not self.meter or fixturedef.scope == "function":
+            yield
+            return
+        outer, own = self.meter.context, self.meter.new_part(self.context)
+        self.meter.switch(own)
+        yield
+        self.meter.switch(outer)
+        self.shared[fixturedef] = self.meter.lines_of(own)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.reports.append(report)
@@ -130,7 +200,7 @@ class Worker:
 
     @hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
-        if session.testsfailed and not session.config.option.continue_on_collection_errors:
+        if session.testsfailed:
             return None  # pytest's own loop reports the errors
         refuse_work_tree_code()
         self.serve(session)
@@ -151,8 +221,11 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 
 @hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, None, None]:
-    """Takes over what xdist and --maxfail would decide."""
+    """Takes over what xdist, --maxfail and the like would decide."""
     if WORKER:
-        vars(config.option).update(numprocesses=0, dist="no", tx=[], maxfail=0)
+        vars(config.option).update(numprocesses=0, dist="no", tx=[], maxfail=0,
+                                   continue_on_collection_errors=False)
         config.pluginmanager.register(WORKER)
+    if DATA_FILE and not any("--junit" in str(word) for word in config.invocation_params.args):
+        config.option.xmlpath = None  # from addopts; collecting leaves no files
     yield
