@@ -17,6 +17,7 @@ static const struct column columns[] = {
 struct watcher {
 	struct call *call;
 	struct table table;
+	size_t selected_count; /* by all shards */
 };
 
 static void print_output(const char *output, void (*print)(const char *fmt, ...))
@@ -86,7 +87,7 @@ static void print_summary(struct watcher *watcher, const struct execution *execu
 			  const struct execution_summary *summary)
 {
 	const size_t *verdicts = summary->verdicts;
-	size_t left_out = execution->ranking->weighing->pair->suite.count - execution->count;
+	size_t left_out = execution->ranking->weighing->pair->suite.count - watcher->selected_count;
 	struct buffer rest = { 0 };
 
 	if (!summary->runner)
@@ -96,6 +97,9 @@ static void print_summary(struct watcher *watcher, const struct execution *execu
 			   summary->stale_count, plural(summary->stale_count));
 	if (summary->unrun_count)
 		buffer_printf(&rest, "; %zu not reached", summary->unrun_count);
+	if (watcher->selected_count > execution->count)
+		buffer_printf(&rest, "; %zu in other shards",
+			      watcher->selected_count - execution->count);
 	if (left_out)
 		buffer_printf(&rest, "; %zu not selected", left_out);
 	if (watcher->call->format == FORMAT_JSON)
@@ -109,9 +113,12 @@ static void print_summary(struct watcher *watcher, const struct execution *execu
 	buffer_release(&rest);
 }
 
-static int execute(struct call *call, struct execution execution, struct error *err)
+static int execute(struct call *call, struct execution execution, size_t selected_count,
+		   struct error *err)
 {
-	struct watcher watcher = { call, { columns, COUNT_OF(columns), &call->arena, { 0 } } };
+	struct watcher watcher = { call,
+				   { columns, COUNT_OF(columns), &call->arena, { 0 } },
+				   selected_count };
 	struct execution_summary summary;
 
 	execution.finished = show_outcome;
@@ -152,7 +159,7 @@ static int run_pair(struct call *call, const struct pair *pair, const struct str
 	execution.ranking = &ranking;
 	execution.tests = mine.tests;
 	execution.count = mine.count;
-	return execute(call, execution, err);
+	return execute(call, execution, whole.count, err);
 }
 
 static int run_run(struct call *call, struct error *err)

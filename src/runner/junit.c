@@ -5,11 +5,10 @@
  */
 #include "config.h"
 
-#include "harness.h"
+#include "junit.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct library {
 	const char *jar, *in_maven;
@@ -129,30 +128,40 @@ static int make_meter(struct harness *harness, struct error *err)
 		err);
 }
 
-static int start(struct slot *slot, struct names *listed, struct error *err)
-{
-	struct harness *harness = slot->harness;
-	struct process_spec spec = harness_command(harness, &slot->arena);
-
-	return worker_start(slot, &spec, listed, err);
-}
-
-static int junit_open(struct harness *harness, struct error *err)
+int junit_prepare(struct harness *harness, struct error *err)
 {
 	struct arena *arena = &harness->arena;
 	const char *jar = arena_format(arena, "%s/agent.jar", harness->scratch);
 	const char *before = getenv("JAVA_TOOL_OPTIONS");
-	struct slot *slot;
 
 	harness->usual_jobs = 1;
 	if (make_agent(harness, jar, err) < 0 ||
-	    (harness->options.coverage && make_meter(harness, err) < 0) ||
-	    slot_prepare(&slot, harness, 0, err) < 0)
+	    (harness->options.coverage && make_meter(harness, err) < 0))
 		return -1;
 	WORDS_ADD(&harness->environment, arena,
 		  arena_format(arena, "JAVA_TOOL_OPTIONS=\"-javaagent:%s\" %s", jar,
 			       before ? before : ""));
-	return start(slot, &harness->tests, err);
+	return 0;
+}
+
+int junit_list(struct harness *harness, struct error *err)
+{
+	struct process_spec spec = harness_command(harness, &harness->arena);
+	struct slot *slot;
+
+	if (slot_prepare(&slot, harness, 0, err) < 0)
+		return -1;
+	return worker_start(slot, &spec, &harness->tests, err);
+}
+
+int junit_run(struct outcome *out, struct slot *slot, struct process_spec spec, uint32_t test,
+	      struct error *err)
+{
+	if ((!slot->worker && worker_start(slot, &spec, NULL, err) < 0) ||
+	    worker_run(out, slot, test, NO_INDEX, err) < 0)
+		return -1;
+	return slot_read_coverage(out, slot, test,
+				  arena_format(&slot->arena, "%s/jacoco.xml", slot->out), err);
 }
 
 static int console_open(struct harness *harness, struct error *err)
@@ -167,91 +176,22 @@ static int console_open(struct harness *harness, struct error *err)
 		return fail(err, ERR_USAGE,
 			    "the junit runner needs runner.classpath: the folders of the compiled "
 			    "code and tests, and the console launcher (see sooner-runners(7))");
-	return junit_open(harness, err);
+	return junit_prepare(harness, err) < 0 ? -1 : junit_list(harness, err);
 }
 
-/* Only the first JVM that runs tests becomes the worker, which would leave other modules out. */
-static int refuse_modules(struct harness *harness, struct error *err)
+static int console_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
+		       struct error *err)
 {
-	const struct runner_options *options = &harness->options;
-	struct buffer pom = { 0 };
-	struct error absent;
-	bool has_modules = !options->command.count && !*options->settings->command &&
-			   file_read(&pom, harness_path(harness, "pom.xml", &harness->arena),
-				     1 << 24, &absent) == 0 &&
-			   strstr(pom.data, "</modules>");
-
-	buffer_release(&pom);
-	if (has_modules)
-		return fail(err, ERR_USAGE,
-			    "pom.xml has modules, which run one at a time; name one, as in: "
-			    "-- mvn test -pl MODULE");
-	return 0;
-}
-
-static int maven_open(struct harness *harness, struct error *err)
-{
-	/* Two builds at once would write to the same folder. */
-	harness->most_jobs = 1;
-	WORDS_ADD(&harness->command, &harness->arena, "--batch-mode", "-DforkCount=1",
-		  "-DreuseForks=true", "-DdisableXmlReport=true", "-Djacoco.skip=true");
-	return refuse_modules(harness, err) < 0 ? -1 : junit_open(harness, err);
-}
-
-static int junit_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
-		     struct error *err)
-{
-	if ((!slot->worker && start(slot, NULL, err) < 0) ||
-	    worker_run(out, slot, test, upcoming, err) < 0)
-		return -1;
-	return slot_read_coverage(out, slot, test,
-				  arena_format(&slot->arena, "%s/jacoco.xml", slot->out), err);
+	(void)upcoming;
+	return junit_run(out, slot, harness_command(slot->harness, &slot->arena), test, err);
 }
 
 /* Left to itself, the launcher would now run all the tests. */
-static int junit_rest(struct slot *slot, struct error *err)
+static int console_rest(struct slot *slot, struct error *err)
 {
 	(void)err;
 	worker_end(slot, 0);
 	return 0;
-}
-
-/* Surefire keeps, in a file, the line in which the JVM mentions our agent. */
-static int maven_rest(struct slot *slot, struct error *err)
-{
-	struct names dumps = { 0 };
-	struct buffer text = { 0 };
-	struct error unreadable;
-	int rc = junit_rest(slot, err);
-
-	paths_matching(&dumps, slot->harness->options.top, "target/surefire-reports/*.dumpstream");
-	paths_matching(&dumps, slot->harness->options.top,
-		       "*/target/surefire-reports/*.dumpstream");
-	for (size_t i = 0; i < dumps.count; i++)
-		if (file_read(&text, dumps.items[i], PROCESS_OUTPUT_BYTES, &unreadable) == 0 &&
-		    strstr(text.data, slot->harness->scratch))
-			unlink(dumps.items[i]);
-	buffer_release(&text);
-	names_release(&dumps);
-	return rc;
-}
-
-/* A test's class and method, without the parameters that reports add. */
-static void add_methods(struct names *out, const char *const *tests, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		names_add_bytes(out, tests[i], strcspn(tests[i], "(["));
-}
-
-/* For -Dtest. */
-static void write_filter(struct buffer *out, const char *const *tests, size_t count)
-{
-	struct names methods = { 0 };
-
-	add_methods(&methods, tests, count);
-	for (size_t i = 0; i < methods.count; i++)
-		buffer_printf(out, "%s%c", methods.items[i], i + 1 < methods.count ? ',' : '\n');
-	names_release(&methods);
 }
 
 /*
@@ -276,18 +216,6 @@ const struct runner runner_junit = {
 	.programs = TEXTS("java"),
 	.write_selection = write_selectors,
 	.ops = &(const struct runner_ops){ .open = console_open,
-					   .run = junit_run,
-					   .rest = junit_rest },
-};
-
-const struct runner runner_maven = {
-	.name = "maven",
-	.summary = "the JUnit Platform under Maven",
-	.command = "mvn test",
-	.programs = TEXTS("mvn", "mvnw"),
-	.markers = TEXTS("pom.xml"),
-	.write_selection = write_filter,
-	.ops = &(const struct runner_ops){ .open = maven_open,
-					   .run = junit_run,
-					   .rest = maven_rest },
+					   .run = console_run,
+					   .rest = console_rest },
 };

@@ -6,6 +6,14 @@
 
 enum { MOST_ADVICE = 4 };
 
+static bool has_current_cycle(const struct survey *survey)
+{
+	for (size_t c = 0; c < survey->catalog.cycle_count; c++)
+		if (survey_is_current(survey, &survey->catalog.cycles[c]))
+			return true;
+	return false;
+}
+
 /* Results from the coverage's own commit are the fair comparison, if there are any. */
 static int find_unjoined(struct database_status *out, struct survey *survey, size_t recent_count,
 			 struct error *err)
@@ -15,15 +23,16 @@ static int find_unjoined(struct database_status *out, struct survey *survey, siz
 
 	if (!survey->current || catalog->cycle_count == 0)
 		return 0;
-	for (size_t c = 0; c < catalog->cycle_count; c++)
-		if (survey_is_current(survey, &catalog->cycles[c]))
-			recent_count = 0;
 	if (survey_mark_measured(seen, survey, survey->current, err) < 0 ||
-	    survey_mark_results(seen, survey, recent_count, err) < 0)
+	    survey_mark_results(seen, survey, has_current_cycle(survey) ? 0 : recent_count, err) <
+		    0)
+		return -1;
+	out->only_in_results = survey_tests(survey, seen, SEEN_MEASURED | SEEN_RUN, SEEN_RUN);
+	/* The results of tests whose coverage a refresh has carried are older. */
+	if (survey_mark_results(seen, survey, recent_count, err) < 0)
 		return -1;
 	out->only_in_coverage =
 		survey_tests(survey, seen, SEEN_MEASURED | SEEN_LISTED, SEEN_MEASURED);
-	out->only_in_results = survey_tests(survey, seen, SEEN_MEASURED | SEEN_RUN, SEEN_RUN);
 	return 0;
 }
 

@@ -111,6 +111,7 @@ def test_a_refresh_runs_touched_and_new_tests_and_keeps_the_rest(project):
     started(project)
     [commit] = collect(project, "--refresh", "-j", "1")
     assert (started(project), commit["carried"]) == (["b", "e"], 2)
+    assert project.json("status")["only_in_coverage"] == []
     edit(project, "c")
     report = project.json("rank")
     assert report["coverage"]["age_commits"] == 0

@@ -3,10 +3,12 @@ import contextlib
 import ctypes
 import gzip
 import os
+import random
 import resource
 import signal
 import sqlite3
 import subprocess
+import time
 
 import pytest
 from project import ROOT, SOONER, junit, lcov
@@ -86,6 +88,24 @@ def test_a_kill_or_a_full_disk_at_any_page_leaves_all_or_nothing(repo, killed, e
         assert whole_batches(repo) == earlier
     assert limit > 50000
     assert whole_batches(repo) == earlier + 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sigkill_at_any_moment_leaves_all_or_nothing(repo, seed):
+    """The moments count from the journal's appearance, so they fall in and around the writing."""
+    if seed % 2:
+        repo.sooner(*batch(repo, "first"))
+    command = batch(repo, "second")
+    journal = repo.database.with_name("sooner.db-journal")
+    with subprocess.Popen([SOONER, *command], cwd=repo.path, env=repo.env,
+                          stdout=subprocess.DEVNULL) as writer:
+        while not journal.exists() and writer.poll() is None:
+            pass
+        time.sleep(random.Random(seed).random() ** 3 * 0.01)
+        writer.kill()
+    assert whole_batches(repo) in (seed % 2, seed % 2 + 1)
+    repo.sooner(*command)
+    assert whole_batches(repo) == seed % 2 + 1
 
 
 def obey_permissions():

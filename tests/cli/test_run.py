@@ -91,6 +91,11 @@ def test_shards_run_every_test_once(suite):
     assert sorted(started(suite)) == ["a", "b", "c", "d", "new1", "new2"]
 
 
+def test_a_shard_tells_the_other_shards_tests_from_those_not_selected(suite):
+    done = suite.sooner("run", "-s", "fastest", "--budget", "2tests", "--shard", "1/2")
+    assert done.stdout.endswith("; 1 in other shards; 2 not selected\n")
+
+
 def test_a_strategy_reorders_on_a_live_failure(project):
     start(project, {"a": "exit 1"})
     know(project, *[({name: 1 + cycle for name in "abcd"}, "ad" if cycle % 2 else "")

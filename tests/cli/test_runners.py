@@ -48,17 +48,50 @@ def check_collect_then_run(project, runner, source, failing, passed, skipped=1):
 
     replace(project, source, "side * side * side", "side * side + side")
     assert reaching(project) == [failing]
-    report = project.json("run", "--fail-fast", status=1)
+    done = project.sooner("run", "--fail-fast", "--format", "json", status=1)
+    report = json.loads(done.stdout)
     assert [(test["id"], test["verdict"]) for test in report["tests"]] == [(failing, "fail")]
     assert project.git("status", "--porcelain") == f"M {source}"
     assert not list(project.path.rglob("*.gcda"))
     assert not list((project.outside / "tmp").glob("sooner-*"))
+    return done.stderr
 
 
 def test_pytest(project):
     start(project, "python", {".sooner": PYTEST})
     check_collect_then_run(project, "pytest", "src/shapes/__init__.py",
                            "tests/test_shapes.py::test_volume", passed=3)
+
+
+def test_pytest_with_its_usual_options_and_kinds_of_tests(project):
+    start(project, "python", {".sooner": PYTEST, "pytest.ini": (
+        "[pytest]\naddopts = --doctest-glob=*.rst --junitxml=report.xml -x\n"),
+        "guide.rst": ">>> import shapes\n>>> shapes.volume(2)\n8\n",
+        "tests/conftest.py": (
+            "import pytest, shapes\n"
+            "@pytest.fixture(scope='session')\n"
+            "def cube(): return shapes.volume(2)\n"
+            "@pytest.fixture(scope='session')\n"
+            "def square(): return shapes.area(2)\n"),
+        "tests/test_a.py": (
+            "import pytest, shapes, unittest\n"
+            "def test_both(cube, square): assert 0\n"
+            "def test_square(square): pass\n"
+            "@pytest.mark.parametrize('text', ['a|run', 'a::b'])\n"
+            "def test_cube(cube, text): pass\n"
+            "class Case(unittest.TestCase):\n"
+            "    @classmethod\n"
+            "    def setUpClass(cls): shapes.volume(1)\n"
+            "    def test_1(self): pass\n"
+            "    def test_2(self): pass\n")})
+    assert collect(project)["measured"] == project.json("status")["tests"] == 11
+    assert project.git("status", "--porcelain") == ""
+    replace(project, "src/shapes/__init__.py", "side * side * side", "side ** 3")
+    assert reaching(project) == [
+        "guide.rst::guide.rst",
+        *(f"tests/test_a.py::{name}" for name in (
+            "Case::test_1", "Case::test_2", "test_both", "test_cube[a::b]", "test_cube[a|run]")),
+        "tests/test_shapes.py::test_volume"]
 
 
 def test_pytest_goes_on_after_a_crash(project):
@@ -107,8 +140,10 @@ def test_pytest_keeps_fixtures_and_takes_them_down_after_a_failure(project):
     assert (project.outside / "log").read_text() == "up\ndown\n"
 
 
-def test_pytest_that_cannot_collect_is_an_error(project):
-    start(project, "python", {".sooner": PYTEST, "tests/test_bad.py": "import no_such_module\n"})
+@pytest.mark.parametrize("option", ["-q", "--continue-on-collection-errors"])
+def test_pytest_that_cannot_collect_is_an_error(project, option):
+    start(project, "python", {".sooner": f"{PYTEST.rstrip()} {option}\n",
+                              "tests/test_bad.py": "import no_such_module\n"})
     assert "no_such_module" in project.sooner("run", status=3).stderr
 
 
@@ -200,8 +235,9 @@ def test_junit_console(project):
         "[runner]\n"
         f"build = javac -g -d out -cp {CONSOLE} $(find src -name '*.java')\n"
         f"classpath = out:{CONSOLE}\n")}, needs=["javac", CONSOLE])
-    check_collect_then_run(project, "junit", "src/main/java/shapes/Shapes.java",
-                           "shapes.ShapesTest#volume", passed=2)
+    output = check_collect_then_run(project, "junit", "src/main/java/shapes/Shapes.java",
+                                    "shapes.ShapesTest#volume", passed=2)
+    assert re.findall(r" at (\S+)\(", output) == ["shapes.ShapesTest.volume"]
 
 
 def installed_version(plugin):
@@ -209,14 +245,52 @@ def installed_version(plugin):
     return max((jar.parent.name for jar in jars), key=lambda name: [*map(int, name.split("."))])
 
 
-def test_maven(project):
+def start_maven(project):
+    """Returns the text of pom.xml."""
     start(project, "java", {".gitignore": "target\n"},
           needs=["mvn", MAVEN_REPOSITORY / "org/apache/maven/surefire/surefire-junit-platform"])
     # Maven writes to its repository, even offline.
     project.call("cp", "-rs", MAVEN_REPOSITORY, project.outside / "m2")
     versions = {name: installed_version(name) for name in ("compiler", "resources", "surefire")}
-    project.commit({"pom.xml": (project.path / "pom.xml").read_text().format(**versions),
+    pom = (project.path / "pom.xml").read_text().format(**versions)
+    project.commit({"pom.xml": pom,
                     ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={project.outside}/m2\n"})
+    return pom
+
+
+def test_maven(project):
+    start_maven(project)
     check_collect_then_run(project, "maven", "src/main/java/shapes/Shapes.java",
                            "shapes.ShapesTest#volume", passed=2)
-    assert not list(project.path.rglob("*.dumpstream"))
+    assert not list(project.path.rglob("*.dump*"))
+
+
+def test_maven_with_modules(project):
+    def coordinates(name):
+        return f"<groupId>org.example</groupId><artifactId>{name}</artifactId><version>1</version>"
+
+    def module(name, rest=""):
+        return (f"<project><modelVersion>4.0.0</modelVersion><parent>{coordinates('shapes')}"
+                f"</parent><artifactId>{name}</artifactId>{rest}</project>")
+
+    pom = start_maven(project)
+    (project.path / "core").mkdir()
+    project.git("mv", "src", "core")
+    project.commit({
+        "pom.xml": pom.replace("<properties>", "<packaging>pom</packaging><modules>"
+                               "<module>core</module><module>app</module></modules><properties>"),
+        "core/pom.xml": module("core"),
+        "app/pom.xml": module(
+            "app", f"<dependencies><dependency>{coordinates('core')}</dependency></dependencies>"),
+        "app/src/test/java/shapes/BoxTest.java": (
+            "package shapes; class BoxTest { @org.junit.jupiter.api.Test void holds() {\n"
+            "assert Shapes.volume(3) == 27; } }\n")})
+    assert collect(project)["passed"] == 3
+
+    source = "core/src/main/java/shapes/Shapes.java"
+    replace(project, source, "side * side * side", "side * side + side")
+    assert reaching(project) == ["shapes.BoxTest#holds", "shapes.ShapesTest#volume"]
+    assert not list(project.path.rglob("*.dump*"))
+
+    project.write({source: "no Java at all"})
+    assert "cannot build the tests" in project.sooner("run", status=3).stderr

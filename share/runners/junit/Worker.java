@@ -12,10 +12,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,12 +75,21 @@ public final class Worker implements TestExecutionListener {
     private static final class Verdict implements TestExecutionListener {
         String word = "skip";
 
+        /** A hundred frames of the launcher's would bury the few that matter. */
+        private static void printOwnFrames(Throwable cause) {
+            StringWriter trace = new StringWriter();
+            cause.printStackTrace(new PrintWriter(trace));
+            System.out.print(trace.toString().replaceAll(
+                "(?m)^\\s*at (org\\.junit\\.|org\\.apache\\.maven\\.surefire\\.|sooner\\.Worker"
+                + "|\\S*(reflect\\.|ArrayList\\.forEach)).*\\R", ""));
+        }
+
         @Override
         public synchronized void executionFinished(TestIdentifier node, TestExecutionResult result) {
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
                 word = "fail";
                 System.out.println(node.getDisplayName() + " failed:");
-                result.getThrowable().ifPresent(cause -> cause.printStackTrace(System.out));
+                result.getThrowable().ifPresent(Verdict::printOwnFrames);
             } else if (result.getStatus() == TestExecutionResult.Status.SUCCESSFUL
                        && node.isTest() && word.equals("skip")) {
                 word = "pass";
@@ -91,9 +103,18 @@ public final class Worker implements TestExecutionListener {
     @Override
     public void testPlanExecutionStarted(TestPlan plan) {
         String channel = System.getenv("SOONER_CHANNEL");
+        String lists = System.getenv("SOONER_LISTS");
+        String module = System.getProperty("basedir", System.getProperty("user.dir"));
+        if (lists != null) {
+            writeList(plan, module, new File(lists));
+            Runtime.getRuntime().halt(1);
+        }
         File requests = new File(channel, "requests");
         if (channel == null || !plan.containsTests() || !requests.exists()) {
             return;
+        }
+        if (!module.equals(System.getenv().getOrDefault("SOONER_MODULE", module))) {
+            Runtime.getRuntime().halt(1);
         }
         try (InputStream in = new BufferedInputStream(new FileInputStream(requests));
              OutputStream replies = new FileOutputStream(new File(channel, "replies"))) {
@@ -107,6 +128,17 @@ public final class Worker implements TestExecutionListener {
             new PrintStream(new FileOutputStream(FileDescriptor.err), true).println(problem);
         }
         Runtime.getRuntime().halt(1);
+    }
+
+    /** For one of Maven's modules. The names of the files keep the modules in order. */
+    private void writeList(TestPlan plan, String module, File folder) {
+        plan.getRoots().forEach(root -> list(plan, root));
+        try {
+            Files.write(File.createTempFile(System.currentTimeMillis() + "-", "", folder).toPath(),
+                        (module + "\n" + String.join("\n", tests.keySet())).getBytes(UTF_8));
+        } catch (IOException problem) {
+            problem.printStackTrace();
+        }
     }
 
     private void list(TestPlan plan, TestIdentifier node) {
