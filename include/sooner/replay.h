@@ -63,6 +63,13 @@ int replay_run(struct replay *out, const struct history *history,
 /* Writes the strategies that need no coverage to room for strategy_count. Returns how many. */
 size_t replay_default_strategies(const struct strategy **out, const struct settings *settings);
 
+/*
+ * Writes the settings that can change a strategy's replay to room for setting_count: its own, those
+ * that all share, and those of a strategy that it starts from or selects by. Returns how many.
+ */
+size_t replay_settings(const struct setting **out, const struct strategy *strategy,
+		       const struct settings *settings);
+
 /* Fills order with indices into the scores, best first. */
 void replay_league(uint32_t *order, const struct replay *replay, enum replay_measure measure);
 
@@ -88,6 +95,25 @@ struct test_record {
 
 /* By test. */
 const struct test_record *records_of(const struct history *history, struct arena *arena);
+
+/* How a test did in one cycle. */
+struct diary_entry {
+	uint32_t cycle;
+	uint8_t verdict; /* enum verdict */
+	bool flaky;	 /* as in struct test_record */
+	double seconds;
+};
+
+/* Oldest first. */
+struct diary {
+	struct diary_entry *entries;
+	size_t count;
+};
+
+/* By test. */
+const struct diary *records_diaries(const struct history *history, struct arena *arena);
+/* The first entry of that cycle or a later one; diary->count if there is none. */
+size_t diary_seek(const struct diary *diary, size_t cycle);
 
 /* A test that failed in the same cycles as another. */
 struct companion {

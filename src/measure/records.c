@@ -19,19 +19,20 @@ static bool same_commit(const struct cycle *a, const struct cycle *b)
 	return a->commit && b->commit && strcmp(a->commit, b->commit) == 0;
 }
 
-static void count_run(struct test_record *record, struct tally *tally,
+/* Returns whether the run is flaky. */
+static bool count_run(struct test_record *record, struct tally *tally,
 		      const struct history *history, uint32_t cycle, const struct test_run *run)
 {
 	bool fails = run->verdict == VERDICT_FAIL;
 	bool flips = record->runs && fails != (record->last_failure == record->last_run);
+	bool is_flaky = run->flaky || (flips && same_commit(&history->cycles[cycle],
+							    &history->cycles[record->last_run]));
 
 	record->runs++;
 	record->failures += fails;
 	record->flips += flips;
 	record->one_offs += flips && !fails && tally->just_flipped;
-	record->flaky_runs +=
-		run->flaky ||
-		(flips && same_commit(&history->cycles[cycle], &history->cycles[record->last_run]));
+	record->flaky_runs += is_flaky;
 	record->last_run = cycle;
 	if (fails)
 		record->last_failure = cycle;
@@ -40,6 +41,7 @@ static void count_run(struct test_record *record, struct tally *tally,
 		tally->total_seconds += run->seconds;
 		tally->timed_runs++;
 	}
+	return is_flaky;
 }
 
 static double ratio(double part, size_t whole)
@@ -47,7 +49,9 @@ static double ratio(double part, size_t whole)
 	return whole ? part / (double)whole : NAN;
 }
 
-const struct test_record *records_of(const struct history *history, struct arena *arena)
+/* Also writes the diaries, unless they are NULL. */
+static const struct test_record *count_runs(struct diary *diaries, const struct history *history,
+					    struct arena *arena)
 {
 	struct test_record *records = arena_array(arena, history->test_count, sizeof *records);
 	struct tally *tallies = xcalloc(history->test_count, sizeof *tallies);
@@ -57,10 +61,14 @@ const struct test_record *records_of(const struct history *history, struct arena
 	for (uint32_t cycle = 0; cycle < history->cycle_count; cycle++) {
 		for (size_t i = 0; i < history->cycles[cycle].run_count; i++) {
 			const struct test_run *run = &history->cycles[cycle].runs[i];
+			bool is_flaky = run->verdict != VERDICT_SKIP &&
+					count_run(&records[run->test], &tallies[run->test], history,
+						  cycle, run);
 
-			if (run->verdict != VERDICT_SKIP)
-				count_run(&records[run->test], &tallies[run->test], history, cycle,
-					  run);
+			if (diaries)
+				diaries[run->test].entries[diaries[run->test].count++] =
+					(struct diary_entry){ cycle, run->verdict, is_flaky,
+							      run->seconds };
 		}
 	}
 	for (size_t test = 0; test < history->test_count; test++) {
@@ -72,6 +80,42 @@ const struct test_record *records_of(const struct history *history, struct arena
 	}
 	free(tallies);
 	return records;
+}
+
+const struct test_record *records_of(const struct history *history, struct arena *arena)
+{
+	return count_runs(NULL, history, arena);
+}
+
+const struct diary *records_diaries(const struct history *history, struct arena *arena)
+{
+	struct diary *diaries = arena_array(arena, history->test_count, sizeof *diaries);
+	struct arena scratch = { 0 };
+	size_t *sizes = arena_array(&scratch, history->test_count, sizeof *sizes);
+
+	for (size_t cycle = 0; cycle < history->cycle_count; cycle++)
+		for (size_t i = 0; i < history->cycles[cycle].run_count; i++)
+			sizes[history->cycles[cycle].runs[i].test]++;
+	for (size_t test = 0; test < history->test_count; test++)
+		diaries[test].entries = arena_array(arena, sizes[test], sizeof(struct diary_entry));
+	count_runs(diaries, history, &scratch);
+	arena_release(&scratch);
+	return diaries;
+}
+
+size_t diary_seek(const struct diary *diary, size_t cycle)
+{
+	size_t low = 0, high = diary->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (diary->entries[middle].cycle < cycle)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 static bool fails_in(const struct cycle *cycle, uint32_t test)

@@ -28,6 +28,42 @@ size_t replay_default_strategies(const struct strategy **out, const struct setti
 	return count;
 }
 
+static size_t add_settings(const struct setting **out, size_t count, const char *const *keys)
+{
+	for (; keys && *keys; keys++) {
+		const struct setting *setting = setting_find(*keys);
+		size_t place = 0;
+
+		while (place < count && out[place] != setting)
+			place++;
+		out[place] = setting;
+		count = MAX(count, place + 1);
+	}
+	return count;
+}
+
+size_t replay_settings(const struct setting **out, const struct strategy *strategy,
+		       const struct settings *settings)
+{
+	static const char *const shared[] = { "select", "replay.reveal", "replay.overlap", "seed",
+					      NULL };
+	size_t count = add_settings(out, add_settings(out, 0, strategy->settings), shared);
+	struct buffer value = { 0 };
+
+	/* A setting whose value is a strategy's name brings that one's settings into play. */
+	for (size_t i = 0; i < count; i++) {
+		const struct strategy *named;
+		struct error ignored;
+
+		buffer_truncate(&value, 0);
+		setting_print(&value, out[i], settings);
+		if (strategy_find(&named, buffer_text(&value), &ignored) == 0)
+			count = add_settings(out, count, named->settings);
+	}
+	buffer_release(&value);
+	return count;
+}
+
 static const size_t *survey(struct replay *out, const struct history *history, struct arena *arena)
 {
 	size_t *first_failure = arena_array(arena, history->cycle_count + 1, sizeof *first_failure);
