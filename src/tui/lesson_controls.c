@@ -4,6 +4,7 @@
 #include "churn.h"
 #include "compare.h"
 #include "framework.h"
+#include "history.h"
 #include "learn.h"
 #include "triage.h"
 
@@ -170,6 +171,83 @@ static void set_budget(struct app *app, const char *value)
 		triage_set_budget(app, budget);
 }
 
+/* History sets itself up at its first update, which may not have come yet. */
+static struct history_view *started_history(struct app *app)
+{
+	view_history.update(app, 0);
+	return history_state(app);
+}
+
+static int check_contenders(const char *value, struct error *err)
+{
+	const struct strategy *strategies[MOST_LANES];
+	size_t count;
+
+	if (strategies_parse(strategies, &count, value, err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (strategies[i]->needs & NEEDS_CHANGE)
+			return fail(err, ERR_FORMAT, "%s needs coverage, which a replay lacks",
+				    strategies[i]->name);
+	return 0;
+}
+
+static void get_contenders(struct buffer *out, struct app *app)
+{
+	const struct contender *contenders = started_history(app)->contenders;
+
+	for (size_t i = 0; i < MOST_LANES; i++)
+		if (contenders[i].strategy)
+			buffer_printf(out, "%s%s", out->length ? "," : "",
+				      contenders[i].strategy->name);
+}
+
+static void set_contenders(struct app *app, const char *value)
+{
+	struct history_view *state = started_history(app);
+	const struct strategy *strategies[MOST_LANES] = { 0 };
+	struct error never;
+	size_t count;
+
+	if (strategies_parse(strategies, &count, value, &never) < 0)
+		return;
+	for (size_t i = 0; i < MOST_LANES; i++) {
+		if (state->contenders[i].strategy != strategies[i]) {
+			state->contenders[i].strategy = strategies[i];
+			contender_clear(&state->contenders[i]);
+		}
+	}
+	state->chosen = state->contenders;
+	state->sliders.cursor = 0;
+	history_refresh(app);
+}
+
+static int check_replay_budget(const char *value, struct error *err)
+{
+	struct budget budget = { 0 };
+
+	if (strcmp(value, "none") != 0 && budget_parse(&budget, value, err) < 0)
+		return -1;
+	if (budget.kind == BUDGET_CHANGES)
+		return fail(err, ERR_FORMAT, "a replay knows no changed code");
+	return 0;
+}
+
+static void get_replay_budget(struct buffer *out, struct app *app)
+{
+	buffer_puts(out, budget_text(history_state(app)->budget).text);
+}
+
+static void set_replay_budget(struct app *app, const char *value)
+{
+	struct budget *budget = &history_state(app)->budget;
+	struct error none;
+
+	if (budget_parse(budget, value, &none) < 0)
+		*budget = (struct budget){ BUDGET_NONE, 0 };
+	history_refresh(app);
+}
+
 static void get_pane(struct buffer *out, struct app *app)
 {
 	buffer_puts(out, app_focused(app)->name);
@@ -270,6 +348,8 @@ const struct control control_table[] = {
 	{ "curve", "lines", check_curve, get_curve, set_curve },
 	{ "axis", "tests", check_axis, get_axis, set_axis },
 	{ "budget", "25%", check_budget, get_budget, set_budget },
+	{ "contenders", "blend,random", check_contenders, get_contenders, set_contenders },
+	{ "replay-budget", "none", check_replay_budget, get_replay_budget, set_replay_budget },
 	{ "unit", NULL, NULL, get_unit, set_unit },
 	{ "test", NULL, NULL, get_test, set_test },
 	{ "pane", NULL, NULL, get_pane, set_pane },

@@ -105,6 +105,8 @@ def test_printed_text_cannot_steer_the_terminal(teacher):
     ("say: x\nset: weight.rename = 7", 4, "weight.rename"),
     ("say: x\nset: colour = red", 4, "neither a setting"),
     ("say: x\nset: ui.strategies = totl", 4, "did you mean 'total'?"),
+    ("say: x\nset: contenders = churn", 4, "needs coverage"),
+    ("say: x\nset: replay-budget = 9%cov", 4, "no changed code"),
     ("say: x\nset: runner.run = ls", 4, "learner's own"),
     ("say: x\ndo: fly", 4, "no action"),
     ("say: x\ndo: run", 4, "only the learner"),

@@ -22,6 +22,10 @@ TRIES = {
                  (["Enter", "/", "median_odd", "Enter", "Enter"], r"\d ✗ median_odd")],
     "5-kernels": [(["t"], r"Trees of sort, diversity 0\.26"),
                   (["j" * 9, "l" * 6, "l"], r"A combined-tk.* 2 . random_garbage +0\.60")],
+    "6-history": [(["jj", "j"], r"Pick 4, random_sum_order: .* = -0\.8"),
+                  (["j", "h" * 8, "h"], r"rocket +0\.788.*windows +0\.787")],
+    "7-learning": [(["j", "l"], r"recent +0\.859.*retecs +0\.691.*reward +count"),
+                   (["/", "random_assign", "Enter"], r"random_reassign +6 +100%")],
     "8-triage": [(["-" * 5, "-"], r"Budget 2%.*reaches 100%"),
                  (["B"], r"no test runs.*converse")],
 }
@@ -114,6 +118,23 @@ def test_a_lesson_moves_to_the_demo_and_back(calc):
         assert "project  v1 → v2" in explorer.lines[0] and "✓" not in explorer.text
         assert explorer.press("1") == before
     assert calc.git("status", "--short") == ""
+
+
+def test_lessons_need_no_repository(folder):
+    history = folder.report("history.csv", "cycle,test,duration,verdict\n1,a,1,pass\n2,a,1,fail\n")
+    folder.sooner("--db", "ci.db", "import", history)
+    with Explorer(folder, "--db", "ci.db") as explorer:
+        assert "no git repository" in explorer.press("5", "G", "Enter")
+        assert "Lesson 1" in explorer.press("q", "g", "Enter")
+        assert "Lessons" in explorer.press("q") and "demo" not in explorer.lines[0]
+
+
+def test_history_is_as_it_was_after_a_lesson(calc):
+    with Explorer(calc, "v1..v2") as explorer:
+        before = explorer.press("4", "-")
+        assert "126 cycles" in explorer.press("5", "/", "RETECS", "Enter", "Enter")
+        explorer.press("q")
+        assert explorer.press("4") == before
 
 
 def test_a_demo_that_cannot_be_made_leaves_the_project_open(calc):
