@@ -222,10 +222,10 @@ static void work_rocket(struct buffer *out, const struct sheet *sheet, uint32_t 
 	if (!runs)
 		buffer_puts(out, "no runs");
 	for (size_t i = 0; i < MIN(runs, 2); i++)
-		buffer_printf(out, i ? " + 0.2 (%+d)" : "0.7 (%+d)", sign_of(failed_at[i]));
+		buffer_printf(out, i ? " + 0.2(%+d)" : "0.7(%+d)", sign_of(failed_at[i]));
 	if (runs <= 2)
 		return;
-	buffer_puts(out, " + 0.1 (");
+	buffer_puts(out, " + 0.1(");
 	for (size_t i = 2; i < runs; i++) {
 		older += sign_of(failed_at[i]);
 		if (runs <= SHOWN_RUNS)
@@ -245,7 +245,7 @@ static void work_average(struct buffer *out, const struct sheet *sheet, uint32_t
 	for (size_t i = runs; i-- > 1;)
 		before = alpha * sign_of(failed_at[i]) + (1 - alpha) * before;
 	if (runs)
-		buffer_printf(out, "%g (%+d) + %g (%.4g)", alpha, sign_of(failed_at[0]), 1 - alpha,
+		buffer_printf(out, "%g(%+d) + %g(%.4g)", alpha, sign_of(failed_at[0]), 1 - alpha,
 			      before);
 	else
 		buffer_puts(out, "no runs");

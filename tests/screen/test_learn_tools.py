@@ -42,7 +42,7 @@ def test_the_steps_of_a_small_project(calc):
         explorer.press("f")
         assert "Pick 1, greets: 1 + 0 = 1, then 0 2 of the 4 left" in prose(explorer, "combined")
         explorer.press("f")
-        assert "Pick 1, greets: 0.7 (-1) = -0.7" in prose(explorer, "rocket")
+        assert "Pick 1, greets: 0.7(-1) = -0.7" in prose(explorer, "rocket")
 
 
 def test_a_strategy_without_its_input_says_so(bare_history, reports):
@@ -57,7 +57,7 @@ def value_of(working):
     if working in ("no runs", "never failed"):
         return 0
     text = re.sub(r"[a-z]+", "", working).replace("^", "**")
-    return eval(re.sub(r"(\d) \(", r"\1 * (", text), {"__builtins__": {}})
+    return eval(re.sub(r"(\d)\(", r"\1 * (", text), {"__builtins__": {}})
 
 
 WORKED = ["total", "churn", "unchanged", "combined", "churn-tk", "unchanged-tk", "combined-tk",
