@@ -3,6 +3,7 @@
 
 #include "framework.h"
 #include "learn.h"
+#include "triage.h"
 
 #include "sooner/demo.h"
 
@@ -325,12 +326,15 @@ void lesson_start(struct app *app, size_t number)
 					    .run = demo_run,
 					    .done = demo_done };
 	struct lesson_run *run = run_of(app);
-	struct demo_job *make = job_new(&ops, sizeof *make);
 
+	if (triage_is_running(app)) {
+		app_say(app, "Tests are running; a lesson has to wait for them.");
+		return;
+	}
 	if (run->phase == PHASE_NONE)
 		note_home(app);
 	run->phase = PHASE_MAKING;
 	learn_state(app)->contents.cursor = run->number = number;
 	app->coach = &coach;
-	job_start(app->worker, &run->job, &make->job);
+	job_start(app->worker, &run->job, job_new(&ops, sizeof(struct demo_job)));
 }

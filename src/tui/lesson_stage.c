@@ -3,11 +3,12 @@
 
 #include "compare.h"
 #include "framework.h"
+#include "history.h"
 #include "learn.h"
 
 #include <string.h>
 
-/* A view that cannot go back yet, as while tests run, says so each time that it is asked. */
+/* A view that cannot go back yet says so each time that it is asked. */
 enum { MOST_INNER_SCREENS = 8 };
 
 /* NULL for a setting. A line "do: X" is short for "set: action = X". */
@@ -180,6 +181,7 @@ void stage_clear(struct app *app)
 	app->pointed_pane = NULL;
 	compare->zoom = 0;
 	compare->shows_difference = false;
+	history_state(app)->has_own_measure = false;
 }
 
 static bool sets_pane(const struct lesson_page *page)

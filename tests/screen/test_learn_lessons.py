@@ -24,7 +24,7 @@ TRIES = {
                   (["j" * 9, "l" * 6, "l"], r"A combined-tk.* 2 . random_garbage +0\.60")],
     "6-history": [(["jj", "j"], r"Pick 4, random_sum_order: .* = -0\.8"),
                   (["j", "h" * 8, "h"], r"rocket +0\.788.*windows +0\.787")],
-    "7-learning": [(["j", "l"], r"recent +0\.859.*retecs +0\.691.*reward +count"),
+    "7-learning": [(["j", "l"], r"recent +0\.859.*reward +count.*retecs +0\.691"),
                    (["/", "random_assign", "Enter"], r"random_reassign +6 +100%")],
     "8-triage": [(["-" * 5, "-"], r"Budget 2%.*reaches 100%"),
                  (["B"], r"no test runs.*converse")],
