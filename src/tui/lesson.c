@@ -65,10 +65,13 @@ static void arrive_home(struct app *app)
 		if (run->home.values[i])
 			control_table[i].set(app, run->home.values[i]);
 	for (size_t i = 0; i < MOST_VIEWS; i++) {
-		app->slots[i].focus = run->home.focus[i];
+		if (view_table[i] != &view_learn)
+			app->slots[i].focus = run->home.focus[i];
 		app->slots[i].is_zoomed = false;
 	}
-	learn_show(app, MODE_CONTENTS);
+	/* Opening a project without a repository shows History. */
+	if (!app->has_repo)
+		learn_show(app, MODE_CONTENTS);
 	run->phase = PHASE_NONE;
 	app->coach = NULL;
 }
@@ -257,6 +260,8 @@ static bool take_key(struct app *app, const char *key)
 		lesson_next(app);
 	else if (app_is_key(app, "lesson-previous", key))
 		lesson_previous(app);
+	else if (app_is_key(app, "save", key))
+		app_say(app, "A lesson's settings are not saved.");
 	else
 		return take_answer(run_of(app), key);
 	return true;

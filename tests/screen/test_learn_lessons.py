@@ -25,7 +25,7 @@ TRIES = {
     "6-history": [(["jj", "j"], r"Pick 4, random_sum_order: .* = -0\.8"),
                   (["j", "h" * 8, "h"], r"rocket +0\.788.*windows +0\.787")],
     "7-learning": [(["j", "l"], r"recent +0\.859.*reward +count.*retecs +0\.691"),
-                   (["/", "random_assign", "Enter"], r"random_reassign +6 +100%")],
+                   (["j" * 6, "j"], r"random_reassign +6 +100%")],
     "8-triage": [(["-" * 5, "-"], r"Budget 2%.*reaches 100%"),
                  (["B"], r"no test runs.*converse")],
 }
@@ -114,10 +114,11 @@ def test_a_lesson_moves_to_the_demo_and_back(calc):
         assert "demo  v2.0 → v2.1" in explorer.lines[0]
         explorer.press("Esc", "?", "q")
         assert "Lesson 4" in explorer.text
+        assert "are not saved" in explorer.press("S")
         explorer.press("q")
         assert "project  v1 → v2" in explorer.lines[0] and "✓" not in explorer.text
         assert explorer.press("1") == before
-    assert calc.git("status", "--short") == ""
+    assert "weight" not in (calc.path / ".sooner").read_text()
 
 
 def test_lessons_need_no_repository(folder):
