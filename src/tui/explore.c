@@ -19,9 +19,10 @@ static void start_needed_work(struct app *app)
 	app_update_view(app);
 	if (app->coach && app->coach->watch)
 		app->coach->watch(app);
+	/* The list comes first, since it is quick and a pair may not be. */
+	versions_refresh(app);
 	if (app->has_range)
 		board_refresh(app, pairs_current(app));
-	versions_refresh(app);
 	app_update_view(app);
 }
 
@@ -67,7 +68,9 @@ static int run(struct app *app, struct error *err)
 
 		unpainted_since = MIN(unpainted_since, now);
 		app->wake_at = MIN(work.newest, unpainted_since) + PATIENCE_SECONDS;
-		if (!work.what || now >= app->wake_at) {
+		/* The first list of versions is worth showing, even with nothing beside it. */
+		if (!work.what || now >= app->wake_at ||
+		    (!app->board && app->versions.timeline.count)) {
 			paint(app);
 			unpainted_since = INFINITY;
 		}

@@ -145,7 +145,7 @@ void versions_refresh(struct app *app)
 					    .done = timeline_done };
 	struct versions *versions = &app->versions;
 
-	/* The first pair matters more than the list. */
+	/* The list opens at the first pair. */
 	if (!app->has_repo || app->open_job || (app->range_job && !app->has_range))
 		return;
 	if (!versions->limit || versions->kind_asked != app->settings.ui.versions)
