@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Each strategy's trials lie together, one for each seed. Those of given, the yardstick, are last.
  */
@@ -28,12 +29,20 @@ size_t replay_default_strategies(const struct strategy **out, const struct setti
 	return count;
 }
 
+/* A stored cycle has no change for these to act on. */
+static bool needs_a_change(const char *key)
+{
+	return text_starts_with(key, "rule.") || strcmp(key, "blend.words") == 0;
+}
+
 static size_t add_settings(const struct setting **out, size_t count, const char *const *keys)
 {
 	for (; keys && *keys; keys++) {
 		const struct setting *setting = setting_find(*keys);
 		size_t place = 0;
 
+		if (needs_a_change(*keys))
+			continue;
 		while (place < count && out[place] != setting)
 			place++;
 		out[place] = setting;

@@ -166,7 +166,7 @@ const struct strategy strategy_codynaq = {
 	.formula = "after each verdict, score += P(fails | that verdict) - 0.5",
 	.needs = NEEDS_HISTORY,
 	.reorders = true,
-	.settings = SETTING_KEYS("codynaq.base"),
+	.settings = SETTING_KEYS("codynaq.base", "history.cycles"),
 	.ops = CODYNAQ_OPS(single_queue),
 };
 
@@ -176,7 +176,7 @@ const struct strategy strategy_codynaq_double = {
 	.formula = "as codynaq, among codynaq.size tests at a time",
 	.needs = NEEDS_HISTORY,
 	.reorders = true,
-	.settings = SETTING_KEYS("codynaq.base", "codynaq.size"),
+	.settings = SETTING_KEYS("codynaq.base", "history.cycles", "codynaq.size"),
 	.ops = CODYNAQ_OPS(double_queue),
 };
 
@@ -186,6 +186,7 @@ const struct strategy strategy_codynaq_flexi = {
 	.formula = "as codynaq-double, but refilled below codynaq.threshold",
 	.needs = NEEDS_HISTORY,
 	.reorders = true,
-	.settings = SETTING_KEYS("codynaq.base", "codynaq.size", "codynaq.threshold"),
+	.settings =
+		SETTING_KEYS("codynaq.base", "history.cycles", "codynaq.size", "codynaq.threshold"),
 	.ops = CODYNAQ_OPS(flexible_queue),
 };

@@ -472,6 +472,8 @@ static const struct action actions[] = {
 	  .help = "Chart the mean of recent cycles, or of all so far" },
 	{ .name = "history-difference", .keys = "d", .run = toggle_difference, .hint = "diff",
 	  .help = "Chart the difference from the chosen strategy, or undo that" },
+	{ .name = "history-export", .keys = "w", .run = history_export_chart, .hint = "export",
+	  .help = "Write the chart to an SVG or CSV file" },
 	{ .name = "history-budget-down", .keys = "-", .run = lower_budget, .hint = "budget",
 	  .help = "Give each cycle less time" },
 	{ .name = "history-budget-up", .keys = "+ =", .run = raise_budget,

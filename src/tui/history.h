@@ -110,6 +110,7 @@ void history_draw_league(struct app *app, const struct panel *panel);
 
 /* history_chart.c */
 void history_draw_chart(struct app *app, const struct panel *unopened);
+void history_export_chart(struct app *app);
 
 /* history_sliders.c */
 void history_list_sliders(struct app *app);

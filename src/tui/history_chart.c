@@ -1,6 +1,7 @@
 /* History's chart: each strategy's mean score over the cycles. */
 #include "config.h"
 
+#include "chart_export.h"
 #include "history.h"
 
 #include <math.h>
@@ -151,5 +152,20 @@ void history_draw_chart(struct app *app, const struct panel *unopened)
 	} else {
 		draw_notice(panel.inside, explain_emptiness(app, &arena));
 	}
+	arena_release(&arena);
+}
+
+void history_export_chart(struct app *app)
+{
+	const struct history_view *state = history_state(app);
+	struct arena arena = { 0 };
+	struct chart chart = make_chart(state, &arena);
+
+	/* The files hold the curves themselves, so the title must name no baseline. */
+	chart.baseline = NULL;
+	if (chart.series_count)
+		chart_export(app, &chart, title_of(state, &chart, &arena));
+	else
+		app_say(app, "There is no chart to write yet.");
 	arena_release(&arena);
 }

@@ -109,10 +109,11 @@ static void draw_findings(const struct shown_order *shown, size_t failures, stru
 
 	while (found && run_at(shown, first)->verdict != VERDICT_FAIL)
 		first++;
-	if (order->ran_count < order->count)
+	if (order->ran_count < order->count && failures)
 		pen_printf(&pen, found < failures ? STYLE_WARN : STYLE_PLAIN,
-			   failures ? "ran %zu, found %zu of %zu" : "ran %zu", order->ran_count,
-			   found, failures);
+			   "ran %zu, found %zu of %zu", order->ran_count, found, failures);
+	else if (order->ran_count < order->count)
+		pen_printf(&pen, STYLE_PLAIN, "ran %zu", order->ran_count);
 	else if (found)
 		pen_printf(&pen, STYLE_PLAIN, "first failure at %zu", first + 1);
 }

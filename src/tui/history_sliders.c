@@ -152,6 +152,8 @@ void history_reset_sliders(struct app *app)
 {
 	struct history_view *state = history_state(app);
 
+	if (!state->past)
+		return;
 	for (size_t row = 1; row < state->sliders.count; row++)
 		app_set(app, setting_at(state, row)->key, setting_at(state, row)->initial);
 	app_say(app, "%s has its default settings again.", state->chosen->strategy->name);

@@ -1,0 +1,99 @@
+"""The History view, on the demo and on a table without a repository."""
+import csv
+import re
+
+import pytest
+from screen import Explorer
+
+WIDE = (160, 45)
+TABLE = "cycle,test,duration,verdict\n" + "".join(
+    f"{cycle},{test},{seconds},{int(fails)}\n" for cycle in range(1, 25)
+    for test, seconds, fails in [("steady", 4, False), ("left", 1, cycle % 6 < 3),
+                                 ("right", 1, cycle % 6 < 3), ("flicker", 2, cycle % 2)])
+
+
+def league(explorer):
+    """{strategy: its first score}"""
+    rows = (re.match(r".[A-H] ([a-z-]+) +([\d.]+)", row) for row in explorer.pane("League"))
+    return {row[1]: row[2] for row in rows if row}
+
+
+def replayed(project, names, measure, *options):
+    report = project.json("replay", "-s", ",".join(names), *options)
+    return {each["name"]: f"{each[measure]:.3f}" for each in report["strategies"]}
+
+
+@pytest.fixture
+def table(folder):
+    folder.sooner("--db", "h.db", "import", folder.report("h.csv", TABLE))
+    return folder
+
+
+def test_the_league_has_the_numbers_of_replay(demo):
+    with Explorer(demo, size=WIDE) as explorer:
+        assert "126 cycles" in explorer.press("4")
+        scores = league(explorer)
+        assert len(scores) == 5
+        assert scores == replayed(demo, scores, "apfd")
+        assert "clearly behind" in next(row for row in explorer.pane("League") if "random" in row)
+        assert "words" not in "".join(explorer.pane("A blend"))
+
+
+def test_the_budget_and_the_settings_are_live(demo):
+    with Explorer(demo, size=WIDE) as explorer:
+        explorer.press("4")
+        explorer.press("W", "/cost", "Enter", "l" * 10)
+        costly = replayed(demo, ["blend"], "apfd", "--set", "blend.cost=1")
+        assert league(explorer)["blend"] == costly["blend"] != replayed(
+            demo, ["blend"], "apfd")["blend"]
+        explorer.press("0", "-" * 18)
+        while "League by NAPFD" not in explorer.text:
+            explorer.press("m")
+        scores = league(explorer)
+        assert scores == replayed(demo, scores, "napfd", "--budget", "10%")
+
+
+def test_without_a_repository_it_opens_on_the_history(table):
+    with Explorer(table, "--db", "h.db") as explorer:
+        assert "24 cycles" in explorer.lines[0]
+        explorer.press("s", "/bloom", "Enter", " ", "Esc")
+        assert "bloom" in league(explorer)
+
+
+def test_a_test_has_its_record_and_companions(table):
+    with Explorer(table, "--db", "h.db", size=WIDE) as explorer:
+        explorer.press("t", "/flicker", "Enter")
+        assert re.match(r"flicker +12 +100% *(✗·){12}", explorer.selected("Tests"))
+        explorer.press("/left", "Enter")
+        record = explorer.pane("Test left")
+        assert "12 of 24 runs" in record[1]
+        assert re.search(r"right +12 +100%", "".join(record))
+
+
+def test_a_cycle_shows_each_order_with_its_failures(table):
+    with Explorer(table, "--db", "h.db", size=WIDE) as explorer:
+        explorer.press("c", "[")
+        orders = "".join(explorer.pane("Cycle 23"))
+        assert orders.count("✗ flicker") == len(league(explorer))
+        assert "✗ left" not in orders
+
+
+def test_the_chart_is_written(table):
+    with Explorer(table, "--db", "h.db") as explorer:
+        explorer.press("w", "Ctrl-U", "scores.csv", "Enter")
+        rows = csv.DictReader((table.path / "scores.csv").read_text().splitlines())
+        last = {row["series"]: row["value"] for row in rows}
+        assert {name: f"{float(value):.3f}" for name, value in last.items()} == league(explorer)
+
+
+def test_with_no_history_it_says_what_to_type(project):
+    project.commit({"a.c": "int a;\n"})
+    with Explorer(project) as explorer:
+        assert "sooner import FILE" in explorer.press("4")
+        explorer.press("t", "c", "W", "l", "F", "[", ">", "-", "r", "w", "0", "Enter")
+
+
+def test_ascii_alone(table):
+    with Explorer(table, "--db", "h.db", env={"LC_ALL": "C"}) as explorer:
+        for keys in ("t", "Enter", "c", "W"):
+            assert explorer.press(keys).isascii()
