@@ -2,16 +2,12 @@
 
 #include "sooner/cli.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-extern const struct command command_demo __attribute__((weak)), command_learn __attribute__((weak)),
-	command_import __attribute__((weak)), command_collect __attribute__((weak)),
-	command_status __attribute__((weak)), command_churn __attribute__((weak)),
-	command_rank __attribute__((weak)), command_explain __attribute__((weak)),
-	command_eval __attribute__((weak)), command_replay __attribute__((weak)),
-	command_run __attribute__((weak)), command_prune __attribute__((weak)), command_settings,
-	command_strategies, command_keys, command_help;
+extern const struct command command_demo, command_learn, command_import, command_collect,
+	command_status, command_churn, command_rank, command_explain, command_eval, command_replay,
+	command_run, command_prune, command_settings, command_strategies, command_keys,
+	command_help;
 
 const struct command *const command_table[] = {
 	&command_demo,	     &command_learn,	&command_collect, &command_import,
@@ -25,7 +21,7 @@ const size_t command_count = COUNT_OF(command_table);
 const struct command *command_find(const char *name)
 {
 	for (size_t i = 0; i < command_count; i++)
-		if (command_table[i] && strcmp(command_table[i]->name, name) == 0)
+		if (strcmp(command_table[i]->name, name) == 0)
 			return command_table[i];
 	return NULL;
 }
@@ -35,7 +31,7 @@ const char *command_nearest(const char *word)
 	const char *names[COUNT_OF(command_table)];
 
 	for (size_t i = 0; i < command_count; i++)
-		names[i] = command_table[i] ? command_table[i]->name : "";
+		names[i] = command_table[i]->name;
 	return text_nearest(word, names, command_count);
 }
 

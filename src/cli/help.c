@@ -49,9 +49,7 @@ static void print_overview(void)
 	     "Puts the tests that a change is likely to break first. Without a command,\n"
 	     "opens the explorer.\n\nCommands:");
 	for (size_t i = 0; i < command_count; i++)
-		if (command_table[i])
-			print_entry(printf("  %s", command_table[i]->name),
-				    command_table[i]->summary, 12);
+		print_entry(printf("  %s", command_table[i]->name), command_table[i]->summary, 12);
 	puts("\nOptions:");
 	print_options(common_options);
 	puts("\nA RANGE is FROM..TO, FROM...TO (from their merge base), or FROM alone (against\n"

@@ -87,7 +87,8 @@ struct view {
 	void (*release)(struct app *app);
 };
 
-/* By digit, from 1. NULL for a view that is not built in. */
+extern const struct view view_compare, view_churn, view_triage, view_history, view_learn;
+/* By digit, from 1. */
 extern const struct view *const view_table[MOST_VIEWS];
 
 /* A lesson, which runs over whichever view is shown. Set app->coach to start, and NULL to end. */

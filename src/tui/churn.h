@@ -93,8 +93,6 @@ struct churn_state {
 	bool came_from_hot_spots;
 };
 
-extern const struct view view_churn;
-
 /* churn.c */
 struct churn_state *churn_state(struct app *app);
 /* Brings the tests and the source up to date with the selection. */

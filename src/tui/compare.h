@@ -15,8 +15,6 @@ struct compare {
 	int zoom;
 };
 
-extern const struct view view_compare;
-
 struct compare *compare_state(struct app *app);
 /* NULL without a board. */
 const struct lane *compare_lead(const struct app *app);

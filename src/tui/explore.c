@@ -89,11 +89,8 @@ static void app_init(struct app *app)
 	app->pairs = pairs_new();
 	app->boards = boards_new();
 	for (size_t i = 0; i < MOST_VIEWS; i++) {
-		if (view_table[i]) {
-			app->slots[i].state =
-				arena_array(&app->arena, 1, view_table[i]->state_size);
-			app->slots[i].focus = view_table[i]->first_focus;
-		}
+		app->slots[i].state = arena_array(&app->arena, 1, view_table[i]->state_size);
+		app->slots[i].focus = view_table[i]->first_focus;
 	}
 }
 
@@ -104,7 +101,7 @@ static void app_release(struct app *app)
 	popup_close(app);
 	prompt_close(app);
 	for (size_t i = 0; i < MOST_VIEWS; i++)
-		if (view_table[i] && view_table[i]->release)
+		if (view_table[i]->release)
 			view_table[i]->release(app);
 	board_free(app->board);
 	boards_free(app->boards);

@@ -151,7 +151,7 @@ static void draw_tabs(struct app *app, struct pen *pen, bool with_titles)
 	for (size_t i = 0; i < MOST_VIEWS; i++) {
 		const struct view *view = view_table[i];
 
-		if (!view || (!app->has_repo && !view->works_without_repo))
+		if (!app->has_repo && !view->works_without_repo)
 			continue;
 
 		char *action = xformat("view-%s", view->name);

@@ -4,6 +4,7 @@
 #include "history.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -394,11 +395,16 @@ static void draw_status(struct app *app, struct pen *pen)
 	const struct cycle *cycle = &state->past->history.cycles[state->cycles.cursor];
 	const struct cycle_total *total = &state->past->totals[state->cycles.cursor];
 
-	pen_printf(pen, STYLE_BOLD, "Cycle %zu", state->cycles.cursor + 1);
-	pen_put(pen, STYLE_PLAIN, " (");
-	pen_field(pen, STYLE_PLAIN, cycle->name,
-		  MIN((int)text_width(cycle->name), pen_room(pen) / 3), ALIGN_LEFT);
-	pen_put(pen, STYLE_PLAIN, "): ");
+	struct short_text number;
+
+	snprintf(number.text, sizeof number.text, "%zu", state->cycles.cursor + 1);
+	pen_printf(pen, STYLE_BOLD, "Cycle %s", number.text);
+	if (strcmp(number.text, cycle->name) != 0) {
+		pen_put(pen, STYLE_PLAIN, ", ");
+		pen_field(pen, STYLE_PLAIN, cycle->name,
+			  MIN((int)text_width(cycle->name), pen_room(pen) / 3), ALIGN_LEFT);
+	}
+	pen_put(pen, STYLE_PLAIN, ": ");
 	pen_printf(pen, total->failures ? STYLE_BAD | STYLE_BOLD : STYLE_PLAIN, "%zu",
 		   total->failures);
 	pen_printf(pen, STYLE_PLAIN, " of %zu failed", total->runs);

@@ -71,8 +71,6 @@ struct history_view {
 	const char *orders_came_from; /* a pane's name */
 };
 
-extern const struct view view_history;
-
 /* history.c */
 struct history_view *history_state(struct app *app);
 void history_select_cycle(struct app *app, long cycle);

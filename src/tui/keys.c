@@ -46,8 +46,6 @@ static struct action_set actions_of(const struct view *view)
 /* Set 0 is the common one, and the views' follow. */
 static struct action_set action_set(size_t number)
 {
-	if (number > 0 && !view_table[number - 1])
-		return (struct action_set){ 0 };
 	return actions_of(number ? view_table[number - 1] : NULL);
 }
 

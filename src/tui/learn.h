@@ -74,7 +74,6 @@ struct learn {
 };
 
 /* learn.c */
-extern const struct view view_learn;
 
 struct learn *learn_state(struct app *app);
 void learn_show(struct app *app, enum learn_mode mode);

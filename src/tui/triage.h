@@ -53,8 +53,6 @@ struct triage_state {
 	bool shows_run;
 };
 
-extern const struct view view_triage;
-
 struct triage_state *triage_state(struct app *app);
 
 /* Keeping the selection up to date (triage_model.c). */

@@ -7,11 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct view view_churn __attribute__((weak));
-extern const struct view view_triage __attribute__((weak));
-extern const struct view view_history __attribute__((weak));
-extern const struct view view_learn __attribute__((weak));
-
 const struct view *const view_table[MOST_VIEWS] = {
 	&view_compare, &view_churn, &view_triage, &view_history, &view_learn,
 };
@@ -38,7 +33,7 @@ void *app_state(struct app *app, const struct view *view)
 const struct view *view_find(const char *name)
 {
 	for (size_t i = 0; i < MOST_VIEWS; i++)
-		if (view_table[i] && strcmp(view_table[i]->name, name) == 0)
+		if (strcmp(view_table[i]->name, name) == 0)
 			return view_table[i];
 	return NULL;
 }

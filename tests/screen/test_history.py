@@ -12,10 +12,12 @@ TABLE = "cycle,test,duration,verdict\n" + "".join(
                                  ("right", 1, cycle % 6 < 3), ("flicker", 2, cycle % 2)])
 
 
-def league(explorer):
-    """{strategy: its first score}"""
-    rows = (re.match(r".[A-H] ([a-z-]+) +([\d.]+)", row) for row in explorer.pane("League"))
-    return {row[1]: row[2] for row in rows if row}
+def league(explorer, measure="APFD"):
+    """{strategy: its score}"""
+    rows = explorer.pane("League")
+    column = rows[1].split().index(measure) + 1
+    return {row[1:].split()[1]: row[1:].split()[column] for row in rows
+            if re.match(r".[A-H] [a-z-]+ +\d", row)}
 
 
 def replayed(project, names, measure, *options):
@@ -47,9 +49,7 @@ def test_the_budget_and_the_settings_are_live(demo):
         assert league(explorer)["blend"] == costly["blend"] != replayed(
             demo, ["blend"], "apfd")["blend"]
         explorer.press("0", "-" * 18)
-        while "League by NAPFD" not in explorer.text:
-            explorer.press("m")
-        scores = league(explorer)
+        scores = league(explorer, "NAPFD")
         assert scores == replayed(demo, scores, "napfd", "--budget", "10%")
 
 
