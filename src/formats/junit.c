@@ -22,7 +22,7 @@ struct junit {
 	size_t depth_in_case;
 	struct buffer scope, name;
 	struct test_case current;
-	bool warned_of_comma;
+	bool warned_of_comma, warned_of_time;
 };
 
 static const char suite_joint[] = " > ";
@@ -39,6 +39,16 @@ static bool is(const char *text, const char *word)
 }
 
 /* With a point, commas group thousands. A lone comma is the decimal mark. */
+static double unknown_seconds(struct junit *junit, const char *text)
+{
+	if (*text && !junit->warned_of_time) {
+		junit->warned_of_time = true;
+		report_warn(junit->report, junit->in,
+			    "time=\"%.40s\" is not a number of seconds, and was left out", text);
+	}
+	return NAN;
+}
+
 static double parse_seconds(struct junit *junit, const char *text)
 {
 	const char *comma = strchr(text, ',');
@@ -48,13 +58,15 @@ static double parse_seconds(struct junit *junit, const char *text)
 	double seconds;
 
 	if (strlen(text) >= sizeof plain)
-		return NAN;
+		return unknown_seconds(junit, text);
 	for (const char *at = text; *at; at++)
 		if (*at != ',')
 			plain[length++] = *at;
 		else if (decimal_comma)
 			plain[length++] = '.';
-	if (!number_parse(&seconds, text_trim_end(plain, length)) || seconds < 0)
+	if (!number_parse(&seconds, text_trim_end(plain, length)))
+		return unknown_seconds(junit, text);
+	if (seconds < 0) /* some tools' way to say that they do not know */
 		return NAN;
 	if (decimal_comma && strlen(comma) == 4 && seconds >= 1 && !junit->warned_of_comma) {
 		junit->warned_of_comma = true;

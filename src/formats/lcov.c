@@ -112,10 +112,26 @@ static int open_section(struct lcov *lcov, const char *path, struct error *err)
 	return 0;
 }
 
-static int read_line(struct lcov *lcov, char *line, struct error *err)
+/* Anything else could hide a record, as a byte-order mark does where files were joined. */
+static bool is_record_or_comment(const char *line)
 {
+	size_t tag_length = strspn(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+
+	return !*line || *line == '#' || (tag_length && line[tag_length] == ':');
+}
+
+static int read_line(struct lcov *lcov, char *line, size_t length, struct error *err)
+{
+	if (memchr(line, '\0', length))
+		return fail(err, ERR_FORMAT, "the line holds NUL bytes; " WRITE_AGAIN);
+	line = text_trim_end(line, length);
 	line += strspn(line, " \t");
 	lcov->after_section = strcmp(line, "end_of_record") == 0;
+	if (!lcov->after_section && !is_record_or_comment(line))
+		return fail(err, ERR_FORMAT,
+			    "'%.40s' is not an LCOV record; if files were joined, import them "
+			    "as they were, or else " WRITE_AGAIN,
+			    line);
 	if (text_starts_with(line, "DA:"))
 		return read_hit(lcov, line + 3, err);
 	if (text_starts_with(line, "SF:"))
@@ -153,7 +169,7 @@ static int lcov_read(struct report *report, struct source *in, const struct read
 			size_t length = (size_t)((char *)memchr(at, '\n', (size_t)(end - at)) - at);
 
 			in->line++;
-			if (read_line(&lcov, text_trim_end(at, length), err) < 0)
+			if (read_line(&lcov, at, length, err) < 0)
 				return in->lacks_last_line_end ? cut_off(err) : -1;
 			at += length + 1;
 		}

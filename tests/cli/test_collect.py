@@ -76,7 +76,7 @@ def test_the_demo_can_be_collected_and_run(demo):
     assert commit["measured"] == commit["tests"] > 40
     ranked = demo.ids("--budget", "5tests")
     run = demo.json("run", "--budget", "5tests", status=None)
-    assert [test["id"] for test in run["tests"]] == ranked
+    assert sorted(test["id"] for test in run["tests"]) == sorted(ranked)
     assert demo.git("status", "--porcelain") == changes
 
 

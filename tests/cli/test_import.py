@@ -62,6 +62,7 @@ def test_a_map_leads_to_the_file(repo):
     ("hello\n", [], "unknown format"),
     ("<testsuite><testcase name='a'>", [], "bad"),
     ("TN:\nSF:top.c\nDA:1,1\nend_of_record\n", [], "--test"),
+    ("TN:t\nSF:top.c\n\0\0DA:1,1\nend_of_record\n", [], "line 3: the line holds NUL"),
     (junit({"b": 1}), ["--at", "nowhere"], "nowhere")])
 def test_bad_input_leaves_the_database_alone(repo, content, options, cause):
     good = covering(repo, "top.c")
@@ -105,6 +106,20 @@ def test_edited_files_get_a_warning(repo):
     repo.write({"top.c": "\n" + SOURCE})
     assert "top.c differs from HEAD" in repo.sooner("import", covering(repo, "top.c")).stderr
     assert not repo.sooner("import", covering(repo, "src/a.c")).stderr
+
+
+def test_a_time_that_is_no_number_gets_a_warning(repo):
+    done = repo.sooner("import", repo.report("r.xml", junit({"a": "250ms", "b": "", "c": "n/a"})))
+    assert done.stderr.count("time=") == 1 and 'time="250ms"' in done.stderr
+
+
+def test_a_table_joins_the_runners_names(repo):
+    repo.sooner("import", "--test", "tests/a.py::T::t", covering(repo, "top.c", test=""))
+    repo.sooner("import", repo.report("h.csv", TABLE + "1,tests.a.T.t,4,0\n1,tests.a.idle,1,0\n"),
+                "--at", "HEAD")
+    ranked = repo.json("rank", "HEAD", "-s", "total")["tests"]
+    assert [(test["id"], test["seconds"]) for test in ranked] == [
+        ("tests/a.py::T::t", 4), ("tests/a.py::idle", 1)]
 
 
 def test_a_grown_table_adds_only_its_new_cycles(repo):

@@ -51,6 +51,8 @@ TEST(lcov_faults_have_a_place)
 		    "line 2: the section for a.c has no");
 	assert_says(read_text("SF:a.c\nDA:1,1\n"), "line 2: the last end_of_record is missing");
 	assert_says(read_text("SF:a.c\nend_of_record\nTN:ne"), "cut off");
+	assert_says(read_text("TN:a\nSF:a.c\nend_of_record\n\xef\xbb\xbfTN:b\n"),
+		    "TN:b' is not an LCOV record");
 }
 
 TEST(options_name_the_test)

@@ -28,9 +28,9 @@ TEST(junit_takes_control_bytes_encodings_and_joined_files)
 
 TEST(junit_times_are_unknown_rather_than_wrong)
 {
-	assert_reads("<testsuite><testcase name='a' time='1,2,3'/><testcase name='b' "
-		     "time='NaN'/><testcase name='c' time='1e308'/></testsuite>",
-		     "(-; #a pass; #b pass; #c pass)");
+	assert_says(read_text("<testsuite><testcase name='a' time='1,2,3'/><testcase name='b' "
+			      "time='NaN'/><testcase name='c' time='1e308'/></testsuite>"),
+		    "(-; #a pass; #b pass; #c pass) warning: ");
 	assert_says(read_text("<testsuite><testcase name='a' time='1,078'/></testsuite>"),
 		    "ambiguous, and was read as 1.078 seconds");
 }
