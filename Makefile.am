@@ -42,6 +42,9 @@ endif
 all-local:
 	@test -e share || test -L share || $(LN_S) '$(abs_srcdir)/share' share
 
+# It holds PKGDATADIR, which configuring again can change.
+src/base/files.$(OBJEXT): Makefile
+
 distclean-local:
 	test ! -L share || rm share
 
