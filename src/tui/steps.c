@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WAITING_ROWS = 50, LEAST_NAME_COLS = 14, RESULT_COLS = 18 };
+enum { WAITING_ROWS = 50 };
+enum { LEAST_NAME_COLS = 12, USUAL_NAME_COLS = 20, RESULT_COLS = 18, GAP_COLS = 2 };
 
 struct step_job {
 	struct job job;
@@ -215,18 +216,25 @@ void steps_draw_waiting(struct app *app, const struct panel *panel)
 {
 	const struct stepper *stepper = stepper_of(app);
 	struct list rows = { .count = stepper->step.row_count, .cursor = SIZE_MAX };
-	int cols = 0;
+	int name_cols = 0, working_cols = 0, room = panel->inside.width - GAP_COLS;
 
 	panel_title(panel, STYLE_PLAIN, "To choose from");
 	if (!stepper->board)
 		return;
-	for (size_t i = 0; i < rows.count; i++)
-		cols = MAX(cols, (int)text_width(stepper->step.rows[i].working));
+	for (const struct step_row *row = stepper->step.rows; row < stepper->step.rows + rows.count;
+	     row++) {
+		name_cols = MAX(name_cols, (int)text_width(name_of(stepper, row->test)));
+		working_cols = MAX(working_cols, (int)text_width(row->working));
+	}
 
-	struct waiting_table table = { stepper, cols + LEAST_NAME_COLS <= panel->inside.width };
+	struct waiting_table table = { stepper, working_cols + LEAST_NAME_COLS <= room };
+
+	working_cols = table.has_room ? working_cols : RESULT_COLS;
+
 	struct grid_column columns[] = {
-		[WAITING_NAME] = { .width = 8, .grows = true },
-		[WAITING_WORKING] = { .width = table.has_room ? cols : RESULT_COLS },
+		[WAITING_NAME] = { .width = MIN(MAX(name_cols, USUAL_NAME_COLS),
+						room - working_cols) },
+		[WAITING_WORKING] = { .width = working_cols, .grows = true },
 	};
 
 	grid_draw(&(struct grid){ columns, COUNT_OF(columns), false, fill_waiting, &table }, &rows,

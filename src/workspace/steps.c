@@ -350,9 +350,12 @@ static const char *reason_of(const struct method *method, const struct sheet *sh
 		return arena_format(sheet->arena, "That is the highest of the %zu left.", left);
 
 	const char *tie = method->tie ? method->tie : keeps_order ? "the suite's order" : NULL;
+	const char *sharers =
+		equal + 1 == left ? arena_format(sheet->arena, "All %zu", left)
+				  : arena_format(sheet->arena, "%zu of the %zu", equal + 1, left);
 
-	return arena_format(sheet->arena, "%zu of the %zu left share that score%s%s.", equal + 1,
-			    left, tie ? "; ties go by " : "", tie ? tie : "");
+	return arena_format(sheet->arena, "%s left share that score%s%s.", sharers,
+			    tie ? "; ties go by " : "", tie ? tie : "");
 }
 
 /* The picked test, then the others by their present score, and within that as they will come. */
