@@ -1,7 +1,8 @@
 AM_CPPFLAGS = -I$(srcdir)/include -DPKGDATADIR='"$(pkgdatadir)"' $(LIBRARIES_CFLAGS)
 # Without fused multiply-add, scores and so orders are the same on every processor.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla -Wwrite-strings
+	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla -Wwrite-strings \
+	-Wno-missing-field-initializers
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 if WERROR
