@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PARSE_LIMIT_BYTES = 4 << 20, PARSE_LIMIT_SECONDS = 30 };
+enum { PARSE_LIMIT_BYTES = 4 << 20, PARSE_LIMIT_SECONDS = 30, FEED_BYTES = 4096 };
 
 /* A node of the grammar's tree whose children are being visited. */
 struct frame {
@@ -304,6 +304,38 @@ static void flatten(struct flattener *flat, TSNode root)
 	syntax_seal(flat->nodes.items, flat->nodes.count);
 }
 
+struct feed {
+	const char *text;
+	size_t length;
+	double deadline;
+	bool is_late;
+};
+
+/* A piece at a time, and none past the deadline: tree-sitter's versions share no timeout call. */
+static const char *feed_text(void *payload, uint32_t at, TSPoint point, uint32_t *count)
+{
+	struct feed *feed = payload;
+	size_t start = MIN(at, feed->length);
+
+	(void)point;
+	feed->is_late |= clock_seconds() > feed->deadline;
+	*count = feed->is_late ? 0 : (uint32_t)MIN(feed->length - start, FEED_BYTES);
+	return feed->text + start;
+}
+
+static TSTree *parse_in_time(TSParser *parser, const char *text, size_t length)
+{
+	struct feed feed = { text, length, clock_seconds() + PARSE_LIMIT_SECONDS, false };
+	TSTree *tree = ts_parser_parse(
+		parser, NULL,
+		(TSInput){ .payload = &feed, .read = feed_text, .encoding = TSInputEncodingUTF8 });
+
+	if (!feed.is_late)
+		return tree;
+	ts_tree_delete(tree);
+	return NULL;
+}
+
 static TSTree *run_parser(const char **problem, const struct grammar *grammar, const char *text,
 			  size_t length)
 {
@@ -317,8 +349,7 @@ static TSTree *run_parser(const char **problem, const struct grammar *grammar, c
 	} else if (!ts_parser_set_language(parser, grammar->parser)) {
 		*problem = "its grammar does not fit the tree-sitter library";
 	} else {
-		ts_parser_set_timeout_micros(parser, PARSE_LIMIT_SECONDS * UINT64_C(1000000));
-		tree = ts_parser_parse_string(parser, NULL, text, (uint32_t)length);
+		tree = parse_in_time(parser, text, length);
 		*problem = tree ? NULL : "parsing took over 30 seconds";
 	}
 	ts_parser_delete(parser);

@@ -104,3 +104,10 @@ def test_swapped_parts_weigh_like_a_moved_statement(project, old, new):
     unit, = project.json("churn", "HEAD")["units"]
     assert unit["summary"] == "order of its parts"
     assert unit["diversity"] >= 0.3
+
+
+def test_wide_characters_survive_being_read_in_pieces(project):
+    source = "".join(f"def f{i}():\n  return {'语' * 41}{i}\n" for i in range(200))
+    project.commit({"a.py": source})
+    project.write({"a.py": "\n" + source.replace("def f7(", "async def f7(")})
+    assert [unit["name"] for unit in project.json("churn", "HEAD")["units"]] == ["f7"]
