@@ -78,6 +78,7 @@ struct batch {
 };
 
 struct store_changes {
+	int64_t first_new_id; /* of the new cycles, if there are any */
 	size_t new_spellings, new_cycles, extended_cycles, known_cycles;
 	size_t changed_recordings;
 };

@@ -104,8 +104,11 @@ static int extend_cycle(struct writing *writing, int64_t id, const struct cycle 
 	arena_release(&arena);
 	if (rc < 0)
 		return -1;
-	writing->changes->extended_cycles += rc == 1;
-	writing->changes->known_cycles += rc == 0;
+	/* A further shard of a cycle that this write made extends nothing that was stored. */
+	if (!writing->changes->new_cycles || id < writing->changes->first_new_id) {
+		writing->changes->extended_cycles += rc == 1;
+		writing->changes->known_cycles += rc == 0;
+	}
 	return sql(NULL, store, err,
 		   "UPDATE cycle SET commit_id = coalesce(commit_id, ?2), "
 		   "started = coalesce(min(started, ?3), started, ?3) WHERE id = ?1",
@@ -126,7 +129,8 @@ static int insert_cycle(int64_t *id, struct writing *writing, const struct new_c
 		writing->position) < 0)
 		return -1;
 	*id = sqlite3_last_insert_rowid(writing->store->db);
-	writing->changes->new_cycles++;
+	if (writing->changes->new_cycles++ == 0)
+		writing->changes->first_new_id = *id;
 	return add_runs(writing->store, *id, (struct cycle){ 0 }, cycle, writing->ids, err);
 }
 

@@ -180,3 +180,11 @@ def test_databases_merge_once(repo):
     assert not repo.json("import", *shards)["changed"]
     assert repo.database.read_bytes() == before
     assert not repo.json("import", repo.database)["changed"]
+
+
+def test_shards_merged_in_one_call_make_one_new_cycle(folder):
+    for shard in "ab":
+        folder.sooner("--db", f"{shard}.db", "import", "--cycle", "17",
+                      folder.report(f"{shard}.xml", junit({shard: 1})))
+    report = folder.json("--db", "all.db", "import", "a.db", "b.db")
+    assert (report["new_cycles"], report["extended_cycles"]) == (1, 0)
