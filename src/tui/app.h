@@ -47,8 +47,8 @@ struct pane {
 	void (*moved)(struct app *app);		    /* after the user moved the list's cursor */
 	void (*open)(struct app *app);		    /* Enter */
 	void (*adjust)(struct app *app, int steps); /* h and l */
-	void (*point)(struct app *app, struct rect frame,
-		      int x); /* a click, before its row is taken */
+	/* A click, before its row is taken. True if it selected something, and so opens nothing. */
+	bool (*point)(struct app *app, struct rect frame, int x);
 };
 
 /* What a view's update is told. Changes made while it is off the screen are saved up for it. */
@@ -78,6 +78,8 @@ struct view {
 	void (*layout)(struct app *app, struct rect area, struct rect *frames);
 	/* The rest are optional. changes is never 0, and the workspace is open by then. */
 	void (*update)(struct app *app, unsigned changes);
+	/* Another view takes the screen: the place to stop work that would delay it. */
+	void (*leave)(struct app *app);
 	/* For Esc and q: leaves an inner screen or mode. False if there is none. */
 	bool (*back)(struct app *app);
 	/* Replace the pair in the top row, and the coverage in the status line. */

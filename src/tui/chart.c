@@ -423,7 +423,7 @@ static void fill_plot(struct plot *plot)
 		put_dots(plot, (chart->focus + i) % chart->series_count);
 }
 
-void chart_draw(const struct chart *chart, struct rect area)
+struct rect chart_draw(const struct chart *chart, struct rect area)
 {
 	int legend_cols = label_cols(chart) + legend_fixed_cols(chart);
 	bool needs_all = chart->baseline || !chart->frees_corner;
@@ -437,7 +437,7 @@ void chart_draw(const struct chart *chart, struct rect area)
 	struct plot plot = { .chart = chart, .area = area, .x = zoomed_axis(chart), .y = chart->y };
 
 	if (rect_is_empty(area) || !chart->series_count)
-		return;
+		return area;
 	if (!(plot.y.most > plot.y.least))
 		plot.y.most = plot.y.least + 1;
 	fill_plot(&plot);
@@ -451,4 +451,5 @@ void chart_draw(const struct chart *chart, struct rect area)
 					      : legend_corner(&plot, legend_cols));
 	free(plot.cells);
 	free(plot.strokes);
+	return area;
 }

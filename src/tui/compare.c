@@ -97,13 +97,15 @@ static void step_ranking(struct app *app, int steps)
 	select_at_cursor(app);
 }
 
-static void point_at_ranking(struct app *app, struct rect frame, int x)
+static bool point_at_ranking(struct app *app, struct rect frame, int x)
 {
 	const struct compare *state = compare_state(app);
 	size_t lane = state->first_shown +
 		      (size_t)(x - frame.x) * state->shown_count / (size_t)frame.width;
+	size_t before = app->lead;
 
-	step_ranking(app, (int)lane - (int)app->lead);
+	step_ranking(app, (int)lane - (int)before);
+	return app->lead != before;
 }
 
 static void step_cursor(struct app *app, int steps)

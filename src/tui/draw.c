@@ -84,7 +84,7 @@ void draw_init(void)
 		{ COLOR_GREEN, 35 },
 		{ COLOR_BLUE, 170 },
 		{ COLOR_RED, 37 },
-		{ COLOR_YELLOW, 136 },
+		{ -1, 136 },
 		{ -1, 99 },
 		{ -1, 244 },
 	};
@@ -248,6 +248,25 @@ void pen_prose(struct pen *pen, unsigned style, const char *text, int cols)
 	pen_put(pen, style, ellipsis);
 	pen_repeat(pen, STYLE_PLAIN, " ", pen_room(pen));
 	pen->end = end;
+}
+
+int digits_of(size_t count)
+{
+	int digits = 1;
+
+	for (; count >= 10; count /= 10)
+		digits++;
+	return digits;
+}
+
+void pen_count(struct pen *pen, unsigned style, size_t count, const char *what)
+{
+	if (digits_of(count) + (int)strlen(what) + 3 > pen_room(pen)) {
+		pen->end = pen->x;
+		return;
+	}
+	pen_printf(pen, count ? style | STYLE_BOLD : STYLE_PLAIN, "  %zu", count);
+	pen_printf(pen, STYLE_PLAIN, " %s", what);
 }
 
 void pen_bar(struct pen *pen, unsigned style, double share, int cols)

@@ -70,6 +70,10 @@ void pen_repeat(struct pen *pen, unsigned style, const char *text, int count);
 void pen_field(struct pen *pen, unsigned style, const char *text, int cols, enum align align);
 /* The same, but cuts the end off. */
 void pen_prose(struct pen *pen, unsigned style, const char *text, int cols);
+/* The columns that a count takes in decimal. */
+int digits_of(size_t count);
+/* A number and what it counts. If they do not fit whole, the rest of the line is left empty. */
+void pen_count(struct pen *pen, unsigned style, size_t count, const char *what);
 /* A bar that fills a share, from 0 to 1, of so many columns. */
 void pen_bar(struct pen *pen, unsigned style, double share, int cols);
 

@@ -11,17 +11,6 @@ enum { LEAST_COLS = 50, LEAST_ROWS = 14, LEAST_BODY_ROWS = 9, MOST_MESSAGE_ROWS 
 /* Work that ends sooner than this is not worth a flicker of the status line. */
 static const double QUIET_SECONDS = 0.12;
 
-/* Leaves out a part that does not fit whole. */
-static void put_count(struct pen *pen, unsigned style, size_t count, const char *what)
-{
-	if (digits_of(count) + (int)strlen(what) + 3 > pen_room(pen)) {
-		pen->end = pen->x;
-		return;
-	}
-	pen_printf(pen, count ? style | STYLE_BOLD : STYLE_PLAIN, "  %zu", count);
-	pen_printf(pen, STYLE_PLAIN, " %s", what);
-}
-
 static void put_name(struct pen *pen, unsigned style, const char *name, int most_cols)
 {
 	pen_field(pen, style, name, MIN((int)text_width(name), most_cols), ALIGN_LEFT);
@@ -40,13 +29,13 @@ static void draw_pair(struct app *app, struct pen *pen)
 	if (!pair || !same_range(&pair->range, &app->range))
 		return;
 	pen_put(pen, STYLE_PLAIN, " ");
-	put_count(pen, STYLE_WARN, pair->unit_count[UNIT_CHANGED], "changed");
-	put_count(pen, STYLE_BAD, pair->unit_count[UNIT_DELETED], "deleted");
-	put_count(pen, STYLE_GOOD, pair->unit_count[UNIT_ADDED], "added");
+	pen_count(pen, STYLE_WARN, pair->unit_count[UNIT_CHANGED], "changed");
+	pen_count(pen, STYLE_BAD, pair->unit_count[UNIT_DELETED], "deleted");
+	pen_count(pen, STYLE_GOOD, pair->unit_count[UNIT_ADDED], "added");
 	if (pair->depth == PAIR_WHOLE)
-		put_count(pen, STYLE_PLAIN, pair->unchanged_count, "unchanged");
+		pen_count(pen, STYLE_PLAIN, pair->unchanged_count, "unchanged");
 	if (pair->other_files.count)
-		put_count(pen, STYLE_PLAIN, pair->other_files.count,
+		pen_count(pen, STYLE_PLAIN, pair->other_files.count,
 			  pair->other_files.count == 1 ? "other file" : "other files");
 	if (pen_room(pen) > 30 && !app->range.to.is_work_tree) {
 		pen_put(pen, STYLE_PLAIN, "    ");
@@ -97,13 +86,13 @@ static void draw_coverage(struct app *app, struct pen *pen)
 	for (size_t test = 0; pair->coverage.present && test < suite->count; test++)
 		unmeasured += !(suite->flags[test] & TEST_MEASURED);
 	draw_age(app, pen);
-	put_count(pen, STYLE_PLAIN, suite->count, suite->count == 1 ? "test" : "tests");
+	pen_count(pen, STYLE_PLAIN, suite->count, suite->count == 1 ? "test" : "tests");
 	if (pair->faults.row_count)
-		put_count(pen, STYLE_BAD, pair->faults.row_count, "failing");
+		pen_count(pen, STYLE_BAD, pair->faults.row_count, "failing");
 	if (unmeasured)
-		put_count(pen, STYLE_WARN, unmeasured, "without coverage");
+		pen_count(pen, STYLE_WARN, unmeasured, "without coverage");
 	if (suite->timed_count < suite->count)
-		put_count(pen, STYLE_WARN, suite->count - suite->timed_count, "never timed");
+		pen_count(pen, STYLE_WARN, suite->count - suite->timed_count, "never timed");
 	if (suite->timed_count && pen_room(pen) > 16)
 		pen_printf(pen, STYLE_PLAIN, "  %s in all",
 			   duration_text(suite->total_seconds).text);

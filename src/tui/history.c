@@ -155,13 +155,27 @@ static void test_text(struct buffer *out, struct app *app, size_t row)
 	buffer_puts(out, test_name(app, history_state(app)->sorted_tests[row]));
 }
 
-static void point_at_cycle(struct app *app, struct rect frame, int x)
+static bool point_at_curve(struct app *app, struct rect frame, int x)
 {
 	const struct history_view *state = history_state(app);
+	struct rect plot = state->plot;
+
+	(void)frame;
+	if (rect_holds(plot, plot.y, x))
+		history_select_cycle(
+			app, (long)((x - plot.x + 0.5) / plot.width * (double)state->cycles.count));
+	return true;
+}
+
+static bool point_at_cycle(struct app *app, struct rect frame, int x)
+{
+	const struct history_view *state = history_state(app);
+	size_t before = state->cycles.cursor;
 
 	(void)frame;
 	if (rect_holds(state->columns, state->columns.y, x))
 		history_select_cycle(app, (long)state->first_column + x - state->columns.x);
+	return state->cycles.cursor != before;
 }
 
 static struct list *companion_list(struct app *app)
@@ -204,15 +218,17 @@ static void open_ordered_test(struct app *app)
 		app_focus(app, "grid");
 }
 
-static void point_at_order(struct app *app, struct rect frame, int x)
+static bool point_at_order(struct app *app, struct rect frame, int x)
 {
 	struct history_view *state = history_state(app);
+	const struct contender *before = state->chosen;
 
 	(void)frame;
 	for (size_t i = 0; i < MOST_LANES; i++)
 		if (state->contenders[i].strategy &&
 		    rect_holds(state->order_areas[i], state->order_areas[i].y, x))
 			history_choose(app, &state->contenders[i]);
+	return state->chosen != before;
 }
 
 static bool go_back(struct app *app)
@@ -245,6 +261,8 @@ static void visit_sliders(struct app *app)
 static void visit_grid(struct app *app)
 {
 	visit(app, PANE_GRID);
+	if (focused_pane(app) == PANE_GRID)
+		history_take_test(app);
 }
 
 static void visit_orders(struct app *app)
@@ -310,6 +328,12 @@ static void update(struct app *app, unsigned changes)
 		history_refresh(app);
 }
 
+/* A replay shares its thread with the other views' work. It starts again on coming back. */
+static void leave(struct app *app)
+{
+	job_cancel(app->worker, &history_state(app)->replay_job);
+}
+
 static void lay_out_roomy(struct rect area, struct rect *frames)
 {
 	struct rect top = rect_take_top(&area, area.height * 2 / 5);
@@ -361,16 +385,14 @@ static void draw_header(struct app *app, struct pen *pen)
 	if (!state->past)
 		return;
 	pen_printf(pen, STYLE_BOLD, "%zu", state->cycles.count);
-	pen_printf(pen, STYLE_PLAIN, " cycle%s, ", plural(state->cycles.count));
-	pen_printf(pen, STYLE_BOLD | STYLE_BAD, "%zu", state->past->failing_count);
-	pen_put(pen, STYLE_PLAIN, " failing  ");
-	pen_printf(pen, STYLE_BOLD, "%zu", state->tests.count);
-	pen_printf(pen, STYLE_PLAIN, " test%s", plural(state->tests.count));
+	pen_printf(pen, STYLE_PLAIN, " cycle%s", plural(state->cycles.count));
 	if (state->budget.kind != BUDGET_NONE)
 		pen_printf(pen, STYLE_BOLD, "  budget %s", budget_text(state->budget).text);
+	pen_count(pen, STYLE_BAD, state->past->failing_count, "failing");
+	pen_count(pen, STYLE_PLAIN, state->tests.count, state->tests.count == 1 ? "test" : "tests");
 	if (state->past->untimed_runs)
-		pen_printf(pen, STYLE_WARN, "  %zu untimed run%s", state->past->untimed_runs,
-			   plural(state->past->untimed_runs));
+		pen_count(pen, STYLE_WARN, state->past->untimed_runs,
+			  state->past->untimed_runs == 1 ? "untimed run" : "untimed runs");
 }
 
 static void draw_date(struct pen *pen, double started)
@@ -423,7 +445,7 @@ static const struct pane panes[] = {
 		.hints = "history-tests history-orders history-older,history-newer history-follow",
 		.terms = "cycle, replay, mean score, APFD, APFDc, NAPFD, recall, difference",
 		.list = cycle_list, .row_text = cycle_text, .moved = take_cycle,
-		.open = visit_orders, .adjust = step_cycle },
+		.open = visit_orders, .adjust = step_cycle, .point = point_at_curve },
 	[PANE_LEAGUE] = {
 		.name = "league", .draw = history_draw_league,
 		.hints = "history-tests history-orders history-strategies history-sliders",
@@ -478,7 +500,7 @@ static const struct action actions[] = {
 	  .help = "Chart the mean of recent cycles, or of all so far" },
 	{ .name = "history-difference", .keys = "d", .run = toggle_difference, .hint = "diff",
 	  .help = "Chart the difference from the chosen strategy, or undo that" },
-	{ .name = "history-export", .keys = "w", .run = history_export_chart, .hint = "export",
+	{ .name = "history-export", .keys = "w", .run = history_export_chart, .hint = "write",
 	  .help = "Write the chart to an SVG or CSV file" },
 	{ .name = "history-budget-down", .keys = "-", .run = lower_budget, .hint = "budget",
 	  .help = "Give each cycle less time" },
@@ -513,6 +535,7 @@ const struct view view_history = {
 	.state_size = sizeof(struct history_view),
 	.layout = layout,
 	.update = update,
+	.leave = leave,
 	.back = go_back,
 	.header = draw_header,
 	.status = draw_status,

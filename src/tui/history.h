@@ -56,7 +56,7 @@ struct history_view {
 
 	struct list cycles; /* its cursor is the selected cycle of all panes */
 	size_t first_column;
-	struct rect columns; /* where the grid has them */
+	struct rect columns, plot; /* where the grid and the chart have them */
 
 	enum test_sort sort;
 	uint32_t *sorted_tests;

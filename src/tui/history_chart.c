@@ -135,7 +135,7 @@ static const char *explain_emptiness(struct app *app, struct arena *arena)
 
 void history_draw_chart(struct app *app, const struct panel *unopened)
 {
-	const struct history_view *state = history_state(app);
+	struct history_view *state = history_state(app);
 	struct arena arena = { 0 };
 	struct chart chart = make_chart(state, &arena);
 	struct panel panel = *unopened;
@@ -145,7 +145,7 @@ void history_draw_chart(struct app *app, const struct panel *unopened)
 	if (chart.series_count) {
 		struct pen footer = panel_footer(&panel);
 
-		chart_draw(&chart, panel.inside);
+		state->plot = chart_draw(&chart, panel.inside);
 		app_draw_hints(app, &footer,
 			       "history-measure history-mean history-difference "
 			       "history-budget-down,history-budget-up history-export");

@@ -127,7 +127,9 @@ static void toggle(struct app *app, size_t row)
 	struct history_view *state = history_state(app);
 	size_t place = place_of(state, state->offered[row]), free_place = place_of(state, NULL);
 
-	if (place == MOST_LANES && free_place == MOST_LANES) {
+	if (!state->past) {
+		popup_close(app);
+	} else if (place == MOST_LANES && free_place == MOST_LANES) {
 		app_say(app, "At most %d strategies can be on.", MOST_LANES);
 	} else if (place == MOST_LANES) {
 		state->chosen = &state->contenders[free_place];

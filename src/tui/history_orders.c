@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_ORDER_COLS = 25 };
+enum { LEAST_ORDER_COLS = 25, GAP_COLS = 1 };
 enum { COLUMN_PLACE, COLUMN_MARK, COLUMN_TEST, COLUMN_TIME };
 
 struct shown_order {
@@ -178,8 +178,11 @@ void history_draw_orders(struct app *app, const struct panel *panel)
 		size_t place = places[first + i];
 
 		state->order_areas[place] = rect_take_left(&area, area.width / (int)(shown - i));
-		draw_order(state, &state->contenders[place], state->order_areas[place],
-			   panel->is_focused);
+
+		struct rect lane = state->order_areas[place];
+
+		rect_take_right(&lane, i + 1 < shown ? GAP_COLS : 0);
+		draw_order(state, &state->contenders[place], lane, panel->is_focused);
 	}
 	state->order_rows.area.x = panel->inside.x;
 	state->order_rows.area.width = panel->inside.width;

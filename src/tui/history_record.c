@@ -64,11 +64,12 @@ static void draw_durations(const struct history_view *state, const struct diary 
 	static const char *const levels[][2] = { { "▁", "_" }, { "▂", "." }, { "▃", "," },
 						 { "▄", "-" }, { "▅", "=" }, { "▆", "*" },
 						 { "▇", "#" } };
+	const int highest = COUNT_OF(levels) - 1;
 
 	for (int i = 0, cols = strip_cols(state, &pen); i < cols; i++) {
 		double seconds = longest_seconds(diary, stretch_at(i, cols, state->cycles.count));
 		double share = seconds > 0 ? seconds / most_seconds : 0;
-		const char *const *level = levels[lround(share * (COUNT_OF(levels) - 1))];
+		const char *const *level = levels[lround(share * highest)];
 
 		pen_put(&pen, STYLE_ACCENT, isnan(seconds) ? " " : glyph(level[0], level[1]));
 	}

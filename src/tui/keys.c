@@ -277,7 +277,7 @@ static void click_row(struct app *app, const struct input *input, bool may_open)
 static void dispatch_mouse(struct app *app, const struct input *input)
 {
 	const struct pane *before = app_active_pane(app);
-	size_t lead = app->lead;
+	bool has_selected = false;
 	struct rect frames[MOST_PANES];
 
 	app_layout(app, frames);
@@ -288,13 +288,13 @@ static void dispatch_mouse(struct app *app, const struct input *input)
 			continue;
 		app_focus(app, pane->name);
 		if (pane->point && input->kind == INPUT_CLICK)
-			pane->point(app, frames[i], input->x);
+			has_selected = pane->point(app, frames[i], input->x);
 	}
 	if (input->kind == INPUT_WHEEL) {
 		app_move(app, input->steps * WHEEL_ROWS);
 		return;
 	}
-	click_row(app, input, app_active_pane(app) == before && app->lead == lead);
+	click_row(app, input, app_active_pane(app) == before && !has_selected);
 	for (size_t i = 0; i < MOST_VIEWS; i++)
 		if (rect_holds(app->tabs[i], input->y, input->x))
 			app_show(app, view_table[i]);

@@ -116,15 +116,6 @@ void cell_release(struct grid_cell *cell)
 	buffer_release(&cell->note);
 }
 
-int digits_of(size_t count)
-{
-	int digits = 1;
-
-	for (; count >= 10; count /= 10)
-		digits++;
-	return digits;
-}
-
 /* Each column that shows is followed by a space, and the first of the row is the cursor's. */
 static void fit_columns(int *widths, const struct grid *grid, int cols)
 {

@@ -66,6 +66,8 @@ void app_show(struct app *app, const struct view *view)
 		return;
 	}
 	popup_close(app);
+	if (app->view != view && app->view->leave)
+		app->view->leave(app);
 	app->came_from = NULL;
 	app->view = view;
 	app_slot(app, view)->changes |= CHANGED_SHOWN;
@@ -209,9 +211,17 @@ bool app_draw_missing(const struct app *app, struct rect area)
 {
 	if (app->board && app->board->pair->suite.count)
 		return false;
-	if (app->board)
-		draw_notice(area, "No tests are known for this pair.");
-	else
+	if (!app->board) {
 		draw_notice(area, app->problem ? app->problem : glyph("Loading…", "Loading..."));
+		return true;
+	}
+
+	char *advice = xformat("No tests are known for this pair. Type\n"
+			       "  sooner collect --at %s\n"
+			       "and then press %s here.",
+			       app->board->pair->range.from.name, app_key(app, "reload").text);
+
+	draw_notice(area, advice);
+	free(advice);
 	return true;
 }

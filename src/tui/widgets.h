@@ -69,8 +69,6 @@ void grid_draw(const struct grid *grid, struct list *list, struct rect area, boo
 void cell_release(struct grid_cell *cell);
 /* Fills a cell with a test's own name, and its note with the file or class. */
 void cell_put_test(struct grid_cell *cell, const char *name);
-/* The columns that a count takes in decimal. */
-int digits_of(size_t count);
 
 /* A row for each of some settings. Values that differ from their defaults are bold. */
 struct sliders {
@@ -117,7 +115,8 @@ struct chart {
 	bool frees_corner; /* the curves rise early, so the legend can stand inside the plot */
 };
 
-void chart_draw(const struct chart *chart, struct rect area);
+/* Returns where the curves are. */
+struct rect chart_draw(const struct chart *chart, struct rect area);
 double series_value_at(const struct series *series, double x);
 /* The least round step that cuts an axis into no more than so many parts. */
 double axis_tick_step(const struct axis *axis, int parts);
