@@ -255,10 +255,9 @@ static void draw_y_axis(const struct plot *plot, struct rect area)
 /* The labels stand in the line, each after its tick, which saves a row. */
 static void draw_x_axis(const struct plot *plot, struct pen line)
 {
-	double step = axis_tick_step(&plot->x,
-				     plot->area.width / (plot->x.unit == AXIS_SECONDS
-								 ? 7
-								 : 4 + (plot->x.most >= 100) * 2));
+	enum { MOST_PARTS = 14 };
+	int tick_cols = plot->x.unit == AXIS_SECONDS ? 7 : plot->x.most >= 100 ? 6 : 4;
+	double step = axis_tick_step(&plot->x, MIN(plot->area.width / tick_cols, MOST_PARTS));
 	const char *name = plot->x.name ? plot->x.name : "";
 	int name_x = line.end - (int)text_width(name) - (*name != '\0');
 	struct pen pen = line;

@@ -263,6 +263,7 @@ void history_draw_grid(struct app *app, const struct panel *panel)
 
 	panel_title(panel, STYLE_PLAIN, "Tests by %s", sort_names[state->sort]);
 	draw_names(state, rect_take_left(&area, name_cols + NUMBER_COLS + 1), panel->is_focused);
+	rect_take_left(&area, 1);
 	state->tests.area.width = panel->inside.width; /* a click on a mark selects its row too */
 	if (!rect_is_empty(area))
 		draw_marks(state, area);

@@ -23,7 +23,7 @@ static void list_reasons(struct app *app, uint32_t test)
 	struct explanation explanation = explanation_of(&lane->ranking, test, &arena);
 
 	for (size_t i = 0; i < explanation.count; i++)
-		popup_item(app, i ? "" : "it", "%s", explanation.reasons[i].text);
+		popup_item(app, i ? "" : "why", "%s", explanation.reasons[i].text);
 	popup_item(app, lane->label, "%s", explanation.formula);
 	arena_release(&arena);
 }

@@ -7,6 +7,9 @@
 
 #define LABEL " %-9s"
 
+/* Below this width the sentences are shortened, so that no figure is cut off. */
+enum { ROOMY_COLS = 76 };
+
 static void draw_slider(struct pen pen, const struct triage *triage)
 {
 	struct short_text total =
@@ -26,19 +29,23 @@ static void draw_selected(struct pen pen, const struct triage *triage)
 	const struct pair *pair = triage->ranking->weighing->pair;
 	const struct test_selection *selection = &triage->selection;
 	size_t reached = selection->reached_edits, reachable = selection->reachable_edits;
+	bool is_roomy = pen_room(&pen) >= ROOMY_COLS;
 
 	pen_printf(&pen, STYLE_GOOD | STYLE_BOLD, LABEL, "Selected");
 	pen_printf(&pen, STYLE_BOLD, "%zu", selection->count);
-	pen_printf(&pen, STYLE_PLAIN, " of %zu tests, ", pair->suite.count);
+	pen_printf(&pen, STYLE_PLAIN, is_roomy ? " of %zu tests, " : " of %zu, ",
+		   pair->suite.count);
 	pen_put(&pen, STYLE_BOLD, duration_text(selection->seconds).text);
 	if (reachable) {
 		pen_put(&pen, STYLE_PLAIN, "; reaches ");
 		pen_put(&pen, (reached < reachable ? STYLE_WARN : STYLE_GOOD) | STYLE_BOLD,
 			percent_text((double)reached, (double)reachable).text);
-		pen_printf(&pen, STYLE_PLAIN, " of %zu reachable change%s", reachable,
-			   plural(reachable));
+		if (is_roomy)
+			pen_printf(&pen, STYLE_PLAIN, " of %zu reachable change%s", reachable,
+				   plural(reachable));
 	} else if (pair->churn->edit_count) {
-		pen_put(&pen, STYLE_WARN, "; no test is known to reach a change");
+		pen_put(&pen, STYLE_WARN,
+			is_roomy ? "; no test is known to reach a change" : "; no known reach");
 	}
 }
 
@@ -46,12 +53,13 @@ static void draw_rest(struct pen pen, const struct triage *triage)
 {
 	const struct cover *cover = &triage->cover;
 	struct left_out rest = triage_left_out(triage);
+	bool is_roomy = pen_room(&pen) >= ROOMY_COLS;
 
 	pen_printf(&pen, STYLE_WARN | STYLE_BOLD, LABEL, "Left out");
 	pen_printf(&pen, STYLE_BOLD, "%zu", rest.count);
 	pen_printf(&pen, STYLE_PLAIN, " test%s, %s", plural(rest.count),
 		   duration_text(rest.seconds).text);
-	if (!cover->count)
+	if (!cover->count || !is_roomy)
 		return;
 	pen_put(&pen, STYLE_PLAIN, cover->is_exact ? "; " : "; at most ");
 	pen_put(&pen, STYLE_BOLD, duration_text(cover->seconds).text);
@@ -61,6 +69,7 @@ static void draw_rest(struct pen pen, const struct triage *triage)
 static void draw_history(struct pen pen, const struct triage_state *state)
 {
 	size_t count = state->trials.count, caught = state->triage.haul.runs;
+	bool is_roomy = pen_room(&pen) >= ROOMY_COLS;
 
 	pen_printf(&pen, STYLE_ACCENT | STYLE_BOLD, LABEL, "History");
 	if (state->trials_job) {
@@ -70,9 +79,11 @@ static void draw_history(struct pen pen, const struct triage_state *state)
 	} else if (!count) {
 		pen_put(&pen, STYLE_PLAIN, "no failing run to replay");
 	} else {
-		pen_printf(&pen, STYLE_PLAIN,
-			   "on your last %zu failing run%s, this budget would have caught ", count,
-			   plural(count));
+		pen_printf(
+			&pen, STYLE_PLAIN,
+			is_roomy ? "on your last %zu failing run%s, this budget would have caught "
+				 : "of %zu failing run%s, catches ",
+			count, plural(count));
 		pen_put(&pen, STYLE_BOLD, percent_text((double)caught, (double)count).text);
 	}
 }

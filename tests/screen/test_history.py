@@ -97,3 +97,28 @@ def test_ascii_alone(table):
     with Explorer(table, "--db", "h.db", env={"LC_ALL": "C"}) as explorer:
         for keys in ("t", "Enter", "c", "W"):
             assert explorer.press(keys).isascii()
+
+
+def test_a_click_selects_a_cycle_or_a_test(table):
+    with Explorer(table, "--db", "h.db", "--set", "ui.mouse=on", size=WIDE) as explorer:
+        explorer.click("┴10")
+        assert explorer.status.startswith("Cycle 10:")
+        explorer.click("steady")
+        assert "0 of 24 runs" in explorer.pane("Test steady")[1]
+
+
+def test_reloading_takes_in_new_cycles(table):
+    with Explorer(table, "--db", "h.db") as explorer:
+        table.sooner("--db", "h.db", "import",
+                     table.report("more.csv", "cycle,test,verdict\n25,steady,fail\n"))
+        assert "25 cycles" in explorer.press("R")
+        scores = league(explorer)
+        assert scores == replayed(table, scores, "apfd", "--db", "h.db")
+
+
+def test_a_replay_that_was_left_ends_on_coming_back(demo):
+    with Explorer(demo, size=WIDE) as explorer:
+        explorer.press("4", "1")
+        explorer.press("4")
+        scores = league(explorer)
+        assert len(scores) == 5 and scores == replayed(demo, scores, "apfd")

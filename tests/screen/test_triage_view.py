@@ -192,3 +192,9 @@ def test_small_windows_and_missing_data_are_drawn(bare_history):
         report = bare_history.report("v1.xml", junit({"one": 1}))
         bare_history.sooner("import", "--at", "v1", report)
         assert "no coverage of" in explorer.press("R")
+
+
+def test_a_narrow_window_cuts_off_no_figure(calc):
+    with triage(calc, "v1..v2", size=(50, 20)) as explorer:
+        rows = [row.strip() for row in explorer.pane("Budget")]
+        assert rows[2].endswith("reaches 50%") and rows[4].endswith("catches 0%")
