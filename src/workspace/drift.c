@@ -53,8 +53,9 @@ static bool take_group(struct tracing *tracing)
 	while (!codec.failed && codec.at < codec.end) {
 		struct drifted_file *file = codec_array(&codec, NULL, 1, sizeof *file);
 
-		if (file)
-			code_file(&codec, file);
+		if (!file)
+			break;
+		code_file(&codec, file);
 		for (size_t line = 0; !codec.failed && line < file->move_count; line++)
 			file->moves[line].file += (uint32_t)first;
 		if (!codec.failed)

@@ -139,11 +139,11 @@ static void keep_shared(struct clues *clues, struct sharing *sharing)
 	size_t word_count = sharing->change_word_count, kept = 0;
 	const char **words = arena_array(load->arena, word_count, sizeof *words);
 	float *centrality = arena_array(load->arena, sharing->centrality.count, sizeof *centrality);
-	struct cell *cells = sharing->edit_words.cells.items;
 
 	clues->word_tests = incidence_finish(&sharing->word_tests, word_count,
 					     load->pair->suite.count, load->arena);
-	for (size_t i = 0; i < sharing->centrality.count; i++) {
+	for (size_t i = 0; i < sharing->edit_words.cells.count; i++) {
+		struct cell *cells = sharing->edit_words.cells.items;
 		uint32_t word = cells[i].column;
 
 		if (incidence_size(&clues->word_tests, word) == 0)

@@ -146,7 +146,8 @@ static const struct test_body *best_of(const struct finder *finder, uint32_t new
 	const struct test_body *best = NULL;
 	size_t most = 0;
 
-	for (uint32_t i = newest; i != NO_INDEX; i = finder->candidates.items[i].namesake) {
+	for (uint32_t i = newest; i < finder->candidates.count;
+	     i = finder->candidates.items[i].namesake) {
 		const struct candidate *candidate = &finder->candidates.items[i];
 		size_t shared = 0;
 

@@ -8,17 +8,17 @@ FREE = ("--set", "blend.cost=0")
 TESTS = """\
 void test_adds(void)
 {
-	check(add(1, 2) == 3);
+    check(add(1, 2) == 3);
 }
 
 void test_clips(void)
 {
-	check(clip(99) == 10);
+    check(clip(99) == 10);
 }
 
 void test_doubles(void)
 {
-	check(twice(spareValue) == 4);
+    check(twice(spareValue) == 4);
 }
 """
 
@@ -39,7 +39,7 @@ def test_the_one_test_that_runs_the_edit_comes_first(calc):
 
 
 def test_a_rename_pulls_less_than_a_condition(calc):
-    calc.write(edited(("int a, int b)\n{\n\treturn a + b", "int x, int b)\n{\n\treturn x + b"),
+    calc.write(edited(("int a, int b", "int x, int b"), ("a + b", "x + b"),
                       ("a > LIMIT", "a >= LIMIT")))
     assert set(calc.ids(*FREE)[:2]) == {"clips", "broad"}
 

@@ -54,7 +54,7 @@ def test_every_strategy(folder):
 
 
 def test_the_readme_lists_every_page():
-    listed = {f"{name}.{section}" for name, section in re.findall(r"(sooner[\w-]*)\((\d)\)", README)}
+    listed = {".".join(page) for page in re.findall(r"(sooner[\w-]*)\((\d)\)", README)}
     assert listed == {path.name for path in (ROOT / "man").iterdir()}
 
 

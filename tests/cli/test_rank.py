@@ -6,7 +6,7 @@ from calculator import SECONDS, SOURCE, edited
 from project import junit
 
 CLIP = ("return LIMIT;", "return LIMIT - 1;")
-NO_TWICE = ("int twice(int a)\n{\n\treturn a * 2;\n}\n", "")
+NO_TWICE = ("int twice(int a)\n{\n    return a * 2;\n}\n", "")
 
 
 def counts(report):

@@ -6,24 +6,24 @@ SOURCE = """\
 
 int add(int a, int b)
 {
-	return a + b;
+    return a + b;
 }
 
 int clip(int a)
 {
-	if (a > LIMIT)
-		return LIMIT;
-	return a;
+    if (a > LIMIT)
+        return LIMIT;
+    return a;
 }
 
 int twice(int a)
 {
-	return a * 2;
+    return a * 2;
 }
 
 int spare(int a)
 {
-	return -a;
+    return -a;
 }
 """
 ADD, CLIP_HIGH, CLIP_LOW, TWICE = [3, 5], [8, 10, 11], [8, 10, 12], [15, 17]
