@@ -17,6 +17,7 @@ def environment(home):
         "HOME": str(home), "LC_ALL": "C.UTF-8", "TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.org",
         "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.org",
+        "LSAN_OPTIONS": f"print_suppressions=0:suppressions='{ROOT}/tests/support/library-leaks'",
     }
 
 
