@@ -1,22 +1,34 @@
 /*
  * The greedy orders. They go in rounds, each of which ends when no test adds a unit. Within a
- * round a gain can only fall, so it is counted again only when its test comes to the top.
+ * round a gain can only fall, so a test waits on the level of its last known gain, and is counted
+ * again only when that level is the highest.
  */
 #include "config.h"
 
 #include "ops.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* One word of a test's bit set of units. Most words are empty, and are left out. */
+struct piece {
+	uint64_t units;
+	uint32_t word;
+};
 
 struct greedy {
 	const struct incidence *units;
+	VEC(struct piece) pieces;
+	size_t *first_piece; /* by test */
 	/* Of tests with the same units, such as parameter sets, only one can count in a round. */
 	uint32_t *next_twin;
 	uint32_t *candidates; /* the first unplaced test of each set of twins */
 	size_t candidate_count;
-	uint32_t *covered_in, round; /* by unit: the last round that covered it */
-	double *gain;
-	struct heap heap;
+	uint64_t *covered;		  /* the units of this round so far */
+	uint32_t *levels, *next_on_level; /* by gain, a list of tests */
+	uint64_t *on_level;
+	struct rank_output *out;
+	size_t placed;
 };
 
 static bool are_twins(const struct incidence *units, uint32_t a, uint32_t b)
@@ -51,55 +63,98 @@ static void find_candidates(struct greedy *greedy)
 	index_map_release(&last_with_hash);
 }
 
-static double count_gain(const struct greedy *greedy, uint32_t test)
+static void pack_units(struct greedy *greedy)
 {
-	const uint32_t *row = incidence_row(greedy->units, test);
+	const struct incidence *units = greedy->units;
+
+	for (uint32_t test = 0; test < units->row_count; test++) {
+		const uint32_t *row = incidence_row(units, test);
+
+		for (size_t i = 0; i < incidence_size(units, test); i++) {
+			if (i == 0 || row[i] / 64 != row[i - 1] / 64)
+				VEC_PUSH(greedy->pieces, (struct piece){ .word = row[i] / 64 });
+			bits_set(&greedy->pieces.items[greedy->pieces.count - 1].units,
+				 row[i] % 64);
+		}
+		greedy->first_piece[test + 1] = greedy->pieces.count;
+	}
+}
+
+static size_t count_gain(const struct greedy *greedy, uint32_t test)
+{
 	size_t gain = 0;
 
-	for (size_t i = incidence_size(greedy->units, test); i-- > 0;)
-		gain += greedy->covered_in[row[i]] != greedy->round;
-	return (double)gain;
+	for (size_t i = greedy->first_piece[test]; i < greedy->first_piece[test + 1]; i++) {
+		const struct piece *piece = &greedy->pieces.items[i];
+
+		gain += (size_t)__builtin_popcountll(piece->units & ~greedy->covered[piece->word]);
+	}
+	return gain;
 }
 
 static void cover(struct greedy *greedy, uint32_t test)
 {
-	const uint32_t *row = incidence_row(greedy->units, test);
-
-	for (size_t i = incidence_size(greedy->units, test); i-- > 0;)
-		greedy->covered_in[row[i]] = greedy->round;
+	for (size_t i = greedy->first_piece[test]; i < greedy->first_piece[test + 1]; i++)
+		greedy->covered[greedy->pieces.items[i].word] |= greedy->pieces.items[i].units;
 }
 
-/* Returns how many tests it placed, and leaves the candidates of the next round. */
-static size_t play_round(uint32_t *order, struct greedy *greedy)
+static void put_on_level(struct greedy *greedy, uint32_t test, size_t gain)
 {
-	struct heap *heap = &greedy->heap;
-	size_t placed = 0;
+	greedy->next_on_level[test] = greedy->levels[gain];
+	greedy->levels[gain] = test;
+}
 
-	greedy->round++;
-	for (heap->count = 0; heap->count < greedy->candidate_count; heap->count++) {
-		uint32_t test = heap->items[heap->count] = greedy->candidates[heap->count];
+/* Places the test if it still has the level's gain, which no test exceeds. */
+static void try_test(struct greedy *greedy, uint32_t test, size_t level)
+{
+	size_t gain = count_gain(greedy, test);
 
-		greedy->gain[test] = (double)incidence_size(greedy->units, test);
+	if (gain == 0) {
+		greedy->candidates[greedy->candidate_count++] = test;
+	} else if (gain < level) {
+		put_on_level(greedy, test, gain);
+	} else {
+		greedy->out->order[greedy->placed++] = test;
+		greedy->out->score[test] = (double)gain;
+		cover(greedy, test);
+		if (greedy->next_twin[test] != NO_INDEX)
+			greedy->candidates[greedy->candidate_count++] = greedy->next_twin[test];
 	}
-	heap_restore(heap);
-	for (greedy->candidate_count = 0; heap->count;) {
-		uint32_t test = heap->items[0];
-		double gain = count_gain(greedy, test);
+}
 
-		if (gain == 0) {
-			greedy->candidates[greedy->candidate_count++] = heap_pop(heap);
-		} else if (gain < greedy->gain[test]) {
-			greedy->gain[test] = gain;
-			heap_restore_at(heap, 0);
-		} else {
-			order[placed++] = heap_pop(heap);
-			cover(greedy, test);
-			if (greedy->next_twin[test] != NO_INDEX)
-				greedy->candidates[greedy->candidate_count++] =
-					greedy->next_twin[test];
-		}
+/* A bit set puts the level's tests in the suite's order, which settles ties. */
+static void empty_level(struct greedy *greedy, size_t level)
+{
+	uint64_t *tests = greedy->on_level;
+	size_t first = SIZE_MAX, last = 0;
+
+	for (uint32_t t = greedy->levels[level]; t != NO_INDEX; t = greedy->next_on_level[t]) {
+		bits_set(tests, t);
+		first = MIN(first, t / 64);
+		last = MAX(last, t / 64);
 	}
-	return placed;
+	greedy->levels[level] = NO_INDEX;
+	for (size_t word = first; word <= last; word++)
+		for (; tests[word]; tests[word] &= tests[word] - 1)
+			try_test(greedy, (uint32_t)(word * 64 + __builtin_ctzll(tests[word])),
+				 level);
+}
+
+/* Leaves the candidates of the next round. */
+static void play_round(struct greedy *greedy)
+{
+	size_t top = 0;
+
+	memset(greedy->covered, 0,
+	       bits_words(greedy->units->column_count) * sizeof *greedy->covered);
+	for (size_t i = 0; i < greedy->candidate_count; i++) {
+		size_t size = incidence_size(greedy->units, greedy->candidates[i]);
+
+		put_on_level(greedy, greedy->candidates[i], size);
+		top = MAX(top, size);
+	}
+	for (greedy->candidate_count = 0; top; top--)
+		empty_level(greedy, top);
 }
 
 /* Moves the tests that cover any of the units to the front. The others keep their order. */
@@ -108,24 +163,29 @@ static void reorder_greedily(struct rank_output *out, size_t count, const struct
 	struct arena scratch = { 0 };
 	struct greedy greedy = {
 		.units = units,
+		.out = out,
+		.first_piece = arena_array(&scratch, count + 1, sizeof *greedy.first_piece),
 		.next_twin = arena_array(&scratch, count, sizeof *greedy.next_twin),
 		.candidates = arena_array(&scratch, count, sizeof *greedy.candidates),
-		.covered_in = arena_array(&scratch, units->column_count, sizeof *greedy.covered_in),
-		.gain = out->score,
-		.heap = { .items = arena_array(&scratch, count, sizeof *greedy.heap.items),
-			  .key = out->score },
+		.covered = arena_array(&scratch, bits_words(units->column_count), sizeof(uint64_t)),
+		.levels = arena_array(&scratch, units->column_count + 1, sizeof *greedy.levels),
+		.next_on_level = arena_array(&scratch, count, sizeof *greedy.next_on_level),
+		.on_level = arena_array(&scratch, bits_words(count), sizeof(uint64_t)),
 	};
 	const uint32_t *before = arena_copy(&scratch, out->order, count, sizeof *before);
-	size_t placed = 0;
 
 	memset(out->score, 0, count * sizeof *out->score);
+	for (size_t gain = 0; gain <= units->column_count; gain++)
+		greedy.levels[gain] = NO_INDEX;
+	pack_units(&greedy);
 	find_candidates(&greedy);
 	while (greedy.candidate_count)
-		placed += play_round(out->order + placed, &greedy);
+		play_round(&greedy);
 	for (size_t i = 0; i < count; i++) {
 		if (!incidence_size(units, before[i]))
-			out->order[placed++] = before[i];
+			out->order[greedy.placed++] = before[i];
 	}
+	free(greedy.pieces.items);
 	arena_release(&scratch);
 }
 

@@ -90,11 +90,12 @@ static size_t slow_additional(uint32_t *order, const struct incidence *units)
 
 TEST(additional_matches_the_slow_definition)
 {
-	enum { TESTS = 40 };
+	enum { TESTS = 140 }; /* more than two words of a bit set */
 
 	for (uint64_t seed = 0; seed < 200; seed++) {
 		struct rng rng = { seed };
-		struct unit_counts counts = random_counts(&rng, TESTS, 1 + seed % 24);
+		struct unit_counts counts =
+			random_counts(&rng, TESTS, seed % 2 ? 1 + seed % 24 : 1 + seed);
 		struct rank_input in = input_of(&no_past, TESTS, NULL);
 		uint32_t wanted[TESTS];
 		size_t count = slow_additional(wanted, &counts.all_units);
