@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -I$(srcdir)/include -DPKGDATADIR='"$(pkgdatadir)"' $(LIBRARIES_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/include -DPKGDATADIR='"$(pkgdatadir)"' $(LIBRARIES_CFLAGS) \
+	$(CMOCKA_CFLAGS)
 # Without fused multiply-add, scores and so orders are the same on every processor.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla -Wwrite-strings \
@@ -35,9 +36,7 @@ dist_zshcompletion_DATA = $(zsh_completions)
 EXTRA_DIST = $(shared_files) $(other_files)
 CLEANFILES = test-summary
 
-if HAVE_CMOCKA
 check_PROGRAMS = $(unit_tests)
-endif
 
 # The program looks for its data beside itself first, so it runs from the build folder.
 all-local:
