@@ -191,14 +191,12 @@ static inline size_t bits_next(const uint64_t *bits, size_t word_count, size_t f
 	     (index) = bits_next(bits, word_count, (index) + 1))
 
 size_t bits_count(const uint64_t *bits, size_t word_count);
-bool bits_intersect(const uint64_t *a, const uint64_t *b, size_t word_count);
 
 /* Seeded random numbers, the same on every system. Start it as {seed}. */
 struct rng {
 	uint64_t state;
 };
 
-uint64_t rng_next(struct rng *rng);
 /* From 0 up to but excluding 1, and bound. */
 double rng_unit(struct rng *rng);
 size_t rng_below(struct rng *rng, size_t bound);

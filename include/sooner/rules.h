@@ -4,8 +4,6 @@
 
 #include "sooner/workspace.h"
 
-/* As in .gitignore, except that * also crosses folders. */
-bool pattern_matches_path(const char *pattern, const char *path);
 /* The whole name. Only *, ? and the backslash are special. */
 bool pattern_matches_test(const char *pattern, const char *test);
 

@@ -3,7 +3,7 @@
 #include "sooner/base.h"
 
 /* A counter through the hash: any seed is a good one, and every system gives the same numbers. */
-uint64_t rng_next(struct rng *rng)
+static uint64_t rng_next(struct rng *rng)
 {
 	rng->state += UINT64_C(0x9e3779b97f4a7c15);
 	return hash_combine(rng->state, 0);

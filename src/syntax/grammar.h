@@ -53,9 +53,6 @@ void grammar_load(struct grammar *grammar, const struct language *language);
 uint64_t grammar_roles_within(const struct grammar *grammar, uint32_t parent, TSFieldId field,
 			      uint32_t child);
 
-/* The node that names a declaration or function, or NO_INDEX. */
-uint32_t name_node(const struct syntax_node *nodes, uint32_t index);
-
 /* Where a unit is in its file's tree. */
 struct unit_place {
 	uint32_t begin, end; /* a run of siblings */

@@ -61,7 +61,8 @@ static uint32_t descendant_with(const struct syntax_node *nodes, uint32_t index,
 	return NO_INDEX;
 }
 
-uint32_t name_node(const struct syntax_node *nodes, uint32_t index)
+/* The node that names a declaration or function, or NO_INDEX. */
+static uint32_t name_node(const struct syntax_node *nodes, uint32_t index)
 {
 	uint32_t found = NO_INDEX;
 

@@ -229,7 +229,7 @@ void pen_field(struct pen *pen, unsigned style, const char *text, int cols, enum
 	text_shorten(&fitted, text, (size_t)cols, glyph("…", ".."));
 
 	int spare = cols - (int)text_width(buffer_text(&fitted));
-	int before = align == ALIGN_LEFT ? 0 : align == ALIGN_RIGHT ? spare : spare / 2;
+	int before = align == ALIGN_RIGHT ? spare : 0;
 
 	pen_repeat(pen, STYLE_PLAIN, " ", before);
 	pen_put(pen, style, buffer_text(&fitted));

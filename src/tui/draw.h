@@ -59,7 +59,7 @@ struct pen {
 	unsigned style; /* added to all that it writes; STYLE_REVERSE also drops colours */
 };
 
-enum align { ALIGN_LEFT, ALIGN_RIGHT, ALIGN_CENTRE };
+enum align { ALIGN_LEFT, ALIGN_RIGHT };
 
 struct pen pen_at(struct rect area, int row);
 int pen_room(const struct pen *pen);

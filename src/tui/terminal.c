@@ -202,7 +202,7 @@ static void take_size(void)
 	terminal_repaint();
 }
 
-void terminal_return(void)
+static void terminal_return(void)
 {
 	/* In the background, this stops us until the terminal is ours. */
 	tcdrain(STDOUT_FILENO);

@@ -14,9 +14,8 @@
 int terminal_start(struct error *err);
 void terminal_stop(void);
 
-/* Gives the terminal back for a while, as for an editor or a test run, and takes it again. */
+/* Gives the terminal back to the shell, with its modes and its screen. */
 void terminal_leave(void);
-void terminal_return(void);
 /* Runs $VISUAL, $EDITOR or vi on a file, and waits for it. */
 int terminal_edit(const char *path, unsigned line, struct error *err);
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool pattern_matches_path(const char *pattern, const char *path)
+/* As in .gitignore, except that * also crosses folders. */
+static bool pattern_matches_path(const char *pattern, const char *path)
 {
 	size_t length = strlen(pattern) - text_ends_with(pattern, "/");
 	bool anchored = memchr(pattern, '/', length) != NULL;

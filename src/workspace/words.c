@@ -66,7 +66,7 @@ void lexicon_start(struct lexicon *lexicon)
 	lexicon->bag_number++;
 }
 
-void lexicon_add(struct lexicon *lexicon, uint32_t word)
+static void lexicon_add(struct lexicon *lexicon, uint32_t word)
 {
 	if (word >= lexicon->seen_in.capacity)
 		VEC_RESERVE(lexicon->seen_in, lexicon->words.count);

@@ -17,7 +17,6 @@ struct lexicon {
 void lexicon_start(struct lexicon *lexicon);
 /* Adds to the bag those words of the text that are not in it yet. */
 void lexicon_read(struct lexicon *lexicon, const char *text, size_t length);
-void lexicon_add(struct lexicon *lexicon, uint32_t word);
 void lexicon_release(struct lexicon *lexicon);
 
 #endif
