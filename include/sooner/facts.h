@@ -54,10 +54,12 @@ struct hit_row {
 /* The lines of one file that each test ran, while they are being gathered. Start it as {0}. */
 struct line_hits {
 	VEC(struct hit_row) rows;
-	struct index_map row_of_test;
-	VEC(uint32_t) instructions; /* by line; empty unless the report gives them */
+	struct index_map row_of_test; /* empty while the rows ascend by test */
+	VEC(uint32_t) instructions;   /* by line; empty unless the report gives them */
 };
 
+/* Adds an empty row if the test has none. */
+struct hit_row *line_hits_row(struct line_hits *hits, uint32_t test);
 /* Lines may repeat and come in any order. Returns the bytes by which hits grew. */
 size_t line_hits_add(struct line_hits *hits, uint32_t test, const uint32_t *lines, size_t count);
 void line_hits_weigh(struct line_hits *hits, uint32_t line, uint32_t instructions);

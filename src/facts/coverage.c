@@ -5,32 +5,53 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Reports mostly go test by test. Until one does not, only the last row can be the test's. */
+static size_t row_number(struct line_hits *hits, uint32_t test)
+{
+	size_t count = hits->rows.count;
+
+	if (hits->row_of_test.count == 0) {
+		if (count == 0 || test > hits->rows.items[count - 1].test)
+			return count;
+		if (test == hits->rows.items[count - 1].test)
+			return count - 1;
+		for (uint32_t r = 0; r < count; r++)
+			*index_map_slot(&hits->row_of_test, hits->rows.items[r].test) = r;
+	}
+
+	uint32_t *row = index_map_slot(&hits->row_of_test, test);
+
+	if (*row == NO_INDEX)
+		*row = (uint32_t)count;
+	return *row;
+}
+
+struct hit_row *line_hits_row(struct line_hits *hits, uint32_t test)
+{
+	size_t row = row_number(hits, test);
+
+	if (row == hits->rows.count)
+		VEC_PUSH(hits->rows, (struct hit_row){ .test = test });
+	return &hits->rows.items[row];
+}
+
 size_t line_hits_add(struct line_hits *hits, uint32_t test, const uint32_t *lines, size_t count)
 {
 	uint32_t highest = 0;
-	size_t grown_bytes = 0;
 
 	if (count == 0)
 		return 0;
-
-	uint32_t *index = index_map_slot(&hits->row_of_test, test);
-
-	if (*index == NO_INDEX) {
-		*index = (uint32_t)hits->rows.count;
-		VEC_PUSH(hits->rows, (struct hit_row){ .test = test });
-		grown_bytes += sizeof(struct hit_row);
-	}
 	for (size_t i = 0; i < count; i++)
 		highest = MAX(highest, lines[i]);
 
-	struct hit_row *row = &hits->rows.items[*index];
+	struct hit_row *row = line_hits_row(hits, test);
 	size_t old_words = row->word_count;
 
 	row->lines = array_grow(row->lines, &row->word_count, bits_words((size_t)highest + 1),
 				sizeof *row->lines);
 	for (size_t i = 0; i < count; i++)
 		bits_set(row->lines, lines[i]);
-	return grown_bytes + (row->word_count - old_words) * sizeof *row->lines;
+	return (old_words ? 0 : sizeof *row) + (row->word_count - old_words) * sizeof *row->lines;
 }
 
 void line_hits_weigh(struct line_hits *hits, uint32_t line, uint32_t instructions)

@@ -192,8 +192,7 @@ int report_add_range(struct report *report, uint32_t test, uint32_t path, uint32
 	if (report_add_lines(report, test, path, &last, 1, err) < 0)
 		return -1;
 
-	const struct line_hits *hits = &report->hits.items[path];
-	uint64_t *lines = hits->rows.items[index_map_get(&hits->row_of_test, test)].lines;
+	uint64_t *lines = line_hits_row(&report->hits.items[path], test)->lines;
 
 	for (; first < last && first % 64; first++)
 		bits_set(lines, first);

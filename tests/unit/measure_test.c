@@ -45,6 +45,24 @@ static struct file_coverage random_file(bool covers[TESTS][LINES], struct rng *r
 	return file;
 }
 
+TEST(a_test_keeps_one_row_in_whatever_order_tests_come)
+{
+	const uint32_t tests[] = { 2, 2, 5, NO_INDEX, 2, 3, 5, NO_INDEX, 3, 9 };
+	const uint64_t expected[][2] = {
+		{ 2, 0x13 }, { 5, 0x44 }, { NO_INDEX, 0x88 }, { 3, 0x120 }, { 9, 0x200 },
+	};
+	struct line_hits hits = { 0 };
+
+	for (uint32_t line = 0; line < 10; line++)
+		line_hits_add(&hits, tests[line], &line, 1);
+	assert_int_equal(hits.rows.count, 5);
+	for (size_t r = 0; r < hits.rows.count; r++) {
+		assert_int_equal(hits.rows.items[r].test, expected[r][0]);
+		assert_int_equal(hits.rows.items[r].lines[0], expected[r][1]);
+	}
+	line_hits_release(&hits);
+}
+
 TEST(covprofit_equals_a_plain_count_of_lines)
 {
 	for (uint64_t seed = 0; seed < 30; seed++) {
