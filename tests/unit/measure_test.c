@@ -116,6 +116,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(apfd_and_apfdc_on_paper),
+		cmocka_unit_test(a_test_keeps_one_row_in_whatever_order_tests_come),
 		cmocka_unit_test(covprofit_equals_a_plain_count_of_lines),
 		cmocka_unit_test(budgets_read_back_what_they_print),
 	};
