@@ -242,6 +242,8 @@ void text_printable(struct buffer *out, const char *text);
 size_t text_width(const char *text);
 /* Appends printable text of at most width_cols columns, shortened in the middle if need be. */
 void text_shorten(struct buffer *out, const char *text, size_t width_cols, const char *ellipsis);
+/* The place of the first item that equals the text, or NO_INDEX. */
+uint32_t text_find(const char *text, const char *const *items, size_t count);
 /* The candidate that a mistyped word most likely means, or NULL. */
 const char *text_nearest(const char *word, const char *const *candidates, size_t count);
 

@@ -48,7 +48,7 @@ struct outline outline_of(const struct source_file *file, enum granularity granu
 uint64_t outline_version(const char *path);
 void outline_pack(struct buffer *out, const struct outline *outline);
 /* False if the bytes end early. */
-bool outline_unpack(struct outline *out, const void *bytes, size_t length, struct arena *arena);
+bool outline_unpack(struct outline *out, const struct buffer *packed, struct arena *arena);
 
 struct file_change {
 	struct source_file old, new;

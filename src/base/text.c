@@ -125,6 +125,14 @@ static size_t typing_distance(const char *a, const char *b)
 	return cost[rows][cols];
 }
 
+uint32_t text_find(const char *text, const char *const *items, size_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		if (strcmp(items[i], text) == 0)
+			return i;
+	return NO_INDEX;
+}
+
 const char *text_nearest(const char *word, const char *const *candidates, size_t count)
 {
 	size_t least = strlen(word) < 6 ? 2 : 3;

@@ -197,9 +197,9 @@ void outline_pack(struct buffer *out, const struct outline *outline)
 	code_outline(&codec, &copy);
 }
 
-bool outline_unpack(struct outline *out, const void *bytes, size_t length, struct arena *arena)
+bool outline_unpack(struct outline *out, const struct buffer *packed, struct arena *arena)
 {
-	struct codec codec = { .at = bytes, .end = (const char *)bytes + length, .arena = arena };
+	struct codec codec = codec_reader(packed, arena);
 	const struct outline *header = codec_array(&codec, NULL, 1, sizeof *header);
 
 	if (header) {

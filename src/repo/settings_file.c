@@ -98,10 +98,7 @@ int settings_head_read(struct settings *settings, struct arena *arena, struct re
 
 static bool list_has(const struct text_list *list, const char *item)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (strcmp(list->items[i], item) == 0)
-			return true;
-	return false;
+	return text_find(item, list->items, list->count) != NO_INDEX;
 }
 
 /* Unlike git_config_set_string, libgit2 writes this value into the file just as it is given. */

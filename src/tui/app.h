@@ -168,8 +168,9 @@ struct app {
 /* Views and panes (views.c). */
 
 void *app_state(struct app *app, const struct view *view);
-/* NULL if there is none of that name. */
+/* Both give NULL if there is none of that name. */
 const struct view *view_find(const char *name);
+const struct pane *view_pane(const struct view *view, const char *name);
 void app_show(struct app *app, const struct view *view);
 /* Shows a view with a test (or NULL) or a unit (or NO_INDEX) selected. q comes back. */
 void app_jump(struct app *app, const char *view_name, const char *test, uint32_t unit);

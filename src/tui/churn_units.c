@@ -60,11 +60,9 @@ uint32_t changes_unit(struct app *app)
 /* Flags the units that a test runs, and the declarations whose mentions it runs. */
 static void flag_covered(bool *flags, const struct pair *pair, const char *name)
 {
-	uint32_t test = 0;
+	uint32_t test = text_find(name, pair->suite.names, pair->suite.count);
 
-	while (test < pair->suite.count && strcmp(pair->suite.names[test], name) != 0)
-		test++;
-	if (test == pair->suite.count || !pair->coverage.present)
+	if (test == NO_INDEX || !pair->coverage.present)
 		return;
 	for (size_t i = 0; i < incidence_size(&pair->test_units, test); i++)
 		flags[incidence_row(&pair->test_units, test)[i]] = true;

@@ -28,14 +28,10 @@ static struct exercise *exercise_of(struct app *app)
 	return &learn_state(app)->exercise;
 }
 
-/* The count of the picks if the test is not among them. */
+/* NO_INDEX if the test is not among the picks. */
 static size_t place_of(const struct exercise *exercise, const char *name)
 {
-	size_t place = 0;
-
-	while (place < exercise->picks.count && strcmp(exercise->picks.items[place], name) != 0)
-		place++;
-	return place;
+	return text_find(name, (const char *const *)exercise->picks.items, exercise->picks.count);
 }
 
 static void publish(struct app *app)
@@ -79,7 +75,7 @@ void exercise_toggle(struct app *app)
 	size_t place = place_of(exercise, name);
 	char **picks = exercise->picks.items;
 
-	if (place == exercise->picks.count) {
+	if (place == NO_INDEX) {
 		VEC_PUSH(exercise->picks, xstrdup(name));
 	} else {
 		free(picks[place]);
@@ -91,7 +87,7 @@ void exercise_toggle(struct app *app)
 
 static bool is_picked(const struct exercise *exercise, const char *name)
 {
-	return place_of(exercise, name) < exercise->picks.count;
+	return place_of(exercise, name) != NO_INDEX;
 }
 
 size_t exercise_found(struct app *app)
@@ -132,11 +128,8 @@ void exercise_update(struct app *app, unsigned changes)
 	/* Another pair may lack some of the picks. */
 	for (size_t i = 0; i < exercise->picks.count; i++) {
 		char *pick = exercise->picks.items[i];
-		size_t test = 0;
 
-		while (test < suite->count && strcmp(suite->names[test], pick) != 0)
-			test++;
-		if (test < suite->count)
+		if (text_find(pick, suite->names, suite->count) != NO_INDEX)
 			exercise->picks.items[kept++] = pick;
 		else
 			free(pick);
@@ -227,7 +220,7 @@ static void fill_cell(struct grid_cell *cell, const void *data, size_t test, siz
 	const struct suite *suite = &table->pair->suite;
 	const struct unit_counts *counts = &table->pair->counts;
 	size_t place = place_of(table->exercise, suite->names[test]);
-	bool has_place = place < table->exercise->picks.count;
+	bool has_place = place != NO_INDEX;
 	bool shows_failure = has_place && suite->flags[test] & TEST_FAILS;
 
 	cell->style = shows_failure ? STYLE_BAD | STYLE_BOLD : has_place ? STYLE_BOLD : 0;

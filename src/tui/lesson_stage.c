@@ -52,21 +52,13 @@ static const char *value_on(const struct lesson_plan *plan, const struct lesson_
 	return value;
 }
 
-static const struct pane *pane_named(const struct view *view, const char *name)
-{
-	for (size_t i = 0; i < view->pane_count; i++)
-		if (strcmp(view->panes[i].name, name) == 0)
-			return &view->panes[i];
-	return NULL;
-}
-
 /* Checking. */
 
 static int check_pane(const struct view *view, const char *name, struct error *err)
 {
 	struct buffer names = { 0 };
 
-	if (pane_named(view, name))
+	if (view_pane(view, name))
 		return 0;
 	for (size_t i = 0; i < view->pane_count; i++)
 		buffer_printf(&names, "%s%s", i ? ", " : "", view->panes[i].name);
@@ -196,7 +188,7 @@ static void point(struct app *app, const struct lesson_page *page)
 {
 	const struct lesson_line *shown = page_find(page, LESSON_SHOW);
 	const struct lesson_line *line = shown ? shown : page_find(page, LESSON_POINT);
-	const struct pane *pane = line ? pane_named(app->view, line->text) : NULL;
+	const struct pane *pane = line ? view_pane(app->view, line->text) : NULL;
 
 	app->pointed_pane = pane ? pane->name : NULL;
 	if (pane && (shown || !(pane->is_passive || sets_pane(page))))

@@ -8,11 +8,7 @@
 /* Sets a list of rules again, without one pattern. True if it held it. */
 static bool drop_rule(struct app *app, const char *key, struct text_list rules, const char *pattern)
 {
-	size_t place = 0;
-
-	while (place < rules.count && strcmp(rules.items[place], pattern) != 0)
-		place++;
-	if (place == rules.count)
+	if (text_find(pattern, rules.items, rules.count) == NO_INDEX)
 		return false;
 	app_set(app, key, "");
 	for (size_t i = 0; i < rules.count; i++)

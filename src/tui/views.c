@@ -91,18 +91,24 @@ const struct pane *app_focused(const struct app *app)
 	return &app->view->panes[app->slots[view_index(app->view)].focus];
 }
 
+const struct pane *view_pane(const struct view *view, const char *name)
+{
+	for (size_t i = 0; i < view->pane_count; i++)
+		if (strcmp(view->panes[i].name, name) == 0)
+			return &view->panes[i];
+	return NULL;
+}
+
 bool app_focus(struct app *app, const char *pane_name)
 {
 	struct view_slot *slot = app_slot(app, app->view);
+	const struct pane *pane = view_pane(app->view, pane_name);
 
-	for (size_t i = 0; i < app->view->pane_count; i++) {
-		if (strcmp(app->view->panes[i].name, pane_name) == 0) {
-			slot->is_zoomed = slot->is_zoomed && slot->focus == i;
-			slot->focus = i;
-			return true;
-		}
-	}
-	return false;
+	if (!pane)
+		return false;
+	slot->is_zoomed = slot->is_zoomed && pane == app_focused(app);
+	slot->focus = (size_t)(pane - app->view->panes);
+	return true;
 }
 
 static void place_panes(struct app *app, struct rect *frames)
@@ -177,10 +183,7 @@ uint32_t app_test(const struct app *app)
 {
 	const struct suite *suite = app->board && app->test ? &app->board->pair->suite : NULL;
 
-	for (uint32_t test = 0; suite && test < suite->count; test++)
-		if (strcmp(suite->names[test], app->test) == 0)
-			return test;
-	return NO_INDEX;
+	return suite ? text_find(app->test, suite->names, suite->count) : NO_INDEX;
 }
 
 void app_say(struct app *app, const char *fmt, ...)

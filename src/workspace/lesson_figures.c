@@ -268,10 +268,8 @@ static int take_test(struct query *query, const char *word, struct error *err)
 	const char *const *names = query->pair ? query->pair->suite.names : history->test_names;
 	size_t count = query->pair ? query->pair->suite.count : history->test_count;
 
-	for (query->test = 0; query->test < count; query->test++)
-		if (strcmp(names[query->test], word) == 0)
-			return 0;
-	return fail(err, ERR_FORMAT, "there is no test '%s'", word);
+	query->test = text_find(word, names, count);
+	return query->test == NO_INDEX ? fail(err, ERR_FORMAT, "there is no test '%s'", word) : 0;
 }
 
 static int take_unit(struct query *query, const char *word, struct error *err)

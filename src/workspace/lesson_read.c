@@ -170,13 +170,14 @@ static int open_line(struct parser *parser, char *text, struct error *err)
 		return fail(err, ERR_FORMAT,
 			    "a line begins with a word and a colon, such as 'say:'; indent one "
 			    "that continues the line above");
-	for (size_t i = 0; i < LESSON_WORD_COUNT; i++) {
-		if (strcmp(word, words[i]) == 0) {
-			parser->open.word = (enum lesson_word)i;
-			parser->is_open = true;
-			buffer_puts(&parser->text, text);
-			return 0;
-		}
+
+	uint32_t known = text_find(word, words, LESSON_WORD_COUNT);
+
+	if (known != NO_INDEX) {
+		parser->open.word = (enum lesson_word)known;
+		parser->is_open = true;
+		buffer_puts(&parser->text, text);
+		return 0;
 	}
 
 	const char *nearest = text_nearest(word, words, LESSON_WORD_COUNT);

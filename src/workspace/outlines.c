@@ -41,7 +41,7 @@ static int look_up(struct outline *out, struct parsing *parsing, const char *pat
 	file.key = arena_format(&load->scratch, "outline %s %d %" PRIx64, ref->blob,
 				parsing->granularity, outline_version(path));
 	if (cache_get(bytes, workspace_cache(load->workspace), file.key) &&
-	    outline_unpack(file.outline, bytes->data, bytes->length, &load->scratch))
+	    outline_unpack(file.outline, bytes, &load->scratch))
 		return 0;
 	*file.outline = (struct outline){ 0 };
 	if (source_read(&file.source, load->repo, ref, &load->scratch, err) < 0)

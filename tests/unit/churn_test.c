@@ -29,8 +29,9 @@ static void check_outline(const char *path, const char *text, const char *wanted
 	struct outline outline = outline_of(&file, GRANULARITY_METHOD, &arena), unpacked;
 
 	outline_pack(&bytes, &outline);
-	assert_false(outline_unpack(&unpacked, bytes.data, bytes.length - 1, &arena));
-	assert_true(outline_unpack(&unpacked, bytes.data, bytes.length, &arena));
+	assert_false(outline_unpack(&unpacked, &(struct buffer){ bytes.data, bytes.length - 1 },
+				    &arena));
+	assert_true(outline_unpack(&unpacked, &bytes, &arena));
 
 	struct incidence lines = incidence_transpose(&unpacked.line_units, &arena);
 
