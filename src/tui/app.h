@@ -152,7 +152,7 @@ struct app {
 		size_t focus;
 		bool is_zoomed;
 	} slots[MOST_VIEWS];
-	const struct view *came_from, *first_view;
+	const struct view *came_from;
 	struct rect body, tabs[MOST_VIEWS];
 	struct pairs *pairs;
 	struct boards *boards;
@@ -173,7 +173,7 @@ const struct view *view_find(const char *name);
 const struct pane *view_pane(const struct view *view, const char *name);
 void app_show(struct app *app, const struct view *view);
 /* Shows a view with a test (or NULL) or a unit (or NO_INDEX) selected. q comes back. */
-void app_jump(struct app *app, const char *view_name, const char *test, uint32_t unit);
+void app_jump(struct app *app, const struct view *to, const char *test, uint32_t unit);
 /* Of the view on the screen. */
 const struct pane *app_focused(const struct app *app);
 /* Also ends the zoom on another pane. False if the view has no pane of that name. */

@@ -116,8 +116,7 @@ static void app_release(struct app *app)
 static int explore(const struct workspace_options *options, const char *range,
 		   const struct tui_course *course, struct error *err)
 {
-	struct app app = { .first_view = course ? view_find("learn") : view_table[0],
-			   .course = course };
+	struct app app = { .course = course };
 
 	if (terminal_start(err) < 0)
 		return -1;

@@ -132,7 +132,7 @@ static void get_test(struct buffer *out, struct app *app)
 
 static void set_test(struct app *app, const char *value)
 {
-	app_jump(app, app->view->name, value, NO_INDEX);
+	app_jump(app, app->view, value, NO_INDEX);
 }
 
 static void get_unit(struct buffer *out, struct app *app)
@@ -147,7 +147,7 @@ static void set_unit(struct app *app, const char *value)
 
 	for (uint32_t unit = 0; churn && unit < churn->unit_count; unit++)
 		if (strcmp(churn->units[unit].name, value) == 0)
-			app_jump(app, app->view->name, NULL, unit);
+			app_jump(app, app->view, NULL, unit);
 }
 
 static int check_budget(const char *value, struct error *err)

@@ -258,9 +258,7 @@ static int open_run(struct job *job, struct error *err)
 
 static const struct view *view_without_repo(const struct app *app)
 {
-	if (app->first_view && app->first_view->works_without_repo)
-		return app->first_view;
-	return view_find("history");
+	return app->course ? &view_learn : &view_history;
 }
 
 static void enter_project(struct app *app, const struct open_job *open)
@@ -284,7 +282,7 @@ static void enter_project(struct app *app, const struct open_job *open)
 	if (!open->has_repo)
 		app_show(app, view_without_repo(app));
 	else if (is_first)
-		app_show(app, app->first_view);
+		app_show(app, app->course ? &view_learn : &view_compare);
 	if (open->has_repo)
 		ask_range(app, open->range, is_first);
 }

@@ -59,8 +59,6 @@ void app_update_view(struct app *app)
 
 void app_show(struct app *app, const struct view *view)
 {
-	if (!view)
-		return;
 	if (!app->has_repo && !view->works_without_repo) {
 		app_say(app, "%s needs a git repository.", view->title);
 		return;
@@ -73,9 +71,9 @@ void app_show(struct app *app, const struct view *view)
 	app_slot(app, view)->changes |= CHANGED_SHOWN;
 }
 
-void app_jump(struct app *app, const char *view_name, const char *test, uint32_t unit)
+void app_jump(struct app *app, const struct view *to, const char *test, uint32_t unit)
 {
-	const struct view *from = app->view, *to = view_find(view_name);
+	const struct view *from = app->view;
 
 	app_show(app, to);
 	if (app->view != to)
