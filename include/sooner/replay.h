@@ -110,8 +110,9 @@ struct diary {
 	size_t count;
 };
 
-/* By test. */
-const struct diary *records_diaries(const struct history *history, struct arena *arena);
+/* records_of, and in the same pass each test's diary. */
+const struct test_record *records_with_diaries(const struct diary **out,
+					       const struct history *history, struct arena *arena);
 /* The first entry of that cycle or a later one; diary->count if there is none. */
 size_t diary_seek(const struct diary *diary, size_t cycle);
 

@@ -87,20 +87,20 @@ const struct test_record *records_of(const struct history *history, struct arena
 	return count_runs(NULL, history, arena);
 }
 
-const struct diary *records_diaries(const struct history *history, struct arena *arena)
+const struct test_record *records_with_diaries(const struct diary **out,
+					       const struct history *history, struct arena *arena)
 {
 	struct diary *diaries = arena_array(arena, history->test_count, sizeof *diaries);
-	struct arena scratch = { 0 };
-	size_t *sizes = arena_array(&scratch, history->test_count, sizeof *sizes);
+	size_t *sizes = xcalloc(history->test_count, sizeof *sizes);
 
 	for (size_t cycle = 0; cycle < history->cycle_count; cycle++)
 		for (size_t i = 0; i < history->cycles[cycle].run_count; i++)
 			sizes[history->cycles[cycle].runs[i].test]++;
 	for (size_t test = 0; test < history->test_count; test++)
 		diaries[test].entries = arena_array(arena, sizes[test], sizeof(struct diary_entry));
-	count_runs(diaries, history, &scratch);
-	arena_release(&scratch);
-	return diaries;
+	free(sizes);
+	*out = diaries;
+	return count_runs(diaries, history, arena);
 }
 
 size_t diary_seek(const struct diary *diary, size_t cycle)

@@ -75,8 +75,7 @@ static int load_run(struct job *job, struct error *err)
 
 	if (workspace_history(&past->history, job->workspace, &job->arena, err) < 0)
 		return -1;
-	past->records = records_of(&past->history, &job->arena);
-	past->diaries = records_diaries(&past->history, &job->arena);
+	past->records = records_with_diaries(&past->diaries, &past->history, &job->arena);
 	add_up_cycles(past, &job->arena);
 	return 0;
 }

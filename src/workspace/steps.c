@@ -390,7 +390,7 @@ struct step step_of(const struct ranking *ranking, size_t position, size_t most_
 			     .row_count = MIN(most_rows, pair->suite.count - position) };
 	struct buffer facts = { 0 };
 
-	if (!(ranking->strategy->needs & NEEDS_CHANGE))
+	if (method.tell == tell_runs)
 		sheet.verdicts = verdicts_of(&pair->past, arena);
 	if (method.advance)
 		method.advance(&sheet, position);
