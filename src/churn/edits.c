@@ -160,8 +160,7 @@ static void add_modified(struct comparison *pair, uint32_t old, uint32_t new)
 			before->roles & ROLE(LOOP) ? "loop condition" : "branch condition";
 	else if (tokens && (old || !pair->old_piece->unit->is_function))
 		edit->shown.what = tokens;
-	/* The kernels hardly notice order, so swapped arguments would weigh as little as a rename.
-	 */
+	/* The kernels hardly notice order: swapped arguments would weigh like a rename. */
 	if (token_sum(before->nodes) == token_sum(pair->new.items[new].nodes)) {
 		edit->cost.base = MAX(edit->cost.base, MOVE_SIZE);
 		if (old && !(before->roles & (ROLE(LOOP) | ROLE(BRANCH))))

@@ -38,7 +38,6 @@ static bool is(const char *text, const char *word)
 	return strcasecmp(text, word) == 0;
 }
 
-/* With a point, commas group thousands. A lone comma is the decimal mark. */
 static double unknown_seconds(struct junit *junit, const char *text)
 {
 	if (*text && !junit->warned_of_time) {
@@ -49,6 +48,7 @@ static double unknown_seconds(struct junit *junit, const char *text)
 	return NAN;
 }
 
+/* With a point, commas group thousands. A lone comma is the decimal mark. */
 static double parse_seconds(struct junit *junit, const char *text)
 {
 	const char *comma = strchr(text, ',');

@@ -85,8 +85,8 @@ static int least_step(size_t *out, const struct trials *trials, double confidenc
 		return fail(err, ERR_MISSING,
 			    "no budget gives a confidence of %g%%: even 100%% would have caught "
 			    "only %.0f of the last %zu failing runs; in the others, the failing "
-			    "tests were excluded, or not "
-			    "in the suite as it was known (see history.recent)",
+			    "tests were excluded, or not in the suite as it was known (see "
+			    "history.recent)",
 			    confidence * 100, trials->caught[step - 1] * (double)trials->count,
 			    trials->count);
 	*out = step;
