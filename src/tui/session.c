@@ -256,11 +256,6 @@ static int open_run(struct job *job, struct error *err)
 	return 0;
 }
 
-static const struct view *view_without_repo(const struct app *app)
-{
-	return app->course ? &view_learn : &view_history;
-}
-
 static void enter_project(struct app *app, const struct open_job *open)
 {
 	struct error err;
@@ -280,7 +275,7 @@ static void enter_project(struct app *app, const struct open_job *open)
 	}
 	app->is_open = true;
 	if (!open->has_repo)
-		app_show(app, view_without_repo(app));
+		app_show(app, app->course ? &view_learn : &view_history);
 	else if (is_first)
 		app_show(app, app->course ? &view_learn : &view_compare);
 	if (open->has_repo)
@@ -327,7 +322,7 @@ static void start_opening(struct app *app, const struct workspace_options *optio
 						    texts_copy(options->settings, arena) };
 	open->range = copy_text(range, arena);
 	open->is_reload = is_reload;
-	open->allows_no_repo = options->database && !range && view_without_repo(app);
+	open->allows_no_repo = options->database && !range;
 	job_start(app->worker, &app->open_job, &open->job);
 }
 
