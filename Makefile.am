@@ -1,5 +1,5 @@
-AM_CPPFLAGS = -I$(srcdir)/include -DPKGDATADIR='"$(pkgdatadir)"' $(LIBRARIES_CFLAGS) \
-	$(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/src -DPKGDATADIR='"$(pkgdatadir)"' \
+	$(LIBRARIES_CFLAGS) $(CMOCKA_CFLAGS)
 # Without fused multiply-add, scores and so orders are the same on every processor.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla -Wwrite-strings \

@@ -1,4 +1,4 @@
-/* The explorer. How its views are built is told in src/tui/app.h. */
+/* The explorer. How its views are built is told in src/tui/app/app.h. */
 #ifndef SOONER_TUI_H
 #define SOONER_TUI_H
 

@@ -1,7 +1,7 @@
 /* The main loop. */
 #include "config.h"
 
-#include "framework.h"
+#include "tui/app/framework.h"
 
 #include "sooner/tui.h"
 

@@ -140,8 +140,8 @@ def test_empty_and_oversized_input(teacher):
 def test_the_manual_has_a_working_example_and_every_name(teacher):
     page = (ROOT / "man" / "sooner-lessons.5").read_text().replace("\\-", "-")
     assert "Predict: " in show(teacher, re.search(r"\.EX\n(title:.*?)\.EE", page, re.S)[1]).stdout
-    figures = (ROOT / "src/workspace/lesson_figures.c").read_text()
-    controls = (ROOT / "src/tui/lesson_controls.c").read_text()
+    figures = (ROOT / "src/lessons/figures.c").read_text()
+    controls = (ROOT / "src/tui/learn/lesson_controls.c").read_text()
     names = re.findall(r'^\t(?:OF_\w+\(|(?:\[\w+\] = )?\{ (?:\.name = )?)"([a-z-]+)",',
                        figures + controls, re.M)
     assert len(names) > 40

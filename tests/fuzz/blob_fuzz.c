@@ -4,7 +4,7 @@
  */
 #include "config.h"
 
-#include "../../src/store/internal.h"
+#include "store/internal.h"
 
 #include <assert.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A libFuzzer target for the reader of language definitions, on the grammar of C. See ./run. */
 #include "config.h"
 
-#include "../../src/syntax/grammar.h"
+#include "syntax/grammar.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A libFuzzer target for the reader that $FUZZ_READER names, or for "faults". See ./run. */
 #include "config.h"
 
-#include "../../src/formats/reading.h"
+#include "formats/reading.h"
 
 #include <assert.h>
 #include <math.h>

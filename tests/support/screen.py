@@ -11,7 +11,7 @@ import termios
 import pyte
 from project import SOONER
 
-# The program answers this byte with SOONER_IDLE_MARK once it is idle: see src/tui/terminal.h.
+# The program answers this byte with SOONER_IDLE_MARK once it is idle: see src/tui/widgets/terminal.h.
 IDLE = b"\x1e"
 PATIENCE_SECONDS = 300
 KEYS = {

@@ -2,7 +2,7 @@
 
 #include "sooner/store.h"
 
-#include "../../src/store/internal.h"
+#include "store/internal.h"
 
 #define RUNNER(name)                                                                               \
 	{                                                                                          \

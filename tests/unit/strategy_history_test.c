@@ -1,8 +1,8 @@
 /* The strategies that learn from past cycles. */
 #include "made_history.h"
 
-#include "../../src/strategy/network.h"
-#include "../../src/strategy/retecs.h"
+#include "strategy/network.h"
+#include "strategy/retecs.h"
 
 static struct rank_output ranked_after(const char *name, const char *words, const double *seconds)
 {

@@ -1,0 +1,34 @@
+/* One import on its way from files to the database. */
+#ifndef SOONER_IMPORT_IMPORTING_H
+#define SOONER_IMPORT_IMPORTING_H
+
+#include "sooner/import.h"
+
+struct importing {
+	struct import_outcome *out;
+	struct workspace *workspace;
+	const struct import_options *options;
+	const struct settings *settings;
+	struct arena *arena; /* the outcome's */
+	struct arena scratch;
+	struct report *report;
+	bool head_by_default;
+	/* The report's cycles whose names come from a file or folder, and so identify nothing. */
+	struct index_map labelled;
+	VEC(struct batch) batches;
+	VEC(const char *) notes;
+};
+
+struct importing importing_start(struct import_outcome *out, struct workspace *workspace,
+				 struct report *report, const struct import_options *options,
+				 struct arena *arena);
+void importing_note(struct importing *importing, const char *fmt, ...) PRINTF_LIKE(2, 3);
+/* Unless rc tells of a failure or this is a dry run, stores everything. Returns the outcome. */
+int importing_finish(struct importing *importing, int rc, struct error *err);
+
+/* Matches the report's paths to the files of out->version, and packs their coverage. */
+int importing_coverage(struct new_recording *out, struct importing *importing, struct error *err);
+/* Adds from's lines to into. tests renumbers the tests, and may be NULL. */
+void hits_absorb(struct line_hits *into, const struct line_hits *from, const uint32_t *tests);
+
+#endif

@@ -1,0 +1,70 @@
+#include "config.h"
+
+#include "pair/load.h"
+
+enum pair_depth pair_depth_for(const struct strategy *strategy, const struct settings *settings)
+{
+	return strategy_needs(strategy, settings) & NEEDS_ALL_UNITS ? PAIR_WHOLE : PAIR_CHANGES;
+}
+
+const char *pair_lacks(const struct pair *pair, const struct strategy *strategy)
+{
+	if (strategy->needs & (NEEDS_CHANGE | NEEDS_ALL_UNITS) && !pair->coverage.present)
+		return "needs coverage";
+	if (strategy->needs & NEEDS_HISTORY && pair->past.cycle_count == 0)
+		return "needs past results";
+	return NULL;
+}
+
+const struct weighing *weighing_of(const struct pair *pair, const struct settings *settings,
+				   struct arena *arena)
+{
+	struct weighing *weighing = arena_array(arena, 1, sizeof *weighing);
+	double *diversity = arena_array(arena, pair->suite.count, sizeof *diversity);
+
+	weighing->pair = pair;
+	weighing->settings = *settings;
+	weighing->weights = churn_weigh(pair->churn, &settings->kernel, arena);
+	for (size_t unit = 0; unit < pair->churn->unit_count; unit++) {
+		const uint32_t *tests = incidence_row(&pair->unit_tests, unit);
+
+		if (pair->churn->units[unit].status == UNIT_CHANGED)
+			for (size_t i = 0; i < incidence_size(&pair->unit_tests, unit); i++)
+				diversity[tests[i]] += weighing->weights.unit_diversity[unit];
+	}
+	weighing->counts = pair->counts;
+	weighing->counts.diversity = diversity;
+	weighing->evidence = evidence_of(weighing, arena);
+	return weighing;
+}
+
+int ranking_of(struct ranking *out, const struct weighing *weighing,
+	       const struct strategy *strategy, struct budget budget, struct arena *arena,
+	       struct progress *progress, struct error *err)
+{
+	const struct pair *pair = weighing->pair;
+	const struct suite *suite = &pair->suite;
+	uint32_t *position = arena_array(arena, suite->count, sizeof *position);
+	struct rank_output ranked;
+
+	*out = (struct ranking){ .weighing = weighing, .strategy = strategy, .position = position };
+	out->input = (struct rank_input){
+		.settings = &weighing->settings,
+		.test_count = suite->count,
+		.history_test = suite->history_test,
+		.seconds = suite->seconds,
+		.budget_seconds = budget_seconds(budget, suite->total_seconds),
+		.now = (double)pair->range.to.time,
+		.counts = pair->coverage.present ? &weighing->counts : NULL,
+		.evidence = weighing->evidence,
+	};
+	if (strategy_rank(&ranked, strategy, &out->input, &pair->past, arena, progress, err) < 0)
+		return -1;
+	for (size_t i = 0; i < suite->count; i++)
+		position[ranked.order[i]] = (uint32_t)i;
+	out->order = ranked.order;
+	out->score = ranked.score;
+	out->wanted = ranked.wanted;
+	out->outlooks = ranked.outlooks;
+	return 0;
+}

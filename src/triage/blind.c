@@ -1,0 +1,202 @@
+#include "config.h"
+
+#include "pair/load.h"
+
+#include "sooner/triage.h"
+
+#include <stdlib.h>
+
+struct survey {
+	const struct pair *pair;
+	struct arena *arena;
+	VEC(struct blind_spot) spots[BLIND_KIND_COUNT];
+	struct names unmeasured_paths;
+};
+
+const char *blind_kind_name(enum blind_kind kind)
+{
+	static const char *const names[] = {
+		[BLIND_STALE] = "stale",     [BLIND_UNCOVERED] = "uncovered",
+		[BLIND_NEW] = "new",	     [BLIND_OUTSIDE] = "outside",
+		[BLIND_AGED] = "aged",	     [BLIND_UNMEASURED] = "unmeasured",
+		[BLIND_UNKNOWN] = "unknown", [BLIND_GUESSED] = "guessed",
+	};
+
+	return names[kind];
+}
+
+static void add_file(struct survey *survey, const char *path, const char *what, uint32_t unit)
+{
+	size_t known = survey->unmeasured_paths.count;
+
+	if (names_add(&survey->unmeasured_paths, path) == known)
+		VEC_PUSH(survey->spots[BLIND_UNMEASURED],
+			 (struct blind_spot){ path, 0, NULL, what, unit, NO_INDEX });
+}
+
+static void add_code(struct survey *survey, enum reach reach, const struct churn_edit *edit,
+		     const char *what)
+{
+	const struct churn *churn = survey->pair->churn;
+	const struct churn_unit *unit = &churn->units[edit->unit];
+	struct blind_spot spot = {
+		.name = unit->name, .what = what, .unit = edit->unit, .test = NO_INDEX
+	};
+	enum blind_kind kind = reach == REACH_NONE	? BLIND_UNCOVERED
+			       : reach == REACH_NEW	? BLIND_NEW
+			       : reach == REACH_OUTSIDE ? BLIND_OUTSIDE
+							: BLIND_UNMEASURED;
+
+	if (unit->status == UNIT_DELETED) {
+		spot.path = churn->files[unit->old_file].old.path;
+		spot.line = unit->old_lines.first;
+	} else {
+		spot.path = churn->files[unit->new_file].new.path;
+		spot.line = edit->new_lines.first ? edit->new_lines.first : unit->new_lines.first;
+	}
+	if (kind == BLIND_UNMEASURED) {
+		names_add(&survey->unmeasured_paths, spot.path);
+		spot.what = "newer than the coverage";
+	}
+	if (kind == BLIND_OUTSIDE)
+		spot.what = arena_format(survey->arena, "%s%s", what,
+					 unit->kind == UNIT_DECLARATION ? " declaration"
+									: ", run outside tests");
+	VEC_PUSH(survey->spots[kind], spot);
+}
+
+/* A declaration is one spot however many of its parts changed, and a file without coverage too. */
+static void survey_unit(struct survey *survey, uint32_t index)
+{
+	const struct pair *pair = survey->pair;
+	const struct churn_unit *unit = &pair->churn->units[index];
+	const char *path = churn_unit_path(pair->churn, unit);
+
+	if (unit->status != UNIT_ADDED && coverage_index(pair, path) == NO_INDEX) {
+		add_file(survey, path, "has no coverage", index);
+		return;
+	}
+	for (size_t e = unit->first_edit; e < unit->first_edit + unit->edit_count; e++) {
+		const struct churn_edit *edit = &pair->churn->edits[e];
+
+		if (pair->edit_reach[e] == REACH_TESTED)
+			continue;
+		if (unit->status != UNIT_CHANGED || unit->kind == UNIT_DECLARATION) {
+			add_code(survey, pair->edit_reach[e], edit, unit_status_name(unit->status));
+			return;
+		}
+		add_code(survey, pair->edit_reach[e], edit, edit->what);
+	}
+}
+
+static void survey_tests(struct survey *survey)
+{
+	const struct suite *suite = &survey->pair->suite;
+
+	for (uint32_t test = 0; test < suite->count; test++) {
+		struct blind_spot spot = { .name = suite->names[test],
+					   .what = "never timed",
+					   .unit = NO_INDEX,
+					   .test = test };
+
+		if (!(suite->flags[test] & TEST_TIMED))
+			VEC_PUSH(survey->spots[BLIND_GUESSED], spot);
+		spot.what = suite->flags[test] & TEST_NEW ? "newer than the coverage"
+							  : "never measured";
+		if (survey->pair->coverage.present && !(suite->flags[test] & TEST_MEASURED))
+			VEC_PUSH(survey->spots[BLIND_UNKNOWN], spot);
+	}
+}
+
+static const char *summary_of(const struct survey *survey, enum blind_kind kind)
+{
+	static const char *const wordings[BLIND_KIND_COUNT][2] = {
+		[BLIND_UNCOVERED] = { "change", "that no test runs" },
+		[BLIND_NEW] = { "added unit", "that no coverage has seen" },
+		[BLIND_OUTSIDE] = { "change", "that coverage cannot see" },
+		[BLIND_UNMEASURED] = { "file", "that coverage cannot speak for" },
+		[BLIND_UNKNOWN] = { "test", "whose coverage is unknown" },
+		[BLIND_GUESSED] = { "test", "whose duration is a guess" },
+	};
+	size_t count = kind == BLIND_UNMEASURED ? survey->unmeasured_paths.count
+						: survey->spots[kind].count;
+
+	return count ? arena_format(survey->arena, "%zu %s%s %s", count, wordings[kind][0],
+				    plural(count), wordings[kind][1])
+		     : NULL;
+}
+
+static void note_age(struct blind_spots *blind, const struct pair *pair,
+		     const struct settings *settings, struct arena *arena)
+{
+	const struct pair_coverage *coverage = &pair->coverage;
+	size_t age = coverage->age_commits, units = coverage->unmeasured_units;
+	bool is_stale = age > (size_t)settings->coverage.max_age;
+
+	if (!coverage->present)
+		blind->groups[BLIND_STALE].summary = arena_format(
+			arena, "no coverage of %s or before; 'sooner collect' records it",
+			pair->range.from.name);
+	else if (age)
+		blind->groups[is_stale ? BLIND_STALE : BLIND_AGED].summary = arena_format(
+			arena, "%scoverage from %s, %zu commit%s old; %zu unit%s changed since",
+			is_stale ? "stale " : "", coverage->version.name, age, plural(age), units,
+			plural(units));
+}
+
+struct blind_spots blind_spots_of(const struct pair *pair, const struct settings *settings,
+				  struct arena *arena)
+{
+	struct survey survey = { .pair = pair, .arena = arena };
+	struct blind_spots blind;
+
+	/* Declarations come last, since most are imports. */
+	for (int declarations = 0; declarations < 2; declarations++)
+		for (uint32_t unit = 0; unit < pair->churn->unit_count; unit++)
+			if ((pair->churn->units[unit].kind == UNIT_DECLARATION) == declarations)
+				survey_unit(&survey, unit);
+	for (size_t i = 0; i < pair->other_files.count; i++)
+		add_file(&survey, pair->other_files.items[i], "not compared as code", NO_INDEX);
+	survey_tests(&survey);
+	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++) {
+		size_t count = survey.spots[kind].count;
+
+		blind.groups[kind] =
+			(struct blind_group){ summary_of(&survey, kind),
+					      arena_copy(arena, survey.spots[kind].items, count,
+							 sizeof(struct blind_spot)),
+					      count };
+		free(survey.spots[kind].items);
+	}
+	names_release(&survey.unmeasured_paths);
+	note_age(&blind, pair, settings, arena);
+	return blind;
+}
+
+bool blind_spots_any(const struct blind_spots *blind)
+{
+	for (size_t kind = 0; kind < BLIND_KIND_COUNT; kind++)
+		if (blind->groups[kind].summary)
+			return true;
+	return false;
+}
+
+const char *blind_spots_objection(const struct blind_spots *blind, const struct pair *pair,
+				  enum blind_kind kind)
+{
+	if (kind == BLIND_UNCOVERED && !pair->coverage.present && pair->churn->unit_count)
+		kind = BLIND_STALE;
+	if (kind == BLIND_AGED && !blind->groups[kind].summary)
+		kind = BLIND_STALE;
+	return blind->groups[kind].summary;
+}
+
+void blind_spot_label(struct buffer *out, const struct blind_spot *spot)
+{
+	if (spot->path)
+		buffer_puts(out, spot->path);
+	if (spot->line)
+		buffer_printf(out, ":%u", spot->line);
+	if (spot->name)
+		buffer_printf(out, "%s%s", spot->path ? " " : "", spot->name);
+}

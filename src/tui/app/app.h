@@ -1,0 +1,262 @@
+/*
+ * What a view is made of, and what it may use. See also widgets.h, draw.h, worker.h and board.h,
+ * and terminal.h for lending the terminal to another program.
+ *
+ * A view is one struct view, a row of view_table (views.c). It gives
+ *  - its panes, and a layout that places them. Frames, focus, zoom, scrolling, search, the mouse,
+ *    the position in each list and the glossary key then work with no more code;
+ *  - its actions, which feed dispatch, the hint bar, the help screen and the setting ui.bind;
+ *  - an update function, which hears what changed and starts jobs for anything slow.
+ *
+ * Each turn of the main loop (explore.c) handles all waiting keys and delivers finished jobs, then
+ * starts the work that the new state calls for, updates the view and paints. So an action only
+ * changes state, and drawing only reads it. A view keeps showing its old result until the new one
+ * arrives. Painting waits a few milliseconds for young jobs, so quick work shows in one frame.
+ *
+ * The keys of every view are in actions.c. A view's own keys win over them, but should not need
+ * to: a b c d e i m p r t v w y, most capitals, Space and + - < > , . are left for the views.
+ */
+#ifndef SOONER_TUI_APP_APP_H
+#define SOONER_TUI_APP_APP_H
+
+#include "board.h"
+#include "tui/widgets/widgets.h"
+#include "worker.h"
+
+struct action {
+	const char *name; /* unique among all views, and kept for ever: users bind keys to it */
+	const char *keys; /* by default, parted by spaces; see struct input for their names */
+	const char *help;
+	const char *hint; /* a word for the hint bar; only for an action that some hints name */
+	void (*run)(struct app *app);
+	bool in_popups; /* also works while a menu or pop-up is open */
+};
+
+/* Only name and draw are required. */
+struct pane {
+	const char *name;
+	const char *hints; /* actions for the hint bar, parted by spaces; "a,b" share a's word */
+	const char *terms; /* the entries of share/glossary that explain it, parted by commas */
+	/* Fills panel->inside, and gives a panel_title. */
+	void (*draw)(struct app *app, const struct panel *panel);
+	bool frames_itself; /* draw then gets an unopened panel, and gives its own position */
+	bool is_passive;    /* it only shows something: Tab and the mouse pass it by */
+
+	struct list *(*list)(struct app *app);				   /* what j and k move */
+	void (*row_text)(struct buffer *out, struct app *app, size_t row); /* what / searches */
+	void (*moved)(struct app *app);		    /* after the user moved the list's cursor */
+	void (*open)(struct app *app);		    /* Enter */
+	void (*adjust)(struct app *app, int steps); /* h and l */
+	/* A click, before its row is taken. True if it selected something, and so opens nothing. */
+	bool (*point)(struct app *app, struct rect frame, int x);
+};
+
+/* What a view's update is told. Changes made while it is off the screen are saved up for it. */
+enum {
+	CHANGED_SHOWN = 1,     /* it has come on the screen */
+	CHANGED_PAIR = 2,      /* app->board holds another pair, or is NULL */
+	CHANGED_BOARD = 4,     /* any new app->board: pointers into the old one are void */
+	CHANGED_SETTINGS = 8,  /* app->settings; the board follows a little later */
+	CHANGED_DATA = 16,     /* the workspace was opened or reloaded: load again what you keep */
+	CHANGED_JUMP = 32,     /* app_jump led here: show app->test or app->unit */
+	CHANGED_VERSIONS = 64, /* app->versions.timeline */
+	CHANGED_LEAD = 128,    /* the user brought another strategy to the front */
+};
+
+enum { MOST_PANES = 8, MOST_VIEWS = 5 };
+
+struct view {
+	const char *name, *title;
+	const struct pane *panes; /* in the order of Tab */
+	size_t pane_count, first_focus;
+	const struct action *actions;
+	size_t action_count;
+	bool works_without_repo;
+	size_t state_size; /* of what app_state returns, which starts zeroed */
+
+	/* frames, by pane, start empty; a pane that is left so is hidden, and Tab passes it. */
+	void (*layout)(struct app *app, struct rect area, struct rect *frames);
+	/* The rest are optional. changes is never 0, and the workspace is open by then. */
+	void (*update)(struct app *app, unsigned changes);
+	/* Another view takes the screen: the place to stop work that would delay it. */
+	void (*leave)(struct app *app);
+	/* For Esc and q: leaves an inner screen or mode. False if there is none. */
+	bool (*back)(struct app *app);
+	/* Replace the pair in the top row, and the coverage in the status line. */
+	void (*header)(struct app *app, struct pen *pen);
+	void (*status)(struct app *app, struct pen *pen);
+	/* Frees what the state holds. All jobs have ended. */
+	void (*release)(struct app *app);
+};
+
+extern const struct view view_compare, view_churn, view_triage, view_history, view_learn;
+/* By digit, from 1. */
+extern const struct view *const view_table[MOST_VIEWS];
+
+/* A lesson, which runs over whichever view is shown. Set app->coach to start, and NULL to end. */
+struct coach {
+	int (*rows)(struct app *app, int width); /* to reserve above the status line */
+	void (*draw)(struct app *app, struct rect area);
+	/* Sees each key first, unless a prompt is open. True takes the key. */
+	bool (*key)(struct app *app, const char *key);
+	/* Sees Esc and q before they close anything. True takes the key. */
+	bool (*back)(struct app *app);
+	/* Optional. After each key, and before each frame: the place to notice what was done. */
+	void (*watch)(struct app *app);
+};
+
+/* The version list, which versions.c keeps. */
+struct versions {
+	struct timeline timeline;
+	struct list list; /* its cursor is on the newer side of the pair, or near it */
+	bool has_mark;	  /* if so, one side of the pair stays at mark */
+	struct version mark;
+	struct arena arena;
+	size_t limit;
+	int kind_asked;		/* enum version_kind */
+	struct index_map churn; /* units changed, by pair_key */
+	struct job *job, *churn_job;
+};
+
+struct app {
+	/* Views read these, and change them only through the functions below. */
+	struct settings settings;
+	const char *name; /* of the project */
+	const char *top;  /* of the work tree; NULL if there is none */
+	bool has_repo, has_range;
+	struct range range;  /* the pair asked for; the board's may still be the one before */
+	struct board *board; /* NULL until a pair is loaded, and after a failure */
+	const char *problem; /* why there is no board; NULL while it is on its way */
+	const struct strategy *strategies[MOST_LANES]; /* those switched on; at least one */
+	size_t strategy_count;
+	char *test;    /* the name of the selected test, or NULL */
+	uint32_t unit; /* of the board's churn, given to the last app_jump; or NO_INDEX */
+	const struct view *view;
+	const char *last_action; /* its name; "" after a key that has none */
+	struct versions versions;
+	struct worker *worker;
+	struct workspace_options options;
+	const struct tui_course *course; /* the lessons that the command line named, or NULL */
+
+	/* Views may also write these. */
+	size_t lead;	       /* the strategy in front, an index into strategies */
+	enum curve_kind curve; /* which curve the board's lanes are to have */
+	const struct coach *coach;
+	const char *pointed_pane; /* the name of a pane to highlight, or NULL */
+	struct arena arena;	  /* lives as long as the explorer */
+
+	/* The framework's own. */
+	struct view_slot {
+		void *state;
+		unsigned changes;
+		size_t focus;
+		bool is_zoomed;
+	} slots[MOST_VIEWS];
+	const struct view *came_from;
+	struct rect body, tabs[MOST_VIEWS];
+	struct pairs *pairs;
+	struct boards *boards;
+	struct popup *popup;
+	struct prompt *prompt;
+	char *search, *message;
+	bool message_is_error, is_open, is_quitting, has_failed;
+	struct error failure;
+	double wake_at;
+	struct job *open_job, *range_job, *save_job;
+};
+
+/* Views and panes (views.c). */
+
+void *app_state(struct app *app, const struct view *view);
+/* Both give NULL if there is none of that name. */
+const struct view *view_find(const char *name);
+const struct pane *view_pane(const struct view *view, const char *name);
+void app_show(struct app *app, const struct view *view);
+/* Shows a view with a test (or NULL) or a unit (or NO_INDEX) selected. q comes back. */
+void app_jump(struct app *app, const struct view *to, const char *test, uint32_t unit);
+/* Of the view on the screen. */
+const struct pane *app_focused(const struct app *app);
+/* Also ends the zoom on another pane. False if the view has no pane of that name. */
+bool app_focus(struct app *app, const char *pane_name);
+void app_select_test(struct app *app, const char *name);
+/* The selected test in the board's suite, or NO_INDEX. */
+uint32_t app_test(const struct app *app);
+
+/* The status line, until the next key. */
+void app_say(struct app *app, const char *fmt, ...) PRINTF_LIKE(2, 3);
+void app_complain(struct app *app, const struct error *err);
+/* Asks for a frame at that time, by clock_seconds. It holds until the next frame. */
+void app_wake_at(struct app *app, double time);
+/* In place of a pane's content, says why there is no board or no test. False if all is there. */
+bool app_draw_missing(const struct app *app, struct rect area);
+
+/* The project, the pair and the settings (session.c). */
+
+/* Moves to another project, such as the demo, and takes its settings. Copies its arguments. */
+void app_open(struct app *app, const struct workspace_options *options, const char *range);
+/* Reads the repository and database again, as after a test run. Settings and the pair stay. */
+void app_reload(struct app *app);
+bool same_version(const struct version *a, const struct version *b);
+bool same_range(const struct range *a, const struct range *b);
+void app_set_range(struct app *app, const struct range *range);
+/* Takes a range as the command line does. A mistake goes to the status line. */
+void app_ask_range(struct app *app, const char *text);
+/* Any setting; ui.strategies switches strategies. A mistake goes to the status line. */
+bool app_set(struct app *app, const char *key, const char *value);
+void app_nudge(struct app *app, const struct setting *setting, int steps);
+/* Writes the settings that were changed to .sooner. */
+void app_save_settings(struct app *app);
+/* Opens the editor on a path of the repository. */
+void app_edit(struct app *app, const char *path, uint32_t line);
+/* Adds board->own: the named tests, then the rest in the suite's order. A NULL label ends it. */
+void app_set_own_order(struct app *app, const char *label, struct text_list tests);
+
+/* Actions (keys.c). */
+
+/* Switches to the action's view first. False if there is none of that name. */
+bool app_run(struct app *app, const char *action_name);
+/* The first key of an action, for texts that mention it; "" if it has none. */
+struct short_text app_key(const struct app *app, const char *action_name);
+/* The same, on any thread. */
+struct short_text settings_key(const struct settings *settings, const char *action_name);
+bool app_has_action(const char *action_name);
+/* Whether the key runs that action in the action's own view. */
+bool app_is_key(const struct app *app, const char *action_name, const char *key);
+/* Writes hints, named as in struct pane, as far as whole ones fit. */
+void app_draw_hints(const struct app *app, struct pen *pen, const char *hints);
+
+/* Pop-ups, menus (popup.c) and prompts (prompt.c). Opening one closes the one before. */
+
+/* Scrolling text, which the next three add to. */
+void popup_open(struct app *app, const char *title);
+void popup_heading(struct app *app, const char *text);
+void popup_text(struct app *app, const char *fmt, ...) PRINTF_LIKE(2, 3);
+void popup_item(struct app *app, const char *term, const char *fmt, ...) PRINTF_LIKE(3, 4);
+void popup_close(struct app *app);
+
+struct menu {
+	const char *title;
+	struct grid grid; /* its columns and data must outlive the menu */
+	size_t count, cursor;
+	int width;
+	bool stays_open; /* for switches, which Space turns too */
+	void (*choose)(struct app *app, size_t row);
+};
+
+void menu_open(struct app *app, const struct menu *menu);
+/* Switches strategies on and off. */
+void strategy_menu_open(struct app *app);
+/* The numbers of a test of the board's suite, and why it stands where it does. */
+void test_details_open(struct app *app, uint32_t test);
+
+struct prompt_ops {
+	const char *label;
+	void (*accept)(struct app *app, const char *text);
+	/* Optional: after each edit, and on Esc. */
+	void (*change)(struct app *app, const char *text);
+	void (*cancel)(struct app *app);
+};
+
+void prompt_open(struct app *app, const struct prompt_ops *ops, const char *text);
+
+#endif

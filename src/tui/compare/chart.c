@@ -1,0 +1,142 @@
+/* Compare's chart. */
+#include "config.h"
+
+#include "view.h"
+
+#include "tui/app/chart_export.h"
+
+#include <stdlib.h>
+
+static const char *const curve_titles[] = {
+	[CURVE_ALL_LINES] = "CovProfit, all lines",
+	[CURVE_CHANGED] = "CovProfit, changed code",
+	[CURVE_EDITS] = "Changed statements reached",
+	[CURVE_FAULTS] = "Faults found",
+};
+
+/* Why the curves have nothing to show. The caller frees it. */
+static char *explain_emptiness(const struct app *app)
+{
+	const struct pair *pair = app->board->pair;
+	struct short_text key = app_key(app, "chart-curve");
+
+	if (app->board->curve == CURVE_FAULTS)
+		return xformat(pair->has_verdicts
+				       ? "No test fails on %s, so there is no fault to find.\n\n"
+					 "%s shows the next curve."
+				       : "No results are stored for %s, so its faults are "
+					 "unknown.\n\n%s shows the next curve.",
+			       pair->range.to.name, key.text);
+	if (!pair->coverage.present)
+		return xformat("No coverage for this pair. Type\n"
+			       "  sooner collect --at %s\n"
+			       "or, with a report at hand,\n"
+			       "  sooner import --at %s FILE\n"
+			       "and then press %s here.",
+			       pair->range.from.name, pair->range.from.name,
+			       app_key(app, "reload").text);
+	if (app->board->curve == CURVE_ALL_LINES)
+		return xstrdup("No test covers any line.");
+	return xformat("%s\n\n%s shows the next curve.",
+		       pair->churn->unit_count ? "No test covers the changed code."
+					       : "No code changed in this pair.",
+		       key.text);
+}
+
+static void add_series(struct chart *chart, struct series *all, struct app *app,
+		       const struct lane *lane)
+{
+	if (!lane->label || lane->lacks || !(lane->curve.total > 0))
+		return;
+	if (lane == compare_lead(app))
+		chart->focus = chart->series_count;
+	all[chart->series_count++] = board_series(app->board, lane, compare_state(app)->by_time);
+}
+
+static void set_axes(struct chart *chart, struct app *app)
+{
+	const struct compare *state = compare_state(app);
+	const struct suite *suite = &app->board->pair->suite;
+	const struct lane *lead = compare_lead(app);
+
+	chart->y = (struct axis){ .unit = AXIS_SHARE, .most = 1 };
+	chart->x = state->by_time ? (struct axis){ AXIS_SECONDS, 0, suite->total_seconds, "time" }
+				  : (struct axis){ AXIS_COUNT, 0, (double)suite->count, "tests" };
+	chart->zoom = state->zoom;
+	chart->has_cursor = !lead->lacks;
+	if (chart->has_cursor)
+		chart->cursor = state->by_time ? lead->elapsed[state->rows.cursor]
+					       : (double)state->rows.cursor + 1;
+	if (app->board->curve == CURVE_FAULTS)
+		chart->summary_title = state->by_time ? "APFDc" : "APFD";
+	else
+		chart->summary_title = state->by_time ? "area" : "APSC";
+}
+
+/* all is room for the series of every lane, and of a learner's order. */
+static struct chart make_chart(struct app *app, struct series *all)
+{
+	const struct compare *state = compare_state(app);
+	const struct board *board = app->board;
+	struct chart chart = { .series = all, .frees_corner = app->curve != CURVE_FAULTS };
+
+	if (!board)
+		return chart;
+	for (size_t i = 0; i < board->lane_count; i++)
+		add_series(&chart, all, app, &board->lanes[i]);
+	if (chart.series_count && state->shows_difference)
+		chart.baseline =
+			&all[chart.series_count - 1 - state->baseline % chart.series_count];
+	add_series(&chart, all, app, &board->own);
+	if (chart.series_count)
+		set_axes(&chart, app);
+	return chart;
+}
+
+void compare_export_chart(struct app *app)
+{
+	struct series all[MOST_LANES + 1];
+	struct chart chart = make_chart(app, all);
+
+	if (chart.series_count)
+		chart_export(app, &chart, curve_titles[app->board->curve]);
+	else
+		app_say(app, "There is no curve to export.");
+}
+
+static void draw_title(const struct panel *panel, const struct chart *chart, enum curve_kind curve)
+{
+	struct buffer title = { 0 };
+
+	buffer_puts(&title, curve_titles[curve]);
+	if (chart->baseline)
+		buffer_printf(&title, ", minus %c", chart->baseline->letter);
+	if (chart->zoom)
+		buffer_printf(&title, " %s%d", glyph("×", "x"), 1 << chart->zoom);
+	panel_title(panel, STYLE_PLAIN, "%s", title.data);
+	buffer_release(&title);
+}
+
+void compare_draw_chart(struct app *app, const struct panel *unopened)
+{
+	const struct board *board = app->board;
+	struct series all[MOST_LANES + 1];
+	struct chart chart = make_chart(app, all);
+	struct panel panel = *unopened;
+
+	panel_open(&panel);
+	if (chart.series_count) {
+		chart_draw(&chart, panel.inside);
+	} else if (board && (board->curve == app->curve || !board->pair->coverage.present)) {
+		char *why = explain_emptiness(app);
+
+		draw_notice(panel.inside, why);
+		free(why);
+	}
+	draw_title(&panel, &chart, chart.series_count ? board->curve : app->curve);
+
+	struct pen footer = panel_footer(&panel);
+
+	app_draw_hints(app, &footer,
+		       "chart-curve chart-time chart-zoom-in,chart-zoom-out chart-difference");
+}

@@ -1,0 +1,329 @@
+/* Compare's rankings, side by side. */
+#include "config.h"
+
+#include "view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_RANKING_COLS = 56, ROOMY_NAME_COLS = 34 };
+
+static const double MOVED_SECONDS = 1.5;
+
+enum {
+	COLUMN_RANK,
+	COLUMN_MARK,
+	COLUMN_NAME,
+	COLUMN_CHANGED,
+	COLUMN_DELETED,
+	COLUMN_UNCHANGED,
+	COLUMN_TIME,
+	COLUMN_ELSEWHERE,
+};
+
+struct ranking_table {
+	const struct board *board;
+	const struct lane *lane;
+	const struct lane *other; /* that it is compared with, or NULL */
+	uint32_t selected, unit;
+	size_t shared_bytes; /* at the start of every name */
+	bool shows_moves;
+};
+
+static bool reaches_unit(const struct pair *pair, uint32_t test, uint32_t unit)
+{
+	if (unit == NO_INDEX || !pair->coverage.present)
+		return false;
+	for (size_t i = 0; i < incidence_size(&pair->test_units, test); i++)
+		if (incidence_row(&pair->test_units, test)[i] == unit)
+			return true;
+	return false;
+}
+
+/* How many places the test has just risen. */
+static long rise_of(const struct ranking_table *table, uint32_t test)
+{
+	const struct lane *lane = table->lane;
+
+	return table->shows_moves && lane->earlier_position
+		       ? (long)lane->earlier_position[test] - (long)lane->ranking.position[test]
+		       : 0;
+}
+
+static void fill_mark(struct grid_cell *cell, const struct ranking_table *table, uint32_t test)
+{
+	const struct pair *pair = table->board->pair;
+	long rise = rise_of(table, test);
+
+	if (rise) {
+		cell->style = (rise > 0 ? STYLE_GOOD : STYLE_WARN) | STYLE_BOLD;
+		buffer_puts(&cell->text, rise > 0 ? glyph("↑", "^") : glyph("↓", "v"));
+	} else if (reaches_unit(pair, test, table->unit)) {
+		cell->style = STYLE_ACCENT | STYLE_BOLD;
+		buffer_puts(&cell->text, glyph("•", "*"));
+	} else if (pair->suite.flags[test] & TEST_FAILS) {
+		cell->style = STYLE_BAD | STYLE_BOLD;
+		buffer_puts(&cell->text, glyph("✗", "x"));
+	} else if (pair->suite.flags[test] & TEST_NEW) {
+		cell->style = STYLE_GOOD;
+		buffer_puts(&cell->text, "+");
+	}
+}
+
+static void fill_name(struct grid_cell *cell, const struct ranking_table *table, uint32_t test)
+{
+	const struct suite *suite = &table->board->pair->suite;
+	long rise = rise_of(table, test);
+
+	cell_put_test(cell, suite->names[test] + table->shared_bytes);
+	if (rise)
+		cell->style = rise > 0 ? STYLE_GOOD : STYLE_WARN;
+	else if (suite->flags[test] & TEST_FAILS)
+		cell->style = STYLE_BAD;
+	if (test == table->selected)
+		cell->style |= STYLE_BOLD | STYLE_UNDERLINE;
+}
+
+static void fill_count(struct grid_cell *cell, const struct ranking_table *table, uint32_t test,
+		       size_t column)
+{
+	const struct unit_counts *all = &table->board->weighing->counts;
+	const uint32_t *counts = column == COLUMN_CHANGED   ? all->changed
+				 : column == COLUMN_DELETED ? all->deleted
+							    : all->unchanged;
+
+	if (!counts || !(table->board->pair->suite.flags[test] & TEST_MEASURED)) {
+		buffer_puts(&cell->text, "?");
+	} else if (!counts[test]) {
+		cell->style = STYLE_DIM;
+		buffer_puts(&cell->text, "0");
+	} else if (column == COLUMN_CHANGED && table->lane->strategy->uses_kernel) {
+		buffer_printf(&cell->text, "%.*f",
+			      all->diversity[test] < 9.995 ? 2 : all->diversity[test] < 99.95,
+			      all->diversity[test]);
+	} else {
+		buffer_printf(&cell->text, "%u", counts[test]);
+	}
+}
+
+/* Against the other ranking: up means that this one runs the test sooner. */
+static void fill_elsewhere(struct grid_cell *cell, const struct ranking_table *table, uint32_t test)
+{
+	long gain = (long)table->other->ranking.position[test] -
+		    (long)table->lane->ranking.position[test];
+
+	cell->style = gain > 0 ? STYLE_GOOD : gain < 0 ? STYLE_WARN : STYLE_DIM;
+	if (gain)
+		buffer_printf(&cell->text, "%s%ld", gain > 0 ? glyph("▲", "+") : glyph("▼", "-"),
+			      labs(gain));
+	else
+		buffer_puts(&cell->text, "=");
+}
+
+static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
+{
+	const struct ranking_table *table = data;
+	const struct suite *suite = &table->board->pair->suite;
+	uint32_t test = table->lane->ranking.order[row];
+
+	if (column == COLUMN_RANK)
+		buffer_printf(&cell->text, "%zu", row + 1);
+	else if (column == COLUMN_MARK)
+		fill_mark(cell, table, test);
+	else if (column == COLUMN_NAME)
+		fill_name(cell, table, test);
+	else if (column == COLUMN_ELSEWHERE)
+		fill_elsewhere(cell, table, test);
+	else if (column != COLUMN_TIME)
+		fill_count(cell, table, test, column);
+	else
+		buffer_puts(&cell->text, suite->flags[test] & TEST_TIMED
+						 ? duration_text(suite->seconds[test]).text
+						 : "?");
+}
+
+static int count_cols(const uint32_t *counts, size_t test_count)
+{
+	uint32_t most = 0;
+
+	for (size_t test = 0; counts && test < test_count; test++)
+		most = MAX(most, counts[test]);
+	return digits_of(most);
+}
+
+static struct grid_column number_column(const char *title, int width, int minor)
+{
+	return (struct grid_column){ title, width, .align = ALIGN_RIGHT, .minor = minor };
+}
+
+static void draw_table(const struct ranking_table *table, struct list *rows,
+		       const struct panel *panel)
+{
+	const struct pair *pair = table->board->pair;
+	const struct unit_counts *counts = &table->board->weighing->counts;
+	size_t tests = pair->suite.count, last = rows->top + (size_t)panel->inside.height;
+	int cols = panel->inside.width;
+	char versus[] = "vs ?";
+	struct grid_column columns[COLUMN_ELSEWHERE + 1] = {
+		[COLUMN_RANK] = number_column("#", digits_of(MIN(tests, last)), 0),
+		[COLUMN_MARK] = { "", 1 },
+		[COLUMN_NAME] = { "test", CLAMP(cols - 28, 12, ROOMY_NAME_COLS), .grows = true },
+	};
+
+	if (pair->coverage.present) {
+		bool has_decimals = table->lane->strategy->uses_kernel;
+
+		columns[COLUMN_CHANGED] = number_column(
+			"c", has_decimals ? 4 : count_cols(counts->changed, tests), 1);
+		columns[COLUMN_DELETED] = number_column("d", count_cols(counts->deleted, tests), 4);
+		columns[COLUMN_UNCHANGED] =
+			number_column("u", count_cols(counts->unchanged, tests), 3);
+	}
+	if (cols >= LEAST_RANKING_COLS - 2 || !pair->coverage.present)
+		columns[COLUMN_TIME] = number_column("time", 7, 5);
+	if (table->other) {
+		*strchr(versus, '?') = board_series(table->board, table->other, false).letter;
+		columns[COLUMN_ELSEWHERE] = number_column(versus, MAX(digits_of(tests) + 1, 4), 2);
+	}
+	grid_draw(&(struct grid){ columns, COUNT_OF(columns), true, fill_cell, table }, rows,
+		  panel->inside, panel->is_focused);
+}
+
+/* Folders and packages that every name begins with tell no two tests apart. */
+static size_t shared_start(const struct suite *suite)
+{
+	const char *first = suite->names[0];
+	size_t length = strlen(first);
+
+	for (size_t test = 1; test < suite->count && length; test++) {
+		size_t same = 0;
+
+		while (same < length && suite->names[test][same] == first[same])
+			same++;
+		length = same;
+	}
+	while (length && !(strchr("/.:#", first[length - 1]) && first[length]))
+		length--;
+	return suite->count > 1 ? length : 0;
+}
+
+/* The leading ranking is compared with its neighbour, and every other with the leading one. */
+static const struct lane *other_lane(struct app *app, const struct lane *lane)
+{
+	const struct board *board = app->board;
+	const struct lane *lead = compare_lead(app);
+
+	if (lane != lead && !lead->lacks)
+		return lead;
+	for (size_t i = 0; i < board->lane_count; i++) {
+		const struct lane *other =
+			&board->lanes[(compare_state(app)->first_shown + i) % board->lane_count];
+
+		if (other != lane && !other->lacks)
+			return other;
+	}
+	return NULL;
+}
+
+static void draw_lane(struct app *app, struct ranking_table *table, struct panel *panel)
+{
+	struct compare *state = compare_state(app);
+	const struct lane *lane = table->lane;
+	struct series series = board_series(table->board, lane, false);
+	bool leads = lane == compare_lead(app);
+	struct list rows = state->rows;
+
+	panel->is_focused = panel->is_focused && leads;
+	panel_open(panel);
+	panel_title(panel, series.style | (leads ? STYLE_BOLD : 0), "%c %s", series.letter,
+		    series.label);
+	if (lane->lacks) {
+		char *why = xformat("%s %s.", lane->label, lane->lacks);
+
+		draw_notice(panel->inside, why);
+		free(why);
+		return;
+	}
+	table->other = other_lane(app, lane);
+	rows.cursor = leads ? rows.cursor : SIZE_MAX;
+	draw_table(table, &rows, panel);
+	struct pen footer = panel_footer(panel);
+
+	footer.end -= leads ? 2 * digits_of(rows.count) + (int)strlen("  of  ") : 0;
+	if (leads)
+		app_draw_hints(app, &footer, "open find strategy-next test-changes");
+	else if (table->selected != NO_INDEX)
+		pen_printf(&footer, STYLE_PLAIN, " the selected test is #%u here ",
+			   lane->ranking.position[table->selected] + 1);
+	panel_position(panel, &rows);
+}
+
+static void scroll_lanes(struct app *app, int cols)
+{
+	struct compare *state = compare_state(app);
+	size_t count = app->board->lane_count;
+	size_t lead = (size_t)(compare_lead(app) - app->board->lanes);
+	size_t shown = MIN(count, (size_t)MAX(cols / LEAST_RANKING_COLS, cols >= 64 ? 2 : 1));
+
+	state->first_shown = MIN(MIN(state->first_shown, lead), count - shown);
+	if (lead >= state->first_shown + shown)
+		state->first_shown = lead + 1 - shown;
+	state->shown_count = shown;
+}
+
+/* Names, in the top border, the rankings that there is no room for. */
+static void draw_hidden(struct app *app, struct rect frame)
+{
+	const struct board *board = app->board;
+	size_t first = compare_state(app)->first_shown, shown = compare_state(app)->shown_count;
+	size_t hidden = board->lane_count - shown;
+	struct pen pen = pen_at(rect_inset(frame, 0, 1), 0);
+
+	if (!hidden)
+		return;
+	pen.x = pen.end - (int)(strlen(" also ") + 2 * hidden);
+	pen_put(&pen, STYLE_PLAIN, " also ");
+	for (size_t i = 0; i < board->lane_count; i++) {
+		struct series series = board_series(board, &board->lanes[i], false);
+
+		if (i < first || i >= first + shown)
+			pen_printf(&pen, series.style | STYLE_BOLD, "%c ", series.letter);
+	}
+}
+
+void compare_draw_rankings(struct app *app, const struct panel *whole)
+{
+	struct compare *state = compare_state(app);
+	const struct board *board = app->board;
+	struct rect area = whole->frame, body = rect_inset(area, 1, 1);
+	struct panel panel = *whole;
+
+	if (!board || !board->pair->suite.count) {
+		panel_open(&panel);
+		panel_title(&panel, STYLE_PLAIN, "Rankings");
+		app_draw_missing(app, panel.inside);
+		return;
+	}
+	rect_take_top(&body, 1);
+	list_place(&state->rows, body);
+
+	const struct lane *lead = compare_lead(app);
+	struct ranking_table table = {
+		.board = board,
+		.selected = lead->lacks ? NO_INDEX : lead->ranking.order[state->rows.cursor],
+		.unit = state->unit,
+		.shared_bytes = shared_start(&board->pair->suite),
+		.shows_moves = clock_seconds() < board->arrived + MOVED_SECONDS,
+	};
+
+	scroll_lanes(app, area.width);
+	for (size_t i = 0, shown = state->shown_count; i < shown; i++) {
+		table.lane = &board->lanes[state->first_shown + i];
+		if (table.shows_moves && table.lane->earlier_position)
+			app_wake_at(app, board->arrived + MOVED_SECONDS);
+		panel = *whole;
+		panel.frame = rect_take_left(&area, area.width / (int)(shown - i));
+		draw_lane(app, &table, &panel);
+	}
+	draw_hidden(app, whole->frame);
+}

@@ -1,0 +1,379 @@
+/* The Compare view: its layout, its actions, and the Kernel pane. */
+#include "config.h"
+
+#include "view.h"
+
+#include "tui/app/framework.h"
+
+enum { PANE_VERSIONS, PANE_CHART, PANE_KERNEL, PANE_RANKINGS };
+enum { THREE_PANES_COLS = 78, LEAST_ZOOMED_TESTS = 8 };
+
+static const char *const kernel_keys[] = {
+	"kernel.type",	  "kernel.scope",  "weight.control",   "weight.operator",
+	"weight.literal", "weight.name",   "weight.statement", "weight.type",
+	"weight.string",  "weight.rename", "kernel.lambda",    "kernel.mu",
+};
+
+struct compare *compare_state(struct app *app)
+{
+	return app_state(app, &view_compare);
+}
+
+const struct lane *compare_lead(const struct app *app)
+{
+	return app->board ? &app->board->lanes[MIN(app->lead, app->board->lane_count - 1)] : NULL;
+}
+
+/* NO_INDEX if the leading strategy has no such row. */
+static uint32_t test_at(const struct app *app, size_t row)
+{
+	const struct lane *lead = compare_lead(app);
+
+	return lead && !lead->lacks && row < app->board->pair->suite.count
+		       ? lead->ranking.order[row]
+		       : NO_INDEX;
+}
+
+static struct list *test_list(struct app *app)
+{
+	return &compare_state(app)->rows;
+}
+
+static void test_text(struct buffer *out, struct app *app, size_t row)
+{
+	uint32_t test = test_at(app, row);
+
+	if (test != NO_INDEX)
+		buffer_puts(out, app->board->pair->suite.names[test]);
+}
+
+static void select_at_cursor(struct app *app)
+{
+	uint32_t test = test_at(app, test_list(app)->cursor);
+
+	if (test != NO_INDEX)
+		app_select_test(app, app->board->pair->suite.names[test]);
+}
+
+static void move_to_selected(struct app *app)
+{
+	const struct lane *lead = compare_lead(app);
+	uint32_t test = app_test(app);
+
+	if (test != NO_INDEX && !lead->lacks)
+		test_list(app)->cursor = lead->ranking.position[test];
+}
+
+static void open_test(struct app *app)
+{
+	uint32_t test = test_at(app, test_list(app)->cursor);
+
+	if (test != NO_INDEX)
+		test_details_open(app, test);
+}
+
+static void next_failing(struct app *app)
+{
+	struct list *rows = test_list(app);
+
+	for (size_t i = 1; i <= rows->count; i++) {
+		size_t row = (rows->cursor + i) % rows->count;
+		uint32_t test = test_at(app, row);
+
+		if (test != NO_INDEX && app->board->pair->suite.flags[test] & TEST_FAILS) {
+			rows->cursor = row;
+			select_at_cursor(app);
+			return;
+		}
+	}
+	app_say(app, "No test is known to fail on the newer version.");
+}
+
+static void step_ranking(struct app *app, int steps)
+{
+	long lead = (long)app->lead + steps;
+
+	app->lead = (size_t)CLAMP(lead, 0, (long)app->strategy_count - 1);
+	select_at_cursor(app);
+}
+
+static bool point_at_ranking(struct app *app, struct rect frame, int x)
+{
+	const struct compare *state = compare_state(app);
+	size_t lane = state->first_shown +
+		      (size_t)(x - frame.x) * state->shown_count / (size_t)frame.width;
+	size_t before = app->lead;
+
+	step_ranking(app, (int)lane - (int)before);
+	return app->lead != before;
+}
+
+static void step_cursor(struct app *app, int steps)
+{
+	app_move(app, steps);
+}
+
+static struct list *version_list(struct app *app)
+{
+	return &app->versions.list;
+}
+
+static void version_text(struct buffer *out, struct app *app, size_t row)
+{
+	const struct version *version = &app->versions.timeline.versions[row];
+
+	buffer_printf(out, "%s %s", version->name, version->subject);
+}
+
+static void focus_rankings(struct app *app)
+{
+	app_focus(app, "rankings");
+}
+
+static struct list *kernel_list(struct app *app)
+{
+	return &compare_state(app)->kernel.list;
+}
+
+static void kernel_text(struct buffer *out, struct app *app, size_t row)
+{
+	(void)app;
+	buffer_puts(out, kernel_keys[row]);
+}
+
+static void describe_slider(struct app *app)
+{
+	const struct setting *setting = sliders_setting(&compare_state(app)->kernel);
+
+	app_say(app, "%s: %s", setting->key, setting->help);
+}
+
+static void move_slider(struct app *app, int steps)
+{
+	bool is_used = false;
+
+	app_nudge(app, sliders_setting(&compare_state(app)->kernel), steps);
+	for (size_t i = 0; i < app->strategy_count; i++)
+		is_used |= app->strategies[i]->uses_kernel;
+	if (is_used)
+		describe_slider(app);
+	else
+		app_say(app, "No strategy that is on uses the kernel; try combined-tk (key %s).",
+			app_key(app, "strategies").text);
+}
+
+static void draw_kernel(struct app *app, const struct panel *panel)
+{
+	panel_title(panel, STYLE_PLAIN, "Kernel");
+	sliders_draw(&compare_state(app)->kernel, &app->settings, panel);
+}
+
+static void focus_kernel(struct app *app)
+{
+	app_focus(app, app_focused(app)->draw == draw_kernel ? "rankings" : "kernel");
+}
+
+static void reset_kernel(struct app *app)
+{
+	for (size_t i = 0; i < COUNT_OF(kernel_keys); i++)
+		app_set(app, kernel_keys[i], setting_find(kernel_keys[i])->initial);
+	app_say(app, "The kernel has its default settings again.");
+}
+
+void compare_next_curve(struct app *app)
+{
+	app->curve = app->curve == CURVE_ALL_LINES ? CURVE_CHANGED
+		     : app->curve == CURVE_CHANGED ? CURVE_FAULTS
+						   : CURVE_ALL_LINES;
+}
+
+static void toggle_time(struct app *app)
+{
+	compare_state(app)->by_time = !compare_state(app)->by_time;
+}
+
+static void zoom_in(struct app *app)
+{
+	struct compare *state = compare_state(app);
+
+	state->zoom += state->rows.count >> state->zoom >= LEAST_ZOOMED_TESTS;
+}
+
+static void zoom_out(struct app *app)
+{
+	compare_state(app)->zoom -= compare_state(app)->zoom > 0;
+}
+
+static void toggle_difference(struct app *app)
+{
+	compare_state(app)->shows_difference = !compare_state(app)->shows_difference;
+}
+
+static void next_baseline(struct app *app)
+{
+	struct compare *state = compare_state(app);
+
+	state->baseline += state->shows_difference;
+	state->shows_difference = true;
+}
+
+static void toggle_versions(struct app *app)
+{
+	bool has_tags = app->settings.ui.versions == VERSIONS_AUTO
+				? app->versions.timeline.kind == VERSIONS_TAGS
+				: app->settings.ui.versions == VERSIONS_TAGS;
+
+	app_set(app, "ui.versions", has_tags ? "commits" : "tags");
+}
+
+static void toggle_mark(struct app *app)
+{
+	struct versions *versions = &app->versions;
+
+	if (!versions->list.count)
+		return;
+	versions->has_mark = !versions->has_mark;
+	versions->mark = versions->timeline.versions[versions->list.cursor];
+	if (versions->has_mark)
+		app_say(app, "Marked %s. Move to the version to compare it with.",
+			versions->mark.name);
+	else
+		versions_choose(app);
+}
+
+static bool go_back(struct app *app)
+{
+	if (!app->versions.has_mark)
+		return false;
+	toggle_mark(app);
+	return true;
+}
+
+/* Puts the cursor on the first test that reaches the unit. */
+static void show_unit(struct app *app, uint32_t unit)
+{
+	const struct pair *pair = app->board->pair;
+	const struct lane *lead = compare_lead(app);
+	size_t count = pair->coverage.present ? incidence_size(&pair->unit_tests, unit) : 0;
+	struct list *rows = test_list(app);
+
+	compare_state(app)->unit = unit;
+	for (size_t i = 0; i < count && !lead->lacks; i++) {
+		size_t row = lead->ranking.position[incidence_row(&pair->unit_tests, unit)[i]];
+
+		rows->cursor = i == 0 ? row : MIN(rows->cursor, row);
+	}
+	app_say(app, "%s marks the tests that reach %s: %zu.", glyph("•", "*"),
+		pair->churn->units[unit].name, count);
+}
+
+static void update(struct app *app, unsigned changes)
+{
+	struct compare *state = compare_state(app);
+	const struct pair *pair = app->board ? app->board->pair : NULL;
+
+	state->kernel.keys = kernel_keys;
+	state->kernel.list.count = COUNT_OF(kernel_keys);
+	list_set_count(&state->rows, pair ? pair->suite.count : 0);
+	if (changes & (CHANGED_PAIR | CHANGED_SHOWN))
+		state->unit = NO_INDEX;
+	if (pair && !same_range(&state->range, &pair->range)) {
+		state->range = pair->range;
+		state->rows.cursor = 0;
+	}
+	if (changes & (CHANGED_JUMP | CHANGED_LEAD) ||
+	    (changes & CHANGED_SHOWN && !(changes & CHANGED_PAIR)))
+		move_to_selected(app);
+	if (changes & CHANGED_JUMP) {
+		focus_rankings(app);
+		if (pair && app->unit != NO_INDEX)
+			show_unit(app, app->unit);
+	}
+	select_at_cursor(app);
+}
+
+static void layout(struct app *app, struct rect area, struct rect *frames)
+{
+	struct rect top = rect_take_top(&area, MIN((area.height * 4 + 3) / 7, area.height / 2 + 2));
+	bool has_all = top.width >= THREE_PANES_COLS;
+	bool has_kernel = has_all || app_focused(app)->draw == draw_kernel;
+
+	if (has_kernel)
+		frames[PANE_KERNEL] = rect_take_right(&top, CLAMP(area.width / 6, 22, 32));
+	if (has_all || !has_kernel)
+		frames[PANE_VERSIONS] = rect_take_left(
+			&top, area.width >= 160 ? area.width / 4 : CLAMP(area.width / 5, 17, 24));
+	frames[PANE_CHART] = top;
+	frames[PANE_RANKINGS] = area;
+}
+
+/* Rows are laid out by hand. */
+/* clang-format off */
+static const struct pane panes[] = {
+	[PANE_VERSIONS] = {
+		.name = "versions", .draw = compare_draw_versions,
+		.hints = "version-mark version-kind range granularity reload",
+		.terms = "pair, version list, churn, unit, coverage age",
+		.list = version_list, .row_text = version_text, .moved = versions_choose,
+		.open = focus_rankings },
+	[PANE_CHART] = {
+		.name = "chart", .draw = compare_draw_chart, .frames_itself = true,
+		.hints = "strategy-next strategies chart-baseline chart-export pair-previous,pair-next",
+		.terms = "legend, CovProfit, APSC, APFD, APFDc, fault, difference",
+		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
+		.open = open_test, .adjust = step_cursor },
+	[PANE_KERNEL] = {
+		.name = "kernel", .draw = draw_kernel,
+		.hints = "left,right kernel-reset save strategies",
+		.terms = "kernel, diversity, scope, weights, lambda, mu",
+		.list = kernel_list, .row_text = kernel_text, .moved = describe_slider,
+		.adjust = move_slider },
+	[PANE_RANKINGS] = {
+		.name = "rankings", .draw = compare_draw_rankings, .frames_itself = true,
+		.hints = "pair-previous,pair-next strategies kernel failing-next range granularity",
+		.terms = "c, d, u, vs, marks, time, unit, diversity, strategy",
+		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
+		.open = open_test, .adjust = step_ranking, .point = point_at_ranking },
+};
+
+static const struct action actions[] = {
+	{ .name = "chart-curve", .keys = "c", .run = compare_next_curve, .hint = "curve",
+	  .help = "Chart all lines, changed code, or faults found" },
+	{ .name = "chart-time", .keys = "t", .run = toggle_time, .hint = "time",
+	  .help = "Chart against tests or against time" },
+	{ .name = "chart-zoom-in", .keys = "+ =", .run = zoom_in, .hint = "zoom",
+	  .help = "Zoom the chart in, on the selected test" },
+	{ .name = "chart-zoom-out", .keys = "-", .run = zoom_out,
+	  .help = "Zoom the chart out" },
+	{ .name = "chart-difference", .keys = "d", .run = toggle_difference, .hint = "diff",
+	  .help = "Chart the difference from a baseline, or undo that" },
+	{ .name = "chart-baseline", .keys = "b", .run = next_baseline, .hint = "baseline",
+	  .help = "Take the next strategy as the baseline" },
+	{ .name = "chart-export", .keys = "w", .run = compare_export_chart, .hint = "export",
+	  .help = "Write the chart to an SVG or CSV file" },
+	{ .name = "failing-next", .keys = "F", .run = next_failing, .hint = "failing",
+	  .help = "Go to the next test that fails on the newer version" },
+	{ .name = "version-kind", .keys = "v", .run = toggle_versions, .hint = "tags/commits",
+	  .help = "List tags or commits" },
+	{ .name = "version-mark", .keys = "m", .run = toggle_mark, .hint = "mark",
+	  .help = "Keep this version as one side of the pair, or undo that" },
+	{ .name = "kernel", .keys = "W", .run = focus_kernel, .hint = "weights",
+	  .help = "Go to the kernel's weights, or back to the rankings" },
+	{ .name = "kernel-reset", .keys = "0", .run = reset_kernel, .hint = "reset",
+	  .help = "Give the kernel its default settings" },
+};
+/* clang-format on */
+
+const struct view view_compare = {
+	.name = "compare",
+	.title = "Compare",
+	.panes = panes,
+	.pane_count = COUNT_OF(panes),
+	.first_focus = PANE_RANKINGS,
+	.actions = actions,
+	.action_count = COUNT_OF(actions),
+	.state_size = sizeof(struct compare),
+	.layout = layout,
+	.update = update,
+	.back = go_back,
+};

@@ -1,0 +1,28 @@
+/* What the files of the Compare view share. */
+#ifndef SOONER_TUI_COMPARE_VIEW_H
+#define SOONER_TUI_COMPARE_VIEW_H
+
+#include "tui/app/app.h"
+
+struct compare {
+	struct list rows; /* all rankings scroll together; the cursor is in the leading one */
+	size_t first_shown, shown_count; /* of the lanes, where not all fit */
+	struct range range;		 /* that the cursor was placed in */
+	uint32_t unit;			 /* whose tests are marked, or NO_INDEX */
+	struct sliders kernel;
+	bool by_time, shows_difference;
+	size_t baseline; /* counted from the last curve */
+	int zoom;
+};
+
+struct compare *compare_state(struct app *app);
+/* NULL without a board. */
+const struct lane *compare_lead(const struct app *app);
+void compare_next_curve(struct app *app);
+
+void compare_draw_versions(struct app *app, const struct panel *panel);
+void compare_draw_chart(struct app *app, const struct panel *unopened);
+void compare_export_chart(struct app *app);
+void compare_draw_rankings(struct app *app, const struct panel *whole);
+
+#endif

@@ -1,0 +1,305 @@
+/* History's strategies: which are on, and the league table. */
+#include "config.h"
+
+#include "view.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MEASURE_WHOLE = 0, MEASURE_CUT_SHORT = 2, MEASURE_COUNT = 4, NOTE_ROWS = 2 };
+
+static const struct measure_name measures[MEASURE_COUNT] = {
+	[MEASURE_WHOLE] = { REPLAY_APFD, "APFD" },
+	{ REPLAY_APFDC, "APFDc" },
+	[MEASURE_CUT_SHORT] = { REPLAY_NAPFD, "NAPFD" },
+	{ REPLAY_RECALL, "recall" },
+};
+
+/* Until the user picks one, it is the measure that the command replay would take. */
+const struct measure_name *history_measure(const struct history_view *state)
+{
+	if (state->has_own_measure)
+		return &measures[state->measure];
+	return &measures[state->leaves_out ? MEASURE_CUT_SHORT : MEASURE_WHOLE];
+}
+
+void history_next_measure(struct app *app)
+{
+	struct history_view *state = history_state(app);
+
+	state->measure = (size_t)(history_measure(state) - measures + 1) % MEASURE_COUNT;
+	state->has_own_measure = true;
+	history_judge(app);
+	if (state->measure >= MEASURE_CUT_SHORT && !state->leaves_out)
+		app_say(app, "%s tells more under a budget; %s lowers it.",
+			measures[state->measure].title, app_key(app, "history-budget-down").text);
+}
+
+struct short_text history_share_text(double share)
+{
+	struct short_text out = { "?" };
+
+	if (!isnan(share))
+		snprintf(out.text, sizeof out.text, "%.0f%%", round(share * 100) + 0.0);
+	return out;
+}
+
+struct short_text history_score_text(enum replay_measure measure, double value)
+{
+	struct short_text out = { "-" };
+
+	if (!isnan(value))
+		snprintf(out.text, sizeof out.text, measure == REPLAY_RECALL ? "%.1f%%" : "%.3f",
+			 measure == REPLAY_RECALL ? value * 100 : value);
+	return out;
+}
+
+char contender_letter(const struct history_view *state, const struct contender *contender)
+{
+	return (char)('A' + (contender - state->contenders));
+}
+
+unsigned contender_style(const struct history_view *state, const struct contender *contender)
+{
+	return style_of_series((size_t)(contender - state->contenders));
+}
+
+/* One of each family, and chance as a yardstick. */
+void history_start_contenders(struct history_view *state)
+{
+	static const char *const names[] = { "blend", "rocket", "retecs", "codynaq", "random" };
+	struct error never;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		strategy_find(&state->contenders[i].strategy, names[i], &never);
+	state->chosen = state->contenders;
+}
+
+void history_choose(struct app *app, struct contender *contender)
+{
+	struct history_view *state = history_state(app);
+
+	state->chosen = contender;
+	for (size_t i = 0; i < state->league.count; i++)
+		if (state->standings[i] == contender)
+			state->league.cursor = i;
+	history_list_sliders(app);
+}
+
+void history_step_contender(struct app *app, int steps)
+{
+	struct history_view *state = history_state(app);
+	long place = state->chosen - state->contenders;
+
+	do
+		place = (place + (steps > 0 ? 1 : MOST_LANES - 1)) % MOST_LANES;
+	while (!state->contenders[place].strategy);
+	history_choose(app, &state->contenders[place]);
+}
+
+/* MOST_LANES if it is off. A strategy of NULL finds a free place. */
+static size_t place_of(const struct history_view *state, const struct strategy *strategy)
+{
+	size_t place = 0;
+
+	while (place < MOST_LANES && state->contenders[place].strategy != strategy)
+		place++;
+	return place;
+}
+
+static void fill_menu_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
+{
+	const struct history_view *state = data;
+	const struct strategy *strategy = state->offered[row];
+	size_t place = place_of(state, strategy);
+
+	if (place < MOST_LANES && column < 2)
+		cell->style = style_of_series(place) | STYLE_BOLD;
+	if (column == 0)
+		buffer_printf(&cell->text, "[%c]", place < MOST_LANES ? 'A' + (int)place : ' ');
+	else
+		buffer_puts(&cell->text, column == 1 ? strategy->name : strategy->summary);
+}
+
+static void toggle(struct app *app, size_t row)
+{
+	struct history_view *state = history_state(app);
+	size_t place = place_of(state, state->offered[row]), free_place = place_of(state, NULL);
+
+	if (!state->past) {
+		popup_close(app);
+	} else if (place == MOST_LANES && free_place == MOST_LANES) {
+		app_say(app, "At most %d strategies can be on.", MOST_LANES);
+	} else if (place == MOST_LANES) {
+		state->chosen = &state->contenders[free_place];
+		state->chosen->strategy = state->offered[row];
+	} else if (state->league.count <= 1) {
+		app_say(app, "At least one strategy must be on.");
+	} else {
+		state->contenders[place].strategy = NULL;
+		contender_clear(&state->contenders[place]);
+		if (!state->chosen->strategy)
+			history_step_contender(app, 1);
+	}
+	history_refresh(app);
+}
+
+void history_open_strategies(struct app *app)
+{
+	static const struct grid_column columns[] = {
+		{ .width = 3 }, { .width = 16 }, { .width = 10, .grows = true, .cuts_end = true }
+	};
+	struct history_view *state = history_state(app);
+
+	if (state->past)
+		menu_open(app, &(struct menu){ .title = "Strategies that need no coverage",
+					       .grid = { .columns = columns,
+							 .column_count = COUNT_OF(columns),
+							 .fill = fill_menu_cell,
+							 .data = state },
+					       .count = state->offered_count,
+					       .width = 96,
+					       .stays_open = true,
+					       .choose = toggle });
+}
+
+enum {
+	COLUMN_NAME,
+	COLUMN_MEASURES,
+	COLUMN_FIRST = COLUMN_MEASURES + MEASURE_COUNT,
+	COLUMN_BEHIND,
+	COLUMN_INTERVAL,
+	COLUMN_VERDICT,
+	COLUMN_COUNT
+};
+
+static void put_verdict(struct grid_cell *cell, const struct history_view *state,
+			const struct contender *contender)
+{
+	const char *text = "may be noise";
+
+	cell->style = STYLE_WARN;
+	if (contender_is_stale(contender)) {
+		text = contender == state->replaying ? glyph("replaying…", "replaying...")
+						     : "waiting";
+		cell->style = STYLE_ACCENT;
+	} else if (contender->problem) {
+		text = "failed";
+		cell->style = STYLE_BAD;
+	} else if (!contender->is_judged) {
+		text = "";
+	} else if (contender->is_best) {
+		text = "best";
+		cell->style = STYLE_GOOD | STYLE_BOLD;
+	} else if (isnan(contender->behind.low)) {
+		text = "too few to say";
+	} else if (contender->behind.is_clear) {
+		text = "clearly behind";
+		cell->style = STYLE_PLAIN;
+	}
+	buffer_puts(&cell->text, text);
+}
+
+static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
+{
+	const struct history_view *state = data;
+	const struct contender *contender = state->standings[row];
+	const struct replay_score *score = contender->score;
+	bool trails = contender->is_judged && !contender->is_best;
+
+	cell->style = contender_is_stale(contender) ? STYLE_DIM : STYLE_PLAIN;
+	if (column == COLUMN_NAME) {
+		cell->style = contender_style(state, contender);
+		buffer_printf(&cell->text, "%c %s", contender_letter(state, contender),
+			      contender->strategy->name);
+	} else if (column == COLUMN_VERDICT) {
+		put_verdict(cell, state, contender);
+	} else if (column == COLUMN_BEHIND && trails) {
+		buffer_printf(&cell->text, "%.3f", contender->behind.mean);
+	} else if (column == COLUMN_INTERVAL && trails && !isnan(contender->behind.low)) {
+		buffer_printf(&cell->text, "%.3f to %.3f", contender->behind.low,
+			      contender->behind.high);
+	} else if (column == COLUMN_FIRST && score) {
+		buffer_puts(&cell->text, duration_text(score->mean[REPLAY_FIRST_SECONDS]).text);
+	} else if (column < COLUMN_FIRST && score) {
+		enum replay_measure measure = measures[column - COLUMN_MEASURES].measure;
+
+		buffer_puts(&cell->text, history_score_text(measure, score->mean[measure]).text);
+	}
+}
+
+static void draw_table(struct history_view *state, struct rect area, bool is_focused)
+{
+	struct grid_column columns[COLUMN_COUNT] = {
+		[COLUMN_NAME] = { .title = "  strategy", .width = 10 },
+		[COLUMN_FIRST] = { "1st failure", 11, .align = ALIGN_RIGHT, .minor = 5 },
+		[COLUMN_BEHIND] = { "behind", 6, .align = ALIGN_RIGHT, .minor = 1 },
+		[COLUMN_INTERVAL] = { "95% interval", 15, .align = ALIGN_RIGHT, .minor = 4 },
+		[COLUMN_VERDICT] = { .width = 14, .grows = true, .cuts_end = true },
+	};
+
+	for (size_t i = 0; i < state->league.count; i++)
+		columns[COLUMN_NAME].width =
+			MAX(columns[COLUMN_NAME].width,
+			    2 + (int)strlen(state->standings[i]->strategy->name));
+	for (size_t i = 0; i < MEASURE_COUNT; i++) {
+		/* Where all tests run, NAPFD is APFD and recall is whole. */
+		bool is_of_cuts = i >= MEASURE_CUT_SHORT;
+
+		columns[COLUMN_MEASURES + i] = (struct grid_column){
+			.title = measures[i].title,
+			.width = is_of_cuts && !state->leaves_out ? 0 : 6,
+			.align = ALIGN_RIGHT,
+			.minor = is_of_cuts ? 2 : 3,
+		};
+		if (&measures[i] == history_measure(state)) {
+			columns[COLUMN_MEASURES + i].width = 6;
+			columns[COLUMN_MEASURES + i].minor = 0;
+		}
+	}
+	grid_draw(&(struct grid){ columns, COLUMN_COUNT, true, fill_cell, state }, &state->league,
+		  area, is_focused);
+}
+
+static void add_notes(struct buffer *notes, const struct history_view *state, bool has_room)
+{
+	const struct contender *chosen = state->chosen;
+	const struct replay_score *score = chosen->score;
+
+	if (chosen->problem) {
+		buffer_puts(notes, chosen->problem);
+		return;
+	}
+	if (has_room)
+		buffer_printf(notes, "%s: %s.\n", chosen->strategy->name,
+			      chosen->strategy->summary);
+	if (!score || !state->past->failing_count)
+		return;
+	buffer_printf(notes,
+		      "Against the stored order, %c gains %s to the first failure and %s to the "
+		      "last, and delays %s.",
+		      contender_letter(state, chosen), history_share_text(score->first_gain).text,
+		      history_share_text(score->last_gain).text,
+		      history_share_text(score->delayed).text);
+}
+
+void history_draw_league(struct app *app, const struct panel *panel)
+{
+	struct history_view *state = history_state(app);
+	struct rect area = panel->inside;
+	int spare_rows = area.height - 1 - (int)state->league.count;
+	struct buffer notes = { 0 };
+
+	panel_title(panel, STYLE_PLAIN, "League by %s", history_measure(state)->title);
+	add_notes(&notes, state, spare_rows > NOTE_ROWS + 1);
+
+	int rows = wrap_rows(buffer_text(&notes), area.width - 2);
+
+	if (rows <= spare_rows || state->chosen->problem)
+		draw_paragraph(rect_inset(rect_take_bottom(&area, rows), 0, 1),
+			       state->chosen->problem ? STYLE_BAD : STYLE_PLAIN,
+			       buffer_text(&notes));
+	draw_table(state, area, panel->is_focused);
+	buffer_release(&notes);
+}

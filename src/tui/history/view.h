@@ -1,0 +1,151 @@
+/* What the files of the History view share. */
+#ifndef SOONER_TUI_HISTORY_VIEW_H
+#define SOONER_TUI_HISTORY_VIEW_H
+
+#include "tui/app/app.h"
+
+#include "sooner/replay.h"
+
+struct cycle_total {
+	size_t runs, failures;
+	double seconds; /* of the runs that were timed */
+};
+
+/* The stored cycles. It never changes, and lasts until the view and its jobs have let go. */
+struct past {
+	struct history history;
+	const struct test_record *records;
+	const struct diary *diaries;
+	const struct cycle_total *totals;
+	size_t entry_count, failing_count, untimed_runs;
+	double mean_runs, mean_seconds; /* of a cycle */
+	size_t holders;
+	struct arena arena;
+};
+
+/* A strategy that is switched on. It keeps its place, and so its letter and colour. */
+struct contender {
+	const struct strategy *strategy;  /* NULL in a free place */
+	uint64_t wanted, replayed;	  /* hashes of what a replay depends on */
+	const struct replay_score *score; /* perhaps out of date; NULL before the first */
+	const char *problem;		  /* why the replay failed */
+	struct replay_lead behind;	  /* how far the best is ahead */
+	bool is_judged, is_best;
+	struct arena arena;
+};
+
+enum test_sort { SORT_FAILURES, SORT_FLIPS, SORT_LAST_FAILURE, SORT_TIME, SORT_NAME, SORT_COUNT };
+
+struct history_view {
+	struct past *past; /* NULL unless there are cycles */
+	const char *problem;
+	struct job *load_job, *replay_job, *league_job;
+
+	struct contender contenders[MOST_LANES], *chosen, *replaying;
+	struct contender *standings[MOST_LANES]; /* best first */
+	struct list league;
+	struct budget budget;
+	bool leaves_out;		 /* a budget or a selection is in force */
+	const struct strategy **offered; /* those that need no coverage */
+	size_t offered_count;
+	size_t measure; /* see history_measure */
+	bool has_own_measure, is_smoothed, shows_difference;
+
+	const struct setting **settings; /* the sliders below the budget's */
+	struct list sliders;
+
+	struct list cycles; /* its cursor is the selected cycle of all panes */
+	size_t first_column;
+	struct rect columns, plot; /* where the grid and the chart have them */
+
+	enum test_sort sort;
+	uint32_t *sorted_tests;
+	struct list tests;
+	bool has_jumped; /* app->test is to be shown once the cycles are read */
+	const struct companion *companions;
+	struct list companion_rows;
+	struct arena companion_arena;
+
+	struct list order_rows;
+	struct rect order_areas[MOST_LANES];
+	const char *orders_came_from; /* a pane's name */
+};
+
+/* history.c */
+struct history_view *history_state(struct app *app);
+void history_select_cycle(struct app *app, long cycle);
+/* Shows the test that a jump from another view came for. */
+void history_land(struct app *app);
+/* Selects the first cycle that way with a failure. False if there is none. */
+bool history_seek_failing(struct app *app, long from, int step);
+
+/* history_jobs.c */
+void history_load(struct app *app);
+/* Starts the replays that the state calls for, stops the others, and sorts the league. */
+void history_refresh(struct app *app);
+void history_judge(struct app *app);
+void history_release(struct app *app);
+void contender_clear(struct contender *contender);
+bool contender_is_stale(const struct contender *contender);
+
+/* history_league.c */
+struct measure_name {
+	enum replay_measure measure;
+	const char *title;
+};
+
+const struct measure_name *history_measure(const struct history_view *state);
+struct short_text history_share_text(double share);
+struct short_text history_score_text(enum replay_measure measure, double value);
+char contender_letter(const struct history_view *state, const struct contender *contender);
+unsigned contender_style(const struct history_view *state, const struct contender *contender);
+void history_next_measure(struct app *app);
+void history_start_contenders(struct history_view *state);
+void history_choose(struct app *app, struct contender *contender);
+void history_step_contender(struct app *app, int steps);
+void history_open_strategies(struct app *app);
+void history_draw_league(struct app *app, const struct panel *panel);
+
+/* history_chart.c */
+void history_draw_chart(struct app *app, const struct panel *unopened);
+void history_export_chart(struct app *app);
+
+/* history_sliders.c */
+void history_list_sliders(struct app *app);
+void history_draw_sliders(struct app *app, const struct panel *unopened);
+void history_slider_text(struct buffer *out, struct app *app, size_t row);
+void history_describe_slider(struct app *app);
+void history_move_slider(struct app *app, int steps);
+void history_ask_slider(struct app *app);
+void history_reset_sliders(struct app *app);
+void history_move_budget(struct app *app, int steps);
+void history_ask_budget(struct app *app);
+
+/* history_grid.c */
+struct mark {
+	const char *text;
+	unsigned style;
+};
+
+/* Of the weightiest run in the cycles from first up to end. */
+struct mark history_mark(const struct diary *diary, size_t first, size_t end);
+void history_sort_tests(struct history_view *state);
+void history_next_sort(struct app *app);
+uint32_t history_test(const struct history_view *state);
+void history_take_companions(struct history_view *state);
+void history_take_test(struct app *app);
+/* False if the history has no test of that name. */
+bool history_show_test(struct app *app, const char *name);
+void history_next_failure_of_test(struct app *app);
+void history_draw_grid(struct app *app, const struct panel *panel);
+
+/* history_record.c */
+void history_draw_record(struct app *app, const struct panel *panel);
+
+/* history_orders.c */
+/* The test that the chosen strategy has in that row, or NULL. */
+const struct test_run *history_run_at(const struct history_view *state, size_t row);
+void history_next_failure_in_order(struct app *app);
+void history_draw_orders(struct app *app, const struct panel *panel);
+
+#endif

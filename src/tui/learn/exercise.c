@@ -1,0 +1,311 @@
+/* The exercise: the learner picks the first few tests, and races the strategies. */
+#include "config.h"
+
+#include "tui/compare/view.h"
+#include "view.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEAST_CHART_TESTS = 8 };
+
+static const struct goal {
+	const char *title, *task, *gain;
+} goals[] = {
+	[CURVE_ALL_LINES] = { "Lines covered", "Cover the most lines with the fewest tests.",
+			      "of the lines" },
+	[CURVE_CHANGED] = { "Changed code covered", "Cover the changed code with the fewest tests.",
+			    "of the changed code" },
+	[CURVE_EDITS] = { "Changes reached", "Reach every change with the fewest tests.",
+			  "of the changes" },
+	[CURVE_FAULTS] = { "Faults found", "Find the failing tests; a verdict shows once you pick.",
+			   "of the faults" },
+};
+
+static struct exercise *exercise_of(struct app *app)
+{
+	return &learn_state(app)->exercise;
+}
+
+/* NO_INDEX if the test is not among the picks. */
+static size_t place_of(const struct exercise *exercise, const char *name)
+{
+	return text_find(name, (const char *const *)exercise->picks.items, exercise->picks.count);
+}
+
+static void publish(struct app *app)
+{
+	const struct exercise *exercise = exercise_of(app);
+
+	app_set_own_order(app, exercise->picks.count ? "you" : NULL,
+			  (struct text_list){ (const char *const *)exercise->picks.items,
+					      exercise->picks.count });
+}
+
+void exercise_release(struct exercise *exercise)
+{
+	for (size_t i = 0; i < exercise->picks.count; i++)
+		free(exercise->picks.items[i]);
+	free(exercise->picks.items);
+	*exercise = (struct exercise){ .list = exercise->list };
+}
+
+void exercise_follow(struct app *app, size_t count)
+{
+	struct exercise *exercise = exercise_of(app);
+	const struct lane *lead = compare_lead(app);
+
+	exercise_release(exercise);
+	for (size_t i = 0; lead && !lead->lacks && i < MIN(count, app->board->pair->suite.count);
+	     i++)
+		VEC_PUSH(exercise->picks,
+			 xstrdup(app->board->pair->suite.names[lead->ranking.order[i]]));
+	publish(app);
+}
+
+void exercise_toggle(struct app *app)
+{
+	struct exercise *exercise = exercise_of(app);
+
+	if (!exercise->list.count)
+		return;
+
+	const char *name = app->board->pair->suite.names[exercise->list.cursor];
+	size_t place = place_of(exercise, name);
+	char **picks = exercise->picks.items;
+
+	if (place == NO_INDEX) {
+		VEC_PUSH(exercise->picks, xstrdup(name));
+	} else {
+		free(picks[place]);
+		memmove(picks + place, picks + place + 1,
+			(--exercise->picks.count - place) * sizeof *picks);
+	}
+	publish(app);
+}
+
+static bool is_picked(const struct exercise *exercise, const char *name)
+{
+	return place_of(exercise, name) != NO_INDEX;
+}
+
+size_t exercise_found(struct app *app)
+{
+	const struct suite *suite = app->board ? &app->board->pair->suite : NULL;
+	size_t found = 0;
+
+	for (size_t test = 0; suite && test < suite->count; test++)
+		found += suite->flags[test] & TEST_FAILS &&
+			 is_picked(exercise_of(app), suite->names[test]);
+	return found;
+}
+
+void exercise_find(struct app *app, size_t count)
+{
+	struct exercise *exercise = exercise_of(app);
+	const struct suite *suite = app->board ? &app->board->pair->suite : NULL;
+
+	for (size_t test = 0; suite && test < suite->count; test++) {
+		if (suite->flags[test] & TEST_FAILS && !is_picked(exercise, suite->names[test]) &&
+		    exercise_found(app) < count) {
+			VEC_PUSH(exercise->picks, xstrdup(suite->names[test]));
+			exercise->list.cursor = test;
+		}
+	}
+	publish(app);
+}
+
+void exercise_update(struct app *app, unsigned changes)
+{
+	struct exercise *exercise = exercise_of(app);
+	const struct suite *suite = app->board ? &app->board->pair->suite : NULL;
+	size_t kept = 0;
+
+	list_set_count(&exercise->list, suite ? suite->count : 0);
+	if (!suite || !(changes & (CHANGED_PAIR | CHANGED_SHOWN)))
+		return;
+	/* Another pair may lack some of the picks. */
+	for (size_t i = 0; i < exercise->picks.count; i++) {
+		char *pick = exercise->picks.items[i];
+
+		if (text_find(pick, suite->names, suite->count) != NO_INDEX)
+			exercise->picks.items[kept++] = pick;
+		else
+			free(pick);
+	}
+	exercise->picks.count = kept;
+}
+
+static bool has_curve(const struct lane *lane)
+{
+	return lane->label && !lane->lacks && lane->curve.total > 0;
+}
+
+/* The picks that the board's own curve has taken in; 0 if it has no such curve. */
+static size_t charted_picks(struct app *app)
+{
+	const struct lane *own = &app->board->own;
+
+	return has_curve(own) ? MIN(exercise_of(app)->picks.count, own->curve.count) : 0;
+}
+
+/* Names the strategies that stand so to the learner after the picks: -1 behind, 1 ahead. */
+static void put_rivals(struct buffer *out, const struct board *board, size_t picks, int side,
+		       const char *opening)
+{
+	size_t named = 0;
+
+	for (size_t i = 0; i < board->lane_count; i++) {
+		const struct lane *lane = &board->lanes[i];
+		double lead = has_curve(lane) ? lane->curve.share[picks - 1] -
+							board->own.curve.share[picks - 1]
+					      : NAN;
+
+		if (side ? lead * side > 1e-9 : fabs(lead) <= 1e-9)
+			buffer_printf(out, "%s%s", named++ ? ", " : opening, lane->label);
+	}
+	if (named)
+		buffer_putc(out, '.');
+}
+
+static void draw_picks(const struct exercise *exercise, struct pen pen)
+{
+	for (size_t i = 0; i < exercise->picks.count; i++) {
+		const char *name = exercise->picks.items[i];
+
+		if (digits_of(i + 1) + (int)text_width(name) + 3 > pen_room(&pen))
+			return;
+		pen_printf(&pen, STYLE_BOLD, " %zu", i + 1);
+		pen_printf(&pen, STYLE_PLAIN, " %s ", name);
+	}
+}
+
+void exercise_draw_task(struct app *app, const struct panel *panel)
+{
+	const struct board *board = app->board;
+	const struct goal *goal = &goals[board ? board->curve : app->curve];
+	size_t picks = board ? charted_picks(app) : 0;
+	struct buffer text = { 0 };
+
+	panel_title(panel, STYLE_PLAIN, "%s", goal->task);
+	if (picks) {
+		buffer_printf(&text, "After %zu test%s and %s you have %.1f%% %s.", picks,
+			      plural(picks), duration_text(board->own.elapsed[picks - 1]).text,
+			      100 * board->own.curve.share[picks - 1], goal->gain);
+		put_rivals(&text, board, picks, -1, " Ahead of ");
+		put_rivals(&text, board, picks, 0, " Level with ");
+		put_rivals(&text, board, picks, 1, " Behind ");
+	} else {
+		buffer_printf(&text,
+			      "Which tests would you run first? %s picks one, or puts it back. "
+			      "Your curve grows beside those of the strategies.",
+			      app_key(app, "open").text);
+	}
+	draw_paragraph(rect_inset(panel->inside, 0, 1), STYLE_PLAIN, text.data);
+	buffer_release(&text);
+	draw_picks(exercise_of(app), panel_footer(panel));
+}
+
+enum { COLUMN_PLACE, COLUMN_MARK, COLUMN_NAME, COLUMN_LINES, COLUMN_CHURN, COLUMN_TIME };
+
+struct test_table {
+	const struct exercise *exercise;
+	const struct pair *pair;
+};
+
+static void fill_cell(struct grid_cell *cell, const void *data, size_t test, size_t column)
+{
+	const struct test_table *table = data;
+	const struct suite *suite = &table->pair->suite;
+	const struct unit_counts *counts = &table->pair->counts;
+	size_t place = place_of(table->exercise, suite->names[test]);
+	bool has_place = place != NO_INDEX;
+	bool shows_failure = has_place && suite->flags[test] & TEST_FAILS;
+
+	cell->style = shows_failure ? STYLE_BAD | STYLE_BOLD : has_place ? STYLE_BOLD : 0;
+	if (column == COLUMN_PLACE) {
+		if (has_place)
+			buffer_printf(&cell->text, "%zu", place + 1);
+	} else if (column == COLUMN_MARK) {
+		buffer_puts(&cell->text, shows_failure ? glyph("✗", "x") : "");
+	} else if (column == COLUMN_NAME) {
+		cell_put_test(cell, suite->names[test]);
+	} else if (!(suite->flags[test] & (column == COLUMN_TIME ? TEST_TIMED : TEST_MEASURED))) {
+		buffer_puts(&cell->text, "?");
+	} else if (column == COLUMN_TIME) {
+		buffer_puts(&cell->text, duration_text(suite->seconds[test]).text);
+	} else {
+		buffer_printf(&cell->text, "%u",
+			      column == COLUMN_LINES
+				      ? suite->lines[test]
+				      : counts->changed[test] + counts->deleted[test]);
+	}
+}
+
+void exercise_draw_tests(struct app *app, const struct panel *panel)
+{
+	struct exercise *exercise = exercise_of(app);
+	struct grid_column columns[] = {
+		[COLUMN_PLACE] = { "#", digits_of(exercise->picks.count), .align = ALIGN_RIGHT },
+		[COLUMN_MARK] = { "", 1 },
+		[COLUMN_NAME] = { "test", 16, .grows = true },
+		[COLUMN_LINES] = { "lines", 5, .align = ALIGN_RIGHT, .minor = 1 },
+		[COLUMN_CHURN] = { "c+d", 3, .align = ALIGN_RIGHT, .minor = 2 },
+		[COLUMN_TIME] = { "time", 7, .align = ALIGN_RIGHT, .minor = 3 },
+	};
+
+	panel_title(panel, STYLE_PLAIN, "Tests");
+	if (app_draw_missing(app, panel->inside))
+		return;
+
+	struct test_table table = { exercise, app->board->pair };
+
+	grid_draw(&(struct grid){ columns, COUNT_OF(columns), true, fill_cell, &table },
+		  &exercise->list, panel->inside, panel->is_focused);
+}
+
+/* The legend gives its height after the picks: the learner has chosen no more of the order. */
+static struct series start_of(const struct board *board, const struct lane *lane, size_t count,
+			      size_t picks)
+{
+	struct series series = board_series(board, lane, false);
+
+	series.count = count;
+	series.summary = picks ? lane->curve.share[picks - 1] : NAN;
+	return series;
+}
+
+void exercise_draw_chart(struct app *app, const struct panel *panel)
+{
+	const struct board *board = app->board;
+	struct series all[MOST_LANES + 1];
+
+	panel_title(panel, STYLE_PLAIN, "%s", goals[board ? board->curve : app->curve].title);
+	if (!board)
+		return;
+
+	size_t picks = charted_picks(app);
+	size_t span = MIN(MAX(LEAST_CHART_TESTS, picks + 2), board->pair->suite.count);
+	struct chart chart = { .series = all,
+			       .x = { AXIS_COUNT, 0, (double)span, "tests" },
+			       .y = { .unit = AXIS_SHARE, .most = 1 },
+			       .summary_title = "so far" };
+
+	if (picks)
+		all[chart.series_count++] = start_of(board, &board->own, picks, picks);
+	for (size_t i = 0; i < board->lane_count; i++)
+		if (has_curve(&board->lanes[i]))
+			all[chart.series_count++] = start_of(board, &board->lanes[i], span, picks);
+	if (chart.series_count) {
+		chart_draw(&chart, panel->inside);
+		return;
+	}
+
+	char *why = xformat("This pair has nothing of the kind to gain. %s takes the next goal, "
+			    "and %s an older pair.",
+			    app_key(app, "exercise-goal").text, app_key(app, "pair-previous").text);
+
+	draw_notice(panel->inside, why);
+	free(why);
+}

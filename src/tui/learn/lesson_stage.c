@@ -1,0 +1,283 @@
+/* Checks a lesson's directions, carries them out, and notices when the learner has. */
+#include "config.h"
+
+#include "tui/compare/view.h"
+#include "tui/app/framework.h"
+#include "tui/history/view.h"
+#include "view.h"
+
+#include <string.h>
+
+/* A view that cannot go back yet says so each time that it is asked. */
+enum { MOST_INNER_SCREENS = 8 };
+
+/* NULL for a setting. A line "do: X" is short for "set: action = X". */
+static const struct control *control_of(const struct lesson_line *line)
+{
+	const char *name = line->word == LESSON_DO ? "action" : line->subject;
+
+	for (size_t i = 0; name && i < control_count; i++)
+		if (strcmp(control_table[i].name, name) == 0)
+			return &control_table[i];
+	return NULL;
+}
+
+static bool is_direction(const struct lesson_line *line)
+{
+	return line->word == LESSON_SET || line->word == LESSON_DO;
+}
+
+static bool names_strategies(const struct lesson_line *line)
+{
+	return line->subject && strcmp(line->subject, "ui.strategies") == 0;
+}
+
+/* The lines from here on wait for the learner's answer. The page's end if it has no task. */
+static const struct lesson_line *task_of(const struct lesson_page *page)
+{
+	return lesson_task(page) ? lesson_task(page) : page->lines + page->count;
+}
+
+static const char *value_on(const struct lesson_plan *plan, const struct lesson_page *page,
+			    const struct control *control)
+{
+	const char *value = control->initial;
+
+	for (const struct lesson_line *line = plan->lines; line < task_of(page); line++) {
+		if (line_gives_value(line) && control_of(line) == control)
+			value = line->text;
+		else if (control == &control_table[CONTROL_FRONT] && names_strategies(line))
+			value = control->initial;
+	}
+	return value;
+}
+
+/* Checking. */
+
+static int check_pane(const struct view *view, const char *name, struct error *err)
+{
+	struct buffer names = { 0 };
+
+	if (view_pane(view, name))
+		return 0;
+	for (size_t i = 0; i < view->pane_count; i++)
+		buffer_printf(&names, "%s%s", i ? ", " : "", view->panes[i].name);
+	error_set(err, ERR_FORMAT, "the view %s has no pane '%s', but %s", view->name, name,
+		  names.data);
+	buffer_release(&names);
+	return -1;
+}
+
+static int check_direction(const struct lesson_line *line, struct error *err)
+{
+	const struct control *control = control_of(line);
+	const struct strategy *strategies[MOST_LANES];
+	size_t count;
+
+	if (control)
+		return control->check ? control->check(line->text, err) : 0;
+	if (!setting_find(line->subject))
+		return fail(err, ERR_FORMAT,
+			    "'%s' is neither a setting nor a part of the explorer; see "
+			    "sooner-lessons(5)",
+			    line->subject);
+	if (!lesson_may_set(line->subject))
+		return fail(err, ERR_FORMAT, "%s is the learner's own; a lesson cannot use it",
+			    line->subject);
+	if (names_strategies(line))
+		return strategies_parse(strategies, &count, line->text, err);
+	return 0;
+}
+
+static int check_page(const struct lesson_plan *plan, const struct lesson_page *page,
+		      struct error *err)
+{
+	const struct lesson_line *end = page->lines + page->count;
+
+	for (const struct lesson_line *line = page->lines; line < end; line++)
+		if ((is_direction(line) || line->word == LESSON_UNTIL) &&
+		    check_direction(line, err) < 0)
+			return fail_at_line(err, plan, line);
+
+	const struct view *view = control_view(value_on(plan, page, &control_table[CONTROL_VIEW]));
+
+	for (const struct lesson_line *line = page->lines; line < end; line++)
+		if ((line->word == LESSON_POINT || line->word == LESSON_SHOW) &&
+		    check_pane(view, line->text, err) < 0)
+			return fail_at_line(err, plan, line);
+	return 0;
+}
+
+static const char *find_key(const void *data, const char *name, struct arena *arena)
+{
+	struct short_text key = settings_key(data, name);
+
+	return app_has_action(name) ? arena_strdup(arena, key.text) : NULL;
+}
+
+int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
+		    struct workspace *workspace, const struct settings *settings,
+		    struct arena *arena, struct progress *progress, struct error *err)
+{
+	if (lesson_fill(out, plan, workspace, (struct lesson_keys){ find_key, settings }, arena,
+			progress, err) < 0)
+		return -1;
+	for (size_t i = 0; i < out->page_count; i++)
+		if (check_page(out, &out->pages[i], err) < 0)
+			return -1;
+	return 0;
+}
+
+/* Noticing. */
+
+static bool holds(struct app *app, const struct lesson_line *line)
+{
+	struct buffer value = { 0 };
+
+	if (control_of(line))
+		control_of(line)->get(&value, app);
+	else
+		setting_print(&value, setting_find(line->subject), &app->settings);
+
+	bool is_true = relation_holds(buffer_text(&value), line->relation, line->text);
+
+	buffer_release(&value);
+	return is_true;
+}
+
+bool stage_is_reached(struct app *app, const struct lesson_page *page)
+{
+	for (size_t i = 0; i < page->count; i++)
+		if (page->lines[i].word == LESSON_UNTIL && !holds(app, &page->lines[i]))
+			return false;
+	return true;
+}
+
+/* Carrying out. */
+
+void stage_settings(struct app *app, const struct settings *settings)
+{
+	app->settings = *settings;
+	app_set(app, "ui.strategies", settings->ui.strategies);
+}
+
+void stage_clear(struct app *app)
+{
+	struct compare *compare = compare_state(app);
+
+	popup_close(app);
+	app_slot(app, app->view)->is_zoomed = false;
+	for (size_t i = 0; i < MOST_INNER_SCREENS && app->view != &view_learn; i++)
+		if (!app->view->back || !app->view->back(app))
+			break;
+	app->pointed_pane = NULL;
+	compare->zoom = 0;
+	compare->shows_difference = false;
+	history_state(app)->has_own_measure = false;
+}
+
+static bool sets_pane(const struct lesson_page *page)
+{
+	for (const struct lesson_line *line = page->lines; line < task_of(page); line++)
+		if (line->word == LESSON_SET && strcmp(line->subject, "pane") == 0)
+			return true;
+	return false;
+}
+
+static void point(struct app *app, const struct lesson_page *page)
+{
+	const struct lesson_line *shown = page_find(page, LESSON_SHOW);
+	const struct lesson_line *line = shown ? shown : page_find(page, LESSON_POINT);
+	const struct pane *pane = line ? view_pane(app->view, line->text) : NULL;
+
+	app->pointed_pane = pane ? pane->name : NULL;
+	if (pane && (shown || !(pane->is_passive || sets_pane(page))))
+		app_focus(app, pane->name);
+	app_slot(app, app->view)->is_zoomed = shown;
+}
+
+void stage_begin(struct app *app, const struct lesson_plan *plan, const struct lesson_page *page)
+{
+	struct settings settings = app->settings;
+
+	stage_clear(app);
+	lesson_reset_settings(&settings);
+	stage_settings(app, &settings);
+	for (const struct lesson_line *line = plan->lines; line < task_of(page); line++)
+		if (line_gives_value(line) && !control_of(line))
+			app_set(app, line->subject, line->text);
+	app->lead = 0;
+	for (const struct control *control = control_table; control < control_table + control_count;
+	     control++)
+		if (control->initial)
+			control->set(app, value_on(plan, page, control));
+	point(app, page);
+}
+
+/* Whether the board is of the pair, the strategies and the settings that were asked for. */
+static bool is_settled(const struct app *app)
+{
+	const struct board *board = app->board;
+
+	if (app->range_job || !board)
+		return !app->range_job && app->problem;
+	if (!same_range(&board->pair->range, &app->range) || board->pair->depth != PAIR_WHOLE ||
+	    board->lane_count != app->strategy_count)
+		return false;
+	for (size_t i = 0; i < board->lane_count; i++)
+		if (board->lanes[i].strategy != app->strategies[i])
+			return false;
+	for (size_t i = 0; i < setting_count; i++)
+		if (!text_starts_with(setting_table[i].key, "ui.") &&
+		    setting_differs(&setting_table[i], &board->weighing->settings, &app->settings))
+			return false;
+	return true;
+}
+
+static void carry_out(struct app *app, const struct lesson_line *line)
+{
+	if (control_of(line))
+		control_of(line)->set(app, line->text);
+	else
+		app_set(app, line->subject, line->text);
+	if (names_strategies(line))
+		app->lead = 0;
+	app_update_view(app);
+}
+
+bool stage_finish(struct app *app, const struct lesson_page *page)
+{
+	if (!is_settled(app))
+		return false;
+	if (app->view == &view_compare && app_focus(app, "rankings"))
+		app_run(app, "first");
+	for (const struct lesson_line *line = page->lines; line < task_of(page); line++)
+		if (is_direction(line) && control_of(line) && !control_of(line)->initial)
+			carry_out(app, line);
+	point(app, page);
+	app->last_action = "";
+	return true;
+}
+
+static void demonstrate(struct app *app, const struct lesson_line *line)
+{
+	if (line_gives_value(line)) {
+		carry_out(app, line);
+	} else if (line->relation == RELATION_HAS && names_strategies(line)) {
+		app_set(app, line->subject,
+			arena_format(&app->arena, "%s,%s", app->settings.ui.strategies,
+				     line->text));
+		app->lead = app->strategy_count - 1;
+	}
+}
+
+void stage_conclude(struct app *app, const struct lesson_page *page, bool was_skipped)
+{
+	for (const struct lesson_line *line = task_of(page); line < page->lines + page->count;
+	     line++) {
+		if (is_direction(line))
+			carry_out(app, line);
+		else if (line->word == LESSON_UNTIL && was_skipped && !holds(app, line))
+			demonstrate(app, line);
+	}
+}
