@@ -1,49 +1,31 @@
-/* What blend knows of a change, as plain arrays. */
+/* The parts of blend's scores, for explaining them. */
 #ifndef SOONER_BLEND_H
 #define SOONER_BLEND_H
 
+#include "sooner/change_features.h"
 #include "sooner/strategy.h"
 
-/* Why a test runs early, whatever else is known of it. */
-enum {
-	EARLY_NEW = 1,
-	EARLY_EDITED = 2,
-	EARLY_RAISED = 4, /* by rule.raise */
-	EARLY_FAILED = 8, /* in its last run */
+/* blend's score is (edits + words + history + best_bets + early) patience / crowding / cost. */
+struct blend_terms {
+	double edits, words, history, best_bets, early;
+	double crowding; /* 0 without a pair of versions */
+	uint32_t best_bet_count, sets_ahead;
+	uint8_t early_for; /* EARLY_ bits */
 };
 
-enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };
-
-/* The part that no setting changes. */
-struct clues {
-	/*
-	 * By edit: the tests that run it or, for a declaration, a line that mentions it. Beside
-	 * each cell, likeness tells how rare the words are that the test shares with the edit.
-	 */
-	struct incidence edit_tests;
-	const float *likeness;
-	const bool *by_mention; /* by edit */
-
-	/* The words of the change that some test has too. Beside edit_words: how central each is.
-	 */
-	const char *const *words;
-	struct incidence edit_words, word_tests;
-	const float *centrality;
-
-	/* By test. */
-	const uint32_t *lines, *word_count;
-	const uint32_t *family; /* the first test that differs from it only in its parameters */
-	const bool *edited;
+/* What blend expects of a test from past results alone, the facts behind it, and the outcome. */
+struct outlook {
+	double chance;	 /* that a failure in the next cycle is this test's; sums to 1 */
+	double patience; /* 1, or more for a test that has been left out of recent cycles */
+	double seconds;	 /* its recent duration, else the input's estimate */
+	uint32_t runs, failures;
+	uint32_t passes_since_failure; /* all its runs if it never failed */
+	uint32_t cycles_missed;	       /* since its last run */
+	struct blend_terms terms;
 };
 
-struct evidence {
-	const struct clues *clues;
-	const double *edit_size;
-	/* By test. */
-	const uint8_t *early;
-	const uint8_t *pinning; /* enum pinning */
-};
-
+/* By test. NULL unless the order is blend's, directly or as the base of another strategy. */
+const struct outlook *blend_outlooks(const struct rank_output *ranked);
 /* What the edit counts for the test in one cell of edit_tests, before all are scaled to 1. */
 double evidence_share(const struct evidence *evidence, size_t edit, size_t cell,
 		      const struct settings *settings);

@@ -2,7 +2,7 @@
 #ifndef SOONER_CHANGES_H
 #define SOONER_CHANGES_H
 
-#include "sooner/workspace.h"
+#include "sooner/pair.h"
 
 /* For a unit whose weights are coarse. */
 #define COARSE_REMARK "too large for kernel.scope=whole, which saw only the top of its tree"

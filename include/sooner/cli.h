@@ -2,7 +2,7 @@
 #ifndef SOONER_CLI_H
 #define SOONER_CLI_H
 
-#include "sooner/workspace.h"
+#include "sooner/ranking.h"
 
 #include <jansson.h>
 

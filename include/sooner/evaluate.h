@@ -2,7 +2,7 @@
 #ifndef SOONER_EVALUATE_H
 #define SOONER_EVALUATE_H
 
-#include "sooner/workspace.h"
+#include "sooner/ranking.h"
 
 enum score {
 	SCORE_APSC,

@@ -2,7 +2,7 @@
 #ifndef SOONER_EXPLAIN_H
 #define SOONER_EXPLAIN_H
 
-#include "sooner/workspace.h"
+#include "sooner/ranking.h"
 
 struct reason {
 	const char *kind; /* a stable word: covers, mentions, words, history, duration, ... */

@@ -2,7 +2,7 @@
 #ifndef SOONER_HOTSPOTS_H
 #define SOONER_HOTSPOTS_H
 
-#include "sooner/workspace.h"
+#include "sooner/pair.h"
 
 /* A unit is known by its path and name, so one that is renamed or moved starts anew. */
 struct hot_spot {

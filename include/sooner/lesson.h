@@ -2,7 +2,7 @@
 #ifndef SOONER_LESSON_H
 #define SOONER_LESSON_H
 
-#include "sooner/workspace.h"
+#include "sooner/ranking.h"
 
 enum { MOST_CHOICES = 4 };
 
@@ -53,6 +53,12 @@ struct lesson_plan {
 struct lesson_shelf {
 	const struct lesson_plan *items;
 	size_t count;
+};
+
+/* The lessons that the command line named. */
+struct lesson_request {
+	struct lesson_shelf shelf;
+	const struct lesson_plan *first; /* one of them, to start at once; or NULL */
 };
 
 /* Reads one file, or a folder's *.lesson files, or with NULL those that come with the program. */

@@ -81,7 +81,9 @@ void process_stop(struct process *process);
 /* Stops it too. */
 void process_release(struct process *process);
 
-/* Lets the signals that would end this program, and leave its children, cancel instead. */
+/* Makes signals such as SIGTERM cancel the work: ending at once would leave children running. */
 void process_cancel_on_signals(struct progress *progress);
+/* Undoes that, and delivers again any signal that came meanwhile, except SIGINT. */
+void process_restore_signals(void);
 
 #endif

@@ -22,7 +22,7 @@ struct unit_counts {
 	struct incidence all_units;	   /* test to units; empty unless all units are loaded */
 };
 
-struct evidence; /* what blend knows of a change: sooner/blend.h */
+struct evidence; /* sooner/change_features.h */
 
 /* Stands in for a window of time where the cycles have no dates. */
 enum { UNDATED_WINDOW_CYCLES = 10 };
@@ -49,32 +49,15 @@ struct rank_input {
 	const uint32_t *given;		  /* the suite's own order; NULL if that is 0, 1, ... */
 };
 
-/* blend's score is (edits + words + history + best_bets + early) patience / crowding / cost. */
-struct blend_terms {
-	double edits, words, history, best_bets, early;
-	double crowding; /* 0 without a pair of versions */
-	uint32_t best_bet_count, sets_ahead;
-	uint8_t early_for; /* EARLY_ bits: sooner/blend.h */
-};
-
-/* What blend expects of a test from past results alone, the facts behind it, and the outcome. */
-struct outlook {
-	double chance;	 /* that a failure in the next cycle is this test's; sums to 1 */
-	double patience; /* 1, or more for a test that has been left out of recent cycles */
-	double seconds;	 /* its recent duration, else the input's estimate */
-	uint32_t runs, failures;
-	uint32_t passes_since_failure; /* all its runs if it never failed */
-	uint32_t cycles_missed;	       /* since its last run */
-	struct blend_terms terms;
-};
-
 /* Arrays of test_count. */
 struct rank_output {
 	uint32_t *order;
-	double *score;			/* by test: what the strategy sorted by, or NAN */
-	bool *wanted;			/* by test: false if the setting select leaves it out */
-	const struct outlook *outlooks; /* by test; NULL unless the order is blend's */
-	const void *choices;		/* an agent's note of what it did, to learn from later */
+	double *score; /* by test: what the strategy sorted by, or NAN */
+	bool *wanted;  /* by test: false if the setting select leaves it out */
+	/* How the scores came about, in a form that only their author knows. Both may be NULL. */
+	const struct strategy *details_author;
+	const void *details;
+	const void *choices; /* an agent's note of what it did, to learn from later */
 };
 
 struct strategy {
@@ -86,6 +69,7 @@ struct strategy {
 	bool uses_kernel;
 	const char *const *settings; /* keys that change its order; ends with NULL; may be NULL */
 	const struct strategy_ops *ops;
+	const struct step_ops *step; /* NULL if a step shows the bare score */
 };
 
 extern const struct strategy *const strategy_table[];
@@ -101,6 +85,34 @@ unsigned strategy_needs(const struct strategy *strategy, const struct settings *
 int strategy_rank(struct rank_output *out, const struct strategy *strategy,
 		  const struct rank_input *in, const struct history *past, struct arena *arena,
 		  struct progress *progress, struct error *err);
+
+/* One pick of a finished order, as its strategy describes it. */
+struct step_query {
+	const struct rank_input *input;
+	const struct history *past;
+	const uint32_t *order;
+	const double *score;	 /* by test */
+	const bool *is_measured; /* by test: whether its coverage is known */
+	size_t position, row_count;
+};
+
+struct step_row {
+	uint32_t test;
+	const char *working; /* such as "(1 + 0) / (1 + 0 + 3) = 0.25" */
+};
+
+struct step {
+	size_t position; /* from 0 */
+	/* The test that is picked, then the best of those that wait, as they stand at this step. */
+	struct step_row *rows;
+	size_t row_count;
+	const char *facts;  /* what goes into the formula for the picked test; may be "" */
+	const char *reason; /* why it is picked, in a sentence or two */
+};
+
+/* The query asks for at least one row, and no more than are left. The result lives in the arena. */
+struct step strategy_step(const struct strategy *strategy, const struct step_query *query,
+			  struct arena *arena);
 
 /* A strategy with what it has learnt so far. It takes a history one cycle at a time. */
 struct ranker;

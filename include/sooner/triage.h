@@ -2,7 +2,7 @@
 #ifndef SOONER_TRIAGE_H
 #define SOONER_TRIAGE_H
 
-#include "sooner/rules.h"
+#include "sooner/ranking.h"
 
 struct test_selection {
 	const uint32_t *tests; /* in ranked order */

@@ -10,13 +10,8 @@
  */
 int tui_explore(const struct workspace_options *options, const char *range, struct error *err);
 
-struct tui_course {
-	struct lesson_shelf shelf;
-	const struct lesson_plan *first; /* on the shelf, to start at once; or NULL */
-};
-
 /* The same, starting on the Learn view with those lessons. */
-int tui_learn(const struct workspace_options *options, const struct tui_course *course,
+int tui_learn(const struct workspace_options *options, const struct lesson_request *course,
 	      struct error *err);
 /* lesson_fill, with the keys that the settings give and a check of what it names. No terminal. */
 int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,

@@ -274,24 +274,38 @@ void process_release(struct process *process)
 	*process = (struct process){ 0 };
 }
 
+static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
+static struct sigaction earlier_actions[COUNT_OF(ending_signals)];
 static _Atomic(struct progress *) signalled_progress;
+static atomic_int fatal_signal;
 
 static void cancel(int number)
 {
-	(void)number;
 	atomic_store(&atomic_load(&signalled_progress)->cancelled, true);
+	if (number != SIGINT)
+		fatal_signal = number;
 }
 
 void process_cancel_on_signals(struct progress *progress)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
-	struct sigaction action = { .sa_handler = cancel, .sa_flags = SA_RESTART }, before;
+	struct sigaction action = { .sa_handler = cancel, .sa_flags = SA_RESTART };
 
 	atomic_store(&signalled_progress, progress);
-	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+	for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
+		sigaction(ending_signals[i], NULL, &earlier_actions[i]);
 		/* nohup(1) ignores the hang-up on purpose. */
-		sigaction(numbers[i], NULL, &before);
-		if (numbers[i] != SIGHUP || before.sa_handler != SIG_IGN)
-			sigaction(numbers[i], &action, NULL);
+		if (ending_signals[i] != SIGHUP || earlier_actions[i].sa_handler != SIG_IGN)
+			sigaction(ending_signals[i], &action, NULL);
 	}
+}
+
+void process_restore_signals(void)
+{
+	for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
+		sigaction(ending_signals[i], &earlier_actions[i], NULL);
+
+	int number = atomic_exchange(&fatal_signal, 0);
+
+	if (number)
+		kill(getpid(), number);
 }

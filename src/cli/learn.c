@@ -23,7 +23,7 @@ static bool is_named(const struct lesson_plan *plan, size_t number, const char *
 	       strcmp(plan->name + strspn(plan->name, "0123456789-"), word) == 0;
 }
 
-static int find_course(struct tui_course *out, struct call *call, struct error *err)
+static int find_course(struct lesson_request *out, struct call *call, struct error *err)
 {
 	const char *word = call->operands.count ? call->operands.items[0] : NULL;
 	struct lesson_shelf *shelf = &out->shelf;
@@ -86,7 +86,7 @@ static size_t print_lesson(const struct lesson_plan *plan)
 	return false_pages;
 }
 
-static int print_course(struct call *call, const struct tui_course *course,
+static int print_course(struct call *call, const struct lesson_request *course,
 			const struct workspace_options *demo, struct error *err)
 {
 	struct lesson_shelf shelf =
@@ -114,7 +114,7 @@ static int print_course(struct call *call, const struct tui_course *course,
 static int run_learn(struct call *call, struct error *err)
 {
 	struct workspace_options options = call->workspace_options;
-	struct tui_course course = { 0 };
+	struct lesson_request course = { 0 };
 	struct demo demo;
 
 	if (options.database)

@@ -3,6 +3,8 @@
 
 #include "results.h"
 
+#include "sooner/rules.h"
+
 #include <math.h>
 #include <string.h>
 #include <time.h>

@@ -3,8 +3,6 @@
 
 #include "load.h"
 
-#include "sooner/rules.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -163,26 +161,4 @@ int load_clues(struct load *load, struct error *err)
 	clues->edited = find_edited(load, bodies);
 	pair->clues = clues;
 	return 0;
-}
-
-const struct evidence *evidence_of(const struct weighing *weighing, struct arena *arena)
-{
-	const struct pair *pair = weighing->pair;
-	struct rulings rulings = rulings_of(pair, &weighing->settings, arena);
-	struct evidence *evidence = arena_array(arena, 1, sizeof *evidence);
-	uint8_t *early = arena_array(arena, pair->suite.count, sizeof *early);
-	uint8_t *pinning = arena_array(arena, pair->suite.count, sizeof *pinning);
-
-	for (size_t test = 0; test < pair->suite.count; test++) {
-		enum ruling ruling = rulings.by_test[test];
-
-		early[test] = (pair->suite.flags[test] & TEST_NEW ? EARLY_NEW : 0) |
-			      (pair->clues->edited[test] ? EARLY_EDITED : 0) |
-			      (ruling == RULING_RAISED ? EARLY_RAISED : 0);
-		pinning[test] = ruling == RULING_ALWAYS	 ? PINNED_FIRST
-				: ruling == RULING_NEVER ? PINNED_LAST
-							 : PINNED_NOT;
-	}
-	*evidence = (struct evidence){ pair->clues, weighing->weights.edit_size, early, pinning };
-	return evidence;
 }

@@ -2,8 +2,8 @@
 #ifndef SOONER_PAIR_LOAD_H
 #define SOONER_PAIR_LOAD_H
 
-#include "sooner/blend.h"
-#include "sooner/workspace.h"
+#include "sooner/change_features.h"
+#include "sooner/pair.h"
 
 /* A larger file is not compared, and counts among a pair's other files. */
 enum { SOURCE_LIMIT_BYTES = 8 << 20 };
@@ -71,7 +71,6 @@ int load_test_bodies(struct test_body *bodies, struct load *load, struct error *
 /* Fills in the clues' words, edit_words, word_tests, centrality and word_count. */
 int load_shared_words(struct clues *clues, struct load *load, const struct test_body *bodies,
 		      struct error *err);
-const struct evidence *evidence_of(const struct weighing *weighing, struct arena *arena);
 
 /* Lists the files of the older side, once. */
 int load_old_files(struct load *load, struct error *err);
@@ -81,8 +80,6 @@ int load_old_source(struct source_file *out, struct load *load, const char *path
 /* Outlines files of the older side, through the cache. One that is no source gets no units. */
 int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
 		  enum granularity granularity, struct error *err);
-/* The index of a path among the pair's coverage files, or NO_INDEX. */
-uint32_t coverage_index(const struct pair *pair, const char *path);
 bool recording_has(const struct recording *recording, const char *path);
 
 /* Gathers the tests that ran some lines of one file, for many targets in one pass. */
@@ -118,9 +115,5 @@ int change_read(struct file_change *out, struct repo *repo, const struct changed
 /* out->path is NULL for a link, a submodule, and a binary or huge file. */
 int source_read(struct source_file *out, struct repo *repo, const struct file_ref *file,
 		struct arena *arena, struct error *err);
-
-/* The nearest commit with coverage from start back. *distance is NO_INDEX if there is none. */
-int nearest_covered(struct version *out, uint32_t *distance, struct repo *repo,
-		    const struct catalog *catalog, const char *start, struct error *err);
 
 #endif

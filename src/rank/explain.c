@@ -2,9 +2,6 @@
 
 #include "sooner/explain.h"
 
-#include "sooner/blend.h"
-#include "sooner/rules.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

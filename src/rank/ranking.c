@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "pair/load.h"
+#include "sooner/ranking.h"
 
 enum pair_depth pair_depth_for(const struct strategy *strategy, const struct settings *settings)
 {
@@ -14,28 +14,6 @@ const char *pair_lacks(const struct pair *pair, const struct strategy *strategy)
 	if (strategy->needs & NEEDS_HISTORY && pair->past.cycle_count == 0)
 		return "needs past results";
 	return NULL;
-}
-
-const struct weighing *weighing_of(const struct pair *pair, const struct settings *settings,
-				   struct arena *arena)
-{
-	struct weighing *weighing = arena_array(arena, 1, sizeof *weighing);
-	double *diversity = arena_array(arena, pair->suite.count, sizeof *diversity);
-
-	weighing->pair = pair;
-	weighing->settings = *settings;
-	weighing->weights = churn_weigh(pair->churn, &settings->kernel, arena);
-	for (size_t unit = 0; unit < pair->churn->unit_count; unit++) {
-		const uint32_t *tests = incidence_row(&pair->unit_tests, unit);
-
-		if (pair->churn->units[unit].status == UNIT_CHANGED)
-			for (size_t i = 0; i < incidence_size(&pair->unit_tests, unit); i++)
-				diversity[tests[i]] += weighing->weights.unit_diversity[unit];
-	}
-	weighing->counts = pair->counts;
-	weighing->counts.diversity = diversity;
-	weighing->evidence = evidence_of(weighing, arena);
-	return weighing;
 }
 
 int ranking_of(struct ranking *out, const struct weighing *weighing,
@@ -65,6 +43,6 @@ int ranking_of(struct ranking *out, const struct weighing *weighing,
 	out->order = ranked.order;
 	out->score = ranked.score;
 	out->wanted = ranked.wanted;
-	out->outlooks = ranked.outlooks;
+	out->outlooks = blend_outlooks(&ranked);
 	return 0;
 }

@@ -16,6 +16,14 @@ struct piece {
 	uint32_t word;
 };
 
+/* How the search stood just before it filled one position of the order. */
+struct greedy_snapshot {
+	size_t position;
+	const struct incidence *units;
+	double *gain; /* by test */
+	size_t round, covered_count;
+};
+
 struct greedy {
 	const struct incidence *units;
 	VEC(struct piece) pieces;
@@ -28,7 +36,8 @@ struct greedy {
 	uint32_t *levels, *next_on_level; /* by gain, a list of tests */
 	uint64_t *on_level;
 	struct rank_output *out;
-	size_t placed;
+	size_t placed, round;
+	struct greedy_snapshot *snapshot; /* NULL unless a step is being described */
 };
 
 static bool are_twins(const struct incidence *units, uint32_t a, uint32_t b)
@@ -104,6 +113,17 @@ static void put_on_level(struct greedy *greedy, uint32_t test, size_t gain)
 	greedy->levels[gain] = test;
 }
 
+static void take_snapshot(const struct greedy *greedy)
+{
+	struct greedy_snapshot *snapshot = greedy->snapshot;
+
+	for (uint32_t test = 0; test < greedy->units->row_count; test++)
+		snapshot->gain[test] = (double)count_gain(greedy, test);
+	snapshot->round = greedy->round;
+	snapshot->covered_count =
+		bits_count(greedy->covered, bits_words(greedy->units->column_count));
+}
+
 /* Places the test if it still has the level's gain, which no test exceeds. */
 static void try_test(struct greedy *greedy, uint32_t test, size_t level)
 {
@@ -114,6 +134,8 @@ static void try_test(struct greedy *greedy, uint32_t test, size_t level)
 	} else if (gain < level) {
 		put_on_level(greedy, test, gain);
 	} else {
+		if (greedy->snapshot && greedy->snapshot->position == greedy->placed)
+			take_snapshot(greedy);
 		greedy->out->order[greedy->placed++] = test;
 		greedy->out->score[test] = (double)gain;
 		cover(greedy, test);
@@ -145,6 +167,7 @@ static void play_round(struct greedy *greedy)
 {
 	size_t top = 0;
 
+	greedy->round++;
 	memset(greedy->covered, 0,
 	       bits_words(greedy->units->column_count) * sizeof *greedy->covered);
 	for (size_t i = 0; i < greedy->candidate_count; i++) {
@@ -158,12 +181,14 @@ static void play_round(struct greedy *greedy)
 }
 
 /* Moves the tests that cover any of the units to the front. The others keep their order. */
-static void reorder_greedily(struct rank_output *out, size_t count, const struct incidence *units)
+static void reorder_greedily(struct rank_output *out, size_t count, const struct incidence *units,
+			     struct greedy_snapshot *snapshot)
 {
 	struct arena scratch = { 0 };
 	struct greedy greedy = {
 		.units = units,
 		.out = out,
+		.snapshot = snapshot,
 		.first_piece = arena_array(&scratch, count + 1, sizeof *greedy.first_piece),
 		.next_twin = arena_array(&scratch, count, sizeof *greedy.next_twin),
 		.candidates = arena_array(&scratch, count, sizeof *greedy.candidates),
@@ -179,7 +204,7 @@ static void reorder_greedily(struct rank_output *out, size_t count, const struct
 		greedy.levels[gain] = NO_INDEX;
 	pack_units(&greedy);
 	find_candidates(&greedy);
-	while (greedy.candidate_count)
+	while (greedy.candidate_count && (!snapshot || greedy.placed <= snapshot->position))
 		play_round(&greedy);
 	for (size_t i = 0; i < count; i++) {
 		if (!incidence_size(units, before[i]))
@@ -196,7 +221,7 @@ static void rank_additional(struct rank_output *out, struct ranker *ranker,
 	(void)arena;
 	rank_as_ties(out, in->test_count);
 	if (in->counts && in->counts->all_units.row_count)
-		reorder_greedily(out, in->test_count, &in->counts->all_units);
+		reorder_greedily(out, in->test_count, &in->counts->all_units, NULL);
 }
 
 static void rank_additional_churn(struct rank_output *out, struct ranker *ranker,
@@ -204,7 +229,57 @@ static void rank_additional_churn(struct rank_output *out, struct ranker *ranker
 {
 	rank_combined(out, ranker, in, arena);
 	if (in->counts && in->counts->churned_units.row_count)
-		reorder_greedily(out, in->test_count, &in->counts->churned_units);
+		reorder_greedily(out, in->test_count, &in->counts->churned_units, NULL);
+}
+
+/* Runs the search again up to the step, whose scores are the gains at that moment. */
+static void rescore(struct step_state *step, const struct incidence *units)
+{
+	size_t count = step->query->input->test_count;
+	struct greedy_snapshot *snapshot = arena_array(step->arena, 1, sizeof *snapshot);
+	struct rank_output again = {
+		.order = arena_copy(step->arena, step->query->order, count, sizeof *again.order),
+		.score = arena_array(step->arena, count, sizeof *again.score),
+	};
+
+	snapshot->position = step->query->position;
+	snapshot->units = units;
+	step->score = snapshot->gain = arena_array(step->arena, count, sizeof *snapshot->gain);
+	step->model = snapshot;
+	reorder_greedily(&again, count, units, snapshot);
+}
+
+static void rescore_over_all(struct step_state *step)
+{
+	rescore(step, &step->query->input->counts->all_units);
+}
+
+static void rescore_over_churn(struct step_state *step)
+{
+	rescore(step, &step->query->input->counts->churned_units);
+}
+
+static void write_gain(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	const struct greedy_snapshot *snapshot = step->model;
+	size_t size = incidence_size(snapshot->units, test);
+
+	buffer_printf(out, "%zu - %zu already covered", size, size - (size_t)step->score[test]);
+}
+
+static void write_round(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	const struct greedy_snapshot *snapshot = step->model;
+
+	if (!incidence_size(snapshot->units, test))
+		buffer_puts(out, "No test that is left covers any such unit.");
+	else if (snapshot->round > 1 && !snapshot->covered_count)
+		buffer_printf(out, "No test could add a unit, so round %zu starts from nothing.",
+			      snapshot->round);
+	else
+		buffer_printf(out, "The earlier picks of round %zu cover %zu unit%s.",
+			      snapshot->round, snapshot->covered_count,
+			      plural(snapshot->covered_count));
 }
 
 const struct strategy strategy_additional = {
@@ -213,6 +288,9 @@ const struct strategy strategy_additional = {
 	.formula = "units that no earlier test covers; start again when no test adds any",
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &(const struct strategy_ops){ .rank = rank_additional },
+	.step = &(const struct step_ops){ .rescore = rescore_over_all,
+					  .working = write_gain,
+					  .facts = write_round },
 };
 
 const struct strategy strategy_additional_churn = {
@@ -221,4 +299,7 @@ const struct strategy strategy_additional_churn = {
 	.formula = "changed and deleted units that no earlier test covers; then as combined",
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &(const struct strategy_ops){ .rank = rank_additional_churn },
+	.step = &(const struct step_ops){ .rescore = rescore_over_churn,
+					  .working = write_gain,
+					  .facts = write_round },
 };

@@ -62,6 +62,19 @@ static void rank_recent(struct rank_output *out, struct ranker *ranker, const st
 	order_by_score(out->order, out->score, NULL, in->test_count);
 }
 
+static void write_fastest(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	buffer_printf(out, "1 / %.4g s", step->query->input->seconds[test]);
+}
+
+static void write_recent(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	if (step->score[test] > 0)
+		buffer_printf(out, "1 / %.0f", 1 / step->score[test]);
+	else
+		buffer_puts(out, "never failed");
+}
+
 const struct strategy strategy_given = {
 	.name = "given",
 	.summary = "the suite's own order",
@@ -83,6 +96,7 @@ const struct strategy strategy_fastest = {
 	.summary = "shortest first",
 	.formula = "1 / estimated duration",
 	.ops = &(const struct strategy_ops){ .rank = rank_fastest },
+	.step = &(const struct step_ops){ .working = write_fastest },
 };
 
 const struct strategy strategy_recent = {
@@ -91,4 +105,5 @@ const struct strategy strategy_recent = {
 	.formula = "1 / cycles since the last failure",
 	.needs = NEEDS_HISTORY,
 	.ops = &(const struct strategy_ops){ .rank = rank_recent },
+	.step = &(const struct step_ops){ .working = write_recent, .facts = step_write_runs },
 };

@@ -41,8 +41,14 @@ static const struct outlook *score_tests(double *score, const struct ranker *ran
 static void rank_blend(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
 		       struct arena *arena)
 {
-	out->outlooks = score_tests(out->score, ranker, in, arena);
+	out->details_author = &strategy_blend;
+	out->details = score_tests(out->score, ranker, in, arena);
 	order_by_score(out->order, out->score, NULL, in->test_count);
+}
+
+const struct outlook *blend_outlooks(const struct rank_output *ranked)
+{
+	return ranked->details_author == &strategy_blend ? ranked->details : NULL;
 }
 
 static void begin_blend(struct batch *batch, const struct ranker *ranker)

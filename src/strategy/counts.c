@@ -4,6 +4,10 @@
 
 #include "ops.h"
 
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
 /* c + d, or the diversities + d for a strategy that uses the kernel. */
 static double churned(const struct ranker *ranker, const struct unit_counts *counts, size_t test)
 {
@@ -65,6 +69,75 @@ void rank_combined(struct rank_output *out, struct ranker *ranker, const struct 
 	order_by_score(out->order, out->score, second, in->test_count);
 }
 
+static const char *const count_names[] = { "c", "diversity", "d", "u" };
+
+/* NAN if the word is none of count_names. */
+static double count_named(const struct step_state *step, uint32_t test, const char *word,
+			  size_t length)
+{
+	const struct unit_counts *counts = step->query->input->counts;
+	double values[] = { counts->changed[test], counts->diversity[test], counts->deleted[test],
+			    counts->unchanged[test] };
+
+	for (size_t i = 0; i < COUNT_OF(count_names); i++)
+		if (strlen(count_names[i]) == length && strncmp(count_names[i], word, length) == 0)
+			return values[i];
+	return NAN;
+}
+
+/* The score stands after the formula's first part: "c + d, then u" gives "1 + 0 = 1, then 5". */
+static void write_working(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	const char *formula = step->strategy->formula;
+	const char *end = formula + strcspn(formula, ",");
+
+	for (const char *at = formula;;) {
+		size_t length = 0;
+
+		if (at == end) {
+			buffer_puts(out, " = ");
+			step_put_number(out, step->score[test]);
+		}
+		if (!*at)
+			return;
+		while (isalpha((unsigned char)at[length]))
+			length++;
+
+		double count = count_named(step, test, at, length);
+
+		length = MAX(length, 1);
+		if (isnan(count))
+			buffer_add(out, at, length);
+		else
+			step_put_number(out, count);
+		at += length;
+	}
+}
+
+static void write_facts(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	const struct unit_counts *counts = step->query->input->counts;
+
+	if (!step->query->is_measured[test]) {
+		buffer_puts(out, "Its coverage is unknown, so each count is taken as 0.");
+		return;
+	}
+	buffer_printf(out, "It covers c = %u changed", counts->changed[test]);
+	if (step->strategy->uses_kernel)
+		buffer_printf(out, " (diversity %.4g)", counts->diversity[test]);
+	buffer_printf(out, ", d = %u deleted and u = %u unchanged units.", counts->deleted[test],
+		      counts->unchanged[test]);
+}
+
+static const struct step_ops counts_step = { .working = write_working,
+					     .facts = write_facts,
+					     .working_has_result = true },
+			     combined_step = { .working = write_working,
+					       .facts = write_facts,
+					       .working_has_result = true,
+					       .tie_break =
+						       "the higher u, then the suite's order" };
+
 static const struct strategy_ops total_ops = { .rank = rank_total },
 				 churn_ops = { .rank = rank_churn },
 				 unchanged_ops = { .rank = rank_unchanged },
@@ -76,6 +149,7 @@ const struct strategy strategy_total = {
 	.formula = "c + d + u",
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &total_ops,
+	.step = &counts_step,
 };
 
 const struct strategy strategy_churn = {
@@ -84,6 +158,7 @@ const struct strategy strategy_churn = {
 	.formula = "(c + d) / (c + d + u)",
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &churn_ops,
+	.step = &counts_step,
 };
 
 const struct strategy strategy_unchanged = {
@@ -92,6 +167,7 @@ const struct strategy strategy_unchanged = {
 	.formula = "u / (c + d + u)",
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &unchanged_ops,
+	.step = &counts_step,
 };
 
 const struct strategy strategy_combined = {
@@ -100,6 +176,7 @@ const struct strategy strategy_combined = {
 	.formula = "c + d, then u",
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &combined_ops,
+	.step = &combined_step,
 };
 
 const struct strategy strategy_churn_tk = {
@@ -109,6 +186,7 @@ const struct strategy strategy_churn_tk = {
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.uses_kernel = true,
 	.ops = &churn_ops,
+	.step = &counts_step,
 };
 
 const struct strategy strategy_unchanged_tk = {
@@ -118,6 +196,7 @@ const struct strategy strategy_unchanged_tk = {
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.uses_kernel = true,
 	.ops = &unchanged_ops,
+	.step = &counts_step,
 };
 
 const struct strategy strategy_combined_tk = {
@@ -127,4 +206,5 @@ const struct strategy strategy_combined_tk = {
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.uses_kernel = true,
 	.ops = &combined_ops,
+	.step = &combined_step,
 };

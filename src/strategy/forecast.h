@@ -4,6 +4,8 @@
 
 #include "tracker.h"
 
+#include "sooner/blend.h"
+
 struct forecast;
 
 /* Reads the tracker for as long as it lives. */

@@ -61,6 +61,35 @@ struct strategy_ops {
 	void (*react)(struct batch *batch, const struct ranker *ranker, uint32_t test, bool failed);
 };
 
+/* What a strategy has at hand while it describes one step. */
+struct step_state {
+	const struct strategy *strategy;
+	const struct step_query *query;
+	const struct ranker *ranker; /* has learnt the past, if the strategy needs it */
+	const double *score;	     /* by test, at this step */
+	const void *model;	     /* the strategy's own */
+	struct arena *arena;
+};
+
+/* All are optional. */
+struct step_ops {
+	/* Replaces the scores, where they depend on the tests that were picked before. */
+	void (*rescore)(struct step_state *step);
+	/* The formula with the test's numbers in it, such as "1 / 0.25 s". */
+	void (*working)(struct buffer *out, const struct step_state *step, uint32_t test);
+	/* A sentence on where those numbers come from. */
+	void (*facts)(struct buffer *out, const struct step_state *step, uint32_t test);
+	const char *tie_break;	 /* what parts equal scores, where it is not the suite's order */
+	bool working_has_result; /* otherwise " = SCORE" is added to it */
+};
+
+/* A step lists no more of a test's runs than this. */
+enum { STEP_SHOWN_RUNS = 8 };
+
+void step_put_number(struct buffer *out, double number);
+/* The facts of a strategy that reads verdicts: the test's last runs. */
+void step_write_runs(struct buffer *out, const struct step_state *step, uint32_t test);
+
 /* Learns every cycle of past. */
 int ranker_study(struct ranker *ranker, const struct history *past, struct progress *progress,
 		 struct error *err);

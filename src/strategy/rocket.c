@@ -92,35 +92,87 @@ static void rank_rocket(struct rank_output *out, struct ranker *ranker, const st
 	order_with_durations(out, in, arena);
 }
 
+/* Such as "0.7(+1) + 0.2(-1) + 0.1(-1-1+1)". A long tail is shown as its sum. */
+static void write_sum(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	const struct run_window *windows = step->ranker->model;
+	const struct track *track = track_of(step->ranker, step->query->input, test);
+	size_t length = (size_t)step->ranker->settings.rocket.window;
+	size_t runs = length ? MIN(track->runs, length) : track->runs;
+	int newest = sign_of(track->verdicts & 1), second = sign_of(track->verdicts & 2);
+
+	if (!runs) {
+		buffer_puts(out, "no runs");
+		return;
+	}
+	buffer_printf(out, "%g(%+d)", NEWEST_WEIGHT / 10.0, newest);
+	if (runs > 1)
+		buffer_printf(out, " + %g(%+d)", SECOND_WEIGHT / 10.0, second);
+	if (runs <= 2)
+		return;
+	buffer_printf(out, " + %g(", OLDER_WEIGHT / 10.0);
+	if (runs > STEP_SHOWN_RUNS)
+		buffer_printf(out, "%+ld",
+			      (long)windows[step->query->input->history_test[test]].balance -
+				      newest - second);
+	for (size_t i = 2; runs <= STEP_SHOWN_RUNS && i < runs; i++)
+		buffer_printf(out, "%+d", sign_of(track->verdicts >> i & 1));
+	buffer_putc(out, ')');
+}
+
+struct running_average {
+	double now, before; /* after and before the test's last run */
+};
+
 static void *start_averages(struct ranker *ranker)
 {
-	return arena_array(&ranker->arena, ranker->tracker.test_count, sizeof(double));
+	return arena_array(&ranker->arena, ranker->tracker.test_count,
+			   sizeof(struct running_average));
 }
 
 static void move_averages(struct ranker *ranker, const struct lesson *lesson)
 {
-	double alpha = ranker->settings.rocket.alpha, *average = ranker->model;
+	struct running_average *averages = ranker->model;
+	double alpha = ranker->settings.rocket.alpha;
 
 	for (size_t i = 0; i < lesson->count; i++) {
 		const struct test_run *run = &lesson->runs[i];
+		struct running_average *average = &averages[run->test];
 
-		if (run->verdict != VERDICT_SKIP)
-			average[run->test] = alpha * sign_of(run->verdict == VERDICT_FAIL) +
-					     (1 - alpha) * average[run->test];
+		if (run->verdict == VERDICT_SKIP)
+			continue;
+		average->before = average->now;
+		average->now = alpha * sign_of(run->verdict == VERDICT_FAIL) +
+			       (1 - alpha) * average->before;
 	}
 }
 
 static void rank_rocket_ema(struct rank_output *out, struct ranker *ranker,
 			    const struct rank_input *in, struct arena *arena)
 {
-	const double *average = ranker->model;
+	const struct running_average *averages = ranker->model;
 
 	for (size_t test = 0; test < in->test_count; test++) {
 		if (track_of(ranker, in, test)->runs)
-			out->score[test] = average[in->history_test[test]];
+			out->score[test] = averages[in->history_test[test]].now;
 	}
 	order_with_durations(out, in, arena);
 }
+
+static void write_average(struct buffer *out, const struct step_state *step, uint32_t test)
+{
+	const struct running_average *averages = step->ranker->model;
+	const struct track *track = track_of(step->ranker, step->query->input, test);
+	double alpha = step->ranker->settings.rocket.alpha;
+
+	if (track->runs)
+		buffer_printf(out, "%g(%+d) + %g(%.4g)", alpha, sign_of(track->verdicts & 1),
+			      1 - alpha, averages[step->query->input->history_test[test]].before);
+	else
+		buffer_puts(out, "no runs");
+}
+
+static const char by_time[] = "the shorter time, then the suite's order";
 
 const struct strategy strategy_rocket = {
 	.name = "rocket",
@@ -132,6 +184,9 @@ const struct strategy strategy_rocket = {
 					     .release = release_windows,
 					     .learn = slide_windows,
 					     .rank = rank_rocket },
+	.step = &(const struct step_ops){ .working = write_sum,
+					  .facts = step_write_runs,
+					  .tie_break = by_time },
 };
 
 const struct strategy strategy_rocket_ema = {
@@ -143,4 +198,7 @@ const struct strategy strategy_rocket_ema = {
 	.ops = &(const struct strategy_ops){ .start = start_averages,
 					     .learn = move_averages,
 					     .rank = rank_rocket_ema },
+	.step = &(const struct step_ops){ .working = write_average,
+					  .facts = step_write_runs,
+					  .tie_break = by_time },
 };

@@ -1,7 +1,5 @@
 #include "config.h"
 
-#include "pair/load.h"
-
 #include "sooner/triage.h"
 
 #include <stdlib.h>

@@ -1,8 +1,6 @@
 /* Ranks again for past failing cycles, knowing only what was known before each. */
 #include "config.h"
 
-#include "pair/load.h"
-
 #include "sooner/confidence.h"
 #include "sooner/replay.h"
 
@@ -87,28 +85,15 @@ static void keep(struct attempt *attempt, const struct history *history, const s
 }
 
 /* The default range, as it was before anything was recorded at the commit. */
-static int range_up_to(struct range *out, struct rehearsal *rehearsal, const char *commit,
+static int range_up_to(struct range *out, struct workspace *workspace, const char *commit,
 		       struct error *err)
 {
-	struct version parent;
-	struct catalog catalog;
-	struct store *store;
 	struct repo *repo;
-	uint32_t distance;
 
-	if (workspace_repo(&repo, rehearsal->workspace, err) < 0 ||
-	    repo_resolve(&out->to, repo, commit, err) < 0 ||
-	    repo_resolve(&parent, repo, arena_format(&rehearsal->scratch, "%s~1", commit), err) <
-		    0 ||
-	    workspace_store(&store, rehearsal->workspace, STORE_READ, err) < 0 ||
-	    store_read_begin(&catalog, store, &rehearsal->scratch, err) < 0)
+	if (workspace_repo(&repo, workspace, err) < 0 ||
+	    repo_resolve(&out->to, repo, commit, err) < 0)
 		return -1;
-	store_read_end(store);
-	if (nearest_covered(&out->from, &distance, repo, &catalog, parent.id, err) < 0)
-		return -1;
-	if (distance == NO_INDEX && repo_latest_tag(&out->from, repo, parent.id, err) < 0)
-		out->from = parent;
-	return 0;
+	return workspace_default_base(&out->from, workspace, out->to.id, true, err);
 }
 
 /* Leaves the attempt alone if the clone lacks the commit or its parent. */
@@ -121,7 +106,7 @@ static int rank_with_change(struct attempt *attempt, struct rehearsal *rehearsal
 	struct range range;
 	struct pair *pair;
 
-	if (!commit || range_up_to(&range, rehearsal, commit, err) < 0)
+	if (!commit || range_up_to(&range, rehearsal->workspace, commit, err) < 0)
 		return 0;
 	attempt->has_change = true;
 	if (step(rehearsal, 1, err) < 0 ||

@@ -88,7 +88,7 @@ static void app_init(struct app *app)
 	app->view = view_table[0];
 	app->pairs = pairs_new();
 	app->boards = boards_new();
-	for (size_t i = 0; i < MOST_VIEWS; i++) {
+	for (size_t i = 0; i < VIEW_COUNT; i++) {
 		app->slots[i].state = arena_array(&app->arena, 1, view_table[i]->state_size);
 		app->slots[i].focus = view_table[i]->first_focus;
 	}
@@ -100,7 +100,7 @@ static void app_release(struct app *app)
 	app->worker = NULL;
 	popup_close(app);
 	prompt_close(app);
-	for (size_t i = 0; i < MOST_VIEWS; i++)
+	for (size_t i = 0; i < VIEW_COUNT; i++)
 		if (view_table[i]->release)
 			view_table[i]->release(app);
 	board_free(app->board);
@@ -114,7 +114,7 @@ static void app_release(struct app *app)
 }
 
 static int explore(const struct workspace_options *options, const char *range,
-		   const struct tui_course *course, struct error *err)
+		   const struct lesson_request *course, struct error *err)
 {
 	struct app app = { .course = course };
 
@@ -140,7 +140,7 @@ int tui_explore(const struct workspace_options *options, const char *range, stru
 	return explore(options, range, NULL, err);
 }
 
-int tui_learn(const struct workspace_options *options, const struct tui_course *course,
+int tui_learn(const struct workspace_options *options, const struct lesson_request *course,
 	      struct error *err)
 {
 	return explore(options, NULL, course, err);

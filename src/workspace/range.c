@@ -1,7 +1,8 @@
 #include "config.h"
 
-#include "load.h"
+#include "sooner/workspace.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,16 +41,30 @@ static int read_catalog(struct catalog *out, struct workspace *workspace, struct
 	return 0;
 }
 
-static int default_from(struct version *out, struct workspace *workspace, struct repo *repo,
-			const char *head, struct error *err)
+int workspace_default_base(struct version *out, struct workspace *workspace, const char *commit,
+			   bool only_before, struct error *err)
 {
+	char parent_name[ID_SIZE + 2];
 	struct arena arena = { 0 };
 	struct catalog catalog;
+	struct version parent;
+	struct repo *repo;
 	uint32_t distance = NO_INDEX;
+
+	if (workspace_repo(&repo, workspace, err) < 0)
+		return -1;
+	snprintf(parent_name, sizeof parent_name, "%s~1", only_before ? commit : "HEAD");
+
+	bool has_parent = repo_resolve(&parent, repo, parent_name, err) == 0;
+
+	if (only_before && !has_parent)
+		return -1;
+
+	const char *start = only_before ? parent.id : commit;
 	int rc = read_catalog(&catalog, workspace, &arena, err);
 
 	if (rc == 0)
-		rc = nearest_covered(out, &distance, repo, &catalog, head, err);
+		rc = nearest_covered(out, &distance, repo, &catalog, start, err);
 	arena_release(&arena);
 	if (rc < 0)
 		return -1;
@@ -57,12 +72,14 @@ static int default_from(struct version *out, struct workspace *workspace, struct
 		repo_name_by_tag(out, repo);
 		return 0;
 	}
-	if (repo_latest_tag(out, repo, head, err) == 0)
+	if (repo_latest_tag(out, repo, start, err) == 0)
 		return 0;
 	if (err->kind != ERR_MISSING)
 		return -1;
-	return repo_resolve(out, repo, "HEAD~1", err) == 0 ? 0
-							   : repo_resolve(out, repo, "HEAD", err);
+	if (!has_parent)
+		return repo_resolve(out, repo, "HEAD", err);
+	*out = parent;
+	return 0;
 }
 
 /* As in git, an empty side is HEAD. */
@@ -102,7 +119,7 @@ int workspace_range(struct range *out, struct workspace *workspace, const char *
 	if (repo_work_version(&out->to, repo, err) < 0)
 		return -1;
 	return text ? repo_resolve(&out->from, repo, text, err)
-		    : default_from(&out->from, workspace, repo, out->to.id, err);
+		    : workspace_default_base(&out->from, workspace, out->to.id, false, err);
 }
 
 int workspace_differs(bool *out, struct workspace *workspace, const struct range *range,

@@ -1,6 +1,7 @@
 /* The strategies that learn from past cycles. */
 #include "made_history.h"
 
+#include "sooner/blend.h"
 #include "strategy/network.h"
 #include "strategy/retecs.h"
 
@@ -253,11 +254,11 @@ TEST(blend_runs_new_and_just_failed_tests_first)
 
 	assert_string_equal(digits(out.order, 5), "34201");
 	for (size_t test = 0; test < 5; test++)
-		total += out.outlooks[test].chance;
+		total += blend_outlooks(&out)[test].chance;
 	assert_close(total, 1);
-	assert_int_equal(out.outlooks[2].runs, 3);
-	assert_int_equal(out.outlooks[2].failures, 1);
-	assert_int_equal(out.outlooks[2].passes_since_failure, 2);
+	assert_int_equal(blend_outlooks(&out)[2].runs, 3);
+	assert_int_equal(blend_outlooks(&out)[2].failures, 1);
+	assert_int_equal(blend_outlooks(&out)[2].passes_since_failure, 2);
 }
 
 TEST(blend_divides_by_a_power_of_the_duration)

@@ -106,27 +106,27 @@ static void find_previous(struct app *app)
 
 static void show_compare(struct app *app)
 {
-	app_show(app, &view_compare);
+	app_show(app, view_table[VIEW_COMPARE]);
 }
 
 static void show_churn(struct app *app)
 {
-	app_show(app, &view_churn);
+	app_show(app, view_table[VIEW_CHURN]);
 }
 
 static void show_triage(struct app *app)
 {
-	app_show(app, &view_triage);
+	app_show(app, view_table[VIEW_TRIAGE]);
 }
 
 static void show_history(struct app *app)
 {
-	app_show(app, &view_history);
+	app_show(app, view_table[VIEW_HISTORY]);
 }
 
 static void show_learn(struct app *app)
 {
-	app_show(app, &view_learn);
+	app_show(app, view_table[VIEW_LEARN]);
 }
 
 static void next_pair(struct app *app)
@@ -164,7 +164,7 @@ static void next_granularity(struct app *app)
 static void show_changes(struct app *app)
 {
 	if (app->test)
-		app_jump(app, &view_churn, app->test, NO_INDEX);
+		app_jump(app, view_table[VIEW_CHURN], app->test, NO_INDEX);
 	else
 		app_say(app, "No test is selected.");
 }

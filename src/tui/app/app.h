@@ -2,7 +2,7 @@
  * What a view is made of, and what it may use. See also widgets.h, draw.h, worker.h and board.h,
  * and terminal.h for lending the terminal to another program.
  *
- * A view is one struct view, a row of view_table (views.c). It gives
+ * A view is one struct view, a row of view_table. It gives
  *  - its panes, and a layout that places them. Frames, focus, zoom, scrolling, search, the mouse,
  *    the position in each list and the glossary key then work with no more code;
  *  - its actions, which feed dispatch, the hint bar, the help screen and the setting ui.bind;
@@ -22,6 +22,8 @@
 #include "board.h"
 #include "tui/widgets/widgets.h"
 #include "worker.h"
+
+#include "sooner/lesson.h"
 
 struct action {
 	const char *name; /* unique among all views, and kept for ever: users bind keys to it */
@@ -63,7 +65,10 @@ enum {
 	CHANGED_LEAD = 128,    /* the user brought another strategy to the front */
 };
 
-enum { MOST_PANES = 8, MOST_VIEWS = 5 };
+enum { MOST_PANES = 8 };
+
+/* In the order of their digit keys. */
+enum view_id { VIEW_COMPARE, VIEW_CHURN, VIEW_TRIAGE, VIEW_HISTORY, VIEW_LEARN, VIEW_COUNT };
 
 struct view {
 	const char *name, *title;
@@ -89,9 +94,8 @@ struct view {
 	void (*release)(struct app *app);
 };
 
-extern const struct view view_compare, view_churn, view_triage, view_history, view_learn;
-/* By digit, from 1. */
-extern const struct view *const view_table[MOST_VIEWS];
+/* By enum view_id. tui/view_table.c fills it, so that no code here depends on a view. */
+extern const struct view *const view_table[VIEW_COUNT];
 
 /* A lesson, which runs over whichever view is shown. Set app->coach to start, and NULL to end. */
 struct coach {
@@ -136,7 +140,7 @@ struct app {
 	struct versions versions;
 	struct worker *worker;
 	struct workspace_options options;
-	const struct tui_course *course; /* the lessons that the command line named, or NULL */
+	const struct lesson_request *course; /* the lessons that the command line named, or NULL */
 
 	/* Views may also write these. */
 	size_t lead;	       /* the strategy in front, an index into strategies */
@@ -151,9 +155,9 @@ struct app {
 		unsigned changes;
 		size_t focus;
 		bool is_zoomed;
-	} slots[MOST_VIEWS];
+	} slots[VIEW_COUNT];
 	const struct view *came_from;
-	struct rect body, tabs[MOST_VIEWS];
+	struct rect body, tabs[VIEW_COUNT];
 	struct pairs *pairs;
 	struct boards *boards;
 	struct popup *popup;

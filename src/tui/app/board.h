@@ -7,7 +7,7 @@
 
 #include "tui/widgets/widgets.h"
 
-#include "sooner/workspace.h"
+#include "sooner/ranking.h"
 
 enum { MOST_LANES = 8 };
 

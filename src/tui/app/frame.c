@@ -137,7 +137,7 @@ static void draw_status(struct app *app, struct rect row)
 
 static void draw_tabs(struct app *app, struct pen *pen, bool with_titles)
 {
-	for (size_t i = 0; i < MOST_VIEWS; i++) {
+	for (size_t i = 0; i < VIEW_COUNT; i++) {
 		const struct view *view = view_table[i];
 
 		if (!app->has_repo && !view->works_without_repo)

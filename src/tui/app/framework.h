@@ -26,6 +26,13 @@ extern const struct action common_actions[];
 extern const size_t common_action_count;
 
 /* keys.c. A view of NULL stands for the common actions. */
+struct action_set {
+	const struct view *view;
+	const struct action *actions;
+	size_t count;
+};
+
+struct action_set actions_of(const struct view *view);
 void keys_dispatch(struct app *app, const struct input *input);
 int keys_check(const struct settings *settings, struct error *err);
 void keys_of(struct buffer *out, const struct settings *settings, const struct view *view,

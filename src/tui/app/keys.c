@@ -3,8 +3,6 @@
 
 #include "framework.h"
 
-#include "sooner/tui.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,13 +29,7 @@ static bool has_word(const char *text, const char *wanted)
 	return false;
 }
 
-struct action_set {
-	const struct view *view;
-	const struct action *actions;
-	size_t count;
-};
-
-static struct action_set actions_of(const struct view *view)
+struct action_set actions_of(const struct view *view)
 {
 	return view ? (struct action_set){ view, view->actions, view->action_count }
 		    : (struct action_set){ NULL, common_actions, common_action_count };
@@ -51,7 +43,7 @@ static struct action_set action_set(size_t number)
 
 static const struct action *action_named(const struct view **view, const char *name)
 {
-	for (size_t number = 0; number <= MOST_VIEWS; number++) {
+	for (size_t number = 0; number <= VIEW_COUNT; number++) {
 		struct action_set set = action_set(number);
 
 		*view = set.view;
@@ -127,32 +119,6 @@ int keys_check(const struct settings *settings, struct error *err)
 					"a name such as Space, Enter, PgUp, F2 or Ctrl-D",
 					word.text);
 	}
-	return 0;
-}
-
-int tui_actions(struct tui_action_list *out, const struct settings *settings, struct arena *arena,
-		struct error *err)
-{
-	VEC(struct tui_action) all = { 0 };
-
-	if (keys_check(settings, err) < 0)
-		return -1;
-	for (size_t number = 0; number <= MOST_VIEWS; number++) {
-		struct action_set set = action_set(number);
-
-		for (size_t i = 0; i < set.count; i++) {
-			struct buffer keys = { 0 };
-
-			keys_of(&keys, settings, set.view, &set.actions[i]);
-			VEC_PUSH(all, (struct tui_action){ .view = set.view ? set.view->name : NULL,
-							   .name = set.actions[i].name,
-							   .help = set.actions[i].help,
-							   .keys = buffer_finish(&keys, arena) });
-		}
-	}
-	out->items = arena_copy(arena, all.items, all.count, sizeof *all.items);
-	out->count = all.count;
-	free(all.items);
 	return 0;
 }
 
@@ -295,7 +261,7 @@ static void dispatch_mouse(struct app *app, const struct input *input)
 		return;
 	}
 	click_row(app, input, app_active_pane(app) == before && !has_selected);
-	for (size_t i = 0; i < MOST_VIEWS; i++)
+	for (size_t i = 0; i < VIEW_COUNT; i++)
 		if (rect_holds(app->tabs[i], input->y, input->x))
 			app_show(app, view_table[i]);
 }

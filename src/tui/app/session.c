@@ -275,9 +275,9 @@ static void enter_project(struct app *app, const struct open_job *open)
 	}
 	app->is_open = true;
 	if (!open->has_repo)
-		app_show(app, app->course ? &view_learn : &view_history);
+		app_show(app, app->course ? view_table[VIEW_LEARN] : view_table[VIEW_HISTORY]);
 	else if (is_first)
-		app_show(app, app->course ? &view_learn : &view_compare);
+		app_show(app, app->course ? view_table[VIEW_LEARN] : view_table[VIEW_COMPARE]);
 	if (open->has_repo)
 		ask_range(app, open->range, is_first);
 }

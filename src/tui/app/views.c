@@ -1,15 +1,10 @@
-/* The table of views, and what is shown, focused and selected. */
+/* What is shown, focused and selected. */
 #include "config.h"
 
-#include "tui/compare/view.h"
 #include "framework.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-const struct view *const view_table[MOST_VIEWS] = {
-	&view_compare, &view_churn, &view_triage, &view_history, &view_learn,
-};
 
 static size_t view_index(const struct view *view)
 {
@@ -32,7 +27,7 @@ void *app_state(struct app *app, const struct view *view)
 
 const struct view *view_find(const char *name)
 {
-	for (size_t i = 0; i < MOST_VIEWS; i++)
+	for (size_t i = 0; i < VIEW_COUNT; i++)
 		if (strcmp(view_table[i]->name, name) == 0)
 			return view_table[i];
 	return NULL;
@@ -40,7 +35,7 @@ const struct view *view_find(const char *name)
 
 void app_changed(struct app *app, unsigned changes)
 {
-	for (size_t i = 0; i < MOST_VIEWS; i++)
+	for (size_t i = 0; i < VIEW_COUNT; i++)
 		app->slots[i].changes |= changes;
 }
 

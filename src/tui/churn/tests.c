@@ -103,7 +103,8 @@ void unit_tests_open(struct app *app)
 	const struct test_row *row = unit_tests_selected(app);
 
 	if (row && row->test != NO_INDEX)
-		app_jump(app, &view_compare, app->board->pair->suite.names[row->test], NO_INDEX);
+		app_jump(app, view_table[VIEW_COMPARE], app->board->pair->suite.names[row->test],
+			 NO_INDEX);
 	else if (row)
 		app_say(app, "This function mentions the unit. Key %s opens it in the editor.",
 			app_key(app, "edit").text);

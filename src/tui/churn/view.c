@@ -177,7 +177,7 @@ static void toggle_tests(struct app *app)
 static void show_in_compare(struct app *app)
 {
 	if (has_unit(app))
-		app_jump(app, &view_compare, app->test, changes_unit(app));
+		app_jump(app, view_table[VIEW_COMPARE], app->test, changes_unit(app));
 }
 
 static void list_all(struct app *app)

@@ -7,6 +7,8 @@
 #include "sooner/changes.h"
 #include "sooner/hotspots.h"
 
+extern const struct view view_churn;
+
 /* The list of changes (churn_units.c). */
 
 struct change_row {

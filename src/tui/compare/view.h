@@ -4,6 +4,8 @@
 
 #include "tui/app/app.h"
 
+extern const struct view view_compare;
+
 struct compare {
 	struct list rows; /* all rankings scroll together; the cursor is in the leading one */
 	size_t first_shown, shown_count; /* of the lanes, where not all fit */

@@ -6,6 +6,8 @@
 
 #include "sooner/replay.h"
 
+extern const struct view view_history;
+
 struct cycle_total {
 	size_t runs, failures;
 	double seconds; /* of the runs that were timed */

@@ -2,8 +2,8 @@
 #include "config.h"
 
 #include "tui/app/framework.h"
-#include "view.h"
 #include "tui/triage/view.h"
+#include "view.h"
 
 #include "sooner/demo.h"
 
@@ -47,7 +47,7 @@ static void note_home(struct app *app)
 						  .values = values };
 	if (app->test)
 		run_of(app)->home.test = arena_strdup(&app->arena, app->test);
-	for (size_t i = 0; i < MOST_VIEWS; i++)
+	for (size_t i = 0; i < VIEW_COUNT; i++)
 		run_of(app)->home.focus[i] = app->slots[i].focus;
 }
 
@@ -64,7 +64,7 @@ static void arrive_home(struct app *app)
 	for (size_t i = 0; i < control_count; i++)
 		if (run->home.values[i])
 			control_table[i].set(app, run->home.values[i]);
-	for (size_t i = 0; i < MOST_VIEWS; i++) {
+	for (size_t i = 0; i < VIEW_COUNT; i++) {
 		if (view_table[i] != &view_learn)
 			app->slots[i].focus = run->home.focus[i];
 		app->slots[i].is_zoomed = false;
@@ -169,8 +169,8 @@ static int fill_run(struct job *job, struct error *err)
 {
 	struct fill_job *fill = (struct fill_job *)job;
 
-	return tui_fill_lesson(&fill->plan, fill->blank, job->workspace, &fill->settings,
-			       &job->arena, &job->progress, err);
+	return stage_fill_lesson(&fill->plan, fill->blank, job->workspace, &fill->settings,
+				 &job->arena, &job->progress, err);
 }
 
 static void fill_done(struct app *app, struct job *job, const struct error *err)

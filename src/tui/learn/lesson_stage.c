@@ -1,8 +1,8 @@
 /* Checks a lesson's directions, carries them out, and notices when the learner has. */
 #include "config.h"
 
-#include "tui/compare/view.h"
 #include "tui/app/framework.h"
+#include "tui/compare/view.h"
 #include "tui/history/view.h"
 #include "view.h"
 
@@ -115,9 +115,9 @@ static const char *find_key(const void *data, const char *name, struct arena *ar
 	return app_has_action(name) ? arena_strdup(arena, key.text) : NULL;
 }
 
-int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
-		    struct workspace *workspace, const struct settings *settings,
-		    struct arena *arena, struct progress *progress, struct error *err)
+int stage_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
+		      struct workspace *workspace, const struct settings *settings,
+		      struct arena *arena, struct progress *progress, struct error *err)
 {
 	if (lesson_fill(out, plan, workspace, (struct lesson_keys){ find_key, settings }, arena,
 			progress, err) < 0)

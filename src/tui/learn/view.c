@@ -188,7 +188,7 @@ static void clear_picks(struct app *app)
 static void read_shelf(struct app *app)
 {
 	struct learn *learn = learn_state(app);
-	const struct tui_course *course = app->course;
+	const struct lesson_request *course = app->course;
 	struct error err;
 
 	if (course)

@@ -5,7 +5,8 @@
 #include "tui/app/app.h"
 
 #include "sooner/steps.h"
-#include "sooner/tui.h"
+
+extern const struct view view_learn;
 
 enum learn_mode { MODE_CONTENTS, MODE_EXERCISE, MODE_STEPS };
 
@@ -41,7 +42,7 @@ struct lesson_run {
 		bool has_range, was_left;
 		const char *test;
 		const char **values; /* by control; NULL for those that are not put back */
-		size_t focus[MOST_VIEWS];
+		size_t focus[VIEW_COUNT];
 	} home;
 };
 
@@ -112,6 +113,10 @@ extern const size_t control_count;
 const struct view *control_view(const char *name);
 
 /* lesson_stage.c: a lesson's set, do, point and until lines. */
+/* lesson_fill with the keys in force, then a check of what the lesson names. On any thread. */
+int stage_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
+		      struct workspace *workspace, const struct settings *settings,
+		      struct arena *arena, struct progress *progress, struct error *err);
 /* Closes whatever a page or the learner has opened. */
 void stage_clear(struct app *app);
 /* Asks for the view, pair and settings that the page and those before it give. */

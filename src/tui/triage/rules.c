@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#include "sooner/rules.h"
+
 #include <string.h>
 
 /* Sets a list of rules again, without one pattern. True if it held it. */

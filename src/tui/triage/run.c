@@ -6,13 +6,12 @@
 #include "tui/app/chart_export.h"
 
 #include "sooner/execute.h"
+#include "sooner/process.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Of a failure's output, the end is kept. */
 enum { MOST_OUTPUT_BYTES = 128 << 10 };
@@ -97,38 +96,16 @@ static void note_finished(void *data, uint32_t test, const char *name,
 	pthread_mutex_unlock(&run->lock);
 }
 
-/* Tests have sessions of their own, so a signal that ended us at once would leave them running. */
-static const int ending_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
-static _Atomic(struct progress *) signalled_work;
-static atomic_int put_off_signal;
-
-static void stop_on_signal(int number)
-{
-	signalled_work->cancelled = true;
-	if (number != SIGINT)
-		put_off_signal = number;
-}
-
 static int execute(struct job *job, struct error *err)
 {
-	struct sigaction action = { .sa_handler = stop_on_signal, .sa_flags = SA_RESTART };
-	struct sigaction before[COUNT_OF(ending_signals)];
 	struct run_job *asked = (struct run_job *)job;
 
-	signalled_work = &job->progress;
-	for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
-		sigaction(ending_signals[i], NULL, &before[i]);
-		if (before[i].sa_handler != SIG_IGN)
-			sigaction(ending_signals[i], &action, NULL);
-	}
+	process_cancel_on_signals(&job->progress);
 
 	int rc = execution_run(&asked->summary, job->workspace, &asked->run->execution,
 			       &job->progress, err);
 
-	for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
-		sigaction(ending_signals[i], &before[i], NULL);
-	if (put_off_signal)
-		kill(getpid(), put_off_signal);
+	process_restore_signals();
 	return rc;
 }
 

@@ -72,7 +72,7 @@ static void open_blind(struct app *app)
 	else if (spot->test != NO_INDEX)
 		test_details_open(app, spot->test);
 	else if (spot->unit != NO_INDEX)
-		app_jump(app, &view_churn, NULL, spot->unit);
+		app_jump(app, view_table[VIEW_CHURN], NULL, spot->unit);
 	else
 		app_say(app,
 			"%s is %s. The settings rule.raise, rule.suite and rule.ignore say "

@@ -6,6 +6,8 @@
 
 #include "sooner/export.h"
 
+extern const struct view view_triage;
+
 /* A ranking, and what is known of it whatever the budget. */
 struct triage_plan {
 	struct board *board; /* held; NULL if there is no plan */

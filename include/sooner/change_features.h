@@ -1,0 +1,47 @@
+/* What is known of a change and of each test beyond c, d and u, as plain arrays. */
+#ifndef SOONER_CHANGE_FEATURES_H
+#define SOONER_CHANGE_FEATURES_H
+
+#include "sooner/facts.h"
+
+/* Why a test runs early, whatever else is known of it. */
+enum {
+	EARLY_NEW = 1,
+	EARLY_EDITED = 2,
+	EARLY_RAISED = 4, /* by rule.raise */
+	EARLY_FAILED = 8, /* in its last run */
+};
+
+enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };
+
+/* The part that no setting changes. */
+struct clues {
+	/*
+	 * By edit: the tests that run it or, for a declaration, a line that mentions it. Beside
+	 * each cell, likeness tells how rare the words are that the test shares with the edit.
+	 */
+	struct incidence edit_tests;
+	const float *likeness;
+	const bool *by_mention; /* by edit */
+
+	/* The words of the change that some test has too. Beside edit_words: how central each is.
+	 */
+	const char *const *words;
+	struct incidence edit_words, word_tests;
+	const float *centrality;
+
+	/* By test. */
+	const uint32_t *lines, *word_count;
+	const uint32_t *family; /* the first test that differs from it only in its parameters */
+	const bool *edited;
+};
+
+struct evidence {
+	const struct clues *clues;
+	const double *edit_size;
+	/* By test. */
+	const uint8_t *early;
+	const uint8_t *pinning; /* enum pinning */
+};
+
+#endif

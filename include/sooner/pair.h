@@ -1,0 +1,172 @@
+/*
+ * A pair of versions with all that is known about it: its churn, suite, coverage and reach.
+ * A loaded pair is immutable and stands alone, so any thread may read it, also after its workspace
+ * is closed.
+ */
+#ifndef SOONER_PAIR_H
+#define SOONER_PAIR_H
+
+#include "sooner/churn.h"
+#include "sooner/measure.h"
+#include "sooner/strategy.h"
+#include "sooner/workspace.h"
+
+/* The units that a pair changes, deletes or adds: far cheaper than the pair, and cached. */
+struct churn_summary {
+	const struct churned_unit {
+		const char *path, *name;
+		enum unit_status status;
+		double diversity;
+	} * units;
+	size_t count;
+};
+
+int workspace_churn_summary(struct churn_summary *out, struct workspace *workspace,
+			    const struct range *range, const struct settings *settings,
+			    struct arena *arena, struct progress *progress, struct error *err);
+
+/* A pair of versions, with all that is known about it. */
+
+enum pair_depth {
+	PAIR_CHANGES, /* only what bears on the change: enough for blend */
+	PAIR_WHOLE,   /* also u, all units and the curves over all lines */
+};
+
+enum {
+	TEST_MEASURED = 1, /* its coverage is known */
+	TEST_TIMED = 2,	   /* its duration is known, not guessed */
+	TEST_NEW = 4,	   /* first seen after the coverage was recorded */
+	TEST_FAILS = 8,	   /* fails on the newer side. No strategy sees this */
+};
+
+/* In a pair, a test is an index into its suite. */
+struct suite {
+	size_t count;
+	const char *const *names;
+	const uint32_t *history_test;
+	const double *seconds; /* estimated, above 0 */
+	const uint32_t *lines; /* how many it covers */
+	const uint8_t *flags;
+	double total_seconds;
+	size_t timed_count;
+};
+
+enum reach {
+	REACH_TESTED,	  /* some test runs it */
+	REACH_NONE,	  /* measured, and no test runs it */
+	REACH_OUTSIDE,	  /* a declaration, or run only at import time: coverage cannot tell */
+	REACH_NEW,	  /* added, so no coverage can have seen it */
+	REACH_UNMEASURED, /* its file has no coverage, or it came after the coverage */
+};
+
+/* The words for these in reports. */
+const char *reach_name(enum reach reach);
+const char *unit_status_name(enum unit_status status);
+
+/* A function that mentions a name which a changed declaration defines. */
+struct mention {
+	uint32_t unit; /* the declaration, in the churn */
+	const char *path, *function;
+	uint32_t line;
+};
+
+struct pair {
+	struct range range;
+	enum pair_depth depth;
+	struct churn *churn;
+	/* Changed files that are not compared: data, documents, binary and huge files, links. */
+	struct text_list other_files;
+	struct suite suite;
+
+	struct pair_coverage {
+		bool present;
+		struct version version;	 /* where it was recorded */
+		size_t age_commits;	 /* how far that lies behind range.from */
+		size_t unmeasured_units; /* changed or added in between */
+		bool has_instructions;
+		/* Carried to the lines of range.from, sorted by path. */
+		const struct file_coverage *files;
+		size_t file_count;
+	} coverage;
+
+	/* The tests that reach each unit and edit of the churn, and the reverse. */
+	struct incidence unit_tests, edit_tests, test_units, test_edits;
+	const enum reach *unit_reach, *edit_reach;
+	const struct mention *mentions; /* by unit */
+	size_t mention_count;
+	struct incidence mention_tests;
+
+	struct unit_counts counts; /* without diversity, which depends on the weights */
+	size_t unit_count[3];	   /* by enum unit_status */
+	size_t unchanged_count;	   /* among covered and changed files; PAIR_WHOLE only */
+
+	const struct clues *clues; /* sooner/change_features.h */
+
+	struct history past;	 /* the cycles from before the newer side */
+	bool has_verdicts;	 /* results are stored for the newer side */
+	struct incidence faults; /* a row for each test that fails there */
+
+	struct pair_internals *internals;
+};
+
+/* Of the settings, only churn.granularity, history.* and rule.ignore are built into the pair. */
+int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
+	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
+	      struct error *err);
+/* The same as it was just before the stored cycle of that index ran: only earlier ones are known.
+ */
+int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
+		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
+		     struct progress *progress, struct error *err);
+/* A pair is freed when every holder, on any thread, has let go. */
+struct pair *pair_hold(struct pair *pair);
+void pair_free(struct pair *pair);
+
+/* The index of a path among the pair's coverage files, or NO_INDEX. */
+uint32_t coverage_index(const struct pair *pair, const char *path);
+
+/* The file that a unit is shown under: the old one, unless it was added. */
+static inline const char *churn_unit_path(const struct churn *churn, const struct churn_unit *unit)
+{
+	return unit->status == UNIT_ADDED ? churn->files[unit->new_file].new.path
+					  : churn->files[unit->old_file].old.path;
+}
+
+/* The rest touches neither git nor the database, and its results live in the arena. */
+
+/* What the settings rule.* make of each test. */
+enum ruling { RULING_NONE, RULING_RAISED, RULING_ALWAYS, RULING_NEVER };
+
+struct rulings {
+	const uint8_t *by_test;	      /* enum ruling */
+	const char *const *raised_by; /* by test: the changed path that raises it, or NULL */
+	const char *whole_suite_for;  /* the changed path that calls for all tests, or NULL */
+};
+
+struct rulings rulings_of(const struct pair *pair, const struct settings *settings,
+			  struct arena *arena);
+
+/* A pair under some settings: what all its rankings share. */
+struct weighing {
+	const struct pair *pair;
+	struct settings settings;
+	struct churn_weights weights;
+	struct unit_counts counts;
+	const struct evidence *evidence;
+};
+
+const struct weighing *weighing_of(const struct pair *pair, const struct settings *settings,
+				   struct arena *arena);
+
+enum curve_kind {
+	CURVE_ALL_LINES, /* CovProfit; PAIR_WHOLE only */
+	CURVE_CHANGED,	 /* CovProfit over the lines of changed and deleted units */
+	CURVE_EDITS,	 /* the changed statements that some test reaches */
+	CURVE_FAULTS,
+};
+
+/* Takes any order of the suite, so that a learner's own can be drawn too. */
+struct curve weighing_curve(const struct weighing *weighing, const uint32_t *order,
+			    enum curve_kind kind, struct arena *arena);
+
+#endif
