@@ -2,7 +2,7 @@
 #ifndef MEASURE_COMPARE_H
 #define MEASURE_COMPARE_H
 
-#include "replay_trial.h"
+#include "replay_run.h"
 
 /* The mean of the values that are not NAN; NAN if there is none. */
 double compare_mean(const double *values, size_t count);

@@ -4,7 +4,7 @@
 #include "sooner/replay.h"
 
 #include "compare.h"
-#include "replay_trial.h"
+#include "replay_run.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The default strategy: each test's chance to fail, against what it costs. */
 #include "config.h"
 
-#include "forecast.h"
-#include "kinship.h"
-#include "suspicion.h"
+#include "failure_model.h"
+#include "cofailure.h"
+#include "change_score.h"
 
 struct blend {
 	struct forecast *forecast;

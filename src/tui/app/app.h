@@ -19,7 +19,7 @@
 #ifndef SOONER_TUI_APP_APP_H
 #define SOONER_TUI_APP_APP_H
 
-#include "board.h"
+#include "comparison.h"
 #include "tui/widgets/widgets.h"
 #include "worker.h"
 

@@ -4,7 +4,7 @@
  */
 #include "config.h"
 
-#include "replay_trial.h"
+#include "replay_run.h"
 
 #include <math.h>
 #include <stdlib.h>

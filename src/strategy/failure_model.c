@@ -5,7 +5,7 @@
  */
 #include "config.h"
 
-#include "forecast.h"
+#include "failure_model.h"
 
 #include <math.h>
 

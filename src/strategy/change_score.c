@@ -5,7 +5,7 @@
  */
 #include "config.h"
 
-#include "suspicion.h"
+#include "change_score.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
  */
 #include "config.h"
 
-#include "kinship.h"
+#include "cofailure.h"
 
 #include <stdlib.h>
 #include <string.h>
