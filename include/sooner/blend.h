@@ -5,19 +5,20 @@
 #include "sooner/change_features.h"
 #include "sooner/strategy.h"
 
-/* blend's score is (edits + words + history + best_bets + early) patience / crowding / cost. */
+/* blend's score is (edits + words + history + best_bets + early) ageing / parameter_penalty / cost.
+ */
 struct blend_terms {
 	double edits, words, history, best_bets, early;
-	double crowding; /* 0 without a pair of versions */
+	double parameter_penalty; /* 0 without a pair of versions */
 	uint32_t best_bet_count, sets_ahead;
 	uint8_t early_for; /* EARLY_ bits */
 };
 
 /* What blend expects of a test from past results alone, the facts behind it, and the outcome. */
-struct outlook {
-	double chance;	 /* that a failure in the next cycle is this test's; sums to 1 */
-	double patience; /* 1, or more for a test that has been left out of recent cycles */
-	double seconds;	 /* its recent duration, else the input's estimate */
+struct prediction {
+	double chance;	/* that a failure in the next cycle is this test's; sums to 1 */
+	double ageing;	/* 1, or more for a test that has been left out of recent cycles */
+	double seconds; /* its recent duration, else the input's estimate */
 	uint32_t runs, failures;
 	uint32_t passes_since_failure; /* all its runs if it never failed */
 	uint32_t cycles_missed;	       /* since its last run */
@@ -25,11 +26,11 @@ struct outlook {
 };
 
 /* By test. NULL unless the order is blend's, directly or as the base of another strategy. */
-const struct outlook *blend_outlooks(const struct rank_output *ranked);
+const struct prediction *blend_predictions(const struct rank_output *ranked);
 /* What the edit counts for the test in one cell of edit_tests, before all are scaled to 1. */
-double evidence_share(const struct evidence *evidence, size_t edit, size_t cell,
-		      const struct settings *settings);
+double blend_edit_share(const struct weighted_change *change, size_t edit, size_t cell,
+			const struct settings *settings);
 /* By word: what it counts for each test that has it, likewise. */
-double *evidence_word_shares(const struct evidence *evidence, struct arena *arena);
+double *blend_word_shares(const struct weighted_change *change, struct arena *arena);
 
 #endif

@@ -15,19 +15,19 @@ enum {
 enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };
 
 /* The part that no setting changes. */
-struct clues {
+struct change_features {
 	/*
 	 * By edit: the tests that run it or, for a declaration, a line that mentions it. Beside
 	 * each cell, likeness tells how rare the words are that the test shares with the edit.
 	 */
-	struct incidence edit_tests;
+	struct sparse_matrix edit_tests;
 	const float *likeness;
 	const bool *by_mention; /* by edit */
 
 	/* The words of the change that some test has too. Beside edit_words: how central each is.
 	 */
 	const char *const *words;
-	struct incidence edit_words, word_tests;
+	struct sparse_matrix edit_words, word_tests;
 	const float *centrality;
 
 	/* By test. */
@@ -36,8 +36,8 @@ struct clues {
 	const bool *edited;
 };
 
-struct evidence {
-	const struct clues *clues;
+struct weighted_change {
+	const struct change_features *features;
 	const double *edit_size;
 	/* By test. */
 	const uint8_t *early;

@@ -38,7 +38,7 @@ struct outline {
 	const struct outline_unit *units;
 	size_t unit_count;
 	/* The units that a test covers by running a line; a row for each line from 0. */
-	struct incidence line_units;
+	struct sparse_matrix line_units;
 };
 
 /* Safe to call from several threads. A file that cannot be parsed still gets an outline. */

@@ -16,13 +16,13 @@ enum score {
 
 /* Each is NAN where it cannot be known. faults has a row of tests for each fault. */
 void ranking_score(double scores[SCORE_COUNT], const struct ranking *ranking,
-		   const struct incidence *faults, struct arena *arena);
+		   const struct sparse_matrix *faults, struct arena *arena);
 
 /*
  * Reads a table or results file of faults, and joins its tests to the pair's suite. Fails if none
  * of them is there; *missed counts the faults that no test of the suite finds.
  */
-int pair_read_faults(struct incidence *out, size_t *missed, const struct pair *pair,
+int pair_read_faults(struct sparse_matrix *out, size_t *missed, const struct pair *pair,
 		     const char *path, struct arena *arena, struct error *err);
 
 #endif

@@ -18,7 +18,7 @@ struct explanation {
 struct explanation explanation_of(const struct ranking *ranking, uint32_t test,
 				  struct arena *arena);
 
-/* The test with this name in any spelling, or else the only one that has the text in its name. */
+/* The test with this name in any alias, or else the only one that has the text in its name. */
 int pair_find_test(uint32_t *out, const struct pair *pair, const char *text, struct error *err);
 
 #endif

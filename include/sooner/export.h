@@ -14,8 +14,8 @@ struct triage {
 	struct test_selection selection;
 	struct blind_spots blind;
 	struct cover cover;
-	const struct trials *trials; /* NULL if no past runs were replayed */
-	struct haul haul;	     /* of the budget in those */
+	const struct backtest *backtest; /* NULL if no past runs were replayed */
+	struct failures_caught caught;	 /* of the budget in those */
 };
 
 /* The names of the selected tests, or of the others, in ranked order. */
@@ -46,7 +46,7 @@ struct triage_lines {
 struct triage_lines triage_lines(const struct triage *triage, struct arena *arena);
 
 /* What weakens the figures of some trials; NULL if nothing does. */
-const char *trials_doubts(const struct trials *trials, struct arena *arena);
+const char *backtest_doubts(const struct backtest *backtest, struct arena *arena);
 
 /* A summary for a pull request. */
 void export_markdown(struct buffer *out, const struct triage *triage);

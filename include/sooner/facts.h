@@ -11,18 +11,18 @@ enum { LINE_LIMIT = 2000000 };
 enum { ID_SIZE = 65 };
 
 /* A relation in compressed rows: row r holds items[start[r]] up to items[start[r + 1]]. */
-struct incidence {
+struct sparse_matrix {
 	size_t row_count, column_count;
 	const size_t *start;
 	const uint32_t *items;
 };
 
-static inline size_t incidence_size(const struct incidence *relation, size_t row)
+static inline size_t sparse_row_size(const struct sparse_matrix *relation, size_t row)
 {
 	return relation->start[row + 1] - relation->start[row];
 }
 
-static inline const uint32_t *incidence_row(const struct incidence *relation, size_t row)
+static inline const uint32_t *sparse_row(const struct sparse_matrix *relation, size_t row)
 {
 	return relation->items + relation->start[row];
 }
@@ -32,16 +32,16 @@ struct cell {
 };
 
 /* Collects the cells of a relation in any order. Start it as {0}. */
-struct incidence_builder {
+struct sparse_builder {
 	VEC(struct cell) cells;
 };
 
-void incidence_add(struct incidence_builder *builder, uint32_t row, uint32_t column);
+void sparse_add(struct sparse_builder *builder, uint32_t row, uint32_t column);
 /* A row keeps the order in which its cells were added. Releases the builder. */
-struct incidence incidence_finish(struct incidence_builder *builder, size_t row_count,
-				  size_t column_count, struct arena *arena);
+struct sparse_matrix sparse_finish(struct sparse_builder *builder, size_t row_count,
+				   size_t column_count, struct arena *arena);
 /* The rows of the result are in rising order. */
-struct incidence incidence_transpose(const struct incidence *relation, struct arena *arena);
+struct sparse_matrix sparse_transpose(const struct sparse_matrix *relation, struct arena *arena);
 
 /* Coverage. NO_INDEX in the place of a test stands for lines run outside any test. */
 
@@ -123,16 +123,16 @@ struct history {
 	size_t cycle_count;
 };
 
-/* How a report names a test. One test can have a spelling of each kind. */
-enum spelling_kind {
-	SPELLING_RUNNER,   /* exactly what the runner accepts */
-	SPELLING_COVERAGE, /* a coverage report's label, perhaps mangled by lcov */
-	SPELLING_RESULT,   /* a class or suite in scope, and a name */
+/* How a report names a test. One test can have an alias of each kind. */
+enum alias_kind {
+	ALIAS_RUNNER,	/* exactly what the runner accepts */
+	ALIAS_COVERAGE, /* a coverage report's label, perhaps mangled by lcov */
+	ALIAS_RESULT,	/* a class or suite in scope, and a name */
 };
 
-struct spelling {
-	enum spelling_kind kind;
-	const char *scope; /* "" unless kind is SPELLING_RESULT */
+struct test_alias {
+	enum alias_kind kind;
+	const char *scope; /* "" unless kind is ALIAS_RESULT */
 	const char *name;
 };
 

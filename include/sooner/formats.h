@@ -19,10 +19,10 @@ struct report_cycle {
  * A test, in hits and in runs alike, is an index into tests.
  */
 struct report {
-	VEC(struct spelling) tests; /* in order of first appearance */
-	VEC(bool) measured;	    /* by test: its coverage was recorded, even if empty */
-	struct names paths;	    /* as the report spells them, with forward slashes */
-	VEC(struct line_hits) hits; /* by path */
+	VEC(struct test_alias) tests; /* in order of first appearance */
+	VEC(bool) measured;	      /* by test: its coverage was recorded, even if empty */
+	struct names paths;	      /* as the report spells them, with forward slashes */
+	VEC(struct line_hits) hits;   /* by path */
 	VEC(struct report_cycle) cycles;
 	struct names warnings;
 	/* The file read last holds coverage, but neither it nor the options gave that a test. */
@@ -38,7 +38,7 @@ struct report {
 
 /* These copy their texts, and give the same index for the same thing. A cycle's name may be NULL.
  */
-uint32_t report_test(struct report *report, struct spelling spelling);
+uint32_t report_test(struct report *report, struct test_alias alias);
 uint32_t report_path(struct report *report, const char *path);
 uint32_t report_cycle(struct report *report, const char *name);
 /* Marks the test as measured. test is NO_INDEX outside any test. Fails past a limit. */
@@ -62,9 +62,9 @@ struct report_counts report_count(const struct report *report);
 
 struct read_options {
 	/* If set, all coverage in the file is this test's, as is a result that has no name. */
-	const struct spelling *test;
+	const struct test_alias *test;
 	/* If set, the test of coverage for which the file itself names none. */
-	const struct spelling *fallback_test;
+	const struct test_alias *fallback_test;
 	const struct settings *settings; /* for import.column; may be NULL */
 	struct progress *progress;
 };
@@ -92,7 +92,8 @@ int report_read(struct report *report, const struct reader **reader, const char 
 
 /* Reads a CSV with the columns fault and test, or a results file in which each failing test is a
  * fault. Adds the tests to the report; out has a row of tests for each fault. */
-int faults_read(struct incidence *out, struct report *report, const char *path, struct error *err);
+int faults_read(struct sparse_matrix *out, struct report *report, const char *path,
+		struct error *err);
 
 /* An ISO 8601 date, with or without a time, as seconds since 1970; else NAN. UTC by default. */
 double time_parse(const char *text);

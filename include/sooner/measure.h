@@ -25,7 +25,7 @@ struct curve curve_of_lines(const uint32_t *order, size_t count, const double *s
 			    const struct line_values *values, struct arena *arena);
 /* targets has a row of tests for each fault or change. Empty rows do not count. */
 struct curve curve_of_targets(const uint32_t *order, size_t count, const double *seconds,
-			      const struct incidence *targets, struct arena *arena);
+			      const struct sparse_matrix *targets, struct arena *arena);
 /* The position of the first test that gains anything; count if none does. */
 size_t curve_first_gain(const struct curve *curve);
 

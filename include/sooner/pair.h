@@ -90,21 +90,21 @@ struct pair {
 	} coverage;
 
 	/* The tests that reach each unit and edit of the churn, and the reverse. */
-	struct incidence unit_tests, edit_tests, test_units, test_edits;
+	struct sparse_matrix unit_tests, edit_tests, test_units, test_edits;
 	const enum reach *unit_reach, *edit_reach;
 	const struct mention *mentions; /* by unit */
 	size_t mention_count;
-	struct incidence mention_tests;
+	struct sparse_matrix mention_tests;
 
 	struct unit_counts counts; /* without diversity, which depends on the weights */
 	size_t unit_count[3];	   /* by enum unit_status */
 	size_t unchanged_count;	   /* among covered and changed files; PAIR_WHOLE only */
 
-	const struct clues *clues; /* sooner/change_features.h */
+	const struct change_features *features; /* sooner/change_features.h */
 
-	struct history past;	 /* the cycles from before the newer side */
-	bool has_verdicts;	 /* results are stored for the newer side */
-	struct incidence faults; /* a row for each test that fails there */
+	struct history past;	     /* the cycles from before the newer side */
+	bool has_verdicts;	     /* results are stored for the newer side */
+	struct sparse_matrix faults; /* a row for each test that fails there */
 
 	struct pair_internals *internals;
 };
@@ -135,28 +135,33 @@ static inline const char *churn_unit_path(const struct churn *churn, const struc
 /* The rest touches neither git nor the database, and its results live in the arena. */
 
 /* What the settings rule.* make of each test. */
-enum ruling { RULING_NONE, RULING_RAISED, RULING_ALWAYS, RULING_NEVER };
+enum rule_outcome {
+	RULE_OUTCOME_NONE,
+	RULE_OUTCOME_RAISED,
+	RULE_OUTCOME_ALWAYS,
+	RULE_OUTCOME_NEVER
+};
 
-struct rulings {
+struct rule_outcomes {
 	const uint8_t *by_test;	      /* enum ruling */
 	const char *const *raised_by; /* by test: the changed path that raises it, or NULL */
 	const char *whole_suite_for;  /* the changed path that calls for all tests, or NULL */
 };
 
-struct rulings rulings_of(const struct pair *pair, const struct settings *settings,
-			  struct arena *arena);
+struct rule_outcomes rule_outcomes_of(const struct pair *pair, const struct settings *settings,
+				      struct arena *arena);
 
 /* A pair under some settings: what all its rankings share. */
-struct weighing {
+struct weighted_pair {
 	const struct pair *pair;
 	struct settings settings;
 	struct churn_weights weights;
 	struct unit_counts counts;
-	const struct evidence *evidence;
+	const struct weighted_change *change;
 };
 
-const struct weighing *weighing_of(const struct pair *pair, const struct settings *settings,
-				   struct arena *arena);
+const struct weighted_pair *weighted_pair_of(const struct pair *pair,
+					     const struct settings *settings, struct arena *arena);
 
 enum curve_kind {
 	CURVE_ALL_LINES, /* CovProfit; PAIR_WHOLE only */
@@ -166,7 +171,7 @@ enum curve_kind {
 };
 
 /* Takes any order of the suite, so that a learner's own can be drawn too. */
-struct curve weighing_curve(const struct weighing *weighing, const uint32_t *order,
-			    enum curve_kind kind, struct arena *arena);
+struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uint32_t *order,
+				 enum curve_kind kind, struct arena *arena);
 
 #endif

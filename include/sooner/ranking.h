@@ -10,7 +10,7 @@ enum pair_depth pair_depth_for(const struct strategy *strategy, const struct set
 const char *pair_lacks(const struct pair *pair, const struct strategy *strategy);
 
 struct ranking {
-	const struct weighing *weighing;
+	const struct weighted_pair *weighted;
 	const struct strategy *strategy;
 	struct rank_input input;
 	const uint32_t *order;
@@ -18,11 +18,11 @@ struct ranking {
 	const uint32_t *position;
 	const double *score;
 	const bool *wanted;
-	const struct outlook *outlooks; /* NULL unless the order is blend's */
+	const struct prediction *predictions; /* NULL unless the order is blend's */
 };
 
 /* Only some strategies look at the budget. A strategy that lacks its input sees ties. */
-int ranking_of(struct ranking *out, const struct weighing *weighing,
+int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	       const struct strategy *strategy, struct budget budget, struct arena *arena,
 	       struct progress *progress, struct error *err);
 

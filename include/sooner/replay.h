@@ -57,9 +57,9 @@ struct replay {
 };
 
 /* Uses all processors. The result lives in the arena. */
-int replay_run(struct replay *out, const struct history *history,
-	       const struct replay_options *options, struct arena *arena, struct progress *progress,
-	       struct error *err);
+int replay_history(struct replay *out, const struct history *history,
+		   const struct replay_options *options, struct arena *arena,
+		   struct progress *progress, struct error *err);
 /* Writes the strategies that need no coverage to room for strategy_count. Returns how many. */
 size_t replay_default_strategies(const struct strategy **out, const struct settings *settings);
 
@@ -97,7 +97,7 @@ struct test_record {
 const struct test_record *records_of(const struct history *history, struct arena *arena);
 
 /* How a test did in one cycle. */
-struct diary_entry {
+struct test_history_entry {
 	uint32_t cycle;
 	uint8_t verdict; /* enum verdict */
 	bool flaky;	 /* as in struct test_record */
@@ -105,26 +105,28 @@ struct diary_entry {
 };
 
 /* Oldest first. */
-struct diary {
-	struct diary_entry *entries;
+struct test_history {
+	struct test_history_entry *entries;
 	size_t count;
 };
 
-/* records_of, and in the same pass each test's diary. */
-const struct test_record *records_with_diaries(const struct diary **out,
-					       const struct history *history, struct arena *arena);
-/* The first entry of that cycle or a later one; diary->count if there is none. */
-size_t diary_seek(const struct diary *diary, size_t cycle);
+/* records_of, and in the same pass each test's history. */
+const struct test_record *records_with_test_histories(const struct test_history **out,
+						      const struct history *history,
+						      struct arena *arena);
+/* The first entry of that cycle or a later one; history->count if there is none. */
+size_t test_history_seek(const struct test_history *test_history, size_t cycle);
 
 /* A test that failed in the same cycles as another. */
-struct companion {
+struct cofailing_test {
 	uint32_t test;
 	size_t together; /* cycles in which both failed */
 	double likeness; /* those, as a share of the cycles in which either failed */
 };
 
 /* The most alike first. Returns how many there are. */
-size_t records_companions(const struct companion **out, const struct history *history,
-			  const struct test_record *records, uint32_t test, struct arena *arena);
+size_t records_cofailing_tests(const struct cofailing_test **out, const struct history *history,
+			       const struct test_record *records, uint32_t test,
+			       struct arena *arena);
 
 #endif

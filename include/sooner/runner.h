@@ -52,7 +52,7 @@ int harness_open(struct harness **out, const struct runner *runner,
 		 const struct runner_options *options, struct error *err);
 /* Leaves no process and no file of its own. */
 void harness_close(struct harness *harness);
-/* In the runner's own order and spelling. Below, a test is an index into these. */
+/* In the runner's own order and alias. Below, a test is an index into these. */
 const struct names *harness_tests(const struct harness *harness);
 /* How many tests to run at once when asked for so many; 0 asks for what suits the runner. */
 size_t harness_jobs(const struct harness *harness, size_t wanted);

@@ -15,7 +15,7 @@ void store_close(struct store *store);
 
 /* What a database holds at one moment. Everywhere below, a test is an index into test_names. */
 struct catalog {
-	const char *const *test_names; /* one for each test, its spellings joined */
+	const char *const *test_names; /* one for each test, its aliases joined */
 	size_t test_count;
 	const char *const *covered_commits;
 	size_t covered_count;
@@ -31,7 +31,7 @@ int store_read_begin(struct catalog *out, struct store *store, struct arena *are
 void store_read_end(struct store *store);
 
 /* What coverage was recorded at a commit, without the bulk of it. */
-struct recording {
+struct coverage_snapshot {
 	const uint32_t *tests;	    /* those measured, in order of first import */
 	const uint32_t *test_lines; /* beside tests: how many lines each covers */
 	size_t test_count;
@@ -39,8 +39,8 @@ struct recording {
 	size_t path_count;
 };
 
-int store_read_recording(struct recording *out, struct store *store, const char *commit,
-			 struct arena *arena, struct error *err);
+int store_read_snapshot(struct coverage_snapshot *out, struct store *store, const char *commit,
+			struct arena *arena, struct error *err);
 /* No two rows of the result belong to one test. Its arrays are the caller's to change. */
 int store_read_coverage(struct file_coverage *out, struct store *store, const char *commit,
 			const char *path, struct arena *arena, struct error *err);
@@ -51,9 +51,9 @@ int store_read_runs(struct catalog *catalog, struct store *store, size_t index, 
 /* Looks for damage in all of the file, not only in what is read. */
 int store_read_check(struct store *store, struct error *err);
 
-/* Writing. Each call is one transaction. In a batch, a test is an index into its spellings. */
+/* Writing. Each call is one transaction. In a batch, a test is an index into its aliases. */
 
-struct new_recording {
+struct new_snapshot {
 	const char *commit;
 	const uint32_t *tests; /* those measured: what was stored for them is replaced */
 	size_t test_count;
@@ -68,28 +68,28 @@ struct new_cycle {
 	uint64_t fingerprint; /* 0 to take it from the content */
 };
 
-struct batch {
-	const struct spelling *spellings;
-	size_t spelling_count;
-	const struct new_recording *recordings;
-	size_t recording_count;
+struct store_batch {
+	const struct test_alias *aliases;
+	size_t alias_count;
+	const struct new_snapshot *snapshots;
+	size_t snapshot_count;
 	const struct new_cycle *cycles; /* they stay in this order, whatever their dates */
 	size_t cycle_count;
 };
 
 struct store_changes {
 	int64_t first_new_id; /* of the new cycles, if there are any */
-	size_t new_spellings, new_cycles, extended_cycles, known_cycles;
-	size_t changed_recordings;
+	size_t new_aliases, new_cycles, extended_cycles, known_cycles;
+	size_t changed_snapshots;
 };
 
-int store_write(struct store_changes *out, struct store *store, const struct batch *batches,
+int store_write(struct store_changes *out, struct store *store, const struct store_batch *batches,
 		size_t count, struct progress *progress, struct error *err);
 
 /* Whether a file, gzipped or not, is a sooner database. */
 bool store_recognizes(const char *path);
 /* All that such a file holds, ready to be written to another. Counts sum over its commits. */
-int store_export(struct batch *out, struct report_counts *counts, const char *path,
+int store_export(struct store_batch *out, struct report_counts *counts, const char *path,
 		 double wait_seconds, struct arena *arena, struct error *err);
 
 /* What to drop, as a catalog names it. What is gone already is passed over. */
@@ -98,7 +98,7 @@ struct drops {
 	size_t commit_count;
 	const int64_t *cycle_ids;
 	size_t cycle_count;
-	const char *const *tests; /* with all their spellings, coverage and results */
+	const char *const *tests; /* with all their aliases, coverage and results */
 	size_t test_count;
 };
 
@@ -107,11 +107,11 @@ int store_drop(struct store *store, const struct drops *drops, struct error *err
 int store_shrink(struct store *store, struct error *err);
 
 /*
- * Joins spellings as the database does. known are the names of tests, as a catalog gives them.
- * Sets out[i] to the known test that spellings[i] stands for, or to NO_INDEX.
+ * Joins aliases as the database does. known are the names of tests, as a catalog gives them.
+ * Sets out[i] to the known test that aliases[i] stands for, or to NO_INDEX.
  */
-void spellings_match(uint32_t *out, const struct spelling *spellings, size_t count,
-		     const char *const *known, size_t known_count);
+void aliases_match(uint32_t *out, const struct test_alias *aliases, size_t count,
+		   const char *const *known, size_t known_count);
 
 /* Bytes by key, which can be dropped at any time. A cache that cannot be used is just empty. */
 struct cache;

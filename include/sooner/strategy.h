@@ -15,14 +15,14 @@ enum {
 
 /* What coverage says of each test, for one pair of versions. */
 struct unit_counts {
-	const uint32_t *changed, *deleted; /* c and d */
-	const double *diversity;	   /* c, with each unit counted by its diversity */
-	struct incidence churned_units;	   /* test to changed and deleted units */
-	const uint32_t *unchanged;	   /* u; NULL unless all units are loaded */
-	struct incidence all_units;	   /* test to units; empty unless all units are loaded */
+	const uint32_t *changed, *deleted;  /* c and d */
+	const double *diversity;	    /* c, with each unit counted by its diversity */
+	struct sparse_matrix churned_units; /* test to changed and deleted units */
+	const uint32_t *unchanged;	    /* u; NULL unless all units are loaded */
+	struct sparse_matrix all_units;	    /* test to units; empty unless all units are loaded */
 };
 
-struct evidence; /* sooner/change_features.h */
+struct weighted_change; /* sooner/change_features.h */
 
 /* Stands in for a window of time where the cycles have no dates. */
 enum { UNDATED_WINDOW_CYCLES = 10 };
@@ -40,13 +40,13 @@ void order_by_score(uint32_t *order, const double *score, const double *second, 
 struct rank_input {
 	const struct settings *settings;
 	size_t test_count;
-	const uint32_t *history_test;	  /* each test's index in the history */
-	const double *seconds;		  /* estimated, above 0 */
-	double budget_seconds;		  /* INFINITY without a time budget */
-	double now;			  /* seconds since 1970, or NAN */
-	const struct unit_counts *counts; /* NULL without coverage */
-	const struct evidence *evidence;  /* NULL without a pair of versions */
-	const uint32_t *given;		  /* the suite's own order; NULL if that is 0, 1, ... */
+	const uint32_t *history_test;	      /* each test's index in the history */
+	const double *seconds;		      /* estimated, above 0 */
+	double budget_seconds;		      /* INFINITY without a time budget */
+	double now;			      /* seconds since 1970, or NAN */
+	const struct unit_counts *counts;     /* NULL without coverage */
+	const struct weighted_change *change; /* NULL without a pair of versions */
+	const uint32_t *given;		      /* the suite's own order; NULL if that is 0, 1, ... */
 };
 
 /* Arrays of test_count. */
@@ -135,7 +135,7 @@ void ranker_rank(struct rank_output *out, struct ranker *ranker, const struct ra
 		 struct arena *arena);
 
 /* What one cycle revealed. A test that revealed nothing has VERDICT_SKIP. */
-struct lesson {
+struct cycle_results {
 	const struct test_run *runs; /* those that ran come first, in the order run */
 	size_t count, ran_count;
 	double started;
@@ -143,7 +143,7 @@ struct lesson {
 	const void *choices;   /* from the rank_output */
 };
 
-void ranker_learn(struct ranker *ranker, const struct lesson *lesson);
+void ranker_learn(struct ranker *ranker, const struct cycle_results *results);
 /* The chance that the Bloom filter takes a test's first failure for a second; NAN if unused. */
 double ranker_false_positive_rate(const struct ranker *ranker);
 

@@ -11,7 +11,7 @@ struct test_selection {
 	double seconds;
 	const bool *edit_reached; /* by edit */
 	size_t reached_edits, reachable_edits;
-	struct rulings rulings;
+	struct rule_outcomes rule_outcomes;
 };
 
 /* All that a selection depends on, but the budget. */
@@ -21,10 +21,10 @@ struct candidates {
 	/* By test. */
 	const bool *wanted;
 	const double *seconds;
-	struct incidence test_edits; /* has no rows without coverage */
+	struct sparse_matrix test_edits; /* has no rows without coverage */
 	double total_seconds;
 	size_t reachable_edits;
-	struct rulings rulings;
+	struct rule_outcomes rule_outcomes;
 };
 
 /* Points into the ranking and its pair. */
@@ -104,6 +104,7 @@ struct cover {
 };
 
 /* targets has a row of tests for each target. seconds is by test. */
-struct cover cover_of(const struct incidence *targets, const double *seconds, struct arena *arena);
+struct cover cover_of(const struct sparse_matrix *targets, const double *seconds,
+		      struct arena *arena);
 
 #endif

@@ -11,7 +11,7 @@
 int tui_explore(const struct workspace_options *options, const char *range, struct error *err);
 
 /* The same, starting on the Learn view with those lessons. */
-int tui_learn(const struct workspace_options *options, const struct lesson_request *course,
+int tui_learn(const struct workspace_options *options, const struct lesson_request *lesson_request,
 	      struct error *err);
 /* lesson_fill, with the keys that the settings give and a check of what it names. No terminal. */
 int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,

@@ -24,7 +24,7 @@ static uint64_t *statement_keys(struct statements statements, bool in_context, s
 	return keys;
 }
 
-static void pair_in_gaps(struct comparison *pair, bool in_context)
+static void pair_in_gaps(struct unit_comparison *pair, bool in_context)
 {
 	const uint64_t *old = statement_keys(pair->old, in_context, &pair->scratch);
 	const uint64_t *new = statement_keys(pair->new, in_context, &pair->scratch);
@@ -34,7 +34,7 @@ static void pair_in_gaps(struct comparison *pair, bool in_context)
 }
 
 /* A statement that left one place and appeared in one other has moved. */
-static void pair_moved(struct comparison *pair)
+static void pair_moved(struct unit_comparison *pair)
 {
 	const uint32_t several = NO_INDEX - 1;
 	struct pairing *pairing = &pair->pairing;
@@ -75,7 +75,7 @@ static struct bag *label_bags(struct statements statements, const uint32_t *part
 }
 
 /* One statement in the place of another of its kind is that one edited, however much. */
-static void pair_replacement(struct comparison *pair, struct gap gap)
+static void pair_replacement(struct unit_comparison *pair, struct gap gap)
 {
 	uint32_t old = gap.old_begin, new = gap.new_begin;
 
@@ -85,7 +85,7 @@ static void pair_replacement(struct comparison *pair, struct gap gap)
 		pairing_link(&pair->pairing, old, new);
 }
 
-void align_statements(struct comparison *pair)
+void align_statements(struct unit_comparison *pair)
 {
 	struct pairing *pairing = &pair->pairing;
 	VEC(struct gap) gaps = { 0 };

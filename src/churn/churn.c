@@ -161,7 +161,7 @@ static void merge_findings(struct file_work *file)
 	};
 
 	for (uint32_t line = 1; line <= old->line_count; line++)
-		if (incidence_size(&outline->line_units, line))
+		if (sparse_row_size(&outline->line_units, line))
 			probes[unit.probe_count++] = line;
 	for (size_t i = 0; i < file->findings.count; i++)
 		unit.edit_count += file->findings.items[i].unit.edit_count;

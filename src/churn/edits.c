@@ -41,7 +41,8 @@ static int compare_lines(const void *left, const void *right)
 }
 
 /* A label or a bare declaration is never run, so the statement after it speaks for it. */
-static void add_statement_lines(struct line_list *list, struct comparison *pair, uint32_t index)
+static void add_statement_lines(struct line_list *list, struct unit_comparison *pair,
+				uint32_t index)
 {
 	for (int run = 0; index < pair->old.count && run < UNSEEN_RUN_LIMIT; run++, index++) {
 		struct lines lines =
@@ -55,7 +56,7 @@ static void add_statement_lines(struct line_list *list, struct comparison *pair,
 }
 
 /* The lines of one or two old statements. The signature stands for the whole body. */
-static struct lines probes_of(struct comparison *pair, uint32_t first, uint32_t second)
+static struct lines probes_of(struct unit_comparison *pair, uint32_t first, uint32_t second)
 {
 	struct line_list list = { 0 };
 	size_t count = 0;
@@ -78,8 +79,8 @@ static struct lines probes_of(struct comparison *pair, uint32_t first, uint32_t 
 	return probes;
 }
 
-static struct edit *add_edit(struct comparison *pair, const char *kind, uint32_t old, uint32_t new,
-			     struct lines probes)
+static struct edit *add_edit(struct unit_comparison *pair, const char *kind, uint32_t old,
+			     uint32_t new, struct lines probes)
 {
 	uint64_t roles = (old == NO_INDEX ? 0 : pair->old.items[old].roles) |
 			 (new == NO_INDEX ? 0 : pair->new.items[new].roles);
@@ -110,7 +111,7 @@ static struct edit *add_edit(struct comparison *pair, const char *kind, uint32_t
 	return &pair->edits.items[pair->edits.count - 1];
 }
 
-static enum weight describe(struct comparison *pair, struct edit *edit)
+static enum weight describe(struct unit_comparison *pair, struct edit *edit)
 {
 	uint32_t old = edit->old_statement, new = edit->new_statement;
 
@@ -119,7 +120,7 @@ static enum weight describe(struct comparison *pair, struct edit *edit)
 			       new == NO_INDEX ? NULL : pair->new.items[new].nodes);
 }
 
-static void add_sized(struct comparison *pair, const char *kind, uint32_t old, uint32_t new,
+static void add_sized(struct unit_comparison *pair, const char *kind, uint32_t old, uint32_t new,
 		      struct lines probes)
 {
 	struct edit *edit = add_edit(pair, kind, old, new, probes);
@@ -138,7 +139,7 @@ static uint64_t token_sum(const struct syntax_node *nodes)
 	return sum;
 }
 
-static void add_modified(struct comparison *pair, uint32_t old, uint32_t new)
+static void add_modified(struct unit_comparison *pair, uint32_t old, uint32_t new)
 {
 	static const char *const token_words[WEIGHT_COUNT + 1] = {
 		[WEIGHT_OPERATOR] = "operator or keyword",
@@ -169,7 +170,7 @@ static void add_modified(struct comparison *pair, uint32_t old, uint32_t new)
 }
 
 /* An edit that runs through the unit, and cannot change what it does. */
-static struct edit *add_harmless(struct comparison *pair, const char *kind, const char *what)
+static struct edit *add_harmless(struct unit_comparison *pair, const char *kind, const char *what)
 {
 	struct edit *edit = add_edit(pair, kind, 0, 0, pair->body);
 
@@ -178,7 +179,7 @@ static struct edit *add_harmless(struct comparison *pair, const char *kind, cons
 	return edit;
 }
 
-static void add_renames(struct comparison *pair)
+static void add_renames(struct unit_comparison *pair)
 {
 	struct churn_edit found = { 0 };
 
@@ -191,7 +192,7 @@ static void add_renames(struct comparison *pair)
 	edit->new_marks = found.new_marks;
 }
 
-static void add_annotations(struct comparison *pair)
+static void add_annotations(struct unit_comparison *pair)
 {
 	for (uint32_t i = 0; i < pair->old.count; i++) {
 		uint32_t j = pair->pairing.new_of[i];
@@ -208,7 +209,7 @@ static void add_annotations(struct comparison *pair)
 }
 
 /* What happened to the unit as a whole: a new place among its like, or a new owner. */
-static void add_relocation(struct comparison *pair)
+static void add_relocation(struct unit_comparison *pair)
 {
 	const struct piece *old = pair->old_piece, *new = pair->new_piece;
 	bool requalified =
@@ -229,7 +230,7 @@ static void add_relocation(struct comparison *pair)
 	}
 }
 
-static uint32_t partner_in_order(const struct comparison *pair, uint32_t new)
+static uint32_t partner_in_order(const struct unit_comparison *pair, uint32_t new)
 {
 	uint32_t old = new == NO_INDEX ? NO_INDEX : pair->pairing.old_of[new];
 
@@ -237,7 +238,7 @@ static uint32_t partner_in_order(const struct comparison *pair, uint32_t new)
 }
 
 /* For each new statement, the nearest old one before and after it in its block. */
-static uint32_t *find_neighbours(struct comparison *pair)
+static uint32_t *find_neighbours(struct unit_comparison *pair)
 {
 	const struct statement *items = pair->new.items;
 	size_t count = pair->new.count;
@@ -259,7 +260,7 @@ static uint32_t *find_neighbours(struct comparison *pair)
 }
 
 /* The tests that reach an insertion ran a statement beside it, or else the one around it. */
-static struct lines *insertion_probes(struct comparison *pair)
+static struct lines *insertion_probes(struct unit_comparison *pair)
 {
 	size_t count = pair->new.count;
 	const uint32_t *before = find_neighbours(pair), *after = before + count;
@@ -280,7 +281,7 @@ static struct lines *insertion_probes(struct comparison *pair)
 	return probes;
 }
 
-static void move_statement(struct comparison *pair, uint32_t old, uint32_t new)
+static void move_statement(struct unit_comparison *pair, uint32_t old, uint32_t new)
 {
 	const struct statement *from = &pair->old.items[old], *to = &pair->new.items[new];
 	uint32_t file = pair->new_piece->side->file;
@@ -297,7 +298,7 @@ static void move_statement(struct comparison *pair, uint32_t old, uint32_t new)
 	}
 }
 
-static void add_old_statement(struct comparison *pair, uint32_t old)
+static void add_old_statement(struct unit_comparison *pair, uint32_t old)
 {
 	uint32_t new = pair->pairing.new_of[old];
 	const struct statement *from = &pair->old.items[old];
@@ -322,7 +323,7 @@ static void add_old_statement(struct comparison *pair, uint32_t old)
 }
 
 /* Closing braces are run too, but are no statement's token. */
-static void move_block_ends(struct comparison *pair)
+static void move_block_ends(struct unit_comparison *pair)
 {
 	for (size_t i = pair->old.count; i-- > 0;) {
 		uint32_t j = pair->pairing.new_of[i];
@@ -334,7 +335,7 @@ static void move_block_ends(struct comparison *pair)
 	}
 }
 
-void find_edits(struct comparison *pair)
+void find_edits(struct unit_comparison *pair)
 {
 	add_renames(pair);
 	align_statements(pair);
@@ -358,7 +359,7 @@ void find_edits(struct comparison *pair)
 	move_block_ends(pair);
 }
 
-void add_whole_edit(struct comparison *pair, uint32_t statement)
+void add_whole_edit(struct unit_comparison *pair, uint32_t statement)
 {
 	const struct piece *old = pair->old_piece, *new = pair->new_piece;
 	uint32_t index = statement == NO_INDEX ? 0 : statement;

@@ -26,7 +26,8 @@ static void add_difference(struct names *out, const struct names *from, const st
 }
 
 /* The names that a declaration defines, less those in statements that are untouched. */
-static void list_defines(struct churn_unit *unit, struct comparison *pair, const struct edit *edits)
+static void list_defines(struct churn_unit *unit, struct unit_comparison *pair,
+			 const struct edit *edits)
 {
 	struct names old = { 0 }, new = { 0 }, all = { 0 }, none = { 0 };
 	bool whole = unit->status != UNIT_CHANGED;
@@ -61,7 +62,8 @@ static void list_defines(struct churn_unit *unit, struct comparison *pair, const
 	names_release(&all);
 }
 
-static void add_finding(struct comparison *pair, struct churn_unit unit, const struct edit *edits)
+static void add_finding(struct unit_comparison *pair, struct churn_unit unit,
+			const struct edit *edits)
 {
 	bool has_old = unit.status != UNIT_ADDED;
 
@@ -82,7 +84,7 @@ static enum unit_status status_of(bool has_old, bool has_new)
 	return !has_old ? UNIT_ADDED : has_new ? UNIT_CHANGED : UNIT_DELETED;
 }
 
-static void report_unit(struct comparison *pair)
+static void report_unit(struct unit_comparison *pair)
 {
 	const struct piece *old = pair->old_piece, *new = pair->new_piece;
 	const struct syntax_unit *unit = (old ? old : new)->unit;
@@ -104,7 +106,7 @@ static void report_unit(struct comparison *pair)
 		    pair->edits.items);
 }
 
-static void report_statement(struct comparison *pair, const struct edit *edits, size_t count)
+static void report_statement(struct unit_comparison *pair, const struct edit *edits, size_t count)
 {
 	bool has_old = edits->old_statement != NO_INDEX;
 	const struct piece *piece = has_old ? pair->old_piece : pair->new_piece;
@@ -128,7 +130,7 @@ static void report_statement(struct comparison *pair, const struct edit *edits, 
 		edits);
 }
 
-static void report_statements(struct comparison *pair)
+static void report_statements(struct unit_comparison *pair)
 {
 	const struct edit *edits = pair->edits.items;
 
@@ -141,7 +143,7 @@ static void report_statements(struct comparison *pair)
 	}
 }
 
-static void share_whole_unit(struct comparison *pair)
+static void share_whole_unit(struct unit_comparison *pair)
 {
 	struct whole_unit *whole = arena_array(&pair->file->kept, 1, sizeof *whole);
 
@@ -155,7 +157,9 @@ static void share_whole_unit(struct comparison *pair)
 void compare_pieces(const struct churn_work *work, struct file_work *file, struct piece *old,
 		    struct piece *new)
 {
-	struct comparison pair = { .work = work, .file = file, .old_piece = old, .new_piece = new };
+	struct unit_comparison pair = {
+		.work = work, .file = file, .old_piece = old, .new_piece = new
+	};
 	bool by_statement = work->granularity == GRANULARITY_STATEMENT;
 
 	if (old) {

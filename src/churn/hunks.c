@@ -76,8 +76,8 @@ static struct edit hunk_edit(struct file_work *file, const struct text_lines *ol
 static uint32_t outline_index_of(const struct outline *outline, const struct churn_edit *edit)
 {
 	for (size_t i = 0; i < edit->probe_count; i++)
-		if (incidence_size(&outline->line_units, edit->probes[i]))
-			return *incidence_row(&outline->line_units, edit->probes[i]);
+		if (sparse_row_size(&outline->line_units, edit->probes[i]))
+			return *sparse_row(&outline->line_units, edit->probes[i]);
 	return NO_INDEX;
 }
 

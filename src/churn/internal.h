@@ -12,7 +12,7 @@
 #include "sooner/kernel.h"
 #include "sooner/syntax.h"
 
-/* What is kept for weighing. */
+/* What is kept for weighted pair. */
 
 /* One place where two trees differ. */
 struct site {
@@ -94,7 +94,7 @@ struct lines {
 };
 
 /* Two versions of a unit while they are compared. One of the pieces may be NULL. */
-struct comparison {
+struct unit_comparison {
 	const struct churn_work *work;
 	struct file_work *file;
 	struct piece *old_piece, *new_piece;
@@ -142,10 +142,10 @@ void match_across_files(struct churn_work *work);
 uint64_t renamed_key(uint64_t old_label, uint64_t new_label);
 
 /* renames.c: relabels the old statements. Adds the tokens renamed to the marks of an edit. */
-bool undo_renames(struct comparison *pair, struct churn_edit *edit);
+bool undo_renames(struct unit_comparison *pair, struct churn_edit *edit);
 
 /* align.c */
-void align_statements(struct comparison *pair);
+void align_statements(struct unit_comparison *pair);
 
 /* sites.c */
 
@@ -158,7 +158,7 @@ struct site whole_site(const struct syntax_node *old, const struct syntax_node *
 /* tokens.c */
 
 /* Fills in the marks and words of an edit. Either tree may be NULL. Returns the tokens' class. */
-enum weight describe_tokens(struct churn_edit *edit, struct comparison *pair,
+enum weight describe_tokens(struct churn_edit *edit, struct unit_comparison *pair,
 			    const struct syntax_node *old, const struct syntax_node *new);
 /* Sorted, and without repeats. */
 struct byte_spans spans_in_order(const struct byte_span *spans, size_t count, struct arena *arena);
@@ -169,9 +169,9 @@ void add_words(struct buffer *words, const char *text, struct byte_span span);
 
 /* {0, 0} for NULL. */
 struct line_span piece_span(const struct piece *piece);
-void find_edits(struct comparison *pair);
+void find_edits(struct unit_comparison *pair);
 /* For a statement, or with NO_INDEX all of a unit, that exists on one side only. */
-void add_whole_edit(struct comparison *pair, uint32_t statement);
+void add_whole_edit(struct unit_comparison *pair, uint32_t statement);
 
 /* findings.c: adds to a file's findings what became of a unit. Either piece may be NULL. */
 void compare_pieces(const struct churn_work *work, struct file_work *file, struct piece *old,

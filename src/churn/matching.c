@@ -12,7 +12,7 @@ static const double LEAST_FOR_NAMESAKES = 0.2, LEAST_IN_FILE = 0.6, LEAST_ANYWHE
 /* A smaller tree is too common to be recognised in another file by its likeness alone. */
 enum { SMALLEST_WANDERING_TREE = 20 };
 
-enum evidence {
+enum hints {
 	SAME_NAME = 1,
 	SAME_TREE = 2,
 	SAME_PARAMETERS = 4,
@@ -41,30 +41,30 @@ static uint64_t nameless_hash(const struct syntax_unit *unit)
 	return hash;
 }
 
-static uint64_t key_of(const struct piece *piece, unsigned evidence)
+static uint64_t key_of(const struct piece *piece, unsigned hints)
 {
 	const struct syntax_unit *unit = piece->unit;
 	uint64_t key = (uint64_t)unit->is_function << 1 | unit->is_import;
 
-	if (evidence & SAME_NAME)
+	if (hints & SAME_NAME)
 		key = hash_combine(key, hash_text(unit->name));
-	if (evidence & SAME_TREE)
+	if (hints & SAME_TREE)
 		key = hash_combine(key, unit->hash);
-	if (evidence & SAME_BUT_FOR_NAME)
+	if (hints & SAME_BUT_FOR_NAME)
 		key = hash_combine(key, nameless_hash(unit));
-	if (evidence & SAME_PARAMETERS)
+	if (hints & SAME_PARAMETERS)
 		key = hash_combine(key, unit->parameters_hash);
-	if (evidence & SAME_FILE)
+	if (hints & SAME_FILE)
 		key = hash_combine(key, piece->side->file);
 	return key;
 }
 
 /* Imports and unnamed code belong to their file, however alike they are elsewhere. */
-static bool may_match(const struct piece *piece, unsigned evidence)
+static bool may_match(const struct piece *piece, unsigned hints)
 {
-	if (evidence & SAME_BUT_FOR_NAME && !piece->unit->is_function)
+	if (hints & SAME_BUT_FOR_NAME && !piece->unit->is_function)
 		return false;
-	return !piece->partner && (evidence & SAME_FILE || piece->unit->is_named);
+	return !piece->partner && (hints & SAME_FILE || piece->unit->is_named);
 }
 
 static void link_pieces(struct piece *old, struct piece *new)
@@ -81,26 +81,26 @@ static void add_unmatched(struct pieces *list, const struct side *side)
 }
 
 /* Pieces with equal keys are paired in their order. */
-static void match_by_key(struct pieces old, struct pieces new, unsigned evidence, bool named_only)
+static void match_by_key(struct pieces old, struct pieces new, unsigned hints, bool named_only)
 {
 	uint32_t *later = xcalloc(new.count, sizeof *later);
 	struct index_map first = { 0 };
 
 	for (size_t j = new.count; j-- > 0;) {
-		if (!may_match(new.items[j], evidence) ||
+		if (!may_match(new.items[j], hints) ||
 		    (named_only && !new.items[j]->unit->is_named))
 			continue;
 
-		uint32_t *slot = index_map_slot(&first, key_of(new.items[j], evidence));
+		uint32_t *slot = index_map_slot(&first, key_of(new.items[j], hints));
 
 		later[j] = *slot;
 		*slot = (uint32_t)j;
 	}
 	for (size_t i = 0; first.count && i < old.count; i++) {
-		if (!may_match(old.items[i], evidence))
+		if (!may_match(old.items[i], hints))
 			continue;
 
-		uint32_t *slot = index_map_slot(&first, key_of(old.items[i], evidence));
+		uint32_t *slot = index_map_slot(&first, key_of(old.items[i], hints));
 
 		if (*slot != NO_INDEX) {
 			link_pieces(old.items[i], new.items[*slot]);
@@ -112,15 +112,15 @@ static void match_by_key(struct pieces old, struct pieces new, unsigned evidence
 }
 
 /* Each token, alone and with the one before it. The key keeps unlike kinds of unit apart. */
-static struct bag token_bag(const struct piece *piece, unsigned evidence, struct arena *arena)
+static struct bag token_bag(const struct piece *piece, unsigned hints, struct arena *arena)
 {
 	const struct syntax_node *nodes = piece->unit->nodes;
 
-	if (!evidence && nodes->size < SMALLEST_WANDERING_TREE)
+	if (!hints && nodes->size < SMALLEST_WANDERING_TREE)
 		return (struct bag){ 0 };
 
 	struct bag bag = { arena_array(arena, nodes->size, 2 * sizeof *bag.features), 0 };
-	uint64_t key = key_of(piece, evidence), previous = key;
+	uint64_t key = key_of(piece, hints), previous = key;
 
 	for (uint32_t i = 1; i < nodes->size; i++) {
 		if (!(nodes[i].roles & ROLE(TOKEN)))
@@ -135,30 +135,30 @@ static struct bag token_bag(const struct piece *piece, unsigned evidence, struct
 	return bag;
 }
 
-static struct pieces eligible(struct pieces all, unsigned evidence, struct arena *arena)
+static struct pieces eligible(struct pieces all, unsigned hints, struct arena *arena)
 {
 	struct pieces some = { .items = arena_array(arena, all.count, sizeof *some.items) };
 
 	for (size_t i = 0; i < all.count; i++)
-		if (may_match(all.items[i], evidence))
+		if (may_match(all.items[i], hints))
 			some.items[some.count++] = all.items[i];
 	return some;
 }
 
-static void match_by_likeness(struct pieces old, struct pieces new, unsigned evidence, double least)
+static void match_by_likeness(struct pieces old, struct pieces new, unsigned hints, double least)
 {
 	struct arena scratch = { 0 };
 
-	old = eligible(old, evidence, &scratch);
-	new = eligible(new, evidence, &scratch);
+	old = eligible(old, hints, &scratch);
+	new = eligible(new, hints, &scratch);
 	if (old.count && new.count) {
 		struct pairing pairing = pairing_new(old.count, new.count, &scratch);
 		struct bag *bags = arena_array(&scratch, old.count + new.count, sizeof *bags);
 
 		for (size_t i = 0; i < old.count; i++)
-			bags[i] = token_bag(old.items[i], evidence, &scratch);
+			bags[i] = token_bag(old.items[i], hints, &scratch);
 		for (size_t j = 0; j < new.count; j++)
-			bags[old.count + j] = token_bag(new.items[j], evidence, &scratch);
+			bags[old.count + j] = token_bag(new.items[j], hints, &scratch);
 		pairing_by_likeness(&pairing, pairing_whole(&pairing), bags, bags + old.count,
 				    least);
 		for (size_t i = 0; i < old.count; i++)

@@ -8,7 +8,7 @@
 
 struct outline_builder {
 	VEC(struct outline_unit) units;
-	struct incidence_builder cells;
+	struct sparse_builder cells;
 	uint32_t line_count;
 };
 
@@ -58,7 +58,7 @@ const char *statement_name(const struct syntax_unit *unit, const struct statemen
 static void add_unit(struct outline_builder *builder, struct outline_unit unit, struct lines lines)
 {
 	for (size_t i = 0; i < lines.count && lines.items[i] <= builder->line_count; i++)
-		incidence_add(&builder->cells, lines.items[i], (uint32_t)builder->units.count);
+		sparse_add(&builder->cells, lines.items[i], (uint32_t)builder->units.count);
 	VEC_PUSH(builder->units, unit);
 }
 
@@ -90,7 +90,7 @@ static void add_file(struct outline_builder *builder, const struct source_file *
 			counts[MIN(units->items[i].body[k], builder->line_count)] = true;
 	for (uint32_t line = 1; line <= builder->line_count; line++)
 		if (counts[line] || units->problem)
-			incidence_add(&builder->cells, line, 0);
+			sparse_add(&builder->cells, line, 0);
 	VEC_PUSH(builder->units,
 		 (struct outline_unit){ arena_strdup(arena, path_basename(file->path)),
 					UNIT_FILE,
@@ -128,7 +128,7 @@ struct outline outline_from(uint32_t *first_index, const struct source_file *fil
 	size_t count = builder.units.count;
 	struct outline outline = {
 		arena_copy(arena, builder.units.items, count, sizeof *outline.units), count,
-		incidence_finish(&builder.cells, builder.line_count + 1, count, arena)
+		sparse_finish(&builder.cells, builder.line_count + 1, count, arena)
 	};
 
 	free(builder.units.items);

@@ -9,7 +9,7 @@
 
 static void code_outline(struct codec *codec, struct outline *outline)
 {
-	struct incidence *line_units = &outline->line_units;
+	struct sparse_matrix *line_units = &outline->line_units;
 	struct outline_unit *units =
 		codec_array(codec, outline->units, outline->unit_count, sizeof *units);
 

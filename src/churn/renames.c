@@ -18,7 +18,7 @@ struct usage {
 };
 
 struct renamer {
-	struct comparison *pair;
+	struct unit_comparison *pair;
 	struct usage old, new;
 	struct index_map targets; /* from an old key to an index into labels */
 	struct index_map taken;	  /* new keys */
@@ -109,7 +109,7 @@ static void propose(struct renamer *renamer, const struct syntax_node *old,
 
 static void find_renames(struct renamer *renamer)
 {
-	struct comparison *pair = renamer->pair;
+	struct unit_comparison *pair = renamer->pair;
 	struct pairing pairing = pairing_new(pair->old.count, pair->new.count, &pair->scratch);
 
 	pairing_by_key(&pairing, pairing_whole(&pairing),
@@ -163,7 +163,7 @@ static struct byte_spans visit_renamed(const struct piece *piece, struct stateme
 	return kept;
 }
 
-bool undo_renames(struct comparison *pair, struct churn_edit *edit)
+bool undo_renames(struct unit_comparison *pair, struct churn_edit *edit)
 {
 	struct renamer renamer = {
 		.pair = pair,

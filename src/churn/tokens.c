@@ -104,7 +104,7 @@ static struct byte_spans mark_unpaired(struct token_summary *summary, struct tok
 	return (struct byte_spans){ marks, count };
 }
 
-enum weight describe_tokens(struct churn_edit *edit, struct comparison *pair,
+enum weight describe_tokens(struct churn_edit *edit, struct unit_comparison *pair,
 			    const struct syntax_node *old_nodes,
 			    const struct syntax_node *new_nodes)
 {

@@ -12,7 +12,7 @@ static double line_or_unknown(uint32_t line)
 	return line ? (double)line : NAN;
 }
 
-static struct table unit_table(const struct weighing *weighing, struct arena *arena)
+static struct table unit_table(const struct weighted_pair *weighted, struct arena *arena)
 {
 	static const struct column columns[] = {
 		{ "status", "status", COLUMN_TEXT }, { "diversity", "diversity", COLUMN_NUMBER },
@@ -28,7 +28,7 @@ static struct table unit_table(const struct weighing *weighing, struct arena *ar
 		[UNIT_STATEMENT] = "statement", [UNIT_FILE] = "file",
 		[UNIT_HUNK] = "hunk",
 	};
-	const struct pair *pair = weighing->pair;
+	const struct pair *pair = weighted->pair;
 	const struct churn *churn = pair->churn;
 	struct table table = { columns, COUNT_OF(columns), arena, { 0 } };
 
@@ -39,9 +39,9 @@ static struct table unit_table(const struct weighing *weighing, struct arena *ar
 
 		describe_edits(&edits, churn, unit);
 		table_text(&table, unit_status_name(unit->status));
-		table_number(&table, weighing->weights.unit_diversity[i]);
+		table_number(&table, weighted->weights.unit_diversity[i]);
 		table_number(&table, reach_is_known(pair->unit_reach[i])
-					     ? (double)incidence_size(&pair->unit_tests, i)
+					     ? (double)sparse_row_size(&pair->unit_tests, i)
 					     : NAN);
 		table_text(&table, reach_name(pair->unit_reach[i]));
 		table_text(&table, churn_unit_path(churn, unit));
@@ -54,12 +54,12 @@ static struct table unit_table(const struct weighing *weighing, struct arena *ar
 		table_number(&table, line_or_unknown(unit->new_lines.first));
 		table_text(&table, unit->new_name);
 		table_text(&table, buffer_finish(&edits, arena));
-		table_number(&table, weighing->weights.is_coarse[i]);
+		table_number(&table, weighted->weights.is_coarse[i]);
 	}
 	return table;
 }
 
-static json_t *edits_json(const struct weighing *weighing, const struct churn_unit *unit,
+static json_t *edits_json(const struct weighted_pair *weighted, const struct churn_unit *unit,
 			  struct arena *arena)
 {
 	static const struct column columns[] = {
@@ -67,7 +67,7 @@ static json_t *edits_json(const struct weighing *weighing, const struct churn_un
 		{ "size", NULL, COLUMN_NUMBER },    { "line", NULL, COLUMN_COUNT },
 		{ "new_line", NULL, COLUMN_COUNT }, { "tests", NULL, COLUMN_COUNT },
 	};
-	const struct pair *pair = weighing->pair;
+	const struct pair *pair = weighted->pair;
 	struct table table = { columns, COUNT_OF(columns), arena, { 0 } };
 
 	for (size_t i = unit->first_edit; i < unit->first_edit + unit->edit_count; i++) {
@@ -75,19 +75,19 @@ static json_t *edits_json(const struct weighing *weighing, const struct churn_un
 
 		table_text(&table, edit->kind);
 		table_text(&table, edit->what);
-		table_number(&table, weighing->weights.edit_size[i]);
+		table_number(&table, weighted->weights.edit_size[i]);
 		table_number(&table, line_or_unknown(edit->old_lines.first));
 		table_number(&table, line_or_unknown(edit->new_lines.first));
 		table_number(&table, reach_is_known(pair->edit_reach[i])
-					     ? (double)incidence_size(&pair->edit_tests, i)
+					     ? (double)sparse_row_size(&pair->edit_tests, i)
 					     : NAN);
 	}
 	return table_json(&table);
 }
 
-static void print_json(const struct weighing *weighing, struct table *table, struct call *call)
+static void print_json(const struct weighted_pair *weighted, struct table *table, struct call *call)
 {
-	const struct pair *pair = weighing->pair;
+	const struct pair *pair = weighted->pair;
 	json_t *report = json_pair_report(pair, call->settings);
 	json_t *units = table_json(table), *files = json_array();
 
@@ -95,7 +95,7 @@ static void print_json(const struct weighing *weighing, struct table *table, str
 		json_t *unit = json_array_get(units, i);
 
 		json_object_set_new(unit, "edits",
-				    edits_json(weighing, &pair->churn->units[i], &call->arena));
+				    edits_json(weighted, &pair->churn->units[i], &call->arena));
 		json_object_set_new(unit, "mentions", json_array());
 	}
 	for (const struct mention *m = pair->mentions; m < pair->mentions + pair->mention_count;
@@ -139,16 +139,16 @@ static void print_mentions(const struct pair *pair)
 	}
 }
 
-static void print_text(const struct weighing *weighing, struct table *table)
+static void print_text(const struct weighted_pair *weighted, struct table *table)
 {
-	const struct pair *pair = weighing->pair;
+	const struct pair *pair = weighted->pair;
 
 	print_pair_title(pair);
 	if (pair->churn->unit_count)
 		table_print(table, FORMAT_TEXT);
 	print_mentions(pair);
 	for (size_t i = 0; i < pair->churn->unit_count; i++)
-		if (weighing->weights.is_coarse[i])
+		if (weighted->weights.is_coarse[i])
 			print_line("%s is " COARSE_REMARK, pair->churn->units[i].name);
 	for (size_t i = 0; i < pair->churn->file_count; i++)
 		if (pair->churn->files[i].fallback)
@@ -240,15 +240,15 @@ static int run_churn(struct call *call, struct error *err)
 	if (call_pair(&pair, call, PAIR_CHANGES, err) < 0)
 		return -1;
 
-	const struct weighing *weighing = weighing_of(pair, call->settings, &call->arena);
-	struct table table = unit_table(weighing, &call->arena);
+	const struct weighted_pair *weighted = weighted_pair_of(pair, call->settings, &call->arena);
+	struct table table = unit_table(weighted, &call->arena);
 
 	if (call->format == FORMAT_JSON)
-		print_json(weighing, &table, call);
+		print_json(weighted, &table, call);
 	else if (call->format == FORMAT_CSV)
 		table_print(&table, FORMAT_CSV);
 	else
-		print_text(weighing, &table);
+		print_text(weighted, &table);
 	pair_free(pair);
 	return STATUS_OK;
 }

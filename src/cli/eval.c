@@ -63,11 +63,11 @@ static void tally_add(struct tally *tally, const double scores[SCORE_COUNT])
 }
 
 static int score_pair(struct evaluation *evaluation, const struct pair *pair,
-		      const struct incidence *faults, struct error *err)
+		      const struct sparse_matrix *faults, struct error *err)
 {
 	struct call *call = evaluation->call;
 	struct arena arena = { 0 };
-	const struct weighing *weighing = weighing_of(pair, call->settings, &arena);
+	const struct weighted_pair *weighted = weighted_pair_of(pair, call->settings, &arena);
 	struct tally *own = arena_array(&arena, evaluation->strategies.count, sizeof *own);
 	int rc = 0;
 
@@ -78,7 +78,7 @@ static int score_pair(struct evaluation *evaluation, const struct pair *pair,
 
 		if (!evaluation->named && pair_lacks(pair, strategy) && !call_flag(call, "all"))
 			continue;
-		rc = ranking_of(&ranking, weighing, strategy, (struct budget){ BUDGET_NONE },
+		rc = ranking_of(&ranking, weighted, strategy, (struct budget){ BUDGET_NONE },
 				&arena, &call->progress, err);
 		if (rc == 0) {
 			ranking_score(scores, &ranking, faults, &arena);
@@ -111,7 +111,7 @@ static int score_one(struct evaluation *evaluation, struct error *err)
 	if (call_pair(&pair, call, PAIR_WHOLE, err) < 0)
 		return -1;
 
-	struct incidence faults = pair->faults;
+	struct sparse_matrix faults = pair->faults;
 	int rc = pair_require_tests(pair, err);
 
 	if (rc == 0 && path)

@@ -7,7 +7,7 @@ static void print_explanation(struct call *call, const struct ranking *ranking, 
 {
 	static const struct column columns[] = { { "kind", NULL, COLUMN_TEXT },
 						 { "text", NULL, COLUMN_TEXT } };
-	const struct pair *pair = ranking->weighing->pair;
+	const struct pair *pair = ranking->weighted->pair;
 	struct explanation explanation = explanation_of(ranking, test, &call->arena);
 	struct table table = { columns, COUNT_OF(columns), &call->arena, { 0 } };
 
@@ -55,8 +55,9 @@ static int run_explain(struct call *call, struct error *err)
 	    call_pair(&pair, call, pair_depth_for(strategy, call->settings), err) < 0)
 		return -1;
 	if (pair_require_tests(pair, err) == 0 && pair_find_test(&test, pair, name, err) == 0)
-		rc = ranking_of(&ranking, weighing_of(pair, call->settings, &call->arena), strategy,
-				(struct budget){ BUDGET_NONE }, &call->arena, &call->progress, err);
+		rc = ranking_of(&ranking, weighted_pair_of(pair, call->settings, &call->arena),
+				strategy, (struct budget){ BUDGET_NONE }, &call->arena,
+				&call->progress, err);
 	if (rc == 0)
 		print_explanation(call, &ranking, test);
 	pair_free(pair);

@@ -39,8 +39,8 @@ static struct table file_table(const struct import_outcome *outcome, struct aren
 
 static bool changed_anything(const struct store_changes *changes)
 {
-	return changes->new_spellings || changes->new_cycles || changes->extended_cycles ||
-	       changes->changed_recordings;
+	return changes->new_aliases || changes->new_cycles || changes->extended_cycles ||
+	       changes->changed_snapshots;
 }
 
 static void print_changes(const struct import_outcome *outcome)
@@ -52,13 +52,13 @@ static void print_changes(const struct import_outcome *outcome)
 		print_line("Nothing new: the database is unchanged.");
 		return;
 	}
-	if (changes->changed_recordings == 1 && outcome->measured_tests)
+	if (changes->changed_snapshots == 1 && outcome->measured_tests)
 		print_line("Stored the coverage of %zu test%s in %zu file%s at %s.",
 			   outcome->measured_tests, plural(outcome->measured_tests),
 			   outcome->matched_files, plural(outcome->matched_files), name);
-	else if (changes->changed_recordings)
-		print_line("Stored coverage at %zu commit%s.", changes->changed_recordings,
-			   plural(changes->changed_recordings));
+	else if (changes->changed_snapshots)
+		print_line("Stored coverage at %zu commit%s.", changes->changed_snapshots,
+			   plural(changes->changed_snapshots));
 	if (changes->new_cycles)
 		print_line("Stored %zu new cycle%s%s%s.", changes->new_cycles,
 			   plural(changes->new_cycles), at, name);

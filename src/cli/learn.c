@@ -23,7 +23,7 @@ static bool is_named(const struct lesson_plan *plan, size_t number, const char *
 	       strcmp(plan->name + strspn(plan->name, "0123456789-"), word) == 0;
 }
 
-static int find_course(struct lesson_request *out, struct call *call, struct error *err)
+static int find_lessons(struct lesson_request *out, struct call *call, struct error *err)
 {
 	const char *word = call->operands.count ? call->operands.items[0] : NULL;
 	struct lesson_shelf *shelf = &out->shelf;
@@ -86,11 +86,12 @@ static size_t print_lesson(const struct lesson_plan *plan)
 	return false_pages;
 }
 
-static int print_course(struct call *call, const struct lesson_request *course,
-			const struct workspace_options *demo, struct error *err)
+static int print_lessons(struct call *call, const struct lesson_request *lesson_request,
+			 const struct workspace_options *demo, struct error *err)
 {
-	struct lesson_shelf shelf =
-		course->first ? (struct lesson_shelf){ course->first, 1 } : course->shelf;
+	struct lesson_shelf shelf = lesson_request->first
+					    ? (struct lesson_shelf){ lesson_request->first, 1 }
+					    : lesson_request->shelf;
 	struct workspace *workspace;
 	size_t false_pages = 0;
 	int rc = workspace_open(&workspace, demo, err);
@@ -114,24 +115,24 @@ static int print_course(struct call *call, const struct lesson_request *course,
 static int run_learn(struct call *call, struct error *err)
 {
 	struct workspace_options options = call->workspace_options;
-	struct lesson_request course = { 0 };
+	struct lesson_request lesson_request = { 0 };
 	struct demo demo;
 
 	if (options.database)
 		return fail(err, ERR_USAGE, "lessons use the demo's database; leave out --db");
-	if (find_course(&course, call, err) < 0)
+	if (find_lessons(&lesson_request, call, err) < 0)
 		return -1;
 	if (call_flag(call, "list")) {
-		list_lessons(call, &course.shelf);
+		list_lessons(call, &lesson_request.shelf);
 		return STATUS_OK;
 	}
 	if (demo_make(&demo, NULL, &call->arena, &call->progress, err) < 0)
 		return -1;
 	options.folder = demo.folder;
 	if (call_flag(call, "print"))
-		return print_course(call, &course, &options, err);
+		return print_lessons(call, &lesson_request, &options, err);
 	progress_bar_clear();
-	return tui_learn(&options, &course, err);
+	return tui_learn(&options, &lesson_request, err);
 }
 
 const struct command command_learn = {

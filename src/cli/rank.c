@@ -7,14 +7,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_TRIALS = 10000 };
+enum { MOST_BACKTEST_CASES = 10000 };
 
 struct request {
 	const struct strategy *strategy;
 	struct budget budget;
 	struct shard shard;
 	double confidence; /* 0 for none */
-	int trials;
+	int backtest;
 	unsigned gates; /* a bit for each enum blind_kind */
 	bool wants_rest;
 	bool wants_figures; /* the blind spots and what is said of the selection */
@@ -41,11 +41,11 @@ static const struct column test_columns[] = {
 static struct table test_table(const struct triage *triage, struct arena *arena)
 {
 	const struct ranking *ranking = triage->ranking;
-	const struct weighing *weighing = ranking->weighing;
-	const struct unit_counts *counts = &weighing->counts;
-	const struct suite *suite = &weighing->pair->suite;
-	struct curve lines = weighing_curve(weighing, ranking->order, CURVE_ALL_LINES, arena);
-	struct curve edits = weighing_curve(weighing, ranking->order, CURVE_EDITS, arena);
+	const struct weighted_pair *weighted = ranking->weighted;
+	const struct unit_counts *counts = &weighted->counts;
+	const struct suite *suite = &weighted->pair->suite;
+	struct curve lines = weighted_pair_curve(weighted, ranking->order, CURVE_ALL_LINES, arena);
+	struct curve edits = weighted_pair_curve(weighted, ranking->order, CURVE_EDITS, arena);
 	struct column *columns =
 		arena_copy(arena, test_columns, COUNT_OF(test_columns), sizeof *columns);
 	struct table table = { columns, COUNT_OF(test_columns), arena, { 0 } };
@@ -109,7 +109,7 @@ static void print_own_format(const struct triage *triage, struct call *call, boo
 static void print_ranked(const struct triage *triage, struct call *call,
 			 const struct request *request)
 {
-	const struct pair *pair = triage->ranking->weighing->pair;
+	const struct pair *pair = triage->ranking->weighted->pair;
 
 	if (call->format == FORMAT_OWN) {
 		print_own_format(triage, call, request->wants_rest);
@@ -139,16 +139,16 @@ static void print_ranked(const struct triage *triage, struct call *call,
 static int replay_failures(struct triage *triage, struct call *call, const struct request *request,
 			   struct error *err)
 {
-	struct trial_plan plan = { call->settings, request->strategy, request->budget,
-				   (size_t)request->trials };
-	struct trials *trials = arena_array(&call->arena, 1, sizeof *trials);
+	struct backtest_plan plan = { call->settings, request->strategy, request->budget,
+				      (size_t)request->backtest };
+	struct backtest *backtest = arena_array(&call->arena, 1, sizeof *backtest);
 
 	if (request->confidence > 0) {
-		if (confidence_find(&triage->budget, trials, call->workspace, plan,
+		if (confidence_find(&triage->budget, backtest, call->workspace, plan,
 				    request->confidence, &call->arena, &call->progress, err) < 0)
 			return -1;
 
-		const char *doubts = trials_doubts(trials, &call->arena);
+		const char *doubts = backtest_doubts(backtest, &call->arena);
 
 		print_note("for a confidence of %g%%, the budget is %s%s%s",
 			   request->confidence * 100, budget_text(triage->budget).text,
@@ -156,13 +156,13 @@ static int replay_failures(struct triage *triage, struct call *call, const struc
 	} else if (!request->wants_figures || request->budget.kind == BUDGET_NONE ||
 		   request->shard.count > 1) {
 		return 0;
-	} else if (trials_load(trials, call->workspace, &plan, &call->arena, &call->progress, err) <
-		   0) {
+	} else if (backtest_load(backtest, call->workspace, &plan, &call->arena, &call->progress,
+				 err) < 0) {
 		return -1;
 	}
 	/* What the whole selection caught says nothing of one shard. */
-	triage->trials = request->shard.count > 1 ? NULL : trials;
-	triage->haul = trials_haul(trials, triage->budget);
+	triage->backtest = request->shard.count > 1 ? NULL : backtest;
+	triage->caught = backtest_caught(backtest, triage->budget);
 	return 0;
 }
 
@@ -174,7 +174,7 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct re
 	struct triage triage = { .ranking = &ranking, .budget = request->budget };
 
 	if (pair_require_tests(pair, err) < 0 || replay_failures(&triage, call, request, err) < 0 ||
-	    ranking_of(&ranking, weighing_of(pair, call->settings, arena), request->strategy,
+	    ranking_of(&ranking, weighted_pair_of(pair, call->settings, arena), request->strategy,
 		       triage.budget, arena, &call->progress, err) < 0)
 		return -1;
 	triage.selection = selection_of(&ranking, triage.budget, arena);
@@ -205,7 +205,7 @@ static int read_confidence(struct request *request, const struct call *call, str
 			    "--confidence picks the budget, so give only one of them");
 	if (confidence_parse(&request->confidence, text, err) < 0)
 		return -1;
-	request->trials = (int)confidence_usual_trials(request->confidence);
+	request->backtest = (int)confidence_usual_cases(request->confidence);
 	return 0;
 }
 
@@ -214,12 +214,12 @@ static int read_request(struct request *request, struct call *call, struct error
 	const char *shard = call_option(call, "shard");
 
 	*request = (struct request){ .shard = { 1, 1 },
-				     .trials = USUAL_TRIALS,
+				     .backtest = USUAL_BACKTEST_CASES,
 				     .wants_rest = call_flag(call, "rest") };
 	if (call_strategy(&request->strategy, call, err) < 0 ||
 	    call_budget(&request->budget, call, err) < 0 ||
 	    read_confidence(request, call, err) < 0 ||
-	    call_integer(&request->trials, call, "trials", 0, MOST_TRIALS, err) < 0 ||
+	    call_integer(&request->backtest, call, "trials", 0, MOST_BACKTEST_CASES, err) < 0 ||
 	    call_gates(&request->gates, call, err) < 0 ||
 	    (shard && shard_parse(&request->shard, shard, err) < 0))
 		return -1;

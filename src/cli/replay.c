@@ -272,8 +272,8 @@ static int run_replay(struct call *call, struct error *err)
 	if (!league.history.cycle_count)
 		return fail(err, ERR_MISSING,
 			    "no results are stored; read some with 'sooner import FILE...'");
-	if (replay_run(&league.replay, &league.history, &league.options, &call->arena,
-		       &call->progress, err) < 0 ||
+	if (replay_history(&league.replay, &league.history, &league.options, &call->arena,
+			   &call->progress, err) < 0 ||
 	    (orders_path && write_orders(&league, orders_path, err) < 0))
 		return -1;
 	warn_of_unknowns(&league);

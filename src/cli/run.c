@@ -66,7 +66,7 @@ static void print_json(struct watcher *watcher, const struct execution *executio
 		       const struct execution_summary *summary)
 {
 	const struct ranking *ranking = execution->ranking;
-	json_t *report = json_pair_report(ranking->weighing->pair, watcher->call->settings);
+	json_t *report = json_pair_report(ranking->weighted->pair, watcher->call->settings);
 
 	json_object_update_new(report,
 			       json_pack("{s:s, s:s?, s:I, s:I, s:I, s:I, s:I, s:o, s:o}",
@@ -87,7 +87,7 @@ static void print_summary(struct watcher *watcher, const struct execution *execu
 			  const struct execution_summary *summary)
 {
 	const size_t *verdicts = summary->verdicts;
-	size_t left_out = execution->ranking->weighing->pair->suite.count - watcher->selected_count;
+	size_t left_out = execution->ranking->weighted->pair->suite.count - watcher->selected_count;
 	struct buffer rest = { 0 };
 
 	if (!summary->runner)
@@ -140,7 +140,7 @@ static int run_pair(struct call *call, const struct pair *pair, const struct str
 	struct shard *shard = &execution.share_of_new;
 	struct ranking ranking;
 
-	if (ranking_of(&ranking, weighing_of(pair, call->settings, &call->arena), strategy,
+	if (ranking_of(&ranking, weighted_pair_of(pair, call->settings, &call->arena), strategy,
 		       execution.budget, &call->arena, &call->progress, err) < 0)
 		return -1;
 

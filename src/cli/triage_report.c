@@ -97,7 +97,7 @@ static json_t *json_selection(const struct test_selection *selection, const stru
 	json_object_set_new(object, "reached_share",
 			    json_share(selection->reached_edits, selection->reachable_edits));
 	json_object_set_new(object, "whole_suite_for",
-			    json_text(selection->rulings.whole_suite_for));
+			    json_text(selection->rule_outcomes.whole_suite_for));
 	return object;
 }
 
@@ -118,30 +118,30 @@ static json_t *json_cover(const struct triage *triage, struct arena *arena)
 			 cover->is_exact, "ids", json_texts(triage_cover_names(triage, arena)));
 }
 
-static json_t *json_history(const struct trials *trials, const struct haul *haul)
+static json_t *json_history(const struct backtest *backtest, const struct failures_caught *caught)
 {
-	if (!trials || !trials->count)
+	if (!backtest || !backtest->count)
 		return json_null();
 
 	json_t *object = json_object(), *curve = json_array();
 
 	for (size_t i = 0; i < BUDGET_STEPS; i++)
 		json_array_append_new(curve, json_pack("{s:f, s:f}", "time_share", budget_steps[i],
-						       "caught_share", trials->caught[i]));
-	json_object_set_new(object, "failing_runs", json_count(trials->count));
-	json_object_set_new(object, "caught_runs", json_count(haul->runs));
-	json_object_set_new(object, "caught_share", json_share(haul->runs, trials->count));
-	json_object_set_new(object, "failures", json_count(haul->all_failures));
-	json_object_set_new(object, "caught_failures", json_count(haul->failures));
-	json_object_set_new(object, "runs_without_commit", json_count(trials->without_change));
-	json_object_set_new(object, "partial_runs", json_count(trials->partial));
+						       "caught_share", backtest->caught[i]));
+	json_object_set_new(object, "failing_runs", json_count(backtest->count));
+	json_object_set_new(object, "caught_runs", json_count(caught->runs));
+	json_object_set_new(object, "caught_share", json_share(caught->runs, backtest->count));
+	json_object_set_new(object, "failures", json_count(caught->all_failures));
+	json_object_set_new(object, "caught_failures", json_count(caught->failures));
+	json_object_set_new(object, "runs_without_commit", json_count(backtest->without_change));
+	json_object_set_new(object, "partial_runs", json_count(backtest->partial));
 	json_object_set_new(object, "curve", curve);
 	return object;
 }
 
 void triage_add_json(json_t *report, const struct triage *triage, struct arena *arena)
 {
-	const struct pair *pair = triage->ranking->weighing->pair;
+	const struct pair *pair = triage->ranking->weighted->pair;
 	struct short_text budget = budget_text(triage->budget);
 
 	json_object_set_new(report, "blind_spots", json_blind(&triage->blind));
@@ -150,7 +150,7 @@ void triage_add_json(json_t *report, const struct triage *triage, struct arena *
 	json_object_set_new(report, "selection", json_selection(&triage->selection, pair));
 	json_object_set_new(report, "left_out", json_rest(triage_left_out(triage)));
 	json_object_set_new(report, "least_time", json_cover(triage, arena));
-	json_object_set_new(report, "history", json_history(triage->trials, &triage->haul));
+	json_object_set_new(report, "history", json_history(triage->backtest, &triage->caught));
 }
 
 static int add_gate(unsigned *gates, const char *name, struct arena *arena, struct error *err)

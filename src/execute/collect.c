@@ -54,7 +54,7 @@ struct stored {
 
 static int read_stored(struct stored *out, struct collecting *collecting, struct error *err)
 {
-	struct recording recording = { 0 };
+	struct coverage_snapshot snapshot = { 0 };
 	struct catalog catalog;
 	int rc = 0;
 
@@ -62,13 +62,13 @@ static int read_stored(struct stored *out, struct collecting *collecting, struct
 		return -1;
 	for (size_t i = 0; i < catalog.covered_count; i++)
 		if (strcmp(catalog.covered_commits[i], collecting->commit.id) == 0)
-			rc = store_read_recording(&recording, collecting->store,
-						  collecting->commit.id, collecting->arena, err);
+			rc = store_read_snapshot(&snapshot, collecting->store,
+						 collecting->commit.id, collecting->arena, err);
 	store_read_end(collecting->store);
-	out->measured = arena_array(collecting->arena, recording.test_count, sizeof *out->measured);
-	out->measured_count = rc == 0 ? recording.test_count : 0;
+	out->measured = arena_array(collecting->arena, snapshot.test_count, sizeof *out->measured);
+	out->measured_count = rc == 0 ? snapshot.test_count : 0;
 	for (size_t i = 0; i < out->measured_count; i++)
-		out->measured[i] = catalog.test_names[recording.tests[i]];
+		out->measured[i] = catalog.test_names[snapshot.tests[i]];
 	return rc;
 }
 
@@ -201,11 +201,11 @@ static void summarise(struct collecting *collecting)
 		if (run->test == NO_INDEX)
 			continue;
 		if (run->verdict == VERDICT_FAIL)
-			failed[summary->failed.count++] = results->spellings[test].name;
+			failed[summary->failed.count++] = results->aliases[test].name;
 		if (collecting->is_measured[test])
 			summary->measured_count++;
 		else if (run->verdict != VERDICT_SKIP)
-			unmeasured[summary->unmeasured.count++] = results->spellings[test].name;
+			unmeasured[summary->unmeasured.count++] = results->aliases[test].name;
 	}
 }
 

@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-static void touch_row(bool *touched, const struct incidence *tests, size_t row)
+static void touch_row(bool *touched, const struct sparse_matrix *tests, size_t row)
 {
-	for (size_t i = 0; i < incidence_size(tests, row); i++)
-		touched[incidence_row(tests, row)[i]] = true;
+	for (size_t i = 0; i < sparse_row_size(tests, row); i++)
+		touched[sparse_row(tests, row)[i]] = true;
 }
 
 static void touch_file(bool *touched, const struct pair *pair, const char *path)
@@ -95,7 +95,7 @@ static int carry(struct collecting *collecting, const struct pair *changes,
 		    !(carried->suite.flags[after[test]] & TEST_MEASURED))
 			continue;
 
-		uint32_t index = report_test(&collecting->report, results->spellings[test]);
+		uint32_t index = report_test(&collecting->report, results->aliases[test]);
 
 		kept[after[test]] = index;
 		collecting->report.measured.items[index] = true;

@@ -63,7 +63,7 @@ static void add_results(struct collecting *collecting)
 		struct test_run run = cycle.runs[i];
 		bool is_measured = collecting->is_measured[run.test];
 
-		run.test = report_test(report, results->spellings[run.test]);
+		run.test = report_test(report, results->aliases[run.test]);
 		report->measured.items[run.test] |= is_measured;
 		report_add_run(report, report_cycle(report, NULL), run);
 	}

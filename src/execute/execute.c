@@ -18,7 +18,7 @@ struct run {
 	struct progress *progress;
 	struct arena arena;
 	struct results results;
-	struct rulings rulings;
+	struct rule_outcomes rule_outcomes;
 	uint32_t *test_of_listed, *listed_of_test;
 
 	uint32_t *new_tests; /* listed */
@@ -41,7 +41,7 @@ static int choose_runner(const struct runner **out, struct runner_options *optio
 	*options = (struct runner_options){
 		.top = top,
 		.work_tree = top,
-		.settings = &execution->ranking->weighing->settings.runner,
+		.settings = &execution->ranking->weighted->settings.runner,
 		.command = execution->command,
 	};
 	return runner_choose(out, options, err);
@@ -75,7 +75,7 @@ static void find_new_tests(struct run *run)
 	run->new_tests = arena_array(&run->arena, run->results.count, sizeof *run->new_tests);
 	for (uint32_t listed = 0; listed < run->results.count; listed++) {
 		if (run->test_of_listed[listed] != NO_INDEX ||
-		    is_ruled_out(run->settings, run->results.spellings[listed].name))
+		    is_ruled_out(run->settings, run->results.aliases[listed].name))
 			continue;
 		if (!share.count || seen++ % share.count + 1 == share.number)
 			run->new_tests[run->new_count++] = listed;
@@ -120,8 +120,8 @@ static void set_limits(struct run *run)
 	struct budget budget = execution->budget;
 	double parts = (double)MAX(execution->share_of_new.count, 1);
 
-	run->rulings = rulings_of(run->pair, run->settings, &run->arena);
-	if (run->rulings.whole_suite_for)
+	run->rule_outcomes = rule_outcomes_of(run->pair, run->settings, &run->arena);
+	if (run->rule_outcomes.whole_suite_for)
 		budget.kind = BUDGET_NONE;
 	run->most_seconds = budget.kind == BUDGET_SECONDS ? budget.amount : INFINITY;
 	run->most_tests = budget.kind == BUDGET_TESTS
@@ -142,7 +142,7 @@ static bool fits(const struct run *run, uint32_t listed)
 	uint32_t test = run->test_of_listed[listed];
 	double spent = run->began ? clock_seconds() - run->began : 0;
 
-	if (test != NO_INDEX && run->rulings.by_test[test] == RULING_ALWAYS)
+	if (test != NO_INDEX && run->rule_outcomes.by_test[test] == RULE_OUTCOME_ALWAYS)
 		return true;
 	return run->handed < run->most_tests &&
 	       spent + run->pending_seconds / (double)run->jobs + estimate(run, listed) <=
@@ -185,7 +185,7 @@ static void test_started(void *data, uint32_t listed)
 		      run->new_count + run->ranked_count, &noticed_later);
 	if (execution->started)
 		execution->started(execution->data, run->test_of_listed[listed],
-				   run->results.spellings[listed].name);
+				   run->results.aliases[listed].name);
 }
 
 static bool test_finished(void *data, uint32_t listed, const struct outcome *outcome)
@@ -202,7 +202,7 @@ static bool test_finished(void *data, uint32_t listed, const struct outcome *out
 	else
 		schedule_report(run->schedule, test, outcome->verdict);
 	if (execution->finished)
-		execution->finished(execution->data, test, run->results.spellings[listed].name,
+		execution->finished(execution->data, test, run->results.aliases[listed].name,
 				    outcome);
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
 }
@@ -232,19 +232,18 @@ static int store_results(struct run *run, struct store *store, const char *commi
 	struct new_cycle new = {
 		.cycle = results_cycle(&run->results, run->summary->verdicts, &run->arena),
 	};
-	struct spelling *spellings =
-		arena_array(&run->arena, new.cycle.run_count, sizeof *spellings);
+	struct test_alias *aliases = arena_array(&run->arena, new.cycle.run_count, sizeof *aliases);
 	struct test_run *runs =
 		arena_copy(&run->arena, new.cycle.runs, new.cycle.run_count, sizeof *runs);
-	struct batch batch = { .spellings = spellings,
-			       .spelling_count = new.cycle.run_count,
-			       .cycles = &new,
-			       .cycle_count = 1 };
+	struct store_batch batch = { .aliases = aliases,
+				     .alias_count = new.cycle.run_count,
+				     .cycles = &new,
+				     .cycle_count = 1 };
 	struct store_changes changes;
 
 	/* Only the tests that ran become known. */
 	for (uint32_t i = 0; i < new.cycle.run_count; i++) {
-		spellings[i] = run->results.spellings[runs[i].test];
+		aliases[i] = run->results.aliases[runs[i].test];
 		runs[i].test = i;
 	}
 	new.cycle.runs = runs;
@@ -256,10 +255,10 @@ static int store_results(struct run *run, struct store *store, const char *commi
 int execution_run(struct execution_summary *out, struct workspace *workspace,
 		  const struct execution *execution, struct progress *progress, struct error *err)
 {
-	const struct weighing *weighing = execution->ranking->weighing;
+	const struct weighted_pair *weighted = execution->ranking->weighted;
 	struct run run = { .execution = execution,
-			   .pair = weighing->pair,
-			   .settings = &weighing->settings,
+			   .pair = weighted->pair,
+			   .settings = &weighted->settings,
 			   .summary = out,
 			   .progress = progress };
 	double started = (double)time(NULL);

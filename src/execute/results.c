@@ -5,15 +5,15 @@
 struct results results_for(const struct harness *harness, struct arena *arena)
 {
 	const struct names *tests = harness_tests(harness);
-	struct spelling *spellings = arena_array(arena, tests->count, sizeof *spellings);
+	struct test_alias *aliases = arena_array(arena, tests->count, sizeof *aliases);
 	struct test_run *runs = arena_array(arena, tests->count, sizeof *runs);
 
 	for (size_t i = 0; i < tests->count; i++) {
-		spellings[i] = (struct spelling){ SPELLING_RUNNER, "",
+		aliases[i] = (struct test_alias){ ALIAS_RUNNER, "",
 						  arena_strdup(arena, tests->items[i]) };
 		runs[i].test = NO_INDEX;
 	}
-	return (struct results){ spellings, runs, tests->count };
+	return (struct results){ aliases, runs, tests->count };
 }
 
 void results_note(struct results *results, uint32_t test, const struct outcome *outcome)
@@ -28,7 +28,7 @@ uint32_t *results_match(const struct results *results, const char *const *known,
 {
 	uint32_t *matches = arena_array(arena, results->count, sizeof *matches);
 
-	spellings_match(matches, results->spellings, results->count, known, count);
+	aliases_match(matches, results->aliases, results->count, known, count);
 	return matches;
 }
 

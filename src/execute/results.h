@@ -6,7 +6,7 @@
 
 /* By the harness's tests. */
 struct results {
-	const struct spelling *spellings;
+	const struct test_alias *aliases;
 	struct test_run *runs; /* a run's test is NO_INDEX until it has finished */
 	size_t count;
 };

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-void incidence_add(struct incidence_builder *builder, uint32_t row, uint32_t column)
+void sparse_add(struct sparse_builder *builder, uint32_t row, uint32_t column)
 {
 	VEC_PUSH(builder->cells, (struct cell){ row, column });
 }
@@ -19,8 +19,8 @@ static void sum_sizes(size_t *start, size_t row_count)
 		start[row + 2] += start[row + 1];
 }
 
-struct incidence incidence_finish(struct incidence_builder *builder, size_t row_count,
-				  size_t column_count, struct arena *arena)
+struct sparse_matrix sparse_finish(struct sparse_builder *builder, size_t row_count,
+				   size_t column_count, struct arena *arena)
 {
 	const struct cell *cells = builder->cells.items;
 	size_t *start = arena_array(arena, row_count + 2, sizeof *start);
@@ -32,11 +32,11 @@ struct incidence incidence_finish(struct incidence_builder *builder, size_t row_
 	for (size_t i = 0; i < builder->cells.count; i++)
 		items[start[cells[i].row + 1]++] = cells[i].column;
 	free(builder->cells.items);
-	*builder = (struct incidence_builder){ 0 };
-	return (struct incidence){ row_count, column_count, start, items };
+	*builder = (struct sparse_builder){ 0 };
+	return (struct sparse_matrix){ row_count, column_count, start, items };
 }
 
-struct incidence incidence_transpose(const struct incidence *relation, struct arena *arena)
+struct sparse_matrix sparse_transpose(const struct sparse_matrix *relation, struct arena *arena)
 {
 	size_t cell_count = relation->row_count ? relation->start[relation->row_count] : 0;
 	size_t *start = arena_array(arena, relation->column_count + 2, sizeof *start);
@@ -48,5 +48,5 @@ struct incidence incidence_transpose(const struct incidence *relation, struct ar
 	for (size_t row = 0; row < relation->row_count; row++)
 		for (size_t i = relation->start[row]; i < relation->start[row + 1]; i++)
 			items[start[relation->items[i] + 1]++] = (uint32_t)row;
-	return (struct incidence){ relation->column_count, relation->row_count, start, items };
+	return (struct sparse_matrix){ relation->column_count, relation->row_count, start, items };
 }

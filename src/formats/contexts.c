@@ -53,7 +53,7 @@ static uint32_t resolve_label(struct contexts *contexts, const char *label,
 
 	if (*name && (has_phase || bar || stands_for_test(name, &contexts->labels, statics))) {
 		bool node_id = has_phase || strstr(name, "::");
-		struct spelling named = { node_id ? SPELLING_RUNNER : SPELLING_COVERAGE, "", name };
+		struct test_alias named = { node_id ? ALIAS_RUNNER : ALIAS_COVERAGE, "", name };
 
 		test = report_owner(contexts->report, &named, options);
 	}

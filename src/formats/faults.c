@@ -8,7 +8,7 @@ struct faults {
 	size_t fault_column, test_column;
 	struct names names;
 	struct index_map seen;
-	struct incidence_builder cells;
+	struct sparse_builder cells;
 };
 
 static size_t find_column(struct table_row row, const char *headers)
@@ -46,7 +46,7 @@ static void add_finder(struct faults *faults, uint32_t fault, uint32_t test)
 	uint32_t *seen = index_map_slot(&faults->seen, (uint64_t)fault << 32 | test);
 
 	if (*seen == NO_INDEX)
-		incidence_add(&faults->cells, fault, test);
+		sparse_add(&faults->cells, fault, test);
 	*seen = fault;
 }
 
@@ -60,7 +60,7 @@ static int take_row(void *data, struct table_row row, struct error *err)
 		return fail(err, ERR_FORMAT, "the row has no %s; fill it in, or remove the row",
 			    *fault ? "test" : "fault");
 	add_finder(faults, names_add(&faults->names, fault),
-		   report_test(faults->report, (struct spelling){ SPELLING_RUNNER, "", test }));
+		   report_test(faults->report, (struct test_alias){ ALIAS_RUNNER, "", test }));
 	return report_check_size(faults->report, err);
 }
 
@@ -95,7 +95,8 @@ static int read_failures(struct faults *faults, struct source *in, struct error 
 	return rc;
 }
 
-int faults_read(struct incidence *out, struct report *report, const char *path, struct error *err)
+int faults_read(struct sparse_matrix *out, struct report *report, const char *path,
+		struct error *err)
 {
 	static const struct table_handlers handlers = { score_header, take_header, take_row };
 	struct faults faults = { .report = report };
@@ -108,8 +109,8 @@ int faults_read(struct incidence *out, struct report *report, const char *path, 
 		rc = read_failures(&faults, &in, err);
 	if (rc < 0)
 		source_blame(&in, err);
-	*out = incidence_finish(&faults.cells, faults.names.count, report->tests.count,
-				&report->arena);
+	*out = sparse_finish(&faults.cells, faults.names.count, report->tests.count,
+			     &report->arena);
 	source_close(&in);
 	names_release(&faults.names);
 	index_map_release(&faults.seen);

@@ -45,16 +45,16 @@ static void read_test_event(struct events *events, struct package *package, cons
 			    double seconds)
 {
 	const char *action = member_text(event, "Action");
-	struct spelling spelling = { SPELLING_RESULT, member_text(event, "Package"),
-				     member_text(event, "Test") };
+	struct test_alias alias = { ALIAS_RESULT, member_text(event, "Package"),
+				    member_text(event, "Test") };
 	uint8_t verdict;
 	bool ends = verdict_find(&verdict, outcomes, action);
 
 	/* A benchmark that goes well reports no outcome either. */
-	if (!ends && (strcmp(action, "run") != 0 || text_starts_with(spelling.name, "Benchmark")))
+	if (!ends && (strcmp(action, "run") != 0 || text_starts_with(alias.name, "Benchmark")))
 		return;
 
-	uint32_t test = report_test(events->report, spelling);
+	uint32_t test = report_test(events->report, alias);
 	uint32_t *open = index_map_slot(&events->open_run_of_test, test);
 	struct report_cycle *cycle = &events->report->cycles.items[events->cycle];
 

@@ -173,10 +173,10 @@ static int take_row(void *data, struct table_row row, struct error *err)
 	    read_times(&entry, table, cells, row.line, err) < 0 ||
 	    read_cycle(&entry, table, cells, err) < 0)
 		return -1;
-	entry.test = report_test(
-		table->report,
-		(struct spelling){ *cells[ROLE_CLASS] ? SPELLING_RESULT : SPELLING_RUNNER,
-				   cells[ROLE_CLASS], cells[ROLE_TEST] });
+	entry.test =
+		report_test(table->report,
+			    (struct test_alias){ *cells[ROLE_CLASS] ? ALIAS_RESULT : ALIAS_RUNNER,
+						 cells[ROLE_CLASS], cells[ROLE_TEST] });
 	VEC_PUSH(table->entries, entry);
 	table->report->held_bytes += sizeof entry;
 	return report_check_size(table->report, err);

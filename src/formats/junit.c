@@ -154,14 +154,14 @@ static void read_outcome(struct test_case *test, const char *element, const char
 static int add_case(struct junit *junit, const char *scope, const char *name, struct test_case test,
 		    struct error *err)
 {
-	struct spelling spelling = { SPELLING_RESULT, *name ? scope : "", *name ? name : scope };
+	struct test_alias alias = { ALIAS_RESULT, *name ? scope : "", *name ? name : scope };
 	enum verdict verdict = test.failed ? VERDICT_FAIL : VERDICT_PASS;
 
 	if (!*name && junit->options->test)
-		spelling = *junit->options->test;
-	if (!*spelling.name)
+		alias = *junit->options->test;
+	if (!*alias.name)
 		return fail(err, ERR_FORMAT, "a result has no name; give it one with --test");
-	report_add_result(junit->report, spelling,
+	report_add_result(junit->report, alias,
 			  (struct test_run){ .verdict = test.skipped ? VERDICT_SKIP : verdict,
 					     .flaky = test.flaky,
 					     .seconds = test.seconds });

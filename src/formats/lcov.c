@@ -92,7 +92,7 @@ static int read_hit(struct lcov *lcov, char *value, struct error *err)
 
 static void choose_test(struct lcov *lcov, const char *name)
 {
-	struct spelling named = { .kind = SPELLING_COVERAGE, .scope = "", .name = name };
+	struct test_alias named = { .kind = ALIAS_COVERAGE, .scope = "", .name = name };
 
 	lcov->test = report_owner(lcov->report, *name ? &named : NULL, lcov->options);
 	lcov->test_chosen = true;

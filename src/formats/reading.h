@@ -63,7 +63,7 @@ int reader_run(struct report *report, const struct reader *reader, struct source
 /* Fails once the report takes more memory than it may. */
 int report_check_size(const struct report *report, struct error *err);
 /* The test that gets the coverage which a file gives to named, or to no test if that is NULL. */
-uint32_t report_owner(struct report *report, const struct spelling *named,
+uint32_t report_owner(struct report *report, const struct test_alias *named,
 		      const struct read_options *options);
 /* As report_path, for a name that is absolute or lies in the folder. Resolves "." and "..". */
 int report_path_in(uint32_t *out, struct report *report, const char *folder, const char *name,
@@ -71,7 +71,7 @@ int report_path_in(uint32_t *out, struct report *report, const char *folder, con
 /* The name of a folder or suite is copied for all that it holds, so its length is limited. */
 int report_check_enclosing(size_t length, struct error *err);
 /* Adds a run to the cycle that has no name. */
-void report_add_result(struct report *report, struct spelling spelling, struct test_run run);
+void report_add_result(struct report *report, struct test_alias alias, struct test_run run);
 /* Moves a cycle's start back to time, which may be NAN. */
 void report_date_cycle(struct report *report, uint32_t cycle, double time);
 void report_warn(struct report *report, const struct source *in, const char *fmt, ...)

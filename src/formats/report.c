@@ -12,23 +12,23 @@ enum { NAME_OVERHEAD_BYTES = 160 };
 /* Thirty years: anything longer is a clock reading, and would overflow sums. */
 enum { LONGEST_SECONDS = 1000000000 };
 
-uint32_t report_test(struct report *report, struct spelling spelling)
+uint32_t report_test(struct report *report, struct test_alias alias)
 {
 	struct buffer key = { 0 };
-	const char *scope = spelling.scope ? spelling.scope : "";
+	const char *scope = alias.scope ? alias.scope : "";
 
-	buffer_printf(&key, "%d %zu %s", (int)spelling.kind, strlen(scope), scope);
+	buffer_printf(&key, "%d %zu %s", (int)alias.kind, strlen(scope), scope);
 
 	size_t name_offset = key.length;
 
-	buffer_puts(&key, spelling.name);
+	buffer_puts(&key, alias.name);
 
 	uint32_t test = names_add(&report->test_keys, key.data);
 
 	if (test == report->tests.count) {
-		spelling.scope = *scope ? arena_strdup(&report->arena, scope) : "";
-		spelling.name = report->test_keys.items[test] + name_offset;
-		VEC_PUSH(report->tests, spelling);
+		alias.scope = *scope ? arena_strdup(&report->arena, scope) : "";
+		alias.name = report->test_keys.items[test] + name_offset;
+		VEC_PUSH(report->tests, alias);
 		VEC_PUSH(report->measured, false);
 		report->held_bytes += key.length + name_offset + NAME_OVERHEAD_BYTES;
 	}
@@ -147,10 +147,10 @@ int report_check_size(const struct report *report, struct error *err)
 		    MEMORY_LIMIT_MB);
 }
 
-uint32_t report_owner(struct report *report, const struct spelling *named,
+uint32_t report_owner(struct report *report, const struct test_alias *named,
 		      const struct read_options *options)
 {
-	const struct spelling *owner = options->test ? options->test : named;
+	const struct test_alias *owner = options->test ? options->test : named;
 
 	if (!owner)
 		owner = options->fallback_test;
@@ -208,9 +208,9 @@ void report_add_run(struct report *report, uint32_t cycle, struct test_run run)
 	report->held_bytes += 2 * sizeof run;
 }
 
-void report_add_result(struct report *report, struct spelling spelling, struct test_run run)
+void report_add_result(struct report *report, struct test_alias alias, struct test_run run)
 {
-	run.test = report_test(report, spelling);
+	run.test = report_test(report, alias);
 	report_add_run(report, report_cycle(report, NULL), run);
 }
 

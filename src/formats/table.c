@@ -198,16 +198,16 @@ static struct walk find_header(const char *text, const struct table_handlers *ha
 	struct error ignored;
 
 	for (const char *separator = ",;\t|"; *separator; separator++) {
-		struct walk trial = { .handlers = handlers,
-				      .score_data = data,
-				      .err = &ignored,
-				      .take = weigh_row,
-				      .separator = *separator };
+		struct walk backtest_case = { .handlers = handlers,
+					      .score_data = data,
+					      .err = &ignored,
+					      .take = weigh_row,
+					      .separator = *separator };
 
-		walk_rows(&trial, text, strnlen(text, HEAD_BYTES), HEAD_LINES, NULL);
-		if (trial.header_score > best.header_score) {
-			best.header_score = trial.header_score;
-			best.header_line = trial.header_line;
+		walk_rows(&backtest_case, text, strnlen(text, HEAD_BYTES), HEAD_LINES, NULL);
+		if (backtest_case.header_score > best.header_score) {
+			best.header_score = backtest_case.header_score;
+			best.header_line = backtest_case.header_line;
 			best.separator = *separator;
 		}
 	}

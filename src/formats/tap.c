@@ -194,7 +194,7 @@ static int add_points(const struct tap *tap, const char *program, struct error *
 		buffer_truncate(&name, 0);
 		put_name(&name, tap, point);
 		report_add_result(tap->report,
-				  (struct spelling){ SPELLING_RESULT, program, name.data },
+				  (struct test_alias){ ALIAS_RESULT, program, name.data },
 				  point->run);
 		if (report_check_enclosing(name.length - strlen(point->name), err) < 0 ||
 		    report_check_size(tap->report, err) < 0)
@@ -244,7 +244,7 @@ static int add_results(const struct tap *tap, const struct source *in,
 	int rc = add_points(tap, program, err);
 
 	if (broken || tap->points.count == 0)
-		report_add_result(tap->report, (struct spelling){ SPELLING_RESULT, "", program },
+		report_add_result(tap->report, (struct test_alias){ ALIAS_RESULT, "", program },
 				  whole);
 	free(program);
 	return rc;

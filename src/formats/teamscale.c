@@ -56,7 +56,7 @@ static int read_folder(struct report *report, uint32_t test, const json_t *folde
 	return 0;
 }
 
-static int read_result(struct report *report, struct spelling spelling, const json_t *test,
+static int read_result(struct report *report, struct test_alias alias, const json_t *test,
 		       struct error *err)
 {
 	static const struct verdict_word words[] = {
@@ -78,21 +78,21 @@ static int read_result(struct report *report, struct spelling spelling, const js
 	if (!verdict_find(&run.verdict, words, result))
 		return fail(err, ERR_FORMAT, "the result \"%.40s\" is not known; " WRITE_AGAIN,
 			    result);
-	report_add_result(report, spelling, run);
+	report_add_result(report, alias, run);
 	return report_check_size(report, err);
 }
 
 /* A uniform path such as a/b/T/m() is the class a.b.T and the name m(), as JUnit XML has them. */
-static struct spelling split_uniform_path(char *path)
+static struct test_alias split_uniform_path(char *path)
 {
 	char *slash = memrchr(path, '/', strcspn(path, "(["));
 
 	if (!slash || !slash[1])
-		return (struct spelling){ SPELLING_RESULT, "", path };
+		return (struct test_alias){ ALIAS_RESULT, "", path };
 	*slash = '\0';
 	for (char *at = path; (at = strchr(at, '/'));)
 		*at = '.';
-	return (struct spelling){ SPELLING_RESULT, path, slash + 1 };
+	return (struct test_alias){ ALIAS_RESULT, path, slash + 1 };
 }
 
 static int read_test(const struct teamscale *reading, const json_t *test, struct error *err)
@@ -108,11 +108,11 @@ static int read_test(const struct teamscale *reading, const json_t *test, struct
 		return fail(err, ERR_FORMAT, "a test has an empty uniformPath; " WRITE_AGAIN);
 
 	char *path = xstrdup(json_string_value(name));
-	struct spelling spelling = split_uniform_path(path);
-	int rc = read_result(report, spelling, test, err);
+	struct test_alias alias = split_uniform_path(path);
+	int rc = read_result(report, alias, test, err);
 
 	if (json_is_array(folders)) {
-		uint32_t owner = report_owner(report, &spelling, reading->options);
+		uint32_t owner = report_owner(report, &alias, reading->options);
 
 		for (size_t i = 0; rc == 0 && i < json_array_size(folders); i++)
 			rc = read_folder(report, owner, json_array_get(folders, i), err);

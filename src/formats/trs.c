@@ -58,15 +58,15 @@ static int trs_read(struct report *report, struct source *in, const struct read_
 	int rc = read_verdicts(&verdicts, in, err);
 
 	for (size_t i = 0; rc == 0 && i < verdicts.length; i++) {
-		struct spelling spelling = { SPELLING_RUNNER, "", stem };
+		struct test_alias alias = { ALIAS_RUNNER, "", stem };
 
 		snprintf(number, sizeof number, "%zu", i + 1);
 		if (options->test)
-			spelling = *options->test;
+			alias = *options->test;
 		else if (verdicts.length > 1)
-			spelling = (struct spelling){ SPELLING_RESULT, stem, number };
+			alias = (struct test_alias){ ALIAS_RESULT, stem, number };
 		report_add_result(
-			report, spelling,
+			report, alias,
 			(struct test_run){ .verdict = (uint8_t)verdicts.data[i], .seconds = NAN });
 		rc = report_check_size(report, err);
 	}

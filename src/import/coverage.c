@@ -120,7 +120,7 @@ static int pack_file(void *data, size_t index, size_t worker, struct error *err)
 }
 
 /* Fills covered with the tracked paths. Several paths of the report can stand for one. */
-static int pack_files(struct new_recording *out, struct names *covered, struct importing *importing,
+static int pack_files(struct new_snapshot *out, struct names *covered, struct importing *importing,
 		      const struct file_list *files, const ptrdiff_t *matches, struct error *err)
 {
 	struct report *report = importing->report;
@@ -154,7 +154,7 @@ static int pack_files(struct new_recording *out, struct names *covered, struct i
 	return rc;
 }
 
-int importing_coverage(struct new_recording *out, struct importing *importing, struct error *err)
+int importing_coverage(struct new_snapshot *out, struct importing *importing, struct error *err)
 {
 	struct import_outcome *outcome = importing->out;
 	const struct names *reported = &importing->report->paths;

@@ -142,10 +142,10 @@ static int take_report(struct gathering *gathering, struct report *read, const c
 static int add_report_file(struct gathering *gathering, struct input input, struct error *err)
 {
 	struct importing *importing = &gathering->importing;
-	struct spelling given = { SPELLING_RUNNER, "", importing->options->test };
-	struct spelling by_file = { SPELLING_COVERAGE, "",
-				    input.inner ? stem_of(input.inner, &importing->scratch)
-						: NULL };
+	struct test_alias given = { ALIAS_RUNNER, "", importing->options->test };
+	struct test_alias by_file = { ALIAS_COVERAGE, "",
+				      input.inner ? stem_of(input.inner, &importing->scratch)
+						  : NULL };
 	struct read_options options = {
 		.test = given.name ? &given : NULL,
 		.fallback_test = by_file.name ? &by_file : NULL,
@@ -171,7 +171,7 @@ static int add_file(struct gathering *gathering, struct input input, struct erro
 {
 	struct importing *importing = &gathering->importing;
 	struct report_counts counts;
-	struct batch batch;
+	struct store_batch batch;
 
 	if (!store_recognizes(input.path))
 		return add_report_file(gathering, input, err);

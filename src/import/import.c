@@ -114,7 +114,7 @@ static void sort_labelled(struct new_cycle *cycles, size_t count)
 }
 
 /* Returns whether any of them is at the import's own commit. */
-static bool add_cycles(struct batch *batch, struct importing *importing)
+static bool add_cycles(struct store_batch *batch, struct importing *importing)
 {
 	const struct report *report = importing->report;
 	struct new_cycle *cycles =
@@ -145,25 +145,27 @@ static bool add_cycles(struct batch *batch, struct importing *importing)
 static int add_report(struct importing *importing, struct error *err)
 {
 	struct report *report = importing->report;
-	struct new_recording *recording = arena_array(&importing->scratch, 1, sizeof *recording);
+	struct new_snapshot *snapshot = arena_array(&importing->scratch, 1, sizeof *snapshot);
 	uint32_t *measured =
 		arena_array(&importing->scratch, report->tests.count, sizeof *measured);
-	struct batch batch = { report->tests.items, report->tests.count, recording, 0, NULL, 0 };
+	struct store_batch batch = {
+		report->tests.items, report->tests.count, snapshot, 0, NULL, 0
+	};
 
 	report_finish(report);
 	for (uint32_t test = 0; test < report->tests.count; test++)
 		if (report->measured.items[test])
-			measured[recording->test_count++] = test;
-	recording->tests = measured;
-	recording->commit = importing->out->version.id;
-	importing->out->measured_tests = recording->test_count;
-	batch.recording_count = recording->test_count > 0;
-	if (find_version(importing, batch.recording_count, err) < 0 ||
-	    (batch.recording_count && importing_coverage(recording, importing, err) < 0))
+			measured[snapshot->test_count++] = test;
+	snapshot->tests = measured;
+	snapshot->commit = importing->out->version.id;
+	importing->out->measured_tests = snapshot->test_count;
+	batch.snapshot_count = snapshot->test_count > 0;
+	if (find_version(importing, batch.snapshot_count, err) < 0 ||
+	    (batch.snapshot_count && importing_coverage(snapshot, importing, err) < 0))
 		return -1;
-	if (!add_cycles(&batch, importing) && !batch.recording_count)
+	if (!add_cycles(&batch, importing) && !batch.snapshot_count)
 		importing->out->version = (struct version){ 0 };
-	if (batch.spelling_count)
+	if (batch.alias_count)
 		VEC_PUSH(importing->batches, batch);
 	return 0;
 }

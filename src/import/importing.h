@@ -15,7 +15,7 @@ struct importing {
 	bool head_by_default;
 	/* The report's cycles whose names come from a file or folder, and so identify nothing. */
 	struct index_map labelled;
-	VEC(struct batch) batches;
+	VEC(struct store_batch) batches;
 	VEC(const char *) notes;
 };
 
@@ -27,7 +27,7 @@ void importing_note(struct importing *importing, const char *fmt, ...) PRINTF_LI
 int importing_finish(struct importing *importing, int rc, struct error *err);
 
 /* Matches the report's paths to the files of out->version, and packs their coverage. */
-int importing_coverage(struct new_recording *out, struct importing *importing, struct error *err);
+int importing_coverage(struct new_snapshot *out, struct importing *importing, struct error *err);
 /* Adds from's lines to into. tests renumbers the tests, and may be NULL. */
 void hits_absorb(struct line_hits *into, const struct line_hits *from, const uint32_t *tests);
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Two trees, and D(x, y) for the pairs of nodes done so far, in a row for each node of a. */
-struct comparison {
+struct kernel_table {
 	struct tree a, b;
 	const struct kernel_settings *settings;
 	double *delta, *spare_row;
@@ -27,14 +27,14 @@ struct tree tree_seal(struct tree_node *nodes, size_t count)
 	return (struct tree){ nodes, count };
 }
 
-static double subtree_delta(const struct comparison *pair, const struct tree_node *x,
+static double subtree_delta(const struct kernel_table *pair, const struct tree_node *x,
 			    const struct tree_node *y)
 {
 	return x->hash == y->hash ? pair->settings->lambda : 0;
 }
 
 /* Collins and Duffy, "Convolution Kernels for Natural Language", 2001. */
-static double subset_delta(const struct comparison *pair, const struct tree_node *x,
+static double subset_delta(const struct kernel_table *pair, const struct tree_node *x,
 			   const struct tree_node *y)
 {
 	double product = pair->settings->lambda;
@@ -56,7 +56,7 @@ static double subset_delta(const struct comparison *pair, const struct tree_node
  * before the previous child of x and child j of y, decayed by their distance from there. Keeping
  * the current row's part apart avoids a subtraction, which would cost precision.
  */
-static double subsequence_sum(const struct comparison *pair, const struct tree_node *x,
+static double subsequence_sum(const struct kernel_table *pair, const struct tree_node *x,
 			      const struct tree_node *y)
 {
 	const double lambda = pair->settings->lambda;
@@ -81,7 +81,7 @@ static double subsequence_sum(const struct comparison *pair, const struct tree_n
 
 /* Moschitti, "Efficient Convolution Kernels for Dependency and Constituent Syntactic Trees", 2006.
  */
-static double partial_delta(const struct comparison *pair, const struct tree_node *x,
+static double partial_delta(const struct kernel_table *pair, const struct tree_node *x,
 			    const struct tree_node *y)
 {
 	const struct kernel_settings *settings = pair->settings;
@@ -94,7 +94,7 @@ static double partial_delta(const struct comparison *pair, const struct tree_nod
 }
 
 /* Each is called only for nodes with the same label or class. */
-static double (*const deltas[])(const struct comparison *, const struct tree_node *,
+static double (*const deltas[])(const struct kernel_table *, const struct tree_node *,
 				const struct tree_node *) = {
 	[KERNEL_SUBTREE] = subtree_delta,
 	[KERNEL_SUBSET] = subset_delta,
@@ -105,7 +105,7 @@ double kernel_value(struct tree a, struct tree b, const struct kernel_settings *
 		    struct kernel_scratch *scratch)
 {
 	double *cells = VEC_RESERVE(scratch->cells, (a.count + 1) * b.count), sum = 0;
-	const struct comparison pair = { a, b, settings, cells, cells + a.count * b.count };
+	const struct kernel_table pair = { a, b, settings, cells, cells + a.count * b.count };
 
 	for (size_t i = a.count; i-- > 0;) {
 		const struct tree_node *x = &a.nodes[i];

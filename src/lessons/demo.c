@@ -73,13 +73,13 @@ static int import_file(const struct maker *maker, struct workspace *workspace, c
 			    maker->arena, err);
 }
 
-static int import_recording(const struct maker *maker, struct workspace *workspace,
-			    struct error *err)
+static int import_snapshot(const struct maker *maker, struct workspace *workspace,
+			   struct error *err)
 {
 	struct arena *arena = maker->arena;
-	const char *recording = keep(arena, share_path("demo/recording"));
+	const char *snapshot = keep(arena, share_path("demo/recording"));
 	struct names paths = { 0 };
-	int rc = folder_list(&paths, arena_format(arena, "%s/coverage", recording), err);
+	int rc = folder_list(&paths, arena_format(arena, "%s/coverage", snapshot), err);
 
 	for (size_t i = 0; rc == 0 && i < paths.count; i++) {
 		const char *name = path_basename(paths.items[i]),
@@ -91,7 +91,7 @@ static int import_recording(const struct maker *maker, struct workspace *workspa
 	}
 	if (rc == 0)
 		rc = import_file(maker, workspace,
-				 arena_format(arena, "%s/history.csv.gz", recording), NULL, err);
+				 arena_format(arena, "%s/history.csv.gz", snapshot), NULL, err);
 	names_release(&paths);
 	return rc;
 }
@@ -115,7 +115,7 @@ static int make_database(const struct maker *maker, struct error *err)
 		rc = fail(err, ERR_MISSING,
 			  "the demo in %s has lost its repository; remove the folder",
 			  maker->folder);
-	else if (!file_exists(path) && (rc = import_recording(maker, workspace, err)) < 0)
+	else if (!file_exists(path) && (rc = import_snapshot(maker, workspace, err)) < 0)
 		unlink(path);
 	workspace_close(workspace);
 	return rc;

@@ -17,7 +17,7 @@ enum format { AS_TEXT, AS_COUNT, AS_DECIMAL, AS_SHARE, AS_TIME };
 struct query {
 	struct figure_scene *scene;
 	const struct pair *pair;
-	const struct weighing *weighing;
+	const struct weighted_pair *weighted;
 	const struct strategy *strategy;
 	struct ranking ranking;
 	struct replay replay;
@@ -47,7 +47,7 @@ static double pair_size(struct query *query, int which)
 	size_t reaching = 0;
 
 	for (size_t test = 0; pair->coverage.present && test < pair->suite.count; test++)
-		reaching += incidence_size(&pair->test_units, test) > 0;
+		reaching += sparse_row_size(&pair->test_units, test) > 0;
 	return (double[]){ [OF_TESTS] = (double)pair->suite.count,
 			   [OF_TIME] = pair->suite.total_seconds,
 			   [OF_FAILING] = pair->has_verdicts ? (double)pair->faults.row_count : NAN,
@@ -72,20 +72,20 @@ static double units_with_reach(struct query *query, int reach)
 static double unit_diversity(struct query *query, int unused)
 {
 	(void)unused;
-	return query->weighing->weights.unit_diversity[query->unit];
+	return query->weighted->weights.unit_diversity[query->unit];
 }
 
 static double unit_tests(struct query *query, int unused)
 {
 	(void)unused;
-	return (double)incidence_size(&query->pair->unit_tests, query->unit);
+	return (double)sparse_row_size(&query->pair->unit_tests, query->unit);
 }
 
 enum { TEST_C, TEST_D, TEST_U, TEST_DIVERSITY, TEST_TIME };
 
 static double test_fact(struct query *query, int which)
 {
-	const struct unit_counts *counts = &query->weighing->counts;
+	const struct unit_counts *counts = &query->weighted->counts;
 	uint32_t test = query->test;
 
 	if (which == TEST_TIME)
@@ -117,16 +117,16 @@ static double ranking_measure(struct query *query, int score)
 
 static double share_after(struct query *query, int kind)
 {
-	struct curve curve = weighing_curve(query->weighing, query->ranking.order,
-					    (enum curve_kind)kind, &query->arena);
+	struct curve curve = weighted_pair_curve(query->weighted, query->ranking.order,
+						 (enum curve_kind)kind, &query->arena);
 
 	return curve.total > 0 ? curve.share[query->position] : NAN;
 }
 
 static double tests_to_finish(struct query *query, int kind)
 {
-	struct curve curve = weighing_curve(query->weighing, query->ranking.order,
-					    (enum curve_kind)kind, &query->arena);
+	struct curve curve = weighted_pair_curve(query->weighted, query->ranking.order,
+						 (enum curve_kind)kind, &query->arena);
 	size_t last = curve.count - 1;
 
 	while (last && curve.share[last - 1] == curve.share[last])
@@ -347,7 +347,7 @@ static int use_pair(struct query *query, struct error *err)
 	if (!scene->pair->suite.count)
 		return fail(err, ERR_MISSING, "no tests are known for this pair");
 	query->pair = scene->pair;
-	query->weighing = weighing_of(scene->pair, &scene->settings, &query->arena);
+	query->weighted = weighted_pair_of(scene->pair, &scene->settings, &query->arena);
 	return 0;
 }
 
@@ -360,10 +360,10 @@ static int run_strategy(struct query *query, struct error *err)
 					  .budget = query->budget };
 
 	if (query->pair)
-		return ranking_of(&query->ranking, query->weighing, query->strategy, query->budget,
+		return ranking_of(&query->ranking, query->weighted, query->strategy, query->budget,
 				  &query->arena, scene->progress, err);
-	return replay_run(&query->replay, &scene->history, &options, &query->arena, scene->progress,
-			  err);
+	return replay_history(&query->replay, &scene->history, &options, &query->arena,
+			      scene->progress, err);
 }
 
 static int prepare(struct query *query, const struct figure *figure, struct text_list words,

@@ -21,7 +21,7 @@ static void explain_step(struct step *step, const struct ranking *ranking, struc
 struct step step_of(const struct ranking *ranking, size_t position, size_t most_rows,
 		    struct arena *arena)
 {
-	const struct pair *pair = ranking->weighing->pair;
+	const struct pair *pair = ranking->weighted->pair;
 	bool *is_measured = arena_array(arena, pair->suite.count, sizeof *is_measured);
 	struct rank_input input = ranking->input;
 	struct step_query query = { .input = &input,
@@ -32,13 +32,13 @@ struct step step_of(const struct ranking *ranking, size_t position, size_t most_
 				    .position = position,
 				    .row_count = MIN(most_rows, pair->suite.count - position) };
 
-	input.counts = &ranking->weighing->counts;
+	input.counts = &ranking->weighted->counts;
 	for (size_t test = 0; test < pair->suite.count; test++)
 		is_measured[test] = pair->suite.flags[test] & TEST_MEASURED;
 
 	struct step step = strategy_step(ranking->strategy, &query, arena);
 
-	if (ranking->outlooks && !(ranking->strategy->needs & NEEDS_HISTORY))
+	if (ranking->predictions && !(ranking->strategy->needs & NEEDS_HISTORY))
 		explain_step(&step, ranking, arena);
 	return step;
 }

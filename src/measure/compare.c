@@ -46,30 +46,32 @@ struct span {
 	double first, last;
 };
 
-static struct span span_of_failures(const struct trial *trial, const size_t *first_failure)
+static struct span span_of_failures(const struct replay_run *replay_run,
+				    const size_t *first_failure)
 {
 	struct span span = { INFINITY, 0 };
 
 	for (size_t i = first_failure[0]; i < first_failure[1]; i++) {
-		span.first = MIN(span.first, trial->found_seconds[i]);
-		span.last = MAX(span.last, trial->found_seconds[i]);
+		span.first = MIN(span.first, replay_run->found_seconds[i]);
+		span.last = MAX(span.last, replay_run->found_seconds[i]);
 	}
 	return span;
 }
 
-void compare_with_given(struct replay_score *score, const struct trial *own,
-			const struct trial *given, size_t seed_count, const struct course *course)
+void compare_with_given(struct replay_score *score, const struct replay_run *own,
+			const struct replay_run *given, size_t seed_count,
+			const struct replay_context *context)
 {
-	size_t cycle_count = course->history->cycle_count, count = 0, delayed = 0;
-	size_t failure_count = course->first_failure[cycle_count];
+	size_t cycle_count = context->history->cycle_count, count = 0, delayed = 0;
+	size_t failure_count = context->first_failure[cycle_count];
 	double *first_gains = xcalloc(seed_count * cycle_count, sizeof *first_gains);
 	double *last_gains = xcalloc(seed_count * cycle_count, sizeof *last_gains);
 
 	for (size_t seed = 0; seed < seed_count; seed++) {
 		for (size_t i = 0; i < cycle_count; i++) {
-			struct span mine = span_of_failures(&own[seed], course->first_failure + i);
+			struct span mine = span_of_failures(&own[seed], context->first_failure + i);
 			struct span base =
-				span_of_failures(&given[seed], course->first_failure + i);
+				span_of_failures(&given[seed], context->first_failure + i);
 
 			if (base.last > 0) {
 				first_gains[count] = 1 - mine.first / base.first;

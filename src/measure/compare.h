@@ -6,8 +6,9 @@
 
 /* The mean of the values that are not NAN; NAN if there is none. */
 double compare_mean(const double *values, size_t count);
-/* Sets the gains and the delays. own and given each hold a trial for every seed. */
-void compare_with_given(struct replay_score *score, const struct trial *own,
-			const struct trial *given, size_t seed_count, const struct course *course);
+/* Sets the gains and the delays. own and given each hold a replay run for every seed. */
+void compare_with_given(struct replay_score *score, const struct replay_run *own,
+			const struct replay_run *given, size_t seed_count,
+			const struct replay_context *context);
 
 #endif

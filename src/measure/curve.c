@@ -105,16 +105,16 @@ struct curve curve_of_lines(const uint32_t *order, size_t count, const double *s
 }
 
 struct curve curve_of_targets(const uint32_t *order, size_t count, const double *seconds,
-			      const struct incidence *targets, struct arena *arena)
+			      const struct sparse_matrix *targets, struct arena *arena)
 {
 	double *gain = arena_array(arena, count, sizeof *gain);
 	uint32_t *position = positions_of(order, count);
 
 	for (size_t target = 0; target < targets->row_count; target++) {
-		const uint32_t *tests = incidence_row(targets, target);
+		const uint32_t *tests = sparse_row(targets, target);
 		uint32_t first = NO_INDEX;
 
-		for (size_t i = 0; i < incidence_size(targets, target); i++)
+		for (size_t i = 0; i < sparse_row_size(targets, target); i++)
 			first = MIN(first, position[tests[i]]);
 		if (first != NO_INDEX)
 			gain[first]++;

@@ -50,8 +50,8 @@ static double ratio(double part, size_t whole)
 }
 
 /* Also writes the diaries, unless they are NULL. */
-static const struct test_record *count_runs(struct diary *diaries, const struct history *history,
-					    struct arena *arena)
+static const struct test_record *count_runs(struct test_history *test_histories,
+					    const struct history *history, struct arena *arena)
 {
 	struct test_record *records = arena_array(arena, history->test_count, sizeof *records);
 	struct tally *tallies = xcalloc(history->test_count, sizeof *tallies);
@@ -65,10 +65,11 @@ static const struct test_record *count_runs(struct diary *diaries, const struct 
 					count_run(&records[run->test], &tallies[run->test], history,
 						  cycle, run);
 
-			if (diaries)
-				diaries[run->test].entries[diaries[run->test].count++] =
-					(struct diary_entry){ cycle, run->verdict, is_flaky,
-							      run->seconds };
+			if (test_histories)
+				test_histories[run->test]
+					.entries[test_histories[run->test].count++] =
+					(struct test_history_entry){ cycle, run->verdict, is_flaky,
+								     run->seconds };
 		}
 	}
 	for (size_t test = 0; test < history->test_count; test++) {
@@ -87,30 +88,33 @@ const struct test_record *records_of(const struct history *history, struct arena
 	return count_runs(NULL, history, arena);
 }
 
-const struct test_record *records_with_diaries(const struct diary **out,
-					       const struct history *history, struct arena *arena)
+const struct test_record *records_with_test_histories(const struct test_history **out,
+						      const struct history *history,
+						      struct arena *arena)
 {
-	struct diary *diaries = arena_array(arena, history->test_count, sizeof *diaries);
+	struct test_history *test_histories =
+		arena_array(arena, history->test_count, sizeof *test_histories);
 	size_t *sizes = xcalloc(history->test_count, sizeof *sizes);
 
 	for (size_t cycle = 0; cycle < history->cycle_count; cycle++)
 		for (size_t i = 0; i < history->cycles[cycle].run_count; i++)
 			sizes[history->cycles[cycle].runs[i].test]++;
 	for (size_t test = 0; test < history->test_count; test++)
-		diaries[test].entries = arena_array(arena, sizes[test], sizeof(struct diary_entry));
+		test_histories[test].entries =
+			arena_array(arena, sizes[test], sizeof(struct test_history_entry));
 	free(sizes);
-	*out = diaries;
-	return count_runs(diaries, history, arena);
+	*out = test_histories;
+	return count_runs(test_histories, history, arena);
 }
 
-size_t diary_seek(const struct diary *diary, size_t cycle)
+size_t test_history_seek(const struct test_history *test_history, size_t cycle)
 {
-	size_t low = 0, high = diary->count;
+	size_t low = 0, high = test_history->count;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (diary->entries[middle].cycle < cycle)
+		if (test_history->entries[middle].cycle < cycle)
 			low = middle + 1;
 		else
 			high = middle;
@@ -127,8 +131,9 @@ static bool fails_in(const struct cycle *cycle, uint32_t test)
 	return false;
 }
 
-size_t records_companions(const struct companion **out, const struct history *history,
-			  const struct test_record *records, uint32_t test, struct arena *arena)
+size_t records_cofailing_tests(const struct cofailing_test **out, const struct history *history,
+			       const struct test_record *records, uint32_t test,
+			       struct arena *arena)
 {
 	struct arena scratch = { 0 };
 	size_t *together = arena_array(&scratch, history->test_count, sizeof *together), count = 0;
@@ -153,12 +158,12 @@ size_t records_companions(const struct companion **out, const struct history *hi
 	}
 	order_by_score(order, likeness, NULL, history->test_count);
 
-	struct companion *companions = arena_array(arena, count, sizeof *companions);
+	struct cofailing_test *cofailing_tests = arena_array(arena, count, sizeof *cofailing_tests);
 
 	for (size_t i = 0; i < count; i++)
-		companions[i] =
-			(struct companion){ order[i], together[order[i]], likeness[order[i]] };
+		cofailing_tests[i] =
+			(struct cofailing_test){ order[i], together[order[i]], likeness[order[i]] };
 	arena_release(&scratch);
-	*out = companions;
+	*out = cofailing_tests;
 	return count;
 }

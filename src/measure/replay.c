@@ -1,4 +1,4 @@
-/* Runs a trial for each strategy and seed, and sums them up. */
+/* Runs a replay run for each strategy and seed, and sums them up. */
 #include "config.h"
 
 #include "sooner/replay.h"
@@ -10,11 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each strategy's trials lie together, one for each seed. Those of given, the yardstick, are last.
+/* Each strategy's replay runs lie together, one for each seed. Those of given, the yardstick, are
+ * last.
  */
-struct trials {
-	struct course course;
-	struct trial *items;
+struct replay_runs {
+	struct replay_context context;
+	struct replay_run *items;
 	size_t count, seed_count;
 };
 
@@ -94,34 +95,37 @@ static const size_t *survey(struct replay *out, const struct history *history, s
 	return first_failure;
 }
 
-static void plan(struct trials *trials, const struct strategy *yardstick, struct arena *arena)
+static void plan(struct replay_runs *replay_runs, const struct strategy *yardstick,
+		 struct arena *arena)
 {
-	const struct replay_options *options = trials->course.options;
+	const struct replay_options *options = replay_runs->context.options;
 
-	trials->count = (options->strategy_count + 1) * trials->seed_count;
-	trials->items = arena_array(arena, trials->count, sizeof *trials->items);
-	trials->course.cycles_in_all = trials->count * trials->course.history->cycle_count;
-	for (size_t i = 0; i < trials->count; i++) {
-		size_t row = i / trials->seed_count, seed = i % trials->seed_count;
+	replay_runs->count = (options->strategy_count + 1) * replay_runs->seed_count;
+	replay_runs->items = arena_array(arena, replay_runs->count, sizeof *replay_runs->items);
+	replay_runs->context.cycles_in_all =
+		replay_runs->count * replay_runs->context.history->cycle_count;
+	for (size_t i = 0; i < replay_runs->count; i++) {
+		size_t row = i / replay_runs->seed_count, seed = i % replay_runs->seed_count;
 		bool is_yardstick = row == options->strategy_count;
-		struct trial *trial = &trials->items[i];
+		struct replay_run *replay_run = &replay_runs->items[i];
 
-		trial->strategy = is_yardstick ? yardstick : options->strategies[row];
-		trial->settings = *options->settings;
-		trial->settings.seed = (int)(((size_t)trial->settings.seed + seed) & INT32_MAX);
-		trial->keeps_orders = options->keeps_orders && seed == 0 && !is_yardstick;
+		replay_run->strategy = is_yardstick ? yardstick : options->strategies[row];
+		replay_run->settings = *options->settings;
+		replay_run->settings.seed =
+			(int)(((size_t)replay_run->settings.seed + seed) & INT32_MAX);
+		replay_run->keeps_orders = options->keeps_orders && seed == 0 && !is_yardstick;
 	}
 }
 
-static int run_trial(void *data, size_t index, size_t worker, struct error *err)
+static int perform_run(void *data, size_t index, size_t worker, struct error *err)
 {
-	struct trials *trials = data;
+	struct replay_runs *replay_runs = data;
 
 	(void)worker;
-	return trial_run(&trials->items[index], &trials->course, err);
+	return replay_run_perform(&replay_runs->items[index], &replay_runs->context, err);
 }
 
-static void average_seeds(struct replay_score *score, const struct trial *seeds,
+static void average_seeds(struct replay_score *score, const struct replay_run *seeds,
 			  const struct replay *replay, size_t measure, struct arena *arena)
 {
 	double *by_cycle = arena_array(arena, replay->cycle_count, sizeof *by_cycle);
@@ -142,54 +146,55 @@ static void average_seeds(struct replay_score *score, const struct trial *seeds,
 	score->spread[measure] = count > 1 ? sqrt(squares / (count - 1)) : NAN;
 }
 
-static struct replay_score sum_up(const struct trials *trials, size_t row,
+static struct replay_score sum_up(const struct replay_runs *replay_runs, size_t row,
 				  const struct replay *replay, struct arena *arena)
 {
-	struct trial *seeds = trials->items + row * trials->seed_count;
+	struct replay_run *seeds = replay_runs->items + row * replay_runs->seed_count;
 	struct replay_score score = { .strategy = seeds->strategy,
 				      .false_positive_rate = seeds->false_positive_rate,
 				      .orders = seeds->orders };
 
 	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
 		average_seeds(&score, seeds, replay, measure, arena);
-	compare_with_given(&score, seeds, trials->items + trials->count - trials->seed_count,
-			   trials->seed_count, &trials->course);
+	compare_with_given(&score, seeds,
+			   replay_runs->items + replay_runs->count - replay_runs->seed_count,
+			   replay_runs->seed_count, &replay_runs->context);
 	if (seeds->keeps_orders)
 		arena_absorb(arena, &seeds->arena);
 	return score;
 }
 
-int replay_run(struct replay *out, const struct history *history,
-	       const struct replay_options *options, struct arena *arena, struct progress *progress,
-	       struct error *err)
+int replay_history(struct replay *out, const struct history *history,
+		   const struct replay_options *options, struct arena *arena,
+		   struct progress *progress, struct error *err)
 {
-	struct trials trials = {
-		.course = { .history = history, .options = options, .progress = progress },
+	struct replay_runs replay_runs = {
+		.context = { .history = history, .options = options, .progress = progress },
 		.seed_count = MAX(options->seed_count, 1),
 	};
 	const struct strategy *given;
 	struct arena scratch = { 0 };
 
 	*out = (struct replay){ .cycle_count = history->cycle_count,
-				.seed_count = trials.seed_count };
+				.seed_count = replay_runs.seed_count };
 	if (options->budget.kind == BUDGET_CHANGES)
 		return fail(err, ERR_USAGE,
 			    "a replay knows no changed code; give a budget such as 20m, 50%% or "
 			    "50tests");
 	if (strategy_find(&given, "given", err) < 0)
 		return -1;
-	trials.course.records = records_of(history, &scratch);
-	trials.course.first_failure = survey(out, history, &scratch);
-	plan(&trials, given, &scratch);
+	replay_runs.context.records = records_of(history, &scratch);
+	replay_runs.context.first_failure = survey(out, history, &scratch);
+	plan(&replay_runs, given, &scratch);
 
-	int rc = parallel_each(trials.count, run_trial, &trials, err);
+	int rc = parallel_each(replay_runs.count, perform_run, &replay_runs, err);
 	struct replay_score *scores = arena_array(arena, options->strategy_count, sizeof *scores);
 
 	for (size_t row = 0; rc == 0 && row < options->strategy_count; row++)
-		scores[out->score_count++] = sum_up(&trials, row, out, arena);
+		scores[out->score_count++] = sum_up(&replay_runs, row, out, arena);
 	out->scores = scores;
-	for (size_t i = 0; i < trials.count; i++)
-		arena_release(&trials.items[i].arena);
+	for (size_t i = 0; i < replay_runs.count; i++)
+		arena_release(&replay_runs.items[i].arena);
 	arena_release(&scratch);
 	return rc;
 }

@@ -22,8 +22,8 @@ struct open_cycle {
 };
 
 struct machine {
-	struct trial *trial;
-	struct course *course;
+	struct replay_run *replay_run;
+	struct replay_context *context;
 	struct ranker *ranker;
 	struct schedule *schedule;
 	struct open_cycle *cycles; /* beside the history's */
@@ -100,15 +100,15 @@ static void score_cycle(double *score, const struct open_cycle *cycle)
 
 static void record_scores(struct machine *machine, const struct open_cycle *cycle)
 {
-	const size_t *first_failure = machine->course->first_failure + cycle->number;
-	double *found_seconds = machine->trial->found_seconds + first_failure[0];
+	const size_t *first_failure = machine->context->first_failure + cycle->number;
+	double *found_seconds = machine->replay_run->found_seconds + first_failure[0];
 	bool has_failure = first_failure[1] > first_failure[0];
 	double score[REPLAY_MEASURE_COUNT] = { 0 };
 
 	if (has_failure)
 		score_cycle(score, cycle);
 	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
-		machine->trial->by_cycle[measure][cycle->number] =
+		machine->replay_run->by_cycle[measure][cycle->number] =
 			has_failure ? score[measure] : NAN;
 	for (size_t test = 0; test < cycle->posed.input.test_count; test++) {
 		if (cycle->posed.runs[test].verdict == VERDICT_FAIL)
@@ -118,15 +118,15 @@ static void record_scores(struct machine *machine, const struct open_cycle *cycl
 
 static void record_order(struct machine *machine, const struct open_cycle *cycle)
 {
-	const struct cycle *stored = &machine->course->history->cycles[cycle->number];
+	const struct cycle *stored = &machine->context->history->cycles[cycle->number];
 	size_t count = cycle->posed.input.test_count;
-	uint32_t *runs = arena_array(&machine->trial->arena, count, sizeof *runs);
+	uint32_t *runs = arena_array(&machine->replay_run->arena, count, sizeof *runs);
 
 	for (uint32_t i = 0; i < stored->run_count; i++)
 		machine->run_of_test[stored->runs[i].test] = i;
 	for (size_t i = 0; i < count; i++)
 		runs[i] = machine->run_of_test[cycle->posed.runs[cycle->order[i]].test];
-	machine->trial->orders[cycle->number] = (struct replay_order){
+	machine->replay_run->orders[cycle->number] = (struct replay_order){
 		.runs = runs, .count = count, .ran_count = cycle->ran_count
 	};
 }
@@ -138,33 +138,34 @@ static void reveal(struct machine *machine, struct open_cycle *cycle)
 
 	for (size_t i = 0; i < count; i++) {
 		runs[i] = cycle->posed.runs[cycle->order[i]];
-		if (i >= cycle->ran_count && machine->trial->settings.replay.reveal != REVEAL_ALL)
+		if (i >= cycle->ran_count &&
+		    machine->replay_run->settings.replay.reveal != REVEAL_ALL)
 			runs[i] = (struct test_run){ runs[i].test, VERDICT_SKIP, false, NAN };
 	}
-	ranker_learn(machine->ranker, &(struct lesson){ .runs = runs,
-							.count = count,
-							.ran_count = cycle->ran_count,
-							.started = cycle->posed.input.now,
-							.order = cycle->order,
-							.choices = cycle->ranked.choices });
+	ranker_learn(machine->ranker, &(struct cycle_results){ .runs = runs,
+							       .count = count,
+							       .ran_count = cycle->ran_count,
+							       .started = cycle->posed.input.now,
+							       .order = cycle->order,
+							       .choices = cycle->ranked.choices });
 }
 
 static void close_cycle(struct machine *machine, struct open_cycle *cycle)
 {
 	append_left_out(cycle, machine->clock);
 	record_scores(machine, cycle);
-	if (machine->trial->keeps_orders)
+	if (machine->replay_run->keeps_orders)
 		record_order(machine, cycle);
 	reveal(machine, cycle);
 	arena_release(&cycle->arena);
 	machine->closed_count++;
-	atomic_fetch_add(&machine->course->cycles_done, 1);
+	atomic_fetch_add(&machine->context->cycles_done, 1);
 }
 
 /* The clock counts from the start of the busy spell, which keeps short durations exact. */
 static double arrival_of_next(const struct machine *machine)
 {
-	const struct cycle *next = &machine->course->history->cycles[machine->opened_count];
+	const struct cycle *next = &machine->context->history->cycles[machine->opened_count];
 	const struct open_cycle *last = &machine->cycles[machine->opened_count - 1];
 
 	return last->arrival + (next->started - last->posed.input.now);
@@ -172,7 +173,7 @@ static double arrival_of_next(const struct machine *machine)
 
 static void open_next(struct machine *machine)
 {
-	const struct course *course = machine->course;
+	const struct replay_context *context = machine->context;
 	size_t number = machine->opened_count;
 	struct open_cycle *cycle = &machine->cycles[number];
 	struct rank_input *in = &cycle->posed.input;
@@ -183,10 +184,10 @@ static void open_next(struct machine *machine)
 		cycle->arrival = MAX(arrival_of_next(machine), cycle[-1].arrival);
 	machine->opened_count++;
 	cycle->number = number;
-	cycle->posed = ranker_pose(machine->ranker, &course->history->cycles[number], number,
+	cycle->posed = ranker_pose(machine->ranker, &context->history->cycles[number], number,
 				   &cycle->arena);
-	set_durations(cycle, course->records);
-	in->budget_seconds = budget_seconds(course->options->budget, cycle->total_seconds);
+	set_durations(cycle, context->records);
+	in->budget_seconds = budget_seconds(context->options->budget, cycle->total_seconds);
 	ranker_rank(&cycle->ranked, machine->ranker, in, &cycle->arena);
 	cycle->ended = arena_array(&cycle->arena, in->test_count, sizeof *cycle->ended);
 	cycle->order = arena_array(&cycle->arena, in->test_count, sizeof *cycle->order);
@@ -201,11 +202,11 @@ static void open_next(struct machine *machine)
 
 static bool next_is_due(const struct machine *machine)
 {
-	if (machine->opened_count == machine->course->history->cycle_count)
+	if (machine->opened_count == machine->context->history->cycle_count)
 		return false;
 	if (machine->closed_count == machine->opened_count)
 		return true;
-	return machine->trial->settings.replay.overlap &&
+	return machine->replay_run->settings.replay.overlap &&
 	       arrival_of_next(machine) <= machine->clock;
 }
 
@@ -224,7 +225,7 @@ static void run_next_test(struct machine *machine)
 	uint32_t test = schedule_next(machine->schedule);
 	struct open_cycle *cycle = &machine->cycles[schedule_cycle(machine->schedule)];
 
-	if (fits(cycle, test, machine->course->options->budget)) {
+	if (fits(cycle, test, machine->context->options->budget)) {
 		machine->clock += cycle->seconds[test];
 		cycle->used_seconds += cycle->seconds[test];
 		cycle->ended[test] = MAX(machine->clock - cycle->arrival, LEAST_SECONDS);
@@ -238,12 +239,12 @@ static void run_next_test(struct machine *machine)
 static int play(struct machine *machine, struct error *err)
 {
 	enum { STEPS_PER_REPORT = 256 };
-	struct course *course = machine->course;
+	struct replay_context *context = machine->context;
 
-	for (size_t step = 0; machine->closed_count < course->history->cycle_count; step++) {
+	for (size_t step = 0; machine->closed_count < context->history->cycle_count; step++) {
 		if (step % STEPS_PER_REPORT == 0 &&
-		    progress_step(course->progress, "replaying cycles",
-				  atomic_load(&course->cycles_done), course->cycles_in_all,
+		    progress_step(context->progress, "replaying cycles",
+				  atomic_load(&context->cycles_done), context->cycles_in_all,
 				  err) < 0)
 			return -1;
 		if (next_is_due(machine))
@@ -254,27 +255,31 @@ static int play(struct machine *machine, struct error *err)
 	return 0;
 }
 
-int trial_run(struct trial *trial, struct course *course, struct error *err)
+int replay_run_perform(struct replay_run *replay_run, struct replay_context *context,
+		       struct error *err)
 {
-	const struct history *history = course->history;
+	const struct history *history = context->history;
 	size_t count = history->cycle_count;
-	struct machine machine = { .trial = trial, .course = course };
+	struct machine machine = { .replay_run = replay_run, .context = context };
 
-	if (ranker_new(&machine.ranker, trial->strategy, &trial->settings, history, err) < 0)
+	if (ranker_new(&machine.ranker, replay_run->strategy, &replay_run->settings, history, err) <
+	    0)
 		return -1;
 	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
-		trial->by_cycle[measure] = arena_array(&trial->arena, count, sizeof(double));
-	trial->found_seconds =
-		arena_array(&trial->arena, course->first_failure[count], sizeof(double));
-	if (trial->keeps_orders)
-		trial->orders = arena_array(&trial->arena, count, sizeof *trial->orders);
+		replay_run->by_cycle[measure] =
+			arena_array(&replay_run->arena, count, sizeof(double));
+	replay_run->found_seconds =
+		arena_array(&replay_run->arena, context->first_failure[count], sizeof(double));
+	if (replay_run->keeps_orders)
+		replay_run->orders =
+			arena_array(&replay_run->arena, count, sizeof *replay_run->orders);
 	machine.schedule = schedule_shared(machine.ranker);
 	machine.cycles = xcalloc(count, sizeof *machine.cycles);
 	machine.run_of_test = xcalloc(history->test_count, sizeof *machine.run_of_test);
 
 	int rc = play(&machine, err);
 
-	trial->false_positive_rate = ranker_false_positive_rate(machine.ranker);
+	replay_run->false_positive_rate = ranker_false_positive_rate(machine.ranker);
 	schedule_free(machine.schedule);
 	for (size_t i = 0; i < machine.opened_count; i++)
 		arena_release(&machine.cycles[i].arena);

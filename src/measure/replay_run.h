@@ -1,11 +1,11 @@
 /* One strategy's pass through a history, with one seed. */
-#ifndef MEASURE_REPLAY_TRIAL_H
-#define MEASURE_REPLAY_TRIAL_H
+#ifndef MEASURE_REPLAY_RUN_H
+#define MEASURE_REPLAY_RUN_H
 
 #include "sooner/replay.h"
 
-/* What all trials of a replay share. */
-struct course {
+/* What all replay runs of a replay share. */
+struct replay_context {
 	const struct history *history;
 	const struct replay_options *options;
 	const struct test_record *records;
@@ -16,7 +16,7 @@ struct course {
 	size_t cycles_in_all;
 };
 
-struct trial {
+struct replay_run {
 	const struct strategy *strategy;
 	struct settings settings;
 	bool keeps_orders;
@@ -28,6 +28,7 @@ struct trial {
 	struct arena arena;
 };
 
-int trial_run(struct trial *trial, struct course *course, struct error *err);
+int replay_run_perform(struct replay_run *replay_run, struct replay_context *context,
+		       struct error *err);
 
 #endif

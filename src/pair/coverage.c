@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int load_recording(struct load *load, struct error *err)
+int load_snapshot(struct load *load, struct error *err)
 {
 	struct pair_coverage *coverage = &load->pair->coverage;
 	const struct version *from = &load->pair->range.from;
@@ -26,8 +26,8 @@ int load_recording(struct load *load, struct error *err)
 			coverage->version = *from;
 		else
 			repo_name_by_tag(&coverage->version, load->repo);
-		rc = store_read_recording(&load->recording, load->store, coverage->version.id,
-					  &load->scratch, err);
+		rc = store_read_snapshot(&load->snapshot, load->store, coverage->version.id,
+					 &load->scratch, err);
 	}
 	store_read_end(load->store);
 	return rc;
@@ -122,7 +122,7 @@ static int move_file(struct carry *carry, const struct drifted_file *file, struc
 	return rc;
 }
 
-/* Adds the files that changed since the recording, and names their old paths in touched. */
+/* Adds the files that changed since the snapshot, and names their old paths in touched. */
 static int carry_changed(struct carry *carry, struct names *touched, struct error *err)
 {
 	struct load *load = carry->load;
@@ -132,7 +132,7 @@ static int carry_changed(struct carry *carry, struct names *touched, struct erro
 	for (size_t i = 0; rc == 0 && i < load->drift_count; i++) {
 		const struct drifted_file *file = &load->drift[i];
 
-		if (!recording_has(&load->recording, file->old_path))
+		if (!snapshot_has(&load->snapshot, file->old_path))
 			continue;
 		names_add(touched, file->old_path);
 		rc = progress_step(load->progress, "carrying coverage", i, load->drift_count, err);
@@ -143,7 +143,7 @@ static int carry_changed(struct carry *carry, struct names *touched, struct erro
 		const struct drifted_file *file = &load->drift[i];
 
 		if (rc == 0 && is_wanted(carry, file->new_path) &&
-		    (carry->hits[i].rows.count || recording_has(&load->recording, file->old_path)))
+		    (carry->hits[i].rows.count || snapshot_has(&load->snapshot, file->old_path)))
 			VEC_PUSH(carry->files,
 				 coverage_pack(&carry->hits[i], file->new_path, load->arena));
 		line_hits_release(&carry->hits[i]);
@@ -169,7 +169,7 @@ static bool redefines_a_name(const struct churn *churn)
 
 int load_coverage(struct load *load, struct error *err)
 {
-	const struct recording *recording = &load->recording;
+	const struct coverage_snapshot *snapshot = &load->snapshot;
 	struct pair *pair = load->pair;
 	struct carry carry = { .load = load,
 			       .wants_all =
@@ -182,13 +182,13 @@ int load_coverage(struct load *load, struct error *err)
 
 	int rc = carry_changed(&carry, &touched, err);
 
-	for (size_t i = 0; rc == 0 && i < recording->path_count; i++) {
-		const char *path = recording->paths[i];
+	for (size_t i = 0; rc == 0 && i < snapshot->path_count; i++) {
+		const char *path = snapshot->paths[i];
 		struct file_coverage file;
 
 		if (!is_wanted(&carry, path) || names_find(&touched, path) != NO_INDEX)
 			continue;
-		rc = progress_step(load->progress, "reading coverage", i, recording->path_count,
+		rc = progress_step(load->progress, "reading coverage", i, snapshot->path_count,
 				   err);
 		if (rc == 0 && (rc = read_recorded(&file, load, path, load->arena, err)) == 0)
 			VEC_PUSH(carry.files, file);

@@ -67,12 +67,12 @@ void load_line_values(struct load *load)
 	}
 }
 
-struct curve weighing_curve(const struct weighing *weighing, const uint32_t *order,
-			    enum curve_kind kind, struct arena *arena)
+struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uint32_t *order,
+				 enum curve_kind kind, struct arena *arena)
 {
-	const struct pair *pair = weighing->pair;
+	const struct pair *pair = weighted->pair;
 	const struct suite *suite = &pair->suite;
-	int weight = weighing->settings.coverage.weight;
+	int weight = weighted->settings.coverage.weight;
 
 	if (kind == CURVE_EDITS || kind == CURVE_FAULTS)
 		return curve_of_targets(order, suite->count, suite->seconds,

@@ -214,7 +214,7 @@ static int trace(struct tracing *tracing, struct changed_file *changes, size_t c
 /* Coverage can only come from a recorded file, and go there or to a new one. */
 static bool can_carry(const struct load *load, const struct changed_file *file)
 {
-	return file->old.path ? recording_has(&load->recording, file->old.path)
+	return file->old.path ? snapshot_has(&load->snapshot, file->old.path)
 			      : churn_is_source(file->new.path);
 }
 

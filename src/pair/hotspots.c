@@ -13,7 +13,7 @@ struct tally {
 struct survey {
 	VEC(struct tally) tallies;
 	struct index_map by_name;
-	struct incidence_builder changes;
+	struct sparse_builder changes;
 	struct arena *arena;
 
 	/* A pair's own steps are reported as one step of the whole. */
@@ -59,7 +59,7 @@ static void count_unit(struct survey *survey, const struct churned_unit *unit, u
 	if (unit->status != UNIT_CHANGED)
 		return;
 	if (tally->latest != version)
-		incidence_add(&survey->changes, *index, version);
+		sparse_add(&survey->changes, *index, version);
 	tally->latest = version;
 	tally->spot.is_deleted = false;
 	tally->spot.diversity += unit->diversity;
@@ -101,13 +101,13 @@ static void finish(struct hot_spots *out, struct survey *survey)
 {
 	size_t count = survey->tallies.count;
 	struct hot_spot *spots = arena_array(survey->arena, count, sizeof *spots);
-	struct incidence changes =
-		incidence_finish(&survey->changes, count, survey->total + 1, survey->arena);
+	struct sparse_matrix changes =
+		sparse_finish(&survey->changes, count, survey->total + 1, survey->arena);
 
 	for (size_t i = 0; i < count; i++) {
 		spots[i] = survey->tallies.items[i].spot;
-		spots[i].changes = incidence_row(&changes, i);
-		spots[i].change_count = incidence_size(&changes, i);
+		spots[i].changes = sparse_row(&changes, i);
+		spots[i].change_count = sparse_row_size(&changes, i);
 	}
 	qsort(spots, count, sizeof *spots, hottest_first);
 	out->items = spots;

@@ -36,7 +36,7 @@ struct load {
 	uint32_t first_unknown_cycle; /* NO_INDEX if all are known */
 
 	struct catalog catalog;
-	struct recording recording;
+	struct coverage_snapshot snapshot;
 	uint32_t *suite_test; /* by test of the catalog; NO_INDEX if not in the suite */
 	const struct drifted_file *drift;
 	size_t drift_count;
@@ -47,7 +47,7 @@ struct load {
 };
 
 /* Finds the commit whose coverage serves the pair, and reads what was recorded there. */
-int load_recording(struct load *load, struct error *err);
+int load_snapshot(struct load *load, struct error *err);
 int load_drift(struct load *load, struct error *err);
 /* The suite, the past and the faults. */
 int load_suite(struct load *load, struct error *err);
@@ -58,7 +58,7 @@ int load_outlines(struct load *load, struct error *err);
 void load_reach(struct load *load);
 void load_line_values(struct load *load);
 int load_mentions(struct load *load, struct error *err);
-int load_clues(struct load *load, struct error *err);
+int load_change_features(struct load *load, struct error *err);
 
 /* Where a test is written, on the older side. path is NULL if that is unknown. */
 struct test_body {
@@ -68,9 +68,9 @@ struct test_body {
 
 /* Fills in bodies, which is by test and starts zeroed. */
 int load_test_bodies(struct test_body *bodies, struct load *load, struct error *err);
-/* Fills in the clues' words, edit_words, word_tests, centrality and word_count. */
-int load_shared_words(struct clues *clues, struct load *load, const struct test_body *bodies,
-		      struct error *err);
+/* Fills in the change features' words, edit_words, word_tests, centrality and word_count. */
+int load_shared_words(struct change_features *features, struct load *load,
+		      const struct test_body *bodies, struct error *err);
 
 /* Lists the files of the older side, once. */
 int load_old_files(struct load *load, struct error *err);
@@ -80,20 +80,20 @@ int load_old_source(struct source_file *out, struct load *load, const char *path
 /* Outlines files of the older side, through the cache. One that is no source gets no units. */
 int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
 		  enum granularity granularity, struct error *err);
-bool recording_has(const struct recording *recording, const char *path);
+bool snapshot_has(const struct coverage_snapshot *snapshot, const char *path);
 
 /* Gathers the tests that ran some lines of one file, for many targets in one pass. */
 struct probe {
 	const struct file_coverage *file;
-	struct incidence_builder group_targets;
+	struct sparse_builder group_targets;
 };
 
 void probe_add(struct probe *probe, uint32_t target, uint32_t line);
 /* Adds a cell (target, test) for each test that ran a line of a target. Releases the probe. */
-void probe_finish(struct incidence_builder *out, struct probe *probe, size_t target_count);
+void probe_finish(struct sparse_builder *out, struct probe *probe, size_t target_count);
 
 /* What two versions differ in. */
-struct comparison {
+struct range_diff {
 	struct churn *churn;
 	struct text_list other_files;
 };
@@ -101,13 +101,13 @@ struct comparison {
 struct compare_options {
 	const struct settings *settings;
 	/* Its files count as source, whatever their names. May be NULL. */
-	const struct recording *recording;
+	const struct coverage_snapshot *snapshot;
 	struct cache *cache; /* keeps the churn; may be NULL */
 	struct progress *progress;
 };
 
 /* The caller frees out->churn. */
-int sources_compare(struct comparison *out, struct repo *repo, const struct range *range,
+int sources_compare(struct range_diff *out, struct repo *repo, const struct range *range,
 		    const struct compare_options *options, struct arena *arena, struct error *err);
 /* Leaves both paths NULL unless every side that exists is text. */
 int change_read(struct file_change *out, struct repo *repo, const struct changed_file *file,

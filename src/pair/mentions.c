@@ -8,9 +8,9 @@
 struct search {
 	struct load *load;
 	struct names defined;
-	struct incidence declarations; /* by defined name */
+	struct sparse_matrix declarations; /* by defined name */
 	VEC(struct mention) found;
-	struct incidence_builder tests;
+	struct sparse_builder tests;
 
 	/* The file being searched. */
 	const struct source_file *source;
@@ -22,15 +22,15 @@ struct search {
 static void gather_names(struct search *search)
 {
 	const struct churn *churn = search->load->pair->churn;
-	struct incidence_builder declarations = { 0 };
+	struct sparse_builder declarations = { 0 };
 
 	for (uint32_t i = 0; i < churn->unit_count; i++)
 		for (size_t d = 0;
 		     churn->units[i].status != UNIT_ADDED && d < churn->units[i].define_count; d++)
-			incidence_add(&declarations,
-				      names_add(&search->defined, churn->units[i].defines[d]), i);
-	search->declarations = incidence_finish(&declarations, search->defined.count,
-						churn->unit_count, &search->load->scratch);
+			sparse_add(&declarations,
+				   names_add(&search->defined, churn->units[i].defines[d]), i);
+	search->declarations = sparse_finish(&declarations, search->defined.count,
+					     churn->unit_count, &search->load->scratch);
 }
 
 static void add_mention(struct search *search, uint32_t declaration, uint32_t function,
@@ -52,17 +52,17 @@ static void add_mention(struct search *search, uint32_t declaration, uint32_t fu
 
 static void note_use(struct search *search, uint32_t name, uint32_t line)
 {
-	const struct incidence *line_units = &search->outline->line_units;
+	const struct sparse_matrix *line_units = &search->outline->line_units;
 
 	if (line >= line_units->row_count)
 		return;
-	for (size_t u = 0; u < incidence_size(line_units, line); u++) {
-		uint32_t function = incidence_row(line_units, line)[u];
+	for (size_t u = 0; u < sparse_row_size(line_units, line); u++) {
+		uint32_t function = sparse_row(line_units, line)[u];
 
 		if (search->outline->units[function].kind == UNIT_DECLARATION)
 			continue;
-		for (size_t d = 0; d < incidence_size(&search->declarations, name); d++)
-			add_mention(search, incidence_row(&search->declarations, name)[d], function,
+		for (size_t d = 0; d < sparse_row_size(&search->declarations, name); d++)
+			add_mention(search, sparse_row(&search->declarations, name)[d], function,
 				    line);
 	}
 }
@@ -131,13 +131,13 @@ static void keep_mentions(struct search *search)
 	size_t count = search->found.count;
 	struct mention *mentions = arena_array(load->arena, count, sizeof *mentions);
 	uint32_t *place = arena_array(&load->scratch, count, sizeof *place);
-	struct incidence_builder by_unit = { 0 };
+	struct sparse_builder by_unit = { 0 };
 
 	for (uint32_t i = 0; i < count; i++)
-		incidence_add(&by_unit, search->found.items[i].unit, i);
+		sparse_add(&by_unit, search->found.items[i].unit, i);
 
 	const uint32_t *sorted =
-		incidence_finish(&by_unit, pair->churn->unit_count, count, &load->scratch).items;
+		sparse_finish(&by_unit, pair->churn->unit_count, count, &load->scratch).items;
 
 	for (uint32_t i = 0; i < count; i++) {
 		mentions[i] = search->found.items[sorted[i]];
@@ -147,8 +147,7 @@ static void keep_mentions(struct search *search)
 		search->tests.cells.items[i].row = place[search->tests.cells.items[i].row];
 	pair->mentions = mentions;
 	pair->mention_count = count;
-	pair->mention_tests =
-		incidence_finish(&search->tests, count, pair->suite.count, load->arena);
+	pair->mention_tests = sparse_finish(&search->tests, count, pair->suite.count, load->arena);
 }
 
 int load_mentions(struct load *load, struct error *err)

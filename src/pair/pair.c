@@ -28,14 +28,14 @@ int load_old_source(struct source_file *out, struct load *load, const char *path
 static int load_churn(struct load *load, struct error *err)
 {
 	struct pair *pair = load->pair;
-	struct compare_options options = { load->settings, &load->recording,
+	struct compare_options options = { load->settings, &load->snapshot,
 					   workspace_cache(load->workspace), load->progress };
-	struct comparison comparison;
+	struct range_diff diff;
 
-	if (sources_compare(&comparison, load->repo, &pair->range, &options, load->arena, err) < 0)
+	if (sources_compare(&diff, load->repo, &pair->range, &options, load->arena, err) < 0)
 		return -1;
-	pair->churn = comparison.churn;
-	pair->other_files = comparison.other_files;
+	pair->churn = diff.churn;
+	pair->other_files = diff.other_files;
 	for (size_t i = 0; i < pair->churn->unit_count; i++)
 		pair->unit_count[pair->churn->units[i].status]++;
 	return pair->coverage.age_commits ? load_drift(load, err) : 0;
@@ -49,8 +49,8 @@ static int load_facts(struct load *load, struct error *err)
 	if (store_read_begin(&load->catalog, load->store, load->arena, err) < 0)
 		return -1;
 
-	int rc = compared.present ? store_read_recording(&load->recording, load->store,
-							 compared.version.id, &load->scratch, err)
+	int rc = compared.present ? store_read_snapshot(&load->snapshot, load->store,
+							compared.version.id, &load->scratch, err)
 				  : 0;
 
 	if (rc == 0)
@@ -65,12 +65,12 @@ static int load_steps(struct load *load, struct error *err)
 {
 	if (workspace_repo(&load->repo, load->workspace, err) < 0 ||
 	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
-	    load_recording(load, err) < 0 || load_churn(load, err) < 0 ||
+	    load_snapshot(load, err) < 0 || load_churn(load, err) < 0 ||
 	    load_facts(load, err) < 0 || load_outlines(load, err) < 0)
 		return -1;
 	load_reach(load);
 	load_line_values(load);
-	return load_mentions(load, err) < 0 ? -1 : load_clues(load, err);
+	return load_mentions(load, err) < 0 ? -1 : load_change_features(load, err);
 }
 
 int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,

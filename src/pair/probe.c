@@ -11,10 +11,10 @@ void probe_add(struct probe *probe, uint32_t target, uint32_t line)
 	const struct cell *last = count ? &probe->group_targets.cells.items[count - 1] : NULL;
 
 	if (group != NO_INDEX && !(last && last->row == group && last->column == target))
-		incidence_add(&probe->group_targets, group, target);
+		sparse_add(&probe->group_targets, group, target);
 }
 
-void probe_finish(struct incidence_builder *out, struct probe *probe, size_t target_count)
+void probe_finish(struct sparse_builder *out, struct probe *probe, size_t target_count)
 {
 	const struct file_coverage *file = probe->file;
 	uint32_t lowest = NO_INDEX, highest = 0;
@@ -29,8 +29,8 @@ void probe_finish(struct incidence_builder *out, struct probe *probe, size_t tar
 		highest = MAX(highest, cell.column);
 	}
 
-	struct incidence targets =
-		incidence_finish(&probe->group_targets, file->group_count, target_count, &arena);
+	struct sparse_matrix targets =
+		sparse_finish(&probe->group_targets, file->group_count, target_count, &arena);
 	size_t row_count = lowest == NO_INDEX ? 0 : file->row_count;
 	/* For each target, one more than the last row that was credited with it. */
 	uint32_t *credited =
@@ -48,7 +48,7 @@ void probe_finish(struct incidence_builder *out, struct probe *probe, size_t tar
 					uint32_t target = targets.items[i];
 
 					if (credited[target - lowest] <= row)
-						incidence_add(out, target, file->row_test[row]);
+						sparse_add(out, target, file->row_test[row]);
 					credited[target - lowest] = row + 1;
 				}
 			}

@@ -14,11 +14,11 @@ struct target {
 	uint32_t file; /* among the coverage files, or NO_INDEX */
 };
 
-static struct incidence tests_of(struct load *load, const struct target *targets, size_t count)
+static struct sparse_matrix tests_of(struct load *load, const struct target *targets, size_t count)
 {
 	const struct pair_coverage *coverage = &load->pair->coverage;
 	struct probe *probes = xcalloc(coverage->file_count, sizeof *probes);
-	struct incidence_builder tests = { 0 };
+	struct sparse_builder tests = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		const struct target *target = &targets[i];
@@ -32,10 +32,10 @@ static struct incidence tests_of(struct load *load, const struct target *targets
 		if (probes[f].file)
 			probe_finish(&tests, &probes[f], count);
 	free(probes);
-	return incidence_finish(&tests, count, load->pair->suite.count, load->arena);
+	return sparse_finish(&tests, count, load->pair->suite.count, load->arena);
 }
 
-/* For each coverage file, the lines that were edited or added after the recording, or NULL. */
+/* For each coverage file, the lines that were edited or added after the snapshot, or NULL. */
 static uint64_t **lines_since(struct load *load)
 {
 	const struct pair *pair = load->pair;
@@ -86,13 +86,13 @@ static enum reach reach_of_untested(const struct load *load, const struct target
 }
 
 static const enum reach *reach_of(struct load *load, const struct target *targets,
-				  const struct incidence *tests, uint64_t *const *since)
+				  const struct sparse_matrix *tests, uint64_t *const *since)
 {
 	enum reach *reach = arena_array(load->arena, tests->row_count, sizeof *reach);
 
 	for (size_t i = 0; i < tests->row_count; i++)
-		reach[i] = incidence_size(tests, i) ? REACH_TESTED
-						    : reach_of_untested(load, &targets[i], since);
+		reach[i] = sparse_row_size(tests, i) ? REACH_TESTED
+						     : reach_of_untested(load, &targets[i], since);
 	return reach;
 }
 
@@ -121,8 +121,8 @@ static void reach_changes(struct load *load)
 	}
 	pair->unit_tests = tests_of(load, units, churn->unit_count);
 	pair->edit_tests = tests_of(load, edits, churn->edit_count);
-	pair->test_units = incidence_transpose(&pair->unit_tests, load->arena);
-	pair->test_edits = incidence_transpose(&pair->edit_tests, load->arena);
+	pair->test_units = sparse_transpose(&pair->unit_tests, load->arena);
+	pair->test_edits = sparse_transpose(&pair->edit_tests, load->arena);
 	pair->unit_reach = reach_of(load, units, &pair->unit_tests, since);
 	pair->edit_reach = reach_of(load, edits, &pair->edit_tests, since);
 }
@@ -137,8 +137,8 @@ static void count_churned(struct load *load)
 		uint32_t *counts =
 			pair->churn->units[unit].status == UNIT_DELETED ? deleted : changed;
 
-		for (size_t i = 0; i < incidence_size(&pair->unit_tests, unit); i++)
-			counts[incidence_row(&pair->unit_tests, unit)[i]]++;
+		for (size_t i = 0; i < sparse_row_size(&pair->unit_tests, unit); i++)
+			counts[sparse_row(&pair->unit_tests, unit)[i]]++;
 	}
 	pair->counts = (struct unit_counts){ .changed = changed,
 					     .deleted = deleted,
@@ -146,24 +146,24 @@ static void count_churned(struct load *load)
 }
 
 /* Numbers the units of all covered files, and notes where each file's units start. */
-static struct incidence tests_of_all_units(struct load *load, uint32_t *first_unit)
+static struct sparse_matrix tests_of_all_units(struct load *load, uint32_t *first_unit)
 {
 	const struct pair_coverage *coverage = &load->pair->coverage;
-	struct incidence_builder tests = { 0 };
+	struct sparse_builder tests = { 0 };
 
 	for (size_t f = 0; f < coverage->file_count; f++) {
-		const struct incidence *line_units = &load->outlines[f]->line_units;
+		const struct sparse_matrix *line_units = &load->outlines[f]->line_units;
 		struct probe probe = { .file = &coverage->files[f] };
 
 		first_unit[f + 1] = first_unit[f] + (uint32_t)load->outlines[f]->unit_count;
 		for (uint32_t line = 0; line < line_units->row_count; line++)
-			for (size_t i = 0; i < incidence_size(line_units, line); i++)
-				probe_add(&probe,
-					  first_unit[f] + incidence_row(line_units, line)[i], line);
+			for (size_t i = 0; i < sparse_row_size(line_units, line); i++)
+				probe_add(&probe, first_unit[f] + sparse_row(line_units, line)[i],
+					  line);
 		probe_finish(&tests, &probe, first_unit[f + 1]);
 	}
-	return incidence_finish(&tests, first_unit[coverage->file_count], load->pair->suite.count,
-				&load->scratch);
+	return sparse_finish(&tests, first_unit[coverage->file_count], load->pair->suite.count,
+			     &load->scratch);
 }
 
 static void count_unchanged(struct load *load)
@@ -172,7 +172,7 @@ static void count_unchanged(struct load *load)
 	const struct churn *churn = pair->churn;
 	uint32_t *first_unit =
 		arena_array(&load->scratch, pair->coverage.file_count + 1, sizeof *first_unit);
-	struct incidence unit_tests = tests_of_all_units(load, first_unit);
+	struct sparse_matrix unit_tests = tests_of_all_units(load, first_unit);
 	bool *churned = arena_array(&load->scratch, unit_tests.row_count, sizeof *churned);
 	uint32_t *unchanged = arena_array(load->arena, pair->suite.count, sizeof *unchanged);
 
@@ -193,10 +193,10 @@ static void count_unchanged(struct load *load)
 			churned[first_unit[file] + unit->outline_index] = true;
 	}
 	for (size_t unit = 0; unit < unit_tests.row_count; unit++)
-		for (size_t i = 0; !churned[unit] && i < incidence_size(&unit_tests, unit); i++)
-			unchanged[incidence_row(&unit_tests, unit)[i]]++;
+		for (size_t i = 0; !churned[unit] && i < sparse_row_size(&unit_tests, unit); i++)
+			unchanged[sparse_row(&unit_tests, unit)[i]]++;
 	pair->counts.unchanged = unchanged;
-	pair->counts.all_units = incidence_transpose(&unit_tests, load->arena);
+	pair->counts.all_units = sparse_transpose(&unit_tests, load->arena);
 }
 
 void load_reach(struct load *load)

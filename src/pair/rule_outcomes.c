@@ -50,26 +50,26 @@ static void apply_raise(const char **raised_by, const struct pair *pair, const c
 			raised_by[test] = path;
 }
 
-struct rulings rulings_of(const struct pair *pair, const struct settings *settings,
-			  struct arena *arena)
+struct rule_outcomes rule_outcomes_of(const struct pair *pair, const struct settings *settings,
+				      struct arena *arena)
 {
-	uint8_t *ruling = arena_array(arena, pair->suite.count, sizeof *ruling);
+	uint8_t *rule_outcome = arena_array(arena, pair->suite.count, sizeof *rule_outcome);
 	const char **raised_by = arena_array(arena, pair->suite.count, sizeof *raised_by);
-	struct rulings rulings = { ruling, raised_by, NULL };
+	struct rule_outcomes rule_outcomes = { rule_outcome, raised_by, NULL };
 
 	for (size_t i = 0; i < settings->rule.raise.count; i++)
 		apply_raise(raised_by, pair, settings->rule.raise.items[i], arena);
-	for (size_t i = 0; i < settings->rule.suite.count && !rulings.whole_suite_for; i++)
-		rulings.whole_suite_for = changed_path(pair, settings->rule.suite.items[i]);
+	for (size_t i = 0; i < settings->rule.suite.count && !rule_outcomes.whole_suite_for; i++)
+		rule_outcomes.whole_suite_for = changed_path(pair, settings->rule.suite.items[i]);
 	for (size_t test = 0; test < pair->suite.count; test++) {
 		const char *name = pair->suite.names[test];
 
 		if (patterns_match_test(settings->rule.never, name))
-			ruling[test] = RULING_NEVER;
+			rule_outcome[test] = RULE_OUTCOME_NEVER;
 		else if (patterns_match_test(settings->rule.always, name))
-			ruling[test] = RULING_ALWAYS;
+			rule_outcome[test] = RULE_OUTCOME_ALWAYS;
 		else if (raised_by[test])
-			ruling[test] = RULING_RAISED;
+			rule_outcome[test] = RULE_OUTCOME_RAISED;
 	}
-	return rulings;
+	return rule_outcomes;
 }

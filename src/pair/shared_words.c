@@ -14,7 +14,7 @@ struct sharing {
 	struct load *load;
 	struct lexicon lexicon;
 	size_t change_word_count; /* the change is read first, so its words are the first */
-	struct incidence_builder edit_words, word_tests;
+	struct sparse_builder edit_words, word_tests;
 	VEC(float) centrality;
 	uint32_t *word_count;
 };
@@ -41,7 +41,7 @@ static void read_change(struct sharing *sharing)
 		if (churn->units[edit->unit].kind != UNIT_HUNK)
 			read_text(sharing, churn->units[edit->unit].name);
 		for (size_t w = 0; w < lexicon->bag.count; w++) {
-			incidence_add(&sharing->edit_words, i, lexicon->bag.items[w]);
+			sparse_add(&sharing->edit_words, i, lexicon->bag.items[w]);
 			VEC_PUSH(sharing->centrality, w < central_count ? 1 : nearby_centrality);
 		}
 	}
@@ -60,7 +60,7 @@ static void read_test(struct sharing *sharing, uint32_t test)
 		uint32_t word = lexicon->bag.items[w];
 
 		if (word < sharing->change_word_count)
-			incidence_add(&sharing->word_tests, word, test);
+			sparse_add(&sharing->word_tests, word, test);
 		if (w >= body_count)
 			lexicon->seen_in.items[word] = 0;
 	}
@@ -133,20 +133,20 @@ static int read_tests(struct sharing *sharing, const struct test_body *bodies, s
 }
 
 /* Leaves out the words that no test has. */
-static void keep_shared(struct clues *clues, struct sharing *sharing)
+static void keep_shared(struct change_features *features, struct sharing *sharing)
 {
 	struct load *load = sharing->load;
 	size_t word_count = sharing->change_word_count, kept = 0;
 	const char **words = arena_array(load->arena, word_count, sizeof *words);
 	float *centrality = arena_array(load->arena, sharing->centrality.count, sizeof *centrality);
 
-	clues->word_tests = incidence_finish(&sharing->word_tests, word_count,
+	features->word_tests = sparse_finish(&sharing->word_tests, word_count,
 					     load->pair->suite.count, load->arena);
 	for (size_t i = 0; i < sharing->edit_words.cells.count; i++) {
 		struct cell *cells = sharing->edit_words.cells.items;
 		uint32_t word = cells[i].column;
 
-		if (incidence_size(&clues->word_tests, word) == 0)
+		if (sparse_row_size(&features->word_tests, word) == 0)
 			continue;
 		if (!words[word])
 			words[word] = arena_strdup(load->arena, sharing->lexicon.words.items[word]);
@@ -154,15 +154,15 @@ static void keep_shared(struct clues *clues, struct sharing *sharing)
 		cells[kept++] = cells[i];
 	}
 	sharing->edit_words.cells.count = kept;
-	clues->edit_words = incidence_finish(&sharing->edit_words, load->pair->churn->edit_count,
+	features->edit_words = sparse_finish(&sharing->edit_words, load->pair->churn->edit_count,
 					     word_count, load->arena);
-	clues->words = words;
-	clues->centrality = centrality;
-	clues->word_count = sharing->word_count;
+	features->words = words;
+	features->centrality = centrality;
+	features->word_count = sharing->word_count;
 }
 
-int load_shared_words(struct clues *clues, struct load *load, const struct test_body *bodies,
-		      struct error *err)
+int load_shared_words(struct change_features *features, struct load *load,
+		      const struct test_body *bodies, struct error *err)
 {
 	struct sharing sharing = {
 		.load = load,
@@ -173,7 +173,7 @@ int load_shared_words(struct clues *clues, struct load *load, const struct test_
 
 	int rc = sharing.change_word_count ? read_tests(&sharing, bodies, err) : 0;
 
-	keep_shared(clues, &sharing);
+	keep_shared(features, &sharing);
 	free(sharing.centrality.items);
 	lexicon_release(&sharing.lexicon);
 	return rc;

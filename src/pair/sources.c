@@ -37,15 +37,15 @@ static int compare_texts(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-bool recording_has(const struct recording *recording, const char *path)
+bool snapshot_has(const struct coverage_snapshot *snapshot, const char *path)
 {
-	return recording && recording->path_count && path &&
-	       bsearch(&path, recording->paths, recording->path_count, sizeof path, compare_texts);
+	return snapshot && snapshot->path_count && path &&
+	       bsearch(&path, snapshot->paths, snapshot->path_count, sizeof path, compare_texts);
 }
 
 static bool is_compared(const struct changed_file *file, const struct compare_options *options)
 {
-	if (recording_has(options->recording, file->old.path))
+	if (snapshot_has(options->snapshot, file->old.path))
 		return true;
 	return (file->old.path && churn_is_source(file->old.path)) ||
 	       (file->new.path &&churn_is_source(file->new.path));
@@ -90,7 +90,7 @@ static int churn_cached(struct churn **out, const struct range *range,
 	return rc;
 }
 
-int sources_compare(struct comparison *out, struct repo *repo, const struct range *range,
+int sources_compare(struct range_diff *out, struct repo *repo, const struct range *range,
 		    const struct compare_options *options, struct arena *arena, struct error *err)
 {
 	struct change_list changes = { 0 };
@@ -100,7 +100,7 @@ int sources_compare(struct comparison *out, struct repo *repo, const struct rang
 	const char **others = arena_array(arena, changes.count, sizeof *others);
 	size_t source_count = 0;
 
-	*out = (struct comparison){ .other_files.items = others };
+	*out = (struct range_diff){ .other_files.items = others };
 	for (size_t i = 0; rc == 0 && i < changes.count; i++) {
 		const struct changed_file *file = &changes.items[i];
 		const char *path = file->new.path ? file->new.path : file->old.path;

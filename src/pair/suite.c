@@ -147,7 +147,7 @@ static void add_cycles(struct members *members, const struct catalog *catalog, c
 static void find_faults(struct load *load, const uint8_t *roles, uint8_t *flags)
 {
 	struct pair *pair = load->pair;
-	struct incidence_builder faults = { 0 };
+	struct sparse_builder faults = { 0 };
 	uint32_t fault_count = 0;
 
 	for (size_t i = 0; i < load->catalog.cycle_count; i++) {
@@ -165,8 +165,8 @@ static void find_faults(struct load *load, const uint8_t *roles, uint8_t *flags)
 	}
 	for (uint32_t test = 0; test < pair->suite.count; test++)
 		if (flags[test] & TEST_FAILS)
-			incidence_add(&faults, fault_count++, test);
-	pair->faults = incidence_finish(&faults, fault_count, pair->suite.count, load->arena);
+			sparse_add(&faults, fault_count++, test);
+	pair->faults = sparse_finish(&faults, fault_count, pair->suite.count, load->arena);
 }
 
 /* The mean of a test's past durations; for a test with none, the mean of the others' means. */
@@ -219,8 +219,8 @@ static struct members find_members(struct load *load, const uint8_t *roles)
 
 	memset(members.suite_test, 0xff, catalog->test_count * sizeof *members.suite_test);
 	add_cycles(&members, catalog, roles, CYCLE_RECORDED, 0);
-	for (size_t i = 0; i < load->recording.test_count; i++)
-		add_member(&members, load->recording.tests[i], 0);
+	for (size_t i = 0; i < load->snapshot.test_count; i++)
+		add_member(&members, load->snapshot.tests[i], 0);
 	add_cycles(&members, catalog, roles, CYCLE_LATER,
 		   load->pair->coverage.present ? TEST_NEW : 0);
 	return members;
@@ -239,11 +239,11 @@ int load_suite(struct load *load, struct error *err)
 
 	for (size_t test = 0; test < members.count; test++)
 		names[test] = load->catalog.test_names[members.history_test[test]];
-	for (size_t i = 0; i < load->recording.test_count; i++) {
-		uint32_t test = members.suite_test[load->recording.tests[i]];
+	for (size_t i = 0; i < load->snapshot.test_count; i++) {
+		uint32_t test = members.suite_test[load->snapshot.tests[i]];
 
 		members.flags[test] |= TEST_MEASURED;
-		lines[test] = load->recording.test_lines[i];
+		lines[test] = load->snapshot.test_lines[i];
 	}
 	load->suite_test = members.suite_test;
 	load->pair->suite = (struct suite){ .count = members.count,

@@ -63,15 +63,15 @@ static int summarise(struct buffer *packed, struct workspace *workspace, const s
 		     const struct compare_options *options, struct arena *scratch,
 		     struct error *err)
 {
-	struct comparison comparison;
+	struct range_diff diff;
 	struct repo *repo;
 
 	if (workspace_repo(&repo, workspace, err) < 0 ||
-	    sources_compare(&comparison, repo, range, options, scratch, err) < 0)
+	    sources_compare(&diff, repo, range, options, scratch, err) < 0)
 		return -1;
-	pack(packed, comparison.churn,
-	     churn_weigh(comparison.churn, &options->settings->kernel, scratch).unit_diversity);
-	churn_free(comparison.churn);
+	pack(packed, diff.churn,
+	     churn_weigh(diff.churn, &options->settings->kernel, scratch).unit_diversity);
+	churn_free(diff.churn);
 	return 0;
 }
 

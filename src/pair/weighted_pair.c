@@ -4,46 +4,48 @@
 #include "sooner/change_features.h"
 #include "sooner/pair.h"
 
-static const struct evidence *evidence_of(const struct weighing *weighing, struct arena *arena)
+static const struct weighted_change *weighted_change_of(const struct weighted_pair *weighted,
+							struct arena *arena)
 {
-	const struct pair *pair = weighing->pair;
-	struct rulings rulings = rulings_of(pair, &weighing->settings, arena);
-	struct evidence *evidence = arena_array(arena, 1, sizeof *evidence);
+	const struct pair *pair = weighted->pair;
+	struct rule_outcomes rule_outcomes = rule_outcomes_of(pair, &weighted->settings, arena);
+	struct weighted_change *change = arena_array(arena, 1, sizeof *change);
 	uint8_t *early = arena_array(arena, pair->suite.count, sizeof *early);
 	uint8_t *pinning = arena_array(arena, pair->suite.count, sizeof *pinning);
 
 	for (size_t test = 0; test < pair->suite.count; test++) {
-		enum ruling ruling = rulings.by_test[test];
+		enum rule_outcome rule_outcome = rule_outcomes.by_test[test];
 
 		early[test] = (pair->suite.flags[test] & TEST_NEW ? EARLY_NEW : 0) |
-			      (pair->clues->edited[test] ? EARLY_EDITED : 0) |
-			      (ruling == RULING_RAISED ? EARLY_RAISED : 0);
-		pinning[test] = ruling == RULING_ALWAYS	 ? PINNED_FIRST
-				: ruling == RULING_NEVER ? PINNED_LAST
-							 : PINNED_NOT;
+			      (pair->features->edited[test] ? EARLY_EDITED : 0) |
+			      (rule_outcome == RULE_OUTCOME_RAISED ? EARLY_RAISED : 0);
+		pinning[test] = rule_outcome == RULE_OUTCOME_ALWAYS  ? PINNED_FIRST
+				: rule_outcome == RULE_OUTCOME_NEVER ? PINNED_LAST
+								     : PINNED_NOT;
 	}
-	*evidence = (struct evidence){ pair->clues, weighing->weights.edit_size, early, pinning };
-	return evidence;
+	*change = (struct weighted_change){ pair->features, weighted->weights.edit_size, early,
+					    pinning };
+	return change;
 }
 
-const struct weighing *weighing_of(const struct pair *pair, const struct settings *settings,
-				   struct arena *arena)
+const struct weighted_pair *weighted_pair_of(const struct pair *pair,
+					     const struct settings *settings, struct arena *arena)
 {
-	struct weighing *weighing = arena_array(arena, 1, sizeof *weighing);
+	struct weighted_pair *weighted = arena_array(arena, 1, sizeof *weighted);
 	double *diversity = arena_array(arena, pair->suite.count, sizeof *diversity);
 
-	weighing->pair = pair;
-	weighing->settings = *settings;
-	weighing->weights = churn_weigh(pair->churn, &settings->kernel, arena);
+	weighted->pair = pair;
+	weighted->settings = *settings;
+	weighted->weights = churn_weigh(pair->churn, &settings->kernel, arena);
 	for (size_t unit = 0; unit < pair->churn->unit_count; unit++) {
-		const uint32_t *tests = incidence_row(&pair->unit_tests, unit);
+		const uint32_t *tests = sparse_row(&pair->unit_tests, unit);
 
 		if (pair->churn->units[unit].status == UNIT_CHANGED)
-			for (size_t i = 0; i < incidence_size(&pair->unit_tests, unit); i++)
-				diversity[tests[i]] += weighing->weights.unit_diversity[unit];
+			for (size_t i = 0; i < sparse_row_size(&pair->unit_tests, unit); i++)
+				diversity[tests[i]] += weighted->weights.unit_diversity[unit];
 	}
-	weighing->counts = pair->counts;
-	weighing->counts.diversity = diversity;
-	weighing->evidence = evidence_of(weighing, arena);
-	return weighing;
+	weighted->counts = pair->counts;
+	weighted->counts.diversity = diversity;
+	weighted->change = weighted_change_of(weighted, arena);
+	return weighted;
 }

@@ -11,7 +11,7 @@ enum { MOST_UNITS = 4, MOST_WORDS = 5 };
 struct explainer {
 	const struct ranking *ranking;
 	const struct pair *pair;
-	const struct evidence *evidence;
+	const struct weighted_change *change;
 	uint32_t test;
 	struct arena *arena;
 	VEC(struct reason) reasons;
@@ -31,7 +31,7 @@ static void say(struct explainer *explainer, const char *kind, const char *fmt, 
 }
 
 /* The cell of a row that holds the test; SIZE_MAX if none does. */
-static size_t cell_of(const struct incidence *tests, size_t row, uint32_t test)
+static size_t cell_of(const struct sparse_matrix *tests, size_t row, uint32_t test)
 {
 	for (size_t cell = tests->start[row]; cell < tests->start[row + 1]; cell++)
 		if (tests->items[cell] == test)
@@ -48,16 +48,16 @@ struct touch {
 static void say_touch(struct explainer *explainer, const struct churn_unit *unit,
 		      const struct touch *touch)
 {
-	const struct clues *clues = explainer->evidence->clues;
+	const struct change_features *features = explainer->change->features;
 	const struct churn_edit *edit = &explainer->pair->churn->edits[touch->top_edit];
-	size_t tests = incidence_size(&clues->edit_tests, touch->top_edit);
-	double size = explainer->evidence->edit_size[touch->top_edit];
+	size_t tests = sparse_row_size(&features->edit_tests, touch->top_edit);
+	double size = explainer->change->edit_size[touch->top_edit];
 	bool is_rare = tests * 5 <= explainer->pair->suite.count;
 	const char *rivals = tests == 1 ? "no other test reaches"
 					: arena_format(explainer->arena, "%s%zu tests reach",
 						       is_rare ? "only " : "", tests);
 
-	if (clues->by_mention[touch->top_edit])
+	if (features->by_mention[touch->top_edit])
 		say(explainer, "mentions", "runs code that mentions %s (%s, %.2f), which %s",
 		    unit->name, unit->status == UNIT_DELETED ? "deleted" : "changed", size, rivals);
 	else if (unit->status == UNIT_DELETED)
@@ -83,14 +83,14 @@ static size_t say_edits(struct explainer *explainer)
 
 	for (size_t edit = 0; edit < churn->edit_count; edit++) {
 		size_t cell =
-			cell_of(&explainer->evidence->clues->edit_tests, edit, explainer->test);
+			cell_of(&explainer->change->features->edit_tests, edit, explainer->test);
 		struct touch *touch = &touches[churn->edits[edit].unit];
 
 		if (cell == SIZE_MAX)
 			continue;
 
-		double share = evidence_share(explainer->evidence, edit, cell,
-					      &explainer->ranking->weighing->settings);
+		double share = blend_edit_share(explainer->change, edit, cell,
+						&explainer->ranking->weighted->settings);
 
 		if (touch->edit_count++ == 0 || share > touch->top_share)
 			*touch = (struct touch){ touch->edit_count, edit, share };
@@ -109,7 +109,7 @@ static size_t say_edits(struct explainer *explainer)
 static void say_coverage(struct explainer *explainer)
 {
 	const struct pair *pair = explainer->pair;
-	size_t entered = incidence_size(&pair->test_units, explainer->test);
+	size_t entered = sparse_row_size(&pair->test_units, explainer->test);
 	uint32_t lines = pair->suite.lines[explainer->test];
 
 	if (!(pair->suite.flags[explainer->test] & TEST_MEASURED)) {
@@ -130,21 +130,21 @@ static void say_coverage(struct explainer *explainer)
 
 static void say_words(struct explainer *explainer)
 {
-	const struct clues *clues = explainer->evidence->clues;
-	double *shares = evidence_word_shares(explainer->evidence, explainer->arena);
-	size_t count = clues->word_tests.row_count;
+	const struct change_features *features = explainer->change->features;
+	double *shares = blend_word_shares(explainer->change, explainer->arena);
+	size_t count = features->word_tests.row_count;
 	uint32_t *order = arena_array(explainer->arena, count, sizeof *order);
 	struct buffer words = { 0 };
 
 	/* A word that most tests have says nothing about this one. */
 	for (size_t word = 0; word < count; word++)
-		if (incidence_size(&clues->word_tests, word) * 2 >
+		if (sparse_row_size(&features->word_tests, word) * 2 >
 			    MAX(explainer->pair->suite.count, 2) ||
-		    cell_of(&clues->word_tests, word, explainer->test) == SIZE_MAX)
+		    cell_of(&features->word_tests, word, explainer->test) == SIZE_MAX)
 			shares[word] = 0;
 	order_by_score(order, shares, NULL, count);
 	for (size_t i = 0; i < MIN(count, MOST_WORDS) && shares[order[i]] > 0; i++)
-		buffer_printf(&words, "%s%s", i ? ", " : "", clues->words[order[i]]);
+		buffer_printf(&words, "%s%s", i ? ", " : "", features->words[order[i]]);
 	if (words.length)
 		say(explainer, "words", "shares words with the change: %s", words.data);
 	buffer_release(&words);
@@ -182,43 +182,43 @@ static void say_history(struct explainer *explainer)
 static void say_standing(struct explainer *explainer)
 {
 	const struct pair *pair = explainer->pair;
-	struct rulings rulings =
-		rulings_of(pair, &explainer->ranking->weighing->settings, explainer->arena);
+	struct rule_outcomes rule_outcomes =
+		rule_outcomes_of(pair, &explainer->ranking->weighted->settings, explainer->arena);
 	uint32_t test = explainer->test;
 
-	if (rulings.by_test[test] == RULING_ALWAYS)
+	if (rule_outcomes.by_test[test] == RULE_OUTCOME_ALWAYS)
 		say(explainer, "rule", "always runs, by rule.always");
-	else if (rulings.by_test[test] == RULING_NEVER)
+	else if (rule_outcomes.by_test[test] == RULE_OUTCOME_NEVER)
 		say(explainer, "rule", "is never selected, by rule.never");
-	else if (rulings.by_test[test] == RULING_RAISED)
+	else if (rule_outcomes.by_test[test] == RULE_OUTCOME_RAISED)
 		say(explainer, "rule", "is raised by rule.raise, as %s changed",
-		    rulings.raised_by[test]);
+		    rule_outcomes.raised_by[test]);
 	if (pair->suite.flags[test] & TEST_NEW)
 		say(explainer, "new", "is new since the coverage was recorded");
-	if (pair->clues->edited[test])
+	if (pair->features->edited[test])
 		say(explainer, "edited", "is itself edited by the change");
 }
 
-static void say_adjustments(struct explainer *explainer, const struct outlook *outlook)
+static void say_adjustments(struct explainer *explainer, const struct prediction *prediction)
 {
-	const struct blend_terms *terms = &outlook->terms;
+	const struct blend_terms *terms = &prediction->terms;
 
 	if (terms->best_bet_count)
 		say(explainer, "best-bet", "is the best bet for %u edit%s", terms->best_bet_count,
 		    plural(terms->best_bet_count));
-	if (terms->crowding > 1)
+	if (terms->parameter_penalty > 1)
 		say(explainer, "crowding",
 		    "yields to other tests, as %u of its parameter sets come first",
 		    terms->sets_ahead);
-	if (outlook->cycles_missed)
+	if (prediction->cycles_missed)
 		say(explainer, "waiting", "has been left out of the last %u cycle%s",
-		    outlook->cycles_missed, plural(outlook->cycles_missed));
+		    prediction->cycles_missed, plural(prediction->cycles_missed));
 }
 
-static const char *blend_formula(const struct outlook *outlook, double score, double cost,
+static const char *blend_formula(const struct prediction *prediction, double score, double cost,
 				 struct arena *arena)
 {
-	const struct blend_terms *terms = &outlook->terms;
+	const struct blend_terms *terms = &prediction->terms;
 	struct buffer text = { 0 };
 
 	buffer_printf(&text, "(edits %.3g + words %.3g + past %.3g",
@@ -226,11 +226,11 @@ static const char *blend_formula(const struct outlook *outlook, double score, do
 	if (terms->early > 0)
 		buffer_printf(&text, " + early %.3g", terms->early);
 	buffer_puts(&text, ")");
-	if (outlook->patience > 1)
-		buffer_printf(&text, " * waiting %.3g", outlook->patience);
-	if (terms->crowding > 1)
-		buffer_printf(&text, " / crowding %.3g", terms->crowding);
-	buffer_printf(&text, " / %.3g s ^ %g = %.3g", outlook->seconds, cost, score);
+	if (prediction->ageing > 1)
+		buffer_printf(&text, " * waiting %.3g", prediction->ageing);
+	if (terms->parameter_penalty > 1)
+		buffer_printf(&text, " / crowding %.3g", terms->parameter_penalty);
+	buffer_printf(&text, " / %.3g s ^ %g = %.3g", prediction->seconds, cost, score);
 	return buffer_finish(&text, arena);
 }
 
@@ -239,11 +239,11 @@ static const char *formula_of(const struct explainer *explainer)
 	const struct ranking *ranking = explainer->ranking;
 	double score = ranking->score[explainer->test];
 
-	if (ranking->outlooks && explainer->evidence->pinning[explainer->test] != PINNED_NOT)
+	if (ranking->predictions && explainer->change->pinning[explainer->test] != PINNED_NOT)
 		return "placed by a rule";
-	if (ranking->outlooks)
-		return blend_formula(&ranking->outlooks[explainer->test], score,
-				     ranking->weighing->settings.blend.cost, explainer->arena);
+	if (ranking->predictions)
+		return blend_formula(&ranking->predictions[explainer->test], score,
+				     ranking->weighted->settings.blend.cost, explainer->arena);
 	return isnan(score) ? ranking->strategy->formula
 			    : arena_format(explainer->arena, "%s; here %.4g",
 					   ranking->strategy->formula, score);
@@ -251,17 +251,18 @@ static const char *formula_of(const struct explainer *explainer)
 
 struct explanation explanation_of(const struct ranking *ranking, uint32_t test, struct arena *arena)
 {
-	const struct pair *pair = ranking->weighing->pair;
-	struct explainer explainer = { ranking, pair,  ranking->weighing->evidence,
-				       test,	arena, { 0 } };
+	const struct pair *pair = ranking->weighted->pair;
+	struct explainer explainer = {
+		ranking, pair, ranking->weighted->change, test, arena, { 0 }
+	};
 
 	say_standing(&explainer);
 	say_coverage(&explainer);
-	if (ranking->outlooks)
+	if (ranking->predictions)
 		say_words(&explainer);
 	say_history(&explainer);
-	if (ranking->outlooks)
-		say_adjustments(&explainer, &ranking->outlooks[test]);
+	if (ranking->predictions)
+		say_adjustments(&explainer, &ranking->predictions[test]);
 	if (pair->suite.flags[test] & TEST_TIMED)
 		say(&explainer, "duration", "takes %s",
 		    duration_text(pair->suite.seconds[test]).text);
@@ -296,8 +297,7 @@ int pair_find_test(uint32_t *out, const struct pair *pair, const char *text, str
 			count++;
 		}
 	}
-	spellings_match(out, &(struct spelling){ SPELLING_RUNNER, "", text }, 1, names,
-			suite->count);
+	aliases_match(out, &(struct test_alias){ ALIAS_RUNNER, "", text }, 1, names, suite->count);
 	if (*out == NO_INDEX && count == 1)
 		*out = first;
 	if (*out != NO_INDEX)

@@ -16,25 +16,25 @@ const char *pair_lacks(const struct pair *pair, const struct strategy *strategy)
 	return NULL;
 }
 
-int ranking_of(struct ranking *out, const struct weighing *weighing,
+int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	       const struct strategy *strategy, struct budget budget, struct arena *arena,
 	       struct progress *progress, struct error *err)
 {
-	const struct pair *pair = weighing->pair;
+	const struct pair *pair = weighted->pair;
 	const struct suite *suite = &pair->suite;
 	uint32_t *position = arena_array(arena, suite->count, sizeof *position);
 	struct rank_output ranked;
 
-	*out = (struct ranking){ .weighing = weighing, .strategy = strategy, .position = position };
+	*out = (struct ranking){ .weighted = weighted, .strategy = strategy, .position = position };
 	out->input = (struct rank_input){
-		.settings = &weighing->settings,
+		.settings = &weighted->settings,
 		.test_count = suite->count,
 		.history_test = suite->history_test,
 		.seconds = suite->seconds,
 		.budget_seconds = budget_seconds(budget, suite->total_seconds),
 		.now = (double)pair->range.to.time,
-		.counts = pair->coverage.present ? &weighing->counts : NULL,
-		.evidence = weighing->evidence,
+		.counts = pair->coverage.present ? &weighted->counts : NULL,
+		.change = weighted->change,
 	};
 	if (strategy_rank(&ranked, strategy, &out->input, &pair->past, arena, progress, err) < 0)
 		return -1;
@@ -43,6 +43,6 @@ int ranking_of(struct ranking *out, const struct weighing *weighing,
 	out->order = ranked.order;
 	out->score = ranked.score;
 	out->wanted = ranked.wanted;
-	out->outlooks = blend_outlooks(&ranked);
+	out->predictions = blend_predictions(&ranked);
 	return 0;
 }

@@ -12,7 +12,7 @@ struct folder_pair {
 	git_oid ids[2];
 };
 
-struct comparison {
+struct tree_diff {
 	struct repo *repo;
 	struct change_builder *changes;
 	VEC(struct folder_pair) pending;
@@ -48,11 +48,11 @@ static struct file_ref ref_of(const git_tree_entry *entry, const char *path)
 }
 
 /* At most one of the two is NULL, and they are both folders or both not. */
-static void compare_entries(struct comparison *comparison, const char *prefix,
-			    const git_tree_entry *old, const git_tree_entry *new)
+static void compare_entries(struct tree_diff *diff, const char *prefix, const git_tree_entry *old,
+			    const git_tree_entry *new)
 {
 	const git_tree_entry *either = old ? old : new;
-	struct arena *arena = comparison->changes->arena;
+	struct arena *arena = diff->changes->arena;
 
 	if (old && new &&git_oid_equal(git_tree_entry_id(old), git_tree_entry_id(new)))
 		return;
@@ -65,25 +65,24 @@ static void compare_entries(struct comparison *comparison, const char *prefix,
 			folders.ids[0] = *git_tree_entry_id(old);
 		if (new)
 			folders.ids[1] = *git_tree_entry_id(new);
-		VEC_PUSH(comparison->pending, folders);
+		VEC_PUSH(diff->pending, folders);
 	} else {
 		const char *path = arena_format(arena, "%s%s", prefix, git_tree_entry_name(either));
 
-		VEC_PUSH(comparison->changes->files,
+		VEC_PUSH(diff->changes->files,
 			 (struct changed_file){ ref_of(old, path), ref_of(new, path) });
 	}
 }
 
-static int compare_folders(struct comparison *comparison, struct folder_pair folders,
-			   struct error *err)
+static int compare_folders(struct tree_diff *diff, struct folder_pair folders, struct error *err)
 {
 	git_tree *trees[2] = { NULL, NULL };
 	int rc = 0;
 
 	for (size_t side = 0; side < 2 && rc == 0; side++)
 		if (!git_oid_is_zero(&folders.ids[side]) &&
-		    git_tree_lookup(&trees[side], comparison->repo->git, &folders.ids[side]) < 0)
-			rc = fail_object(err, comparison->repo, "folder", folders.prefix);
+		    git_tree_lookup(&trees[side], diff->repo->git, &folders.ids[side]) < 0)
+			rc = fail_object(err, diff->repo, "folder", folders.prefix);
 	for (size_t i = 0, j = 0; rc == 0;) {
 		const git_tree_entry *old = trees[0] ? git_tree_entry_byindex(trees[0], i) : NULL;
 		const git_tree_entry *new = trees[1] ? git_tree_entry_byindex(trees[1], j) : NULL;
@@ -93,7 +92,7 @@ static int compare_folders(struct comparison *comparison, struct folder_pair fol
 
 		int order = !old ? 1 : !new ? -1 : git_tree_entry_cmp(old, new);
 
-		compare_entries(comparison, folders.prefix, order <= 0 ? old : NULL,
+		compare_entries(diff, folders.prefix, order <= 0 ? old : NULL,
 				order >= 0 ? new : NULL);
 		i += order <= 0;
 		j += order >= 0;
@@ -106,7 +105,7 @@ static int compare_folders(struct comparison *comparison, struct folder_pair fol
 int trees_compare(struct change_builder *out, struct repo *repo, const char *from, const char *to,
 		  struct error *err)
 {
-	struct comparison comparison = { .repo = repo, .changes = out };
+	struct tree_diff diff = { .repo = repo, .changes = out };
 	struct folder_pair roots = { .prefix = "" };
 	const char *commits[] = { from, to };
 	int rc = 0;
@@ -119,10 +118,9 @@ int trees_compare(struct change_builder *out, struct repo *repo, const char *fro
 		roots.ids[side] = *git_tree_id(tree);
 		git_tree_free(tree);
 	}
-	VEC_PUSH(comparison.pending, roots);
-	while (rc == 0 && comparison.pending.count)
-		rc = compare_folders(&comparison,
-				     comparison.pending.items[--comparison.pending.count], err);
-	free(comparison.pending.items);
+	VEC_PUSH(diff.pending, roots);
+	while (rc == 0 && diff.pending.count)
+		rc = compare_folders(&diff, diff.pending.items[--diff.pending.count], err);
+	free(diff.pending.items);
 	return rc;
 }

@@ -83,7 +83,7 @@ static int list_folder(struct harness *harness, const char *within, struct error
 
 		add_test(harness, name, (struct made_test){ folder, tests.items[i], log });
 		if (!log)
-			names_add(&harness->loners, name);
+			names_add(&harness->serial_tests, name);
 	}
 	for (size_t i = 0; i < folders.count; i++)
 		if (strcmp(folders.items[i], ".") != 0 &&

@@ -15,7 +15,7 @@
 
 struct ctest {
 	const char *folder;
-	struct incidence needs; /* the tests that each must come after */
+	struct sparse_matrix needs; /* the tests that each must come after */
 };
 
 /* A bracket argument, in which nothing is special. */
@@ -66,8 +66,8 @@ static const char *text_of(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
-static void note_property(struct harness *harness, struct incidence_builder *needs,
-			  const char *test, const json_t *property)
+static void note_property(struct harness *harness, struct sparse_builder *needs, const char *test,
+			  const json_t *property)
 {
 	const char *name = text_of(property, "name");
 	const json_t *value = json_object_get(property, "value");
@@ -75,20 +75,20 @@ static void note_property(struct harness *harness, struct incidence_builder *nee
 	/* CTest can keep tests apart only within one of its runs. */
 	if (strcmp(name, "RUN_SERIAL") == 0 || strcmp(name, "DEPENDS") == 0 ||
 	    text_starts_with(name, "RESOURCE_") || text_starts_with(name, "FIXTURES_"))
-		names_add(&harness->loners, test);
+		names_add(&harness->serial_tests, test);
 	for (size_t i = 0; strcmp(name, "DEPENDS") == 0 && i < json_array_size(value); i++) {
 		const char *text = json_string_value(json_array_get(value, i));
 		uint32_t needed = text ? names_find(&harness->tests, text) : NO_INDEX;
 
 		if (needed != NO_INDEX)
-			incidence_add(needs, names_find(&harness->tests, test), needed);
+			sparse_add(needs, names_find(&harness->tests, test), needed);
 	}
 }
 
 static int read_list(struct harness *harness, const char *path, struct error *err)
 {
 	struct ctest *ctest = harness->own;
-	struct incidence_builder needs = { 0 };
+	struct sparse_builder needs = { 0 };
 	json_error_t problem;
 	json_t *root = json_load_file(path, 0, &problem);
 	const json_t *tests = json_object_get(root, "tests");
@@ -105,8 +105,8 @@ static int read_list(struct harness *harness, const char *path, struct error *er
 			note_property(harness, &needs, text_of(test, "name"),
 				      json_array_get(properties, p));
 	}
-	ctest->needs = incidence_finish(&needs, harness->tests.count, harness->tests.count,
-					&harness->arena);
+	ctest->needs =
+		sparse_finish(&needs, harness->tests.count, harness->tests.count, &harness->arena);
 	json_decref(root);
 	return 0;
 }
@@ -163,10 +163,10 @@ static const char *pick(struct slot *slot, uint32_t test)
 
 	is_picked[picked[count++] = test] = true;
 	for (size_t i = 0; i < count; i++) {
-		const uint32_t *needed = incidence_row(&ctest->needs, picked[i]);
+		const uint32_t *needed = sparse_row(&ctest->needs, picked[i]);
 
 		put_property(&text, tests->items[picked[i]], "LABELS", "sooner");
-		for (size_t n = 0; n < incidence_size(&ctest->needs, picked[i]); n++)
+		for (size_t n = 0; n < sparse_row_size(&ctest->needs, picked[i]); n++)
 			if (!is_picked[needed[n]])
 				is_picked[picked[count++] = needed[n]] = true;
 	}

@@ -162,23 +162,23 @@ int harness_build(struct harness *harness, const char *shell_command, struct err
 	return step_run(&spec, "build the tests", err);
 }
 
-struct spelling harness_spelling(const struct harness *harness, uint32_t test)
+struct test_alias harness_alias(const struct harness *harness, uint32_t test)
 {
-	return (struct spelling){ .kind = SPELLING_RUNNER,
-				  .scope = "",
-				  .name = harness->tests.items[test] };
+	return (struct test_alias){ .kind = ALIAS_RUNNER,
+				    .scope = "",
+				    .name = harness->tests.items[test] };
 }
 
 int harness_read_coverage(struct harness *harness, uint32_t test, const char *path,
 			  struct error *err)
 {
-	struct spelling spelling;
+	struct test_alias alias;
 	struct read_options options = { 0 };
 	const struct reader *reader;
 
 	if (test != NO_INDEX) {
-		spelling = harness_spelling(harness, test);
-		options.test = &spelling;
+		alias = harness_alias(harness, test);
+		options.test = &alias;
 	}
 	pthread_mutex_lock(&harness->coverage_lock);
 
@@ -259,7 +259,7 @@ void harness_close(struct harness *harness)
 	folder_remove(harness->scratch);
 	free(harness->scratch);
 	names_release(&harness->tests);
-	names_release(&harness->loners);
+	names_release(&harness->serial_tests);
 	arena_release(&harness->arena);
 	pthread_mutex_destroy(&harness->coverage_lock);
 	free(harness);

@@ -28,7 +28,7 @@ struct harness {
 	struct words command, environment;
 	const char *path_prefix;
 	struct names tests;
-	struct names loners; /* tests beside which no other may run */
+	struct names serial_tests; /* tests beside which no other may run */
 	size_t usual_jobs, most_jobs;
 	void *own; /* the runner's, in the arena */
 
@@ -100,7 +100,7 @@ int slot_read_result(struct outcome *outcome, struct slot *slot, uint32_t test, 
 
 /* Coverage. */
 
-struct spelling harness_spelling(const struct harness *harness, uint32_t test);
+struct test_alias harness_alias(const struct harness *harness, uint32_t test);
 /* Adds a report as the test's, or with NO_INDEX one that names its tests. For any thread. */
 int harness_read_coverage(struct harness *harness, uint32_t test, const char *path,
 			  struct error *err);

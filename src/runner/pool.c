@@ -9,14 +9,14 @@ struct pool {
 	pthread_mutex_t lock; /* over the callbacks and what follows */
 	pthread_cond_t changed;
 	size_t slots_taken, running;
-	bool is_reserved; /* a loner runs, or waits for the others to end */
+	bool is_reserved; /* a serial test runs, or waits for the others to end */
 	bool has_failed;
 	struct error err;
 };
 
-static bool is_loner(const struct harness *harness, uint32_t test)
+static bool is_serial_test(const struct harness *harness, uint32_t test)
 {
-	return names_find(&harness->loners, harness->tests.items[test]) != NO_INDEX;
+	return names_find(&harness->serial_tests, harness->tests.items[test]) != NO_INDEX;
 }
 
 static uint32_t take(struct pool *pool)
@@ -32,8 +32,8 @@ static void await_turn(struct pool *pool, uint32_t test)
 {
 	while (pool->is_reserved)
 		pthread_cond_wait(&pool->changed, &pool->lock);
-	pool->is_reserved = is_loner(pool->harness, test);
-	while (is_loner(pool->harness, test) && pool->running)
+	pool->is_reserved = is_serial_test(pool->harness, test);
+	while (is_serial_test(pool->harness, test) && pool->running)
 		pthread_cond_wait(&pool->changed, &pool->lock);
 	pool->running++;
 }
@@ -41,7 +41,7 @@ static void await_turn(struct pool *pool, uint32_t test)
 static void end_turn(struct pool *pool, uint32_t test)
 {
 	pool->running--;
-	if (is_loner(pool->harness, test))
+	if (is_serial_test(pool->harness, test))
 		pool->is_reserved = false;
 	pthread_cond_broadcast(&pool->changed);
 }

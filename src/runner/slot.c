@@ -82,9 +82,9 @@ int slot_read_coverage(struct outcome *outcome, struct slot *slot, uint32_t test
 int slot_read_result(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
 		     struct error *err)
 {
-	struct spelling spelling = harness_spelling(slot->harness, test);
+	struct test_alias alias = harness_alias(slot->harness, test);
 	struct report report = { 0 };
-	int rc = report_read(&report, NULL, path, &(struct read_options){ .test = &spelling }, err);
+	int rc = report_read(&report, NULL, path, &(struct read_options){ .test = &alias }, err);
 
 	if (rc == 0)
 		report_finish(&report);
@@ -92,7 +92,7 @@ int slot_read_result(struct outcome *outcome, struct slot *slot, uint32_t test, 
 		for (size_t i = 0; i < report.cycles.items[c].runs.count; i++) {
 			const struct test_run *run = &report.cycles.items[c].runs.items[i];
 
-			if (strcmp(report.tests.items[run->test].name, spelling.name) != 0)
+			if (strcmp(report.tests.items[run->test].name, alias.name) != 0)
 				continue;
 			if (outcome->verdict != VERDICT_FAIL)
 				outcome->verdict = run->verdict;

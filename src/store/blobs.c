@@ -128,9 +128,9 @@ static bool used_up(const struct cursor *in)
 
 void encode_joined(struct buffer *out, const struct joined *joined)
 {
-	put_number(out, joined->spelling_count);
+	put_number(out, joined->alias_count);
 	put_number(out, joined->test_count);
-	for (size_t i = 0; i < joined->spelling_count; i++)
+	for (size_t i = 0; i < joined->alias_count; i++)
 		put_number(out, (uint32_t)(joined->test_of[i] + 1));
 	for (size_t t = 0; t < joined->test_count; t++)
 		buffer_add(out, joined->names[t], strlen(joined->names[t]) + 1);
@@ -155,12 +155,12 @@ bool decode_joined(struct joined *out, struct blob blob, struct arena *arena,
 		   struct arena *names_arena)
 {
 	struct cursor in = open_blob(blob);
-	size_t spelling_count = take_count(&in), test_count = take_count(&in);
-	uint32_t *test_of = arena_array(arena, spelling_count, sizeof *test_of);
+	size_t alias_count = take_count(&in), test_count = take_count(&in);
+	uint32_t *test_of = arena_array(arena, alias_count, sizeof *test_of);
 
-	for (size_t i = 0; i < spelling_count; i++)
+	for (size_t i = 0; i < alias_count; i++)
 		test_of[i] = (uint32_t)(take_number(&in, test_count) - 1);
-	*out = (struct joined){ test_of, spelling_count, NULL, test_count };
+	*out = (struct joined){ test_of, alias_count, NULL, test_count };
 	if (names_arena)
 		out->names = take_names(&in, test_count, names_arena);
 	return !in.bad;

@@ -18,7 +18,7 @@ static uint64_t mix_number(uint64_t hash, double number)
 	return mix(hash, isnan(number) ? 1 : number_bits(number));
 }
 
-static uint64_t fingerprint_of(const struct cycle *cycle, const uint64_t *spelling_hashes)
+static uint64_t fingerprint_of(const struct cycle *cycle, const uint64_t *alias_hashes)
 {
 	uint64_t hash = mix(cycle->name ? hash_text(cycle->name) : 0,
 			    cycle->commit ? hash_text(cycle->commit) : 0);
@@ -28,7 +28,7 @@ static uint64_t fingerprint_of(const struct cycle *cycle, const uint64_t *spelli
 	for (size_t i = 0; i < cycle->run_count; i++) {
 		const struct test_run *run = &cycle->runs[i];
 
-		runs += mix_number(spelling_hashes[run->test] + run->verdict * 2 + run->flaky,
+		runs += mix_number(alias_hashes[run->test] + run->verdict * 2 + run->flaky,
 				   run->seconds);
 	}
 	return mix(mix_number(hash, cycle->started), runs);
@@ -54,7 +54,7 @@ static int write_runs(struct store *store, int64_t id, const struct test_run *ru
 	return rc < 0 ? -1 : 1;
 }
 
-/* A new run takes the place of the stored run of the same spelling. Returns 1 for a change. */
+/* A new run takes the place of the stored run of the same alias. Returns 1 for a change. */
 static int add_runs(struct store *store, int64_t id, struct cycle old, const struct cycle *new,
 		    const uint32_t *ids, struct error *err)
 {
@@ -187,8 +187,9 @@ static int write_cycle(struct writing *writing, const struct new_cycle *new, uin
 		   (int64_t)fingerprint, id);
 }
 
-int cycles_write(struct store_changes *changes, struct store *store, const struct batch *batch,
-		 const uint32_t *ids, struct progress *progress, struct error *err)
+int cycles_write(struct store_changes *changes, struct store *store,
+		 const struct store_batch *batch, const uint32_t *ids, struct progress *progress,
+		 struct error *err)
 {
 	sqlite3_stmt *rows;
 
@@ -196,12 +197,12 @@ int cycles_write(struct store_changes *changes, struct store *store, const struc
 		return -1;
 
 	struct writing writing = { store, changes, ids, sqlite3_column_double(rows, 0), -INFINITY };
-	uint64_t *hashes = xcalloc(batch->spelling_count, sizeof *hashes);
+	uint64_t *hashes = xcalloc(batch->alias_count, sizeof *hashes);
 	int rc = 0;
 
-	for (size_t i = 0; i < batch->spelling_count; i++)
-		if (batch->spellings[i].name)
-			hashes[i] = spelling_hash(&batch->spellings[i]);
+	for (size_t i = 0; i < batch->alias_count; i++)
+		if (batch->aliases[i].name)
+			hashes[i] = alias_hash(&batch->aliases[i]);
 	for (size_t c = 0; rc == 0 && c < batch->cycle_count; c++) {
 		const struct new_cycle *new = &batch->cycles[c];
 		uint64_t print = new->fingerprint;

@@ -1,4 +1,4 @@
-/* Another database as a batch, for merging. Its gaps are spellings with no name. */
+/* Another database as a batch, for merging. Its gaps are aliases with no name. */
 #include "config.h"
 
 #include "internal.h"
@@ -49,11 +49,11 @@ static int unpack(struct buffer *out, const char *path, struct error *err)
 	return 0;
 }
 
-static int export_recording(struct new_recording *out, struct store *store, const char *commit,
-			    struct arena *arena, struct error *err)
+static int export_snapshot(struct new_snapshot *out, struct store *store, const char *commit,
+			   struct arena *arena, struct error *err)
 {
 	struct measured_list measured;
-	struct recording stored;
+	struct coverage_snapshot stored;
 
 	if (measured_read(&measured, store, commit, arena, err) < 0 ||
 	    paths_read(&stored, store, commit, arena, err) < 0)
@@ -67,7 +67,7 @@ static int export_recording(struct new_recording *out, struct store *store, cons
 	for (size_t p = 0; p < stored.path_count; p++)
 		if (file_coverage_read(&files[p], store, commit, stored.paths[p], arena, err) < 0)
 			return -1;
-	*out = (struct new_recording){ commit, tests, measured.count, files, stored.path_count };
+	*out = (struct new_snapshot){ commit, tests, measured.count, files, stored.path_count };
 	return 0;
 }
 
@@ -88,58 +88,58 @@ static int export_cycle(struct new_cycle *out, struct store *store, int64_t id, 
 	return runs_read(&out->cycle, store, id, arena, err);
 }
 
-static int export_all(struct batch *out, struct store *store, struct arena *arena,
+static int export_all(struct store_batch *out, struct store *store, struct arena *arena,
 		      struct error *err)
 {
-	struct spelling_list spellings = { 0 };
+	struct alias_list aliases = { 0 };
 	struct catalog catalog;
 
 	if (store_read_begin(&catalog, store, arena, err) < 0 || store_read_check(store, err) < 0 ||
-	    (store->has_tables && spellings_read(&spellings, store, arena, err) < 0))
+	    (store->has_tables && aliases_read(&aliases, store, arena, err) < 0))
 		return -1;
 
-	struct new_recording *recordings =
-		arena_array(arena, catalog.covered_count, sizeof *recordings);
+	struct new_snapshot *snapshots =
+		arena_array(arena, catalog.covered_count, sizeof *snapshots);
 	struct new_cycle *cycles = arena_array(arena, catalog.cycle_count, sizeof *cycles);
 
 	for (size_t i = 0; i < catalog.covered_count; i++)
-		if (export_recording(&recordings[i], store, catalog.covered_commits[i], arena,
-				     err) < 0)
+		if (export_snapshot(&snapshots[i], store, catalog.covered_commits[i], arena, err) <
+		    0)
 			return -1;
 	for (size_t i = 0; i < catalog.cycle_count; i++) {
 		cycles[i].cycle = catalog.cycles[i];
 		if (export_cycle(&cycles[i], store, catalog.cycle_ids[i], arena, err) < 0)
 			return -1;
 	}
-	*out = (struct batch){ spellings.items,	      spellings.count, recordings,
-			       catalog.covered_count, cycles,	       catalog.cycle_count };
+	*out = (struct store_batch){ aliases.items,	    aliases.count, snapshots,
+				     catalog.covered_count, cycles,	   catalog.cycle_count };
 	return 0;
 }
 
-static void count_recording(struct report_counts *counts, uint32_t *totals,
-			    const struct new_recording *recording)
+static void count_snapshot(struct report_counts *counts, uint32_t *totals,
+			   const struct new_snapshot *snapshot)
 {
-	for (size_t f = 0; f < recording->file_count; f++) {
-		const struct file_coverage *file = &recording->files[f];
+	for (size_t f = 0; f < snapshot->file_count; f++) {
+		const struct file_coverage *file = &snapshot->files[f];
 
 		counts->files_hit += file->row_count > 0;
 		for (size_t line = 0; line < file->line_count; line++)
 			counts->covered_lines += file->group_of_line[line] != NO_INDEX;
 		coverage_add_totals(totals, file);
 	}
-	for (size_t i = 0; i < recording->test_count; i++) {
-		counts->test_line_pairs += totals[recording->tests[i]];
-		totals[recording->tests[i]] = 0;
+	for (size_t i = 0; i < snapshot->test_count; i++) {
+		counts->test_line_pairs += totals[snapshot->tests[i]];
+		totals[snapshot->tests[i]] = 0;
 	}
 }
 
-static struct report_counts count_batch(const struct batch *batch, struct store *store)
+static struct report_counts count_batch(const struct store_batch *batch, struct store *store)
 {
 	struct report_counts counts = { .tests = store->test_count, .cycles = batch->cycle_count };
 	uint32_t *totals = arena_array(&store->arena, store->id_count, sizeof *totals);
 
-	for (size_t r = 0; r < batch->recording_count; r++)
-		count_recording(&counts, totals, &batch->recordings[r]);
+	for (size_t r = 0; r < batch->snapshot_count; r++)
+		count_snapshot(&counts, totals, &batch->snapshots[r]);
 	for (size_t c = 0; c < batch->cycle_count; c++) {
 		const struct cycle *cycle = &batch->cycles[c].cycle;
 
@@ -153,7 +153,7 @@ static struct report_counts count_batch(const struct batch *batch, struct store 
 	return counts;
 }
 
-int store_export(struct batch *out, struct report_counts *counts, const char *path,
+int store_export(struct store_batch *out, struct report_counts *counts, const char *path,
 		 double wait_seconds, struct arena *arena, struct error *err)
 {
 	struct buffer image = { 0 };

@@ -8,7 +8,7 @@
 
 /* "SOON", in the header of every database of facts. */
 enum { APPLICATION_ID = 0x534f4f4e };
-enum { SPELLING_LIMIT = 50000000 };
+enum { ALIAS_LIMIT = 50000000 };
 
 struct prepared {
 	const char *sql;
@@ -26,7 +26,7 @@ struct store {
 	size_t depth; /* reads can nest */
 	bool has_tables;
 	struct arena arena;
-	const uint32_t *test_of; /* by spelling id; NO_INDEX for an id that is not in use */
+	const uint32_t *test_of; /* by alias id; NO_INDEX for an id that is not in use */
 	size_t id_count, test_count;
 	uint32_t *place_of_test; /* scratch for finding repeats; all NO_INDEX between calls */
 };
@@ -65,7 +65,7 @@ int schema_check(int *version, struct store *store, struct error *err);
 bool schema_is_current(int version);
 int schema_upgrade(struct store *store, int version, struct error *err);
 
-/* blobs.c. In a blob, a test is a spelling id. Decoding fails for a damaged blob. */
+/* blobs.c. In a blob, a test is an alias id. Decoding fails for a damaged blob. */
 
 struct blob {
 	const uint8_t *bytes;
@@ -82,8 +82,8 @@ struct measured_list {
 };
 
 struct joined {
-	const uint32_t *test_of; /* by spelling */
-	size_t spelling_count;
+	const uint32_t *test_of; /* by alias */
+	size_t alias_count;
 	const char *const *names; /* by test */
 	size_t test_count;
 };
@@ -107,40 +107,40 @@ void encode_runs(struct buffer *out, const struct test_run *runs, size_t count);
 bool decode_runs(struct cycle *out, struct blob blob, const struct store *store,
 		 struct arena *arena);
 
-/* join.c. A spelling whose name is NULL is a gap, and belongs to no test. */
+/* join.c. An alias whose name is NULL is a gap, and belongs to no test. */
 
-struct joined spellings_join(const struct spelling *spellings, size_t count, struct arena *arena);
+struct joined aliases_join(const struct test_alias *aliases, size_t count, struct arena *arena);
 
-/* spellings.c */
+/* aliases.c */
 
-struct spelling_list {
-	struct spelling *items; /* by id, with gaps */
+struct alias_list {
+	struct test_alias *items; /* by id, with gaps */
 	size_t count;
 };
 
 /* The same on every system, since fingerprints are made of it. */
-uint64_t spelling_hash(const struct spelling *spelling);
+uint64_t alias_hash(const struct test_alias *alias);
 /* Needs joined_read first. */
-int spellings_read(struct spelling_list *out, struct store *store, struct arena *arena,
-		   struct error *err);
+int aliases_read(struct alias_list *out, struct store *store, struct arena *arena,
+		 struct error *err);
 /* Makes the stored join the transaction's. out and arena, for the names, may be NULL. */
 int joined_read(struct joined *out, struct store *store, struct arena *arena, struct error *err);
-/* Joins all spellings anew, and stores the result. */
-int joined_write(struct store *store, struct spelling_list spellings, struct error *err);
-/* Stores the spellings that are new, and sets ids[b][i] to the id of batch b's spelling i. */
-int spellings_write(uint32_t **ids, size_t *new_count, struct store *store,
-		    const struct batch *batches, size_t count, struct error *err);
+/* Joins all aliases anew, and stores the result. */
+int joined_write(struct store *store, struct alias_list aliases, struct error *err);
+/* Stores the aliases that are new, and sets ids[b][i] to the id of batch b's alias i. */
+int aliases_write(uint32_t **ids, size_t *new_count, struct store *store,
+		  const struct store_batch *batches, size_t count, struct error *err);
 
 /* read.c */
 
 int catalog_read(struct catalog *out, struct store *store, struct arena *arena, struct error *err);
 
-/* These give spelling ids. Coverage that is not stored reads as empty. */
+/* These give alias ids. Coverage that is not stored reads as empty. */
 
 int measured_read(struct measured_list *out, struct store *store, const char *commit,
 		  struct arena *arena, struct error *err);
-int paths_read(struct recording *out, struct store *store, const char *commit, struct arena *arena,
-	       struct error *err);
+int paths_read(struct coverage_snapshot *out, struct store *store, const char *commit,
+	       struct arena *arena, struct error *err);
 int file_coverage_read(struct file_coverage *out, struct store *store, const char *commit,
 		       const char *path, struct arena *arena, struct error *err);
 int runs_read(struct cycle *out, struct store *store, int64_t id, struct arena *arena,
@@ -148,16 +148,17 @@ int runs_read(struct cycle *out, struct store *store, int64_t id, struct arena *
 /* Adds the number of lines in each row to totals[test]. */
 void coverage_add_totals(uint32_t *totals, const struct file_coverage *file);
 
-/* recordings.c and cycles.c. ids turns the batch's tests into spelling ids. */
+/* snapshots.c and cycles.c. ids turns the batch's tests into alias ids. */
 
-int recording_write(struct store_changes *changes, struct store *store,
-		    const struct new_recording *recording, const uint32_t *ids,
-		    struct progress *progress, struct error *err);
+int snapshot_write(struct store_changes *changes, struct store *store,
+		   const struct new_snapshot *snapshot, const uint32_t *ids,
+		   struct progress *progress, struct error *err);
 /* Takes out the tests for which dropped is set. */
-int recording_drop_tests(struct store *store, const char *commit, const bool *dropped,
-			 struct error *err);
-int cycles_write(struct store_changes *changes, struct store *store, const struct batch *batch,
-		 const uint32_t *ids, struct progress *progress, struct error *err);
+int snapshot_drop_tests(struct store *store, const char *commit, const bool *dropped,
+			struct error *err);
+int cycles_write(struct store_changes *changes, struct store *store,
+		 const struct store_batch *batch, const uint32_t *ids, struct progress *progress,
+		 struct error *err);
 int cycle_drop_tests(struct store *store, int64_t id, const bool *dropped, struct error *err);
 
 #endif

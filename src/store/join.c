@@ -1,8 +1,8 @@
 /*
- * Joins spellings into tests. Equal texts are one test. Then each rule, the strictest first,
+ * Joins aliases into tests. Equal texts are one test. Then each rule, the strictest first,
  * proposes links between the groups formed so far. Groups that the links connect become one only
  * if no two of them share a style, since otherwise the match is not unique. All of a rule's links
- * are judged together, so the order of the spellings makes no difference.
+ * are judged together, so the order of the aliases makes no difference.
  */
 #include "config.h"
 
@@ -71,10 +71,10 @@ static void make_keys(struct keys *keys, const struct joining *joining, uint32_t
 }
 
 /* Numbers the keys that are sought, and lists for each the groups that offer it. */
-static struct incidence find_offers(uint32_t *sought, const struct joining *joining,
-				    const struct join_rule *rule, struct arena *arena)
+static struct sparse_matrix find_offers(uint32_t *sought, const struct joining *joining,
+					const struct join_rule *rule, struct arena *arena)
 {
-	struct incidence_builder offers = { 0 };
+	struct sparse_builder offers = { 0 };
 	struct index_map numbers = { 0 };
 	struct keys keys = { 0 };
 	uint32_t key_count = 0;
@@ -98,13 +98,13 @@ static struct incidence find_offers(uint32_t *sought, const struct joining *join
 			uint32_t number = index_map_get(&numbers, keys.hashes.items[k]);
 
 			if (number != NO_INDEX)
-				incidence_add(&offers, number, joining->group[i]);
+				sparse_add(&offers, number, joining->group[i]);
 		}
 	}
 	index_map_release(&numbers);
 	free(keys.hashes.items);
 	buffer_release(&keys.text);
-	return incidence_finish(&offers, key_count, joining->count, arena);
+	return sparse_finish(&offers, key_count, joining->count, arena);
 }
 
 static void propose(uint32_t *links, const struct joining *joining, const struct join_rule *rule,
@@ -155,13 +155,13 @@ static void apply_rule(struct joining *joining, const struct join_rule *rule)
 	struct arena arena = { 0 };
 	uint32_t *sought = arena_array(&arena, joining->count, sizeof *sought);
 	uint32_t *links = arena_copy(&arena, joining->group, joining->count, sizeof *links);
-	struct incidence offers = find_offers(sought, joining, rule, &arena);
+	struct sparse_matrix offers = find_offers(sought, joining, rule, &arena);
 
 	for (uint32_t i = 0; i < joining->count; i++)
-		if (sought[i] != NO_INDEX && incidence_size(&offers, sought[i]) <= CROWD)
+		if (sought[i] != NO_INDEX && sparse_row_size(&offers, sought[i]) <= CROWD)
 			propose(links, joining, rule, joining->group[i],
-				incidence_row(&offers, sought[i]),
-				incidence_size(&offers, sought[i]));
+				sparse_row(&offers, sought[i]),
+				sparse_row_size(&offers, sought[i]));
 	accept_links(joining, links, &arena);
 	arena_release(&arena);
 }
@@ -256,7 +256,7 @@ static void show_node_ids(const char **names, const struct label *const *shown, 
 	free(modules.paths.items);
 }
 
-struct joined spellings_join(const struct spelling *spellings, size_t count, struct arena *arena)
+struct joined aliases_join(const struct test_alias *aliases, size_t count, struct arena *arena)
 {
 	struct label *labels = arena_array(arena, count, sizeof *labels);
 	uint32_t *test_of = arena_array(arena, count, sizeof *test_of), test_count = 0;
@@ -264,7 +264,7 @@ struct joined spellings_join(const struct spelling *spellings, size_t count, str
 	const struct label **shown = arena_array(arena, count, sizeof *shown);
 
 	for (size_t i = 0; i < count; i++)
-		labels[i] = label_of(&spellings[i], arena);
+		labels[i] = label_of(&aliases[i], arena);
 
 	const uint32_t *group = group_labels(labels, count, arena);
 
@@ -285,18 +285,18 @@ struct joined spellings_join(const struct spelling *spellings, size_t count, str
 	return (struct joined){ test_of, count, names, test_count };
 }
 
-void spellings_match(uint32_t *out, const struct spelling *spellings, size_t count,
-		     const char *const *known, size_t known_count)
+void aliases_match(uint32_t *out, const struct test_alias *aliases, size_t count,
+		   const char *const *known, size_t known_count)
 {
 	struct arena arena = { 0 };
 	struct label *labels = arena_array(&arena, known_count + count, sizeof *labels);
 
 	for (size_t i = 0; i < known_count; i++) {
-		labels[i] = label_of(&(struct spelling){ SPELLING_RUNNER, "", known[i] }, &arena);
+		labels[i] = label_of(&(struct test_alias){ ALIAS_RUNNER, "", known[i] }, &arena);
 		labels[i].style = STYLE_KNOWN;
 	}
 	for (size_t i = 0; i < count; i++)
-		labels[known_count + i] = label_of(&spellings[i], &arena);
+		labels[known_count + i] = label_of(&aliases[i], &arena);
 
 	const uint32_t *group = group_labels(labels, known_count + count, &arena) + known_count;
 

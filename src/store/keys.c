@@ -40,24 +40,24 @@ static enum style runner_style(const char *name)
 	return STYLE_RUNNER;
 }
 
-static enum style style_of(const struct spelling *spelling, bool scoped)
+static enum style style_of(const struct test_alias *alias, bool scoped)
 {
-	const char *name = spelling->name;
+	const char *name = alias->name;
 
-	if (spelling->kind == SPELLING_RUNNER)
+	if (alias->kind == ALIAS_RUNNER)
 		return runner_style(name);
-	if (spelling->kind == SPELLING_COVERAGE)
+	if (alias->kind == ALIAS_COVERAGE)
 		return strstr(name, "::") || strchr(name, '#') ? STYLE_QUALIFIED : STYLE_LABEL;
 	if (!scoped)
 		return STYLE_UNSCOPED;
-	if (!strpbrk(spelling->scope, " /") && strcmp(name + word_length(name), "()") == 0)
+	if (!strpbrk(alias->scope, " /") && strcmp(name + word_length(name), "()") == 0)
 		return STYLE_CALL;
 	return STYLE_SCOPED;
 }
 
-struct label label_of(const struct spelling *spelling, struct arena *arena)
+struct label label_of(const struct test_alias *alias, struct arena *arena)
 {
-	const char *scope = spelling->scope, *name = spelling->name;
+	const char *scope = alias->scope, *name = alias->name;
 
 	if (!name)
 		return (struct label){ 0 };
@@ -69,7 +69,7 @@ struct label label_of(const struct spelling *spelling, struct arena *arena)
 	if (text[length] != '#')
 		length = 0;
 	return (struct label){ text, length, text + (length ? length + 1 : 0),
-			       style_of(spelling, scoped) };
+			       style_of(alias, scoped) };
 }
 
 struct label label_scoped(struct label label)

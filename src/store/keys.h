@@ -1,11 +1,11 @@
-/* The ways in which two spellings can stand for one test. */
+/* The ways in which two aliases can stand for one test. */
 #ifndef SOONER_STORE_KEYS_H
 #define SOONER_STORE_KEYS_H
 
 #include "sooner/facts.h"
 
 /*
- * The style of a spelling, in the order in which they are preferred for showing. No tool writes
+ * The style of an alias, in the order in which they are preferred for showing. No tool writes
  * one test in two ways, so two different texts of one style are two tests.
  */
 enum style {
@@ -31,7 +31,7 @@ struct label {
 	enum style style;
 };
 
-struct label label_of(const struct spelling *spelling, struct arena *arena);
+struct label label_of(const struct test_alias *alias, struct arena *arena);
 /* A label such as a.T.t gets all before its last dot as its scope. Others stay as they are. */
 struct label label_scoped(struct label label);
 /* The length of the file's path in a node id of pytest's; 0 for any other text. */

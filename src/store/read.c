@@ -1,4 +1,4 @@
-/* Reading facts, and turning their spellings into tests. */
+/* Reading facts, and turning their aliases into tests. */
 #include "config.h"
 
 #include "internal.h"
@@ -106,8 +106,8 @@ int measured_read(struct measured_list *out, struct store *store, const char *co
 	return MIN(rc, 0);
 }
 
-int paths_read(struct recording *out, struct store *store, const char *commit, struct arena *arena,
-	       struct error *err)
+int paths_read(struct coverage_snapshot *out, struct store *store, const char *commit,
+	       struct arena *arena, struct error *err)
 {
 	sqlite3_stmt *rows;
 	int rc = sql(&rows, store, err,
@@ -208,34 +208,34 @@ int store_read_coverage(struct file_coverage *out, struct store *store, const ch
 	return 0;
 }
 
-/* The stored totals are by spelling. Those of one test can overlap, so they cannot be added. */
-static int recount_lines(uint32_t *lines, const struct recording *recording, struct store *store,
-			 const char *commit, struct error *err)
+/* The stored totals are by alias. Those of one test can overlap, so they cannot be added. */
+static int recount_lines(uint32_t *lines, const struct coverage_snapshot *snapshot,
+			 struct store *store, const char *commit, struct error *err)
 {
 	uint32_t *totals = xcalloc(store->test_count, sizeof *totals);
 	int rc = 0;
 
-	for (size_t p = 0; rc == 0 && p < recording->path_count; p++) {
+	for (size_t p = 0; rc == 0 && p < snapshot->path_count; p++) {
 		struct arena scratch = { 0 };
 		struct file_coverage file;
 
-		rc = store_read_coverage(&file, store, commit, recording->paths[p], &scratch, err);
+		rc = store_read_coverage(&file, store, commit, snapshot->paths[p], &scratch, err);
 		if (rc == 0)
 			coverage_add_totals(totals, &file);
 		arena_release(&scratch);
 	}
-	for (size_t i = 0; i < recording->test_count; i++)
-		lines[i] = totals[recording->tests[i]];
+	for (size_t i = 0; i < snapshot->test_count; i++)
+		lines[i] = totals[snapshot->tests[i]];
 	free(totals);
 	return rc;
 }
 
-int store_read_recording(struct recording *out, struct store *store, const char *commit,
-			 struct arena *arena, struct error *err)
+int store_read_snapshot(struct coverage_snapshot *out, struct store *store, const char *commit,
+			struct arena *arena, struct error *err)
 {
 	struct measured_list measured;
 
-	*out = (struct recording){ 0 };
+	*out = (struct coverage_snapshot){ 0 };
 	if (!store->has_tables)
 		return 0;
 	if (measured_read(&measured, store, commit, arena, err) < 0 ||

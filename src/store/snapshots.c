@@ -78,7 +78,7 @@ static int write_file(struct rewrite *rewrite, const struct file_coverage *file,
 	return note_change(rewrite, rc);
 }
 
-/* new is NULL for a file that only the stored recording has. */
+/* new is NULL for a file that only the stored snapshot has. */
 static int rewrite_file(struct rewrite *rewrite, const char *path, const struct file_coverage *new,
 			struct error *err)
 {
@@ -101,7 +101,7 @@ static int rewrite_file(struct rewrite *rewrite, const char *path, const struct 
 static int rewrite_other_files(struct rewrite *rewrite, const struct names *written,
 			       struct arena *arena, struct error *err)
 {
-	struct recording stored;
+	struct coverage_snapshot stored;
 	int rc = paths_read(&stored, rewrite->store, rewrite->commit, arena, err);
 
 	for (size_t p = 0; rc == 0 && p < stored.path_count; p++)
@@ -110,7 +110,7 @@ static int rewrite_other_files(struct rewrite *rewrite, const struct names *writ
 	return rc;
 }
 
-/* Tests keep their places. fresh lists the spelling ids measured now; totals is by id. */
+/* Tests keep their places. fresh lists the alias ids measured now; totals is by id. */
 static int write_tests(struct rewrite *rewrite, const uint32_t *fresh, size_t fresh_count,
 		       const uint32_t *totals, struct arena *arena, struct error *err)
 {
@@ -160,22 +160,22 @@ static uint32_t *to_ids(const uint32_t *tests, size_t count, const uint32_t *ids
 	return mapped;
 }
 
-int recording_write(struct store_changes *changes, struct store *store,
-		    const struct new_recording *recording, const uint32_t *ids,
-		    struct progress *progress, struct error *err)
+int snapshot_write(struct store_changes *changes, struct store *store,
+		   const struct new_snapshot *snapshot, const uint32_t *ids,
+		   struct progress *progress, struct error *err)
 {
 	struct arena arena = { 0 };
 	struct names written = { 0 };
-	size_t count = recording->file_count;
+	size_t count = snapshot->file_count;
 	bool *replaced = arena_array(&arena, store->test_count, sizeof *replaced);
 	uint32_t *totals = arena_array(&arena, store->id_count, sizeof *totals);
-	uint32_t *fresh = to_ids(recording->tests, recording->test_count, ids, &arena);
-	struct file_coverage *files = arena_copy(&arena, recording->files, count, sizeof *files);
+	uint32_t *fresh = to_ids(snapshot->tests, snapshot->test_count, ids, &arena);
+	struct file_coverage *files = arena_copy(&arena, snapshot->files, count, sizeof *files);
 	struct rewrite rewrite = { .store = store,
-				   .commit = recording->commit,
+				   .commit = snapshot->commit,
 				   .replaced = replaced };
 
-	for (size_t i = 0; i < recording->test_count; i++)
+	for (size_t i = 0; i < snapshot->test_count; i++)
 		replaced[store->test_of[fresh[i]]] = true;
 	for (size_t f = 0; f < count; f++) {
 		files[f].row_test = to_ids(files[f].row_test, files[f].row_count, ids, &arena);
@@ -183,7 +183,7 @@ int recording_write(struct store_changes *changes, struct store *store,
 		names_add(&written, files[f].path);
 	}
 
-	int rc = write_tests(&rewrite, fresh, recording->test_count, totals, &arena, err);
+	int rc = write_tests(&rewrite, fresh, snapshot->test_count, totals, &arena, err);
 
 	if (rc == 0)
 		rc = rewrite_other_files(&rewrite, &written, &arena, err);
@@ -191,14 +191,14 @@ int recording_write(struct store_changes *changes, struct store *store,
 		if (progress_step(progress, "storing coverage", f, count, err) < 0 ||
 		    rewrite_file(&rewrite, files[f].path, &files[f], err) < 0)
 			rc = -1;
-	changes->changed_recordings += rewrite.changed;
+	changes->changed_snapshots += rewrite.changed;
 	names_release(&written);
 	arena_release(&arena);
 	return rc;
 }
 
-int recording_drop_tests(struct store *store, const char *commit, const bool *dropped,
-			 struct error *err)
+int snapshot_drop_tests(struct store *store, const char *commit, const bool *dropped,
+			struct error *err)
 {
 	struct rewrite rewrite = { .store = store, .commit = commit, .replaced = dropped };
 	struct arena arena = { 0 };

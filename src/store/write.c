@@ -6,17 +6,17 @@
 #include <assert.h>
 
 static int write_batches(struct store_changes *changes, struct store *store,
-			 const struct batch *batches, size_t count, struct progress *progress,
+			 const struct store_batch *batches, size_t count, struct progress *progress,
 			 struct error *err)
 {
 	uint32_t **ids = arena_array(&store->arena, count, sizeof *ids);
 
-	if (spellings_write(ids, &changes->new_spellings, store, batches, count, err) < 0)
+	if (aliases_write(ids, &changes->new_aliases, store, batches, count, err) < 0)
 		return -1;
 	for (size_t b = 0; b < count; b++) {
-		for (size_t r = 0; r < batches[b].recording_count; r++)
-			if (recording_write(changes, store, &batches[b].recordings[r], ids[b],
-					    progress, err) < 0)
+		for (size_t r = 0; r < batches[b].snapshot_count; r++)
+			if (snapshot_write(changes, store, &batches[b].snapshots[r], ids[b],
+					   progress, err) < 0)
 				return -1;
 		if (cycles_write(changes, store, &batches[b], ids[b], progress, err) < 0)
 			return -1;
@@ -24,7 +24,7 @@ static int write_batches(struct store_changes *changes, struct store *store,
 	return 0;
 }
 
-int store_write(struct store_changes *out, struct store *store, const struct batch *batches,
+int store_write(struct store_changes *out, struct store *store, const struct store_batch *batches,
 		size_t count, struct progress *progress, struct error *err)
 {
 	assert(store->mode == STORE_WRITE);
@@ -53,28 +53,28 @@ static bool *mark_tests(const struct catalog *catalog, const struct drops *drops
 
 static int drop_tests(struct store *store, const struct drops *drops, struct error *err)
 {
-	struct spelling_list spellings;
+	struct alias_list aliases;
 	struct catalog catalog;
 	int rc = 0;
 
 	if (catalog_read(&catalog, store, &store->arena, err) < 0 ||
-	    spellings_read(&spellings, store, &store->arena, err) < 0)
+	    aliases_read(&aliases, store, &store->arena, err) < 0)
 		return -1;
 
 	const bool *dropped = mark_tests(&catalog, drops, &store->arena);
 
 	for (size_t i = 0; rc == 0 && i < catalog.covered_count; i++)
-		rc = recording_drop_tests(store, catalog.covered_commits[i], dropped, err);
+		rc = snapshot_drop_tests(store, catalog.covered_commits[i], dropped, err);
 	for (size_t i = 0; rc == 0 && i < catalog.cycle_count; i++)
 		rc = cycle_drop_tests(store, catalog.cycle_ids[i], dropped, err);
-	for (size_t id = 0; rc == 0 && id < spellings.count; id++) {
-		if (spellings.items[id].name && dropped[store->test_of[id]]) {
-			spellings.items[id].name = NULL;
+	for (size_t id = 0; rc == 0 && id < aliases.count; id++) {
+		if (aliases.items[id].name && dropped[store->test_of[id]]) {
+			aliases.items[id].name = NULL;
 			rc = sql(NULL, store, err, "DELETE FROM spelling WHERE id = ?", "i",
 				 (int64_t)id);
 		}
 	}
-	return rc < 0 ? -1 : joined_write(store, spellings, err);
+	return rc < 0 ? -1 : joined_write(store, aliases, err);
 }
 
 int store_drop(struct store *store, const struct drops *drops, struct error *err)

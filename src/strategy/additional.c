@@ -19,13 +19,13 @@ struct piece {
 /* How the search stood just before it filled one position of the order. */
 struct greedy_snapshot {
 	size_t position;
-	const struct incidence *units;
+	const struct sparse_matrix *units;
 	double *gain; /* by test */
 	size_t round, covered_count;
 };
 
 struct greedy {
-	const struct incidence *units;
+	const struct sparse_matrix *units;
 	VEC(struct piece) pieces;
 	size_t *first_piece; /* by test */
 	/* Of tests with the same units, such as parameter sets, only one can count in a round. */
@@ -40,27 +40,27 @@ struct greedy {
 	struct greedy_snapshot *snapshot; /* NULL unless a step is being described */
 };
 
-static bool are_twins(const struct incidence *units, uint32_t a, uint32_t b)
+static bool are_twins(const struct sparse_matrix *units, uint32_t a, uint32_t b)
 {
-	size_t size = incidence_size(units, a);
+	size_t size = sparse_row_size(units, a);
 
-	return size == incidence_size(units, b) &&
-	       memcmp(incidence_row(units, a), incidence_row(units, b), size * sizeof a) == 0;
+	return size == sparse_row_size(units, b) &&
+	       memcmp(sparse_row(units, a), sparse_row(units, b), size * sizeof a) == 0;
 }
 
 static void find_candidates(struct greedy *greedy)
 {
-	const struct incidence *units = greedy->units;
+	const struct sparse_matrix *units = greedy->units;
 	struct index_map last_with_hash = { 0 };
 
 	for (uint32_t test = 0; test < units->row_count; test++) {
-		size_t bytes = incidence_size(units, test) * sizeof *units->items;
+		size_t bytes = sparse_row_size(units, test) * sizeof *units->items;
 
 		if (!bytes)
 			continue;
 
 		uint32_t *last = index_map_slot(&last_with_hash,
-						hash_bytes(incidence_row(units, test), bytes, 0));
+						hash_bytes(sparse_row(units, test), bytes, 0));
 
 		if (*last != NO_INDEX && are_twins(units, *last, test))
 			greedy->next_twin[*last] = test;
@@ -74,12 +74,12 @@ static void find_candidates(struct greedy *greedy)
 
 static void pack_units(struct greedy *greedy)
 {
-	const struct incidence *units = greedy->units;
+	const struct sparse_matrix *units = greedy->units;
 
 	for (uint32_t test = 0; test < units->row_count; test++) {
-		const uint32_t *row = incidence_row(units, test);
+		const uint32_t *row = sparse_row(units, test);
 
-		for (size_t i = 0; i < incidence_size(units, test); i++) {
+		for (size_t i = 0; i < sparse_row_size(units, test); i++) {
 			if (i == 0 || row[i] / 64 != row[i - 1] / 64)
 				VEC_PUSH(greedy->pieces, (struct piece){ .word = row[i] / 64 });
 			bits_set(&greedy->pieces.items[greedy->pieces.count - 1].units,
@@ -171,7 +171,7 @@ static void play_round(struct greedy *greedy)
 	memset(greedy->covered, 0,
 	       bits_words(greedy->units->column_count) * sizeof *greedy->covered);
 	for (size_t i = 0; i < greedy->candidate_count; i++) {
-		size_t size = incidence_size(greedy->units, greedy->candidates[i]);
+		size_t size = sparse_row_size(greedy->units, greedy->candidates[i]);
 
 		put_on_level(greedy, greedy->candidates[i], size);
 		top = MAX(top, size);
@@ -181,8 +181,8 @@ static void play_round(struct greedy *greedy)
 }
 
 /* Moves the tests that cover any of the units to the front. The others keep their order. */
-static void reorder_greedily(struct rank_output *out, size_t count, const struct incidence *units,
-			     struct greedy_snapshot *snapshot)
+static void reorder_greedily(struct rank_output *out, size_t count,
+			     const struct sparse_matrix *units, struct greedy_snapshot *snapshot)
 {
 	struct arena scratch = { 0 };
 	struct greedy greedy = {
@@ -207,7 +207,7 @@ static void reorder_greedily(struct rank_output *out, size_t count, const struct
 	while (greedy.candidate_count && (!snapshot || greedy.placed <= snapshot->position))
 		play_round(&greedy);
 	for (size_t i = 0; i < count; i++) {
-		if (!incidence_size(units, before[i]))
+		if (!sparse_row_size(units, before[i]))
 			out->order[greedy.placed++] = before[i];
 	}
 	free(greedy.pieces.items);
@@ -233,7 +233,7 @@ static void rank_additional_churn(struct rank_output *out, struct ranker *ranker
 }
 
 /* Runs the search again up to the step, whose scores are the gains at that moment. */
-static void rescore(struct step_state *step, const struct incidence *units)
+static void rescore(struct step_state *step, const struct sparse_matrix *units)
 {
 	size_t count = step->query->input->test_count;
 	struct greedy_snapshot *snapshot = arena_array(step->arena, 1, sizeof *snapshot);
@@ -262,7 +262,7 @@ static void rescore_over_churn(struct step_state *step)
 static void write_gain(struct buffer *out, const struct step_state *step, uint32_t test)
 {
 	const struct greedy_snapshot *snapshot = step->model;
-	size_t size = incidence_size(snapshot->units, test);
+	size_t size = sparse_row_size(snapshot->units, test);
 
 	buffer_printf(out, "%zu - %zu already covered", size, size - (size_t)step->score[test]);
 }
@@ -271,7 +271,7 @@ static void write_round(struct buffer *out, const struct step_state *step, uint3
 {
 	const struct greedy_snapshot *snapshot = step->model;
 
-	if (!incidence_size(snapshot->units, test))
+	if (!sparse_row_size(snapshot->units, test))
 		buffer_puts(out, "No test that is left covers any such unit.");
 	else if (snapshot->round > 1 && !snapshot->covered_count)
 		buffer_printf(out, "No test could add a unit, so round %zu starts from nothing.",

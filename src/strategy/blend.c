@@ -1,41 +1,41 @@
 /* The default strategy: each test's chance to fail, against what it costs. */
 #include "config.h"
 
-#include "failure_model.h"
-#include "cofailure.h"
 #include "change_score.h"
+#include "cofailure.h"
+#include "failure_model.h"
 
 struct blend {
-	struct forecast *forecast;
-	struct kinship *kinship;
+	struct failure_model *failure_model;
+	struct cofailure_model *cofailure;
 };
 
 static void *start_blend(struct ranker *ranker)
 {
 	struct blend *blend = arena_array(&ranker->arena, 1, sizeof *blend);
 
-	blend->forecast = forecast_new(&ranker->tracker, &ranker->arena);
-	blend->kinship = kinship_new(ranker->tracker.test_count, &ranker->arena);
+	blend->failure_model = failure_model_new(&ranker->tracker, &ranker->arena);
+	blend->cofailure = cofailure_new(ranker->tracker.test_count, &ranker->arena);
 	return blend;
 }
 
-static void learn_blend(struct ranker *ranker, const struct lesson *lesson)
+static void learn_blend(struct ranker *ranker, const struct cycle_results *results)
 {
 	struct blend *blend = ranker->model;
 
-	forecast_learn(blend->forecast, lesson);
-	kinship_learn(blend->kinship, lesson);
+	failure_model_learn(blend->failure_model, results);
+	cofailure_learn(blend->cofailure, results);
 }
 
-/* Fills in score, by test, and returns the outlooks that went into it. */
-static const struct outlook *score_tests(double *score, const struct ranker *ranker,
-					 const struct rank_input *in, struct arena *arena)
+/* Fills in score, by test, and returns the predictions that went into it. */
+static const struct prediction *score_tests(double *score, const struct ranker *ranker,
+					    const struct rank_input *in, struct arena *arena)
 {
 	const struct blend *blend = ranker->model;
-	struct outlook *outlooks = forecast_outlooks(blend->forecast, in, arena);
+	struct prediction *predictions = failure_model_predictions(blend->failure_model, in, arena);
 
-	suspicion_score(score, outlooks, in, arena);
-	return outlooks;
+	change_score_apply(score, predictions, in, arena);
+	return predictions;
 }
 
 static void rank_blend(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
@@ -46,18 +46,18 @@ static void rank_blend(struct rank_output *out, struct ranker *ranker, const str
 	order_by_score(out->order, out->score, NULL, in->test_count);
 }
 
-const struct outlook *blend_outlooks(const struct rank_output *ranked)
+const struct prediction *blend_predictions(const struct rank_output *ranked)
 {
 	return ranked->details_author == &strategy_blend ? ranked->details : NULL;
 }
 
-static void begin_blend(struct batch *batch, const struct ranker *ranker)
+static void begin_blend(struct scheduled_cycle *scheduled, const struct ranker *ranker)
 {
-	double *score = arena_array(&batch->arena, batch->in->test_count, sizeof *score);
+	double *score = arena_array(&scheduled->arena, scheduled->in->test_count, sizeof *score);
 	const struct blend *blend = ranker->model;
 
-	score_tests(score, ranker, batch->in, &batch->arena);
-	kinship_begin(batch, blend->kinship, ranker->names, score);
+	score_tests(score, ranker, scheduled->in, &scheduled->arena);
+	cofailure_begin(scheduled, blend->cofailure, ranker->names, score);
 }
 
 const struct strategy strategy_blend = {
@@ -72,5 +72,5 @@ const struct strategy strategy_blend = {
 					     .learn = learn_blend,
 					     .rank = rank_blend,
 					     .begin = begin_blend,
-					     .react = kinship_react },
+					     .react = cofailure_react },
 };

@@ -17,37 +17,37 @@ static const double best_bet_weight = 0.2;
 /* No test is ever unaffected: this much stays with all of them, however large the change. */
 static const double least_rest = 0.02;
 /* So many parameter sets of one test keep their scores; further ones fade. */
-static const double uncrowded_sets = 5;
+static const double unpenalized_sets = 5;
 
 /* A narrow test says more about each line that it runs, and fails for fewer other reasons. */
-static double focus(const struct clues *clues, uint32_t test)
+static double focus(const struct change_features *features, uint32_t test)
 {
-	return 1 / sqrt(clues->lines[test] + 10.0);
+	return 1 / sqrt(features->lines[test] + 10.0);
 }
 
-double evidence_share(const struct evidence *evidence, size_t edit, size_t cell,
-		      const struct settings *settings)
+double blend_edit_share(const struct weighted_change *change, size_t edit, size_t cell,
+			const struct settings *settings)
 {
-	const struct clues *clues = evidence->clues;
-	double size = evidence->edit_size[edit] * (clues->by_mention[edit] ? mention_weight : 1);
+	const struct change_features *features = change->features;
+	double size = change->edit_size[edit] * (features->by_mention[edit] ? mention_weight : 1);
 
-	return size / (double)incidence_size(&clues->edit_tests, edit) *
-	       focus(clues, clues->edit_tests.items[cell]) *
-	       (1 + likeness_weight * settings->blend.words * clues->likeness[cell]);
+	return size / (double)sparse_row_size(&features->edit_tests, edit) *
+	       focus(features, features->edit_tests.items[cell]) *
+	       (1 + likeness_weight * settings->blend.words * features->likeness[cell]);
 }
 
-double *evidence_word_shares(const struct evidence *evidence, struct arena *arena)
+double *blend_word_shares(const struct weighted_change *change, struct arena *arena)
 {
-	const struct clues *clues = evidence->clues;
-	const struct incidence *edit_words = &clues->edit_words;
-	double *shares = arena_array(arena, clues->word_tests.row_count, sizeof *shares);
+	const struct change_features *features = change->features;
+	const struct sparse_matrix *edit_words = &features->edit_words;
+	double *shares = arena_array(arena, features->word_tests.row_count, sizeof *shares);
 
 	for (size_t edit = 0; edit < edit_words->row_count; edit++) {
 		for (size_t cell = edit_words->start[edit]; cell < edit_words->start[edit + 1];
 		     cell++) {
 			uint32_t word = edit_words->items[cell];
-			double share = evidence->edit_size[edit] * clues->centrality[cell] /
-				       (double)incidence_size(&clues->word_tests, word);
+			double share = change->edit_size[edit] * features->centrality[cell] /
+				       (double)sparse_row_size(&features->word_tests, word);
 
 			shares[word] = MAX(shares[word], share);
 		}
@@ -62,31 +62,31 @@ static double scale_to(double total, double sum)
 }
 
 /* Returns what each edit gave away in all. */
-static double *share_edits(struct outlook *outlooks, const struct rank_input *in, double risk,
+static double *share_edits(struct prediction *predictions, const struct rank_input *in, double risk,
 			   struct arena *arena)
 {
-	const struct clues *clues = in->evidence->clues;
-	const struct incidence *reach = &clues->edit_tests;
+	const struct change_features *features = in->change->features;
+	const struct sparse_matrix *reach = &features->edit_tests;
 	double *given = arena_array(arena, reach->row_count, sizeof *given), sum = 0;
 	size_t seen_count = 0;
 
 	for (size_t edit = 0; edit < reach->row_count; edit++) {
 		for (size_t cell = reach->start[edit]; cell < reach->start[edit + 1]; cell++) {
-			double share = evidence_share(in->evidence, edit, cell, in->settings);
+			double share = blend_edit_share(in->change, edit, cell, in->settings);
 
-			outlooks[reach->items[cell]].terms.edits += share;
+			predictions[reach->items[cell]].terms.edits += share;
 			given[edit] += share;
 		}
 		sum += given[edit];
 	}
 	for (size_t test = 0; test < in->test_count; test++)
-		seen_count += clues->lines[test] > 0;
+		seen_count += features->lines[test] > 0;
 	/* Coverage says nothing of a test that it never saw run a line, so that gets the mean. */
 	for (size_t test = 0; test < in->test_count; test++) {
-		double *edits = &outlooks[test].terms.edits;
+		double *edits = &predictions[test].terms.edits;
 
 		*edits = scale_to(risk, sum) *
-			 (clues->lines[test] ? *edits : scale_to(sum, (double)seen_count)) *
+			 (features->lines[test] ? *edits : scale_to(sum, (double)seen_count)) *
 			 (double)seen_count / (double)in->test_count;
 	}
 	for (size_t edit = 0; edit < reach->row_count; edit++)
@@ -94,21 +94,21 @@ static double *share_edits(struct outlook *outlooks, const struct rank_input *in
 	return given;
 }
 
-static void share_words(struct outlook *outlooks, const struct rank_input *in, double risk,
+static void share_words(struct prediction *predictions, const struct rank_input *in, double risk,
 			struct arena *arena)
 {
-	const struct clues *clues = in->evidence->clues;
-	const double *shares = evidence_word_shares(in->evidence, arena);
+	const struct change_features *features = in->change->features;
+	const double *shares = blend_word_shares(in->change, arena);
 	double sum = 0;
 
-	for (size_t word = 0; word < clues->word_tests.row_count; word++)
-		for (size_t i = 0; i < incidence_size(&clues->word_tests, word); i++)
-			outlooks[incidence_row(&clues->word_tests, word)[i]].terms.words +=
+	for (size_t word = 0; word < features->word_tests.row_count; word++)
+		for (size_t i = 0; i < sparse_row_size(&features->word_tests, word); i++)
+			predictions[sparse_row(&features->word_tests, word)[i]].terms.words +=
 				shares[word];
 	for (size_t test = 0; test < in->test_count; test++)
-		sum += outlooks[test].terms.words /= sqrt(clues->word_count[test] + 5.0);
+		sum += predictions[test].terms.words /= sqrt(features->word_count[test] + 5.0);
 	for (size_t test = 0; test < in->test_count; test++)
-		outlooks[test].terms.words *=
+		predictions[test].terms.words *=
 			scale_to(risk * words_weight * in->settings->blend.words, sum);
 }
 
@@ -116,15 +116,16 @@ static void share_words(struct outlook *outlooks, const struct rank_input *in, d
  * What coverage explains is taken from the even part of the chances by past results. What a test
  * has above its fair share, it keeps.
  */
-static void share_history(struct outlook *outlooks, const struct rank_input *in, double explained)
+static void share_history(struct prediction *predictions, const struct rank_input *in,
+			  double explained)
 {
 	double sum = 0, fair = 1 / (double)in->test_count;
 
 	for (size_t test = 0; test < in->test_count; test++)
-		sum += outlooks[test].terms.history =
-			pow(outlooks[test].chance, in->settings->blend.history);
+		sum += predictions[test].terms.history =
+			pow(predictions[test].chance, in->settings->blend.history);
 	for (size_t test = 0; test < in->test_count; test++) {
-		double *history = &outlooks[test].terms.history;
+		double *history = &predictions[test].terms.history;
 
 		*history /= sum;
 		*history -= MIN(*history, fair) * explained * (1 - least_rest);
@@ -132,35 +133,36 @@ static void share_history(struct outlook *outlooks, const struct rank_input *in,
 }
 
 /* The chance that some edit matters; and that one does which a test reaches. */
-static void find_risks(double *risk, double *reached_risk, const struct evidence *evidence)
+static void find_risks(double *risk, double *reached_risk, const struct weighted_change *change)
 {
 	double harmless = 1, reached_harmless = 1;
 
-	for (size_t edit = 0; edit < evidence->clues->edit_tests.row_count; edit++) {
-		harmless *= 1 - evidence->edit_size[edit];
-		if (incidence_size(&evidence->clues->edit_tests, edit))
-			reached_harmless *= 1 - evidence->edit_size[edit];
+	for (size_t edit = 0; edit < change->features->edit_tests.row_count; edit++) {
+		harmless *= 1 - change->edit_size[edit];
+		if (sparse_row_size(&change->features->edit_tests, edit))
+			reached_harmless *= 1 - change->edit_size[edit];
 	}
 	*risk = 1 - harmless;
 	*reached_risk = 1 - reached_harmless;
 }
 
-static double chance_of(const struct outlook *outlook)
+static double chance_of(const struct prediction *prediction)
 {
-	const struct blend_terms *terms = &outlook->terms;
+	const struct blend_terms *terms = &prediction->terms;
 
 	return terms->edits + terms->words + terms->history + terms->best_bets + terms->early;
 }
 
-static void score_all(double *score, const struct outlook *outlooks, const struct rank_input *in)
+static void score_all(double *score, const struct prediction *predictions,
+		      const struct rank_input *in)
 {
 	for (size_t test = 0; test < in->test_count; test++)
-		score[test] = chance_of(&outlooks[test]) * outlooks[test].patience /
-			      pow(outlooks[test].seconds, in->settings->blend.cost);
+		score[test] = chance_of(&predictions[test]) * predictions[test].ageing /
+			      pow(predictions[test].seconds, in->settings->blend.cost);
 }
 
-static void place_best_bets(struct outlook *outlooks, const double *score, const double *given,
-			    const struct incidence *reach)
+static void place_best_bets(struct prediction *predictions, const double *score,
+			    const double *given, const struct sparse_matrix *reach)
 {
 	for (size_t edit = 0; edit < reach->row_count; edit++) {
 		uint32_t best = NO_INDEX;
@@ -173,44 +175,44 @@ static void place_best_bets(struct outlook *outlooks, const double *score, const
 				best = test;
 		}
 		if (best != NO_INDEX) {
-			outlooks[best].terms.best_bets += best_bet_weight * given[edit];
-			outlooks[best].terms.best_bet_count++;
+			predictions[best].terms.best_bets += best_bet_weight * given[edit];
+			predictions[best].terms.best_bet_count++;
 		}
 	}
 }
 
 /* Such a test gets, on top of its own chance, that of the likeliest test. */
-static void raise_early(struct outlook *outlooks, const struct rank_input *in)
+static void raise_early(struct prediction *predictions, const struct rank_input *in)
 {
 	double highest = 0;
 
 	for (size_t test = 0; test < in->test_count; test++)
-		highest = MAX(highest, chance_of(&outlooks[test]));
+		highest = MAX(highest, chance_of(&predictions[test]));
 	for (size_t test = 0; test < in->test_count; test++) {
-		struct outlook *outlook = &outlooks[test];
-		bool just_failed = outlook->failures && outlook->passes_since_failure == 0 &&
+		struct prediction *prediction = &predictions[test];
+		bool just_failed = prediction->failures && prediction->passes_since_failure == 0 &&
 				   in->settings->blend.history > 0;
 
-		outlook->terms.early_for =
-			in->evidence->early[test] | (just_failed ? EARLY_FAILED : 0);
-		outlook->terms.early = outlook->terms.early_for ? highest : 0;
+		prediction->terms.early_for =
+			in->change->early[test] | (just_failed ? EARLY_FAILED : 0);
+		prediction->terms.early = prediction->terms.early_for ? highest : 0;
 	}
 }
 
-static void fade_crowds(double *score, struct outlook *outlooks, const struct rank_input *in,
-			struct arena *arena)
+static void penalize_parameter_sets(double *score, struct prediction *predictions,
+				    const struct rank_input *in, struct arena *arena)
 {
-	const uint32_t *family = in->evidence->clues->family;
+	const uint32_t *family = in->change->features->family;
 	uint32_t *order = arena_array(arena, in->test_count, sizeof *order);
 	uint32_t *ahead = arena_array(arena, in->test_count, sizeof *ahead);
 
 	order_by_score(order, score, NULL, in->test_count);
 	for (size_t i = 0; i < in->test_count; i++) {
-		struct blend_terms *terms = &outlooks[order[i]].terms;
+		struct blend_terms *terms = &predictions[order[i]].terms;
 
 		terms->sets_ahead = ahead[family[order[i]]]++;
-		terms->crowding = MAX(1, (terms->sets_ahead + 1) / uncrowded_sets);
-		score[order[i]] /= terms->crowding;
+		terms->parameter_penalty = MAX(1, (terms->sets_ahead + 1) / unpenalized_sets);
+		score[order[i]] /= terms->parameter_penalty;
 	}
 }
 
@@ -221,33 +223,33 @@ static void pin(double *score, const struct rank_input *in)
 	for (size_t test = 0; test < in->test_count; test++)
 		highest = MAX(highest, score[test]);
 	for (size_t test = 0; test < in->test_count; test++) {
-		if (in->evidence->pinning[test] == PINNED_FIRST)
+		if (in->change->pinning[test] == PINNED_FIRST)
 			score[test] += highest;
-		else if (in->evidence->pinning[test] == PINNED_LAST)
+		else if (in->change->pinning[test] == PINNED_LAST)
 			score[test] = 0;
 	}
 }
 
-void suspicion_score(double *score, struct outlook *outlooks, const struct rank_input *in,
-		     struct arena *arena)
+void change_score_apply(double *score, struct prediction *predictions, const struct rank_input *in,
+			struct arena *arena)
 {
 	double risk = 0, reached_risk = 0;
 
-	if (in->evidence)
-		find_risks(&risk, &reached_risk, in->evidence);
-	share_history(outlooks, in, reached_risk);
-	if (!in->evidence) {
-		score_all(score, outlooks, in);
+	if (in->change)
+		find_risks(&risk, &reached_risk, in->change);
+	share_history(predictions, in, reached_risk);
+	if (!in->change) {
+		score_all(score, predictions, in);
 		return;
 	}
 
-	const double *given = share_edits(outlooks, in, risk, arena);
+	const double *given = share_edits(predictions, in, risk, arena);
 
-	share_words(outlooks, in, risk, arena);
-	score_all(score, outlooks, in);
-	place_best_bets(outlooks, score, given, &in->evidence->clues->edit_tests);
-	raise_early(outlooks, in);
-	score_all(score, outlooks, in);
-	fade_crowds(score, outlooks, in, arena);
+	share_words(predictions, in, risk, arena);
+	score_all(score, predictions, in);
+	place_best_bets(predictions, score, given, &in->change->features->edit_tests);
+	raise_early(predictions, in);
+	score_all(score, predictions, in);
+	penalize_parameter_sets(score, predictions, in, arena);
 	pin(score, in);
 }

@@ -1,11 +1,11 @@
 /* blend's use of the change: which tests it puts under suspicion. */
-#ifndef STRATEGY_SUSPICION_H
-#define STRATEGY_SUSPICION_H
+#ifndef STRATEGY_CHANGE_SCORE_H
+#define STRATEGY_CHANGE_SCORE_H
 
 #include "sooner/blend.h"
 
-/* Fills in each outlook's terms and score from its chance by past results and the evidence. */
-void suspicion_score(double *score, struct outlook *outlooks, const struct rank_input *in,
-		     struct arena *arena);
+/* Fills in each prediction's terms and score from its chance by past results and the evidence. */
+void change_score_apply(double *score, struct prediction *predictions, const struct rank_input *in,
+			struct arena *arena);
 
 #endif

@@ -49,7 +49,7 @@ static void widen(struct verdict_grid *grid, size_t test_count)
 	grid->capacity = capacity;
 }
 
-static void record_cycle(struct ranker *ranker, const struct lesson *lesson)
+static void record_cycle(struct ranker *ranker, const struct cycle_results *results)
 {
 	size_t cycle = ranker->tracker.newest.cycle, kept = (size_t)ranker->settings.history.cycles;
 	size_t slot = kept ? cycle % kept : cycle;
@@ -66,8 +66,8 @@ static void record_cycle(struct ranker *ranker, const struct lesson *lesson)
 		column[test * grid->capacity].ran &= ~bit;
 		column[test * grid->capacity].failed &= ~bit;
 	}
-	for (size_t i = 0; i < lesson->count; i++) {
-		const struct test_run *run = &lesson->runs[i];
+	for (size_t i = 0; i < results->count; i++) {
+		const struct test_run *run = &results->runs[i];
 
 		if (run->verdict != VERDICT_SKIP)
 			column[run->test * grid->capacity].ran |= bit;
@@ -85,10 +85,11 @@ static void rank_from_base(struct rank_output *out, struct ranker *ranker,
 		rank_as_ties(out, in->test_count);
 }
 
-static void begin_scores(struct batch *batch, const struct ranker *ranker)
+static void begin_scores(struct scheduled_cycle *scheduled, const struct ranker *ranker)
 {
-	for (size_t place = 0; ranker->base && place < batch->count; place++)
-		batch->priority[place] = 1 - (double)place / (double)MAX(batch->count - 1, 1);
+	for (size_t place = 0; ranker->base && place < scheduled->count; place++)
+		scheduled->priority[place] =
+			1 - (double)place / (double)MAX(scheduled->count - 1, 1);
 }
 
 /* P(queued fails | ended had this verdict), for tests that have both run before. */
@@ -116,21 +117,22 @@ static double chance_beside(const struct ranker *ranker, uint32_t queued, uint32
 	return together ? (double)failures / together : 0.5;
 }
 
-static void move_scores(struct batch *batch, const struct ranker *ranker, uint32_t test,
-			bool failed)
+static void move_scores(struct scheduled_cycle *scheduled, const struct ranker *ranker,
+			uint32_t test, bool failed)
 {
-	const uint32_t *history_test = batch->in->history_test;
+	const uint32_t *history_test = scheduled->in->history_test;
 
-	if (!track_of(ranker, batch->in, test)->runs)
+	if (!track_of(ranker, scheduled->in, test)->runs)
 		return;
-	for (size_t i = 0; i < batch->ready.count; i++) {
-		uint32_t place = batch->ready.items[i], queued = history_test[batch->order[place]];
+	for (size_t i = 0; i < scheduled->ready.count; i++) {
+		uint32_t place = scheduled->ready.items[i],
+			 queued = history_test[scheduled->order[place]];
 
 		if (queued < ranker->tracker.test_count)
-			batch->priority[place] +=
+			scheduled->priority[place] +=
 				chance_beside(ranker, queued, history_test[test], failed) - 0.5;
 	}
-	heap_restore(&batch->ready);
+	heap_restore(&scheduled->ready);
 }
 
 static struct queue_limits single_queue(const struct settings *settings)

@@ -18,7 +18,7 @@ struct pattern {
 	uint64_t ran, failed;
 };
 
-struct kinship {
+struct cofailure_model {
 	struct pattern *patterns;
 	size_t test_count;
 };
@@ -30,7 +30,7 @@ struct relative {
 	double score, raised, lowered;
 };
 
-/* The tests of one batch. */
+/* The tests of one cycle. */
 struct family {
 	struct relative *by_name;
 	size_t named_count;
@@ -39,32 +39,32 @@ struct family {
 	size_t suspect_count;
 };
 
-struct kinship *kinship_new(size_t test_count, struct arena *arena)
+struct cofailure_model *cofailure_new(size_t test_count, struct arena *arena)
 {
-	struct kinship *kinship = arena_array(arena, 1, sizeof *kinship);
+	struct cofailure_model *cofailure = arena_array(arena, 1, sizeof *cofailure);
 
-	kinship->patterns = arena_array(arena, test_count, sizeof *kinship->patterns);
-	kinship->test_count = test_count;
-	return kinship;
+	cofailure->patterns = arena_array(arena, test_count, sizeof *cofailure->patterns);
+	cofailure->test_count = test_count;
+	return cofailure;
 }
 
-void kinship_learn(struct kinship *kinship, const struct lesson *lesson)
+void cofailure_learn(struct cofailure_model *cofailure, const struct cycle_results *results)
 {
 	bool has_failure = false;
 
-	for (size_t i = 0; i < lesson->count; i++)
-		has_failure |= lesson->runs[i].verdict == VERDICT_FAIL;
+	for (size_t i = 0; i < results->count; i++)
+		has_failure |= results->runs[i].verdict == VERDICT_FAIL;
 	if (!has_failure)
 		return;
-	for (size_t test = 0; test < kinship->test_count; test++) {
-		kinship->patterns[test].ran <<= 1;
-		kinship->patterns[test].failed <<= 1;
+	for (size_t test = 0; test < cofailure->test_count; test++) {
+		cofailure->patterns[test].ran <<= 1;
+		cofailure->patterns[test].failed <<= 1;
 	}
-	for (size_t i = 0; i < lesson->count; i++) {
-		const struct test_run *run = &lesson->runs[i];
+	for (size_t i = 0; i < results->count; i++) {
+		const struct test_run *run = &results->runs[i];
 
-		kinship->patterns[run->test].ran |= run->verdict != VERDICT_SKIP;
-		kinship->patterns[run->test].failed |= run->verdict == VERDICT_FAIL;
+		cofailure->patterns[run->test].ran |= run->verdict != VERDICT_SKIP;
+		cofailure->patterns[run->test].failed |= run->verdict == VERDICT_FAIL;
 	}
 }
 
@@ -76,37 +76,38 @@ static int compare_names(const void *left, const void *right)
 	return order ? order : (a->place > b->place) - (a->place < b->place);
 }
 
-void kinship_begin(struct batch *batch, const struct kinship *kinship, const char *const *names,
-		   const double *score)
+void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_model *cofailure,
+		     const char *const *names, const double *score)
 {
-	struct arena *arena = &batch->arena;
-	struct family *family = batch->model = arena_array(arena, 1, sizeof *family);
+	struct arena *arena = &scheduled->arena;
+	struct family *family = scheduled->model = arena_array(arena, 1, sizeof *family);
 
-	family->by_name = arena_array(arena, batch->count, sizeof *family->by_name);
-	family->index_of_test = arena_array(arena, batch->in->test_count, sizeof(uint32_t));
-	family->suspects = arena_array(arena, batch->count, sizeof *family->suspects);
-	for (uint32_t place = 0; place < batch->count; place++) {
-		uint32_t test = batch->order[place], known_as = batch->in->history_test[test];
+	family->by_name = arena_array(arena, scheduled->count, sizeof *family->by_name);
+	family->index_of_test = arena_array(arena, scheduled->in->test_count, sizeof(uint32_t));
+	family->suspects = arena_array(arena, scheduled->count, sizeof *family->suspects);
+	for (uint32_t place = 0; place < scheduled->count; place++) {
+		uint32_t test = scheduled->order[place],
+			 known_as = scheduled->in->history_test[test];
 		struct relative *relative = &family->by_name[place];
 
 		relative->place = place;
-		relative->score = batch->priority[place] = score[test];
-		if (known_as < kinship->test_count) {
+		relative->score = scheduled->priority[place] = score[test];
+		if (known_as < cofailure->test_count) {
 			relative->name = names[known_as];
-			relative->pattern = kinship->patterns[known_as];
+			relative->pattern = cofailure->patterns[known_as];
 			family->named_count++;
 		}
 	}
-	qsort(family->by_name, batch->count, sizeof *family->by_name, compare_names);
-	for (uint32_t i = 0; i < batch->count; i++) {
-		family->index_of_test[batch->order[family->by_name[i].place]] = i;
+	qsort(family->by_name, scheduled->count, sizeof *family->by_name, compare_names);
+	for (uint32_t i = 0; i < scheduled->count; i++) {
+		family->index_of_test[scheduled->order[family->by_name[i].place]] = i;
 		if (family->by_name[i].pattern.failed)
 			family->suspects[family->suspect_count++] = i;
 	}
 }
 
 /* Jaccard's index, to the fourth power: only tests that nearly always fail together count. */
-static double kinship_by_failures(struct pattern a, struct pattern b)
+static double cofailure_by_failures(struct pattern a, struct pattern b)
 {
 	uint64_t either = (a.failed | b.failed) & a.ran & b.ran;
 	double index =
@@ -115,45 +116,48 @@ static double kinship_by_failures(struct pattern a, struct pattern b)
 	return index * index * index * index;
 }
 
-static double kinship_by_name(size_t distance)
+static double cofailure_by_name(size_t distance)
 {
 	return HALF_DISTANCE * HALF_DISTANCE /
 	       (double)(HALF_DISTANCE * HALF_DISTANCE + distance * distance);
 }
 
-static bool is_waiting(const struct batch *batch, const struct relative *relative)
+static bool is_waiting(const struct scheduled_cycle *scheduled, const struct relative *relative)
 {
-	return batch->ready.slot[relative->place] != NO_INDEX;
+	return scheduled->ready.slot[relative->place] != NO_INDEX;
 }
 
-static void move(struct batch *batch, struct relative *relative, double kinship, bool failed)
+static void move(struct scheduled_cycle *scheduled, struct relative *relative, double cofailure,
+		 bool failed)
 {
-	*(failed ? &relative->raised : &relative->lowered) += kinship;
-	batch->priority[relative->place] =
+	*(failed ? &relative->raised : &relative->lowered) += cofailure;
+	scheduled->priority[relative->place] =
 		relative->score * (1 + relative->raised) / (1 + PASS_WEIGHT * relative->lowered);
-	heap_restore_at(&batch->ready, batch->ready.slot[relative->place]);
+	heap_restore_at(&scheduled->ready, scheduled->ready.slot[relative->place]);
 }
 
-static void move_suspects(struct batch *batch, struct pattern ended, bool failed)
+static void move_suspects(struct scheduled_cycle *scheduled, struct pattern ended, bool failed)
 {
-	struct family *family = batch->model;
+	struct family *family = scheduled->model;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < family->suspect_count; i++) {
 		struct relative *suspect = &family->by_name[family->suspects[i]];
 
-		if (!is_waiting(batch, suspect))
+		if (!is_waiting(scheduled, suspect))
 			continue;
 		family->suspects[kept++] = family->suspects[i];
 		if (suspect->pattern.failed & ended.failed)
-			move(batch, suspect, kinship_by_failures(suspect->pattern, ended), failed);
+			move(scheduled, suspect, cofailure_by_failures(suspect->pattern, ended),
+			     failed);
 	}
 	family->suspect_count = kept;
 }
 
-void kinship_react(struct batch *batch, const struct ranker *ranker, uint32_t test, bool failed)
+void cofailure_react(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,
+		     bool failed)
 {
-	struct family *family = batch->model;
+	struct family *family = scheduled->model;
 	size_t ended = family->index_of_test[test];
 	size_t end = MIN(ended + MOST_DISTANCE + 1, family->named_count);
 
@@ -161,10 +165,10 @@ void kinship_react(struct batch *batch, const struct ranker *ranker, uint32_t te
 	if (ended >= family->named_count)
 		return;
 	for (size_t i = ended - MIN(ended, MOST_DISTANCE); i < end; i++) {
-		if (is_waiting(batch, &family->by_name[i]))
-			move(batch, &family->by_name[i],
-			     kinship_by_name(MAX(i, ended) - MIN(i, ended)), failed);
+		if (is_waiting(scheduled, &family->by_name[i]))
+			move(scheduled, &family->by_name[i],
+			     cofailure_by_name(MAX(i, ended) - MIN(i, ended)), failed);
 	}
 	if (family->by_name[ended].pattern.failed)
-		move_suspects(batch, family->by_name[ended].pattern, failed);
+		move_suspects(scheduled, family->by_name[ended].pattern, failed);
 }

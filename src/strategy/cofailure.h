@@ -1,17 +1,18 @@
 /* blend's reordering while tests run: a verdict raises or lowers the tests akin to that one. */
-#ifndef STRATEGY_KINSHIP_H
-#define STRATEGY_KINSHIP_H
+#ifndef STRATEGY_COFAILURE_H
+#define STRATEGY_COFAILURE_H
 
 #include "ops.h"
 
 /* Which tests failed together of late. */
-struct kinship;
+struct cofailure_model;
 
-struct kinship *kinship_new(size_t test_count, struct arena *arena);
-void kinship_learn(struct kinship *kinship, const struct lesson *lesson);
-/* Sets the batch's priorities to score, which is by test, and takes over its model. */
-void kinship_begin(struct batch *batch, const struct kinship *kinship, const char *const *names,
-		   const double *score);
-void kinship_react(struct batch *batch, const struct ranker *ranker, uint32_t test, bool failed);
+struct cofailure_model *cofailure_new(size_t test_count, struct arena *arena);
+void cofailure_learn(struct cofailure_model *cofailure, const struct cycle_results *results);
+/* Sets the cycle's priorities to score, which is by test, and takes over its model. */
+void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_model *cofailure,
+		     const char *const *names, const double *score);
+void cofailure_react(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,
+		     bool failed);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * A softmax regression. Six signs of a test are weighted and summed, and its chance is exp(sum) as
- * a share of the cycle's total. After each failing cycle the weights take one step of RMSProp
+ * A softmax regression. Six features of a test are weighted and summed, and its chance is exp(sum)
+ * as a share of the cycle's total. After each failing cycle the weights take one step of RMSProp
  * towards the tests that failed. Every cycle counts alike, however many tests it broke, as in APFD.
  */
 #include "config.h"
@@ -9,27 +9,31 @@
 
 #include <math.h>
 
-enum sign {
-	SIGN_NEW,
-	SIGN_JUST_FAILED,
-	SIGN_RECENT_FAILURES,
-	SIGN_PASSES_SINCE,
-	SIGN_RUNS,
-	SIGN_BLAME,
-	SIGN_COUNT
+enum feature {
+	FEATURE_NEW,
+	FEATURE_JUST_FAILED,
+	FEATURE_RECENT_FAILURES,
+	FEATURE_PASSES_SINCE,
+	FEATURE_RUNS,
+	FEATURE_BLAME,
+	FEATURE_COUNT
 };
 
 /* Fitted to five public CI histories; sooner-strategies(7) says how. */
-static const double first_weights[SIGN_COUNT] = {
-	[SIGN_NEW] = 1.65,	    [SIGN_JUST_FAILED] = 0.9, [SIGN_RECENT_FAILURES] = 0.26,
-	[SIGN_PASSES_SINCE] = -0.5, [SIGN_RUNS] = -0.18,      [SIGN_BLAME] = 0.47,
+static const double first_weights[FEATURE_COUNT] = {
+	[FEATURE_NEW] = 1.65,
+	[FEATURE_JUST_FAILED] = 0.9,
+	[FEATURE_RECENT_FAILURES] = 0.26,
+	[FEATURE_PASSES_SINCE] = -0.5,
+	[FEATURE_RUNS] = -0.18,
+	[FEATURE_BLAME] = 0.47,
 };
 
 static const double step_size = 0.1, step_memory = 0.99;
 /* How much of the newest run goes into each running mean. */
 static const double failure_rate_gain = 0.5, blame_gain = 0.03, duration_gain = 0.3;
 /* After so many missed cycles a score has doubled. It grows without limit, so no test starves. */
-static const double patience_cycles = 30;
+static const double ageing_cycles = 30;
 
 /* Of a larger cycle, the weights learn from about so many of the tests that never failed. */
 enum { SAMPLED_TESTS = 256 };
@@ -42,79 +46,81 @@ struct trend {
 	uint32_t skips;	    /* turns since its last run on which it skipped itself */
 };
 
-struct forecast {
+struct failure_model {
 	const struct tracker *tracker;
 	struct trend *trends; /* beside the tracker's tracks */
-	double weights[SIGN_COUNT], gradient_squares[SIGN_COUNT];
+	double weights[FEATURE_COUNT], gradient_squares[FEATURE_COUNT];
 	struct rng rng;
 };
 
-struct forecast *forecast_new(const struct tracker *tracker, struct arena *arena)
+struct failure_model *failure_model_new(const struct tracker *tracker, struct arena *arena)
 {
-	struct forecast *forecast = arena_array(arena, 1, sizeof *forecast);
+	struct failure_model *model = arena_array(arena, 1, sizeof *model);
 
-	forecast->tracker = tracker;
-	forecast->trends = arena_array(arena, tracker->test_count + 1, sizeof *forecast->trends);
-	for (size_t sign = 0; sign < SIGN_COUNT; sign++)
-		forecast->weights[sign] = first_weights[sign];
-	return forecast;
+	model->tracker = tracker;
+	model->trends = arena_array(arena, tracker->test_count + 1, sizeof *model->trends);
+	for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
+		model->weights[feature] = first_weights[feature];
+	return model;
 }
 
-static const struct trend *trend_of(const struct forecast *forecast, uint32_t test)
+static const struct trend *trend_of(const struct failure_model *model, uint32_t test)
 {
-	return &forecast->trends[MIN(test, forecast->tracker->test_count)];
+	return &model->trends[MIN(test, model->tracker->test_count)];
 }
 
-/* Fills in the signs, and returns the test's odds: its chance, before they are scaled to 1. */
-static double weigh(double *signs, const struct forecast *forecast, uint32_t test)
+/* Fills in the features, and returns the test's odds: its chance, before they are scaled to 1. */
+static double weigh(double *features, const struct failure_model *model, uint32_t test)
 {
-	const struct track *track = tracker_get(forecast->tracker, test);
-	const struct trend *trend = trend_of(forecast, test);
+	const struct track *track = tracker_get(model->tracker, test);
+	const struct trend *trend = trend_of(model, test);
 	double sum = 0;
 
 	/* A test that keeps skipping itself is as quiet as one that keeps passing. */
-	signs[SIGN_NEW] = !track->runs && !trend->skips;
-	signs[SIGN_JUST_FAILED] = track->verdicts & 1;
-	signs[SIGN_RECENT_FAILURES] = log(1 + 100 * trend->failure_rate);
-	signs[SIGN_PASSES_SINCE] = log(1.0 + track->passes_since_failure + trend->skips);
-	signs[SIGN_RUNS] = log(1.0 + track->runs + trend->skips);
-	signs[SIGN_BLAME] = log((trend->blame + 0.05) / (trend->fair_blame + 1));
-	for (size_t sign = 0; sign < SIGN_COUNT; sign++)
-		sum += forecast->weights[sign] * signs[sign];
+	features[FEATURE_NEW] = !track->runs && !trend->skips;
+	features[FEATURE_JUST_FAILED] = track->verdicts & 1;
+	features[FEATURE_RECENT_FAILURES] = log(1 + 100 * trend->failure_rate);
+	features[FEATURE_PASSES_SINCE] = log(1.0 + track->passes_since_failure + trend->skips);
+	features[FEATURE_RUNS] = log(1.0 + track->runs + trend->skips);
+	features[FEATURE_BLAME] = log((trend->blame + 0.05) / (trend->fair_blame + 1));
+	for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
+		sum += model->weights[feature] * features[feature];
 	return exp(sum);
 }
 
-/* The gradient is the mean signs of the tests that failed, less those that were expected. */
-static void adjust_weights(struct forecast *forecast, const struct lesson *lesson, size_t failures)
+/* The gradient is the mean features of the tests that failed, less those that were expected. */
+static void adjust_weights(struct failure_model *model, const struct cycle_results *results,
+			   size_t failures)
 {
-	double observed[SIGN_COUNT] = { 0 }, expected[SIGN_COUNT] = { 0 }, total_odds = 0;
-	size_t stride = lesson->count / SAMPLED_TESTS + 1;
-	size_t countdown = rng_below(&forecast->rng, stride);
+	double observed[FEATURE_COUNT] = { 0 }, expected[FEATURE_COUNT] = { 0 }, total_odds = 0;
+	size_t stride = results->count / SAMPLED_TESTS + 1;
+	size_t countdown = rng_below(&model->rng, stride);
 
-	for (size_t i = 0; i < lesson->count; i++) {
-		const struct test_run *run = &lesson->runs[i];
-		const struct track *track = tracker_get(forecast->tracker, run->test);
+	for (size_t i = 0; i < results->count; i++) {
+		const struct test_run *run = &results->runs[i];
+		const struct track *track = tracker_get(model->tracker, run->test);
 		bool fails = run->verdict == VERDICT_FAIL;
 		bool is_plain = !fails && track->runs && !track->failures;
-		double signs[SIGN_COUNT];
+		double features[FEATURE_COUNT];
 
 		if (run->verdict == VERDICT_SKIP || (is_plain && countdown++ % stride))
 			continue;
 
-		double odds = weigh(signs, forecast, run->test) * (is_plain ? (double)stride : 1);
+		double odds = weigh(features, model, run->test) * (is_plain ? (double)stride : 1);
 
 		total_odds += odds;
-		for (size_t sign = 0; sign < SIGN_COUNT; sign++) {
-			observed[sign] += fails * signs[sign];
-			expected[sign] += odds * signs[sign];
+		for (size_t feature = 0; feature < FEATURE_COUNT; feature++) {
+			observed[feature] += fails * features[feature];
+			expected[feature] += odds * features[feature];
 		}
 	}
-	for (size_t sign = 0; sign < SIGN_COUNT; sign++) {
-		double gradient = observed[sign] / (double)failures - expected[sign] / total_odds;
-		double *squares = &forecast->gradient_squares[sign];
+	for (size_t feature = 0; feature < FEATURE_COUNT; feature++) {
+		double gradient =
+			observed[feature] / (double)failures - expected[feature] / total_odds;
+		double *squares = &model->gradient_squares[feature];
 
 		*squares = step_memory * *squares + gradient * gradient;
-		forecast->weights[sign] += step_size * gradient / sqrt(*squares + 1);
+		model->weights[feature] += step_size * gradient / sqrt(*squares + 1);
 	}
 }
 
@@ -128,20 +134,20 @@ static void follow_run(struct trend *trend, const struct track *track, const str
 				  (MAX(run->seconds, LEAST_SECONDS) - trend->seconds);
 }
 
-void forecast_learn(struct forecast *forecast, const struct lesson *lesson)
+void failure_model_learn(struct failure_model *model, const struct cycle_results *results)
 {
-	size_t cycle = forecast->tracker->newest.cycle + 1, runs = 0, failures = 0;
+	size_t cycle = model->tracker->newest.cycle + 1, runs = 0, failures = 0;
 
-	for (size_t i = 0; i < lesson->count; i++) {
-		runs += lesson->runs[i].verdict != VERDICT_SKIP;
-		failures += lesson->runs[i].verdict == VERDICT_FAIL;
+	for (size_t i = 0; i < results->count; i++) {
+		runs += results->runs[i].verdict != VERDICT_SKIP;
+		failures += results->runs[i].verdict == VERDICT_FAIL;
 	}
 	if (failures)
-		adjust_weights(forecast, lesson, failures);
-	for (size_t i = 0; i < lesson->count; i++) {
-		const struct test_run *run = &lesson->runs[i];
-		struct trend *trend = &forecast->trends[run->test];
-		bool had_turn = i < lesson->ran_count;
+		adjust_weights(model, results, failures);
+	for (size_t i = 0; i < results->count; i++) {
+		const struct test_run *run = &results->runs[i];
+		struct trend *trend = &model->trends[run->test];
+		bool had_turn = i < results->ran_count;
 
 		if (had_turn || run->verdict != VERDICT_SKIP || !trend->waits_since)
 			trend->waits_since = cycle;
@@ -149,7 +155,7 @@ void forecast_learn(struct forecast *forecast, const struct lesson *lesson)
 			trend->skips += had_turn;
 			continue;
 		}
-		follow_run(trend, tracker_get(forecast->tracker, run->test), run);
+		follow_run(trend, tracker_get(model->tracker, run->test), run);
 		if (failures) {
 			trend->blame += (run->verdict == VERDICT_FAIL) / (double)failures -
 					blame_gain * trend->blame;
@@ -158,31 +164,31 @@ void forecast_learn(struct forecast *forecast, const struct lesson *lesson)
 	}
 }
 
-struct outlook *forecast_outlooks(const struct forecast *forecast, const struct rank_input *in,
-				  struct arena *arena)
+struct prediction *failure_model_predictions(const struct failure_model *model,
+					     const struct rank_input *in, struct arena *arena)
 {
-	struct outlook *outlooks = arena_array(arena, in->test_count, sizeof *outlooks);
-	size_t cycle = forecast->tracker->newest.cycle;
+	struct prediction *predictions = arena_array(arena, in->test_count, sizeof *predictions);
+	size_t cycle = model->tracker->newest.cycle;
 	double total_odds = 0;
 
 	for (size_t test = 0; test < in->test_count; test++) {
-		const struct track *track = tracker_get(forecast->tracker, in->history_test[test]);
-		const struct trend *trend = trend_of(forecast, in->history_test[test]);
+		const struct track *track = tracker_get(model->tracker, in->history_test[test]);
+		const struct trend *trend = trend_of(model, in->history_test[test]);
 		uint32_t missed = trend->waits_since ? (uint32_t)(cycle - trend->waits_since) : 0;
-		double signs[SIGN_COUNT], wait = missed / patience_cycles;
+		double features[FEATURE_COUNT], wait = missed / ageing_cycles;
 
-		outlooks[test] = (struct outlook){
-			.chance = weigh(signs, forecast, in->history_test[test]),
-			.patience = 1 + wait * wait,
+		predictions[test] = (struct prediction){
+			.chance = weigh(features, model, in->history_test[test]),
+			.ageing = 1 + wait * wait,
 			.seconds = track->timed_runs ? trend->seconds : in->seconds[test],
 			.runs = track->runs,
 			.failures = track->failures,
 			.passes_since_failure = track->passes_since_failure,
 			.cycles_missed = missed,
 		};
-		total_odds += outlooks[test].chance;
+		total_odds += predictions[test].chance;
 	}
 	for (size_t test = 0; test < in->test_count; test++)
-		outlooks[test].chance /= total_odds;
-	return outlooks;
+		predictions[test].chance /= total_odds;
+	return predictions;
 }

@@ -1,19 +1,19 @@
 /* blend's model of past results: which test is likeliest to fail next. */
-#ifndef STRATEGY_FORECAST_H
-#define STRATEGY_FORECAST_H
+#ifndef STRATEGY_FAILURE_MODEL_H
+#define STRATEGY_FAILURE_MODEL_H
 
 #include "tracker.h"
 
 #include "sooner/blend.h"
 
-struct forecast;
+struct failure_model;
 
 /* Reads the tracker for as long as it lives. */
-struct forecast *forecast_new(const struct tracker *tracker, struct arena *arena);
-/* To be called before the tracker learns the same lesson. */
-void forecast_learn(struct forecast *forecast, const struct lesson *lesson);
+struct failure_model *failure_model_new(const struct tracker *tracker, struct arena *arena);
+/* To be called before the tracker learns the same cycle. */
+void failure_model_learn(struct failure_model *failure_model, const struct cycle_results *results);
 /* By test. With no history, all chances are equal. */
-struct outlook *forecast_outlooks(const struct forecast *forecast, const struct rank_input *in,
-				  struct arena *arena);
+struct prediction *failure_model_predictions(const struct failure_model *failure_model,
+					     const struct rank_input *in, struct arena *arena);
 
 #endif

@@ -21,7 +21,7 @@ struct ranker {
 };
 
 /* One cycle's tests in a schedule. A place is an index into order. */
-struct batch {
+struct scheduled_cycle {
 	const struct rank_input *in;
 	const uint32_t *order;
 	size_t count;
@@ -46,19 +46,20 @@ struct strategy_ops {
 	/* Frees what the model holds outside that arena. */
 	void (*release)(struct ranker *ranker);
 	/* Called while the tracker still stands as it did before the cycle. */
-	void (*learn)(struct ranker *ranker, const struct lesson *lesson);
+	void (*learn)(struct ranker *ranker, const struct cycle_results *results);
 	/* Learns from its own choices, and so must rank every past cycle too. */
-	bool rehearses;
+	bool learns_from_own_order;
 	/* Fills out->order and out->score, which start as zeros. */
 	void (*rank)(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
 		     struct arena *arena);
 
 	/* For strategies that reorder. Without limits, the queue holds one whole cycle. */
 	struct queue_limits (*limits)(const struct settings *settings);
-	/* Sets the priorities, just before the first test of a batch enters the dispatch queue. */
-	void (*begin)(struct batch *batch, const struct ranker *ranker);
+	/* Sets the priorities, just before the first test of a cycle enters the dispatch queue. */
+	void (*begin)(struct scheduled_cycle *scheduled, const struct ranker *ranker);
 	/* Takes a verdict, moves the priorities of ready tests, and restores their heap. */
-	void (*react)(struct batch *batch, const struct ranker *ranker, uint32_t test, bool failed);
+	void (*react)(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,
+		      bool failed);
 };
 
 /* What a strategy has at hand while it describes one step. */

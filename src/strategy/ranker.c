@@ -110,17 +110,17 @@ void ranker_rank(struct rank_output *out, struct ranker *ranker, const struct ra
 	ranker->strategy->ops->rank(out, ranker, in, arena);
 }
 
-void ranker_learn(struct ranker *ranker, const struct lesson *lesson)
+void ranker_learn(struct ranker *ranker, const struct cycle_results *results)
 {
 	if (ranker->base)
-		ranker_learn(ranker->base, lesson);
+		ranker_learn(ranker->base, results);
 	if (ranker->strategy->ops->learn)
-		ranker->strategy->ops->learn(ranker, lesson);
-	tracker_learn(&ranker->tracker, lesson);
-	for (size_t i = 0; i < lesson->count; i++) {
-		uint32_t test = lesson->runs[i].test;
+		ranker->strategy->ops->learn(ranker, results);
+	tracker_learn(&ranker->tracker, results);
+	for (size_t i = 0; i < results->count; i++) {
+		uint32_t test = results->runs[i].test;
 
-		if (lesson->runs[i].verdict == VERDICT_FAIL)
+		if (results->runs[i].verdict == VERDICT_FAIL)
 			bloom_note_failure(&ranker->bloom, test, ranker->name_hash[test]);
 	}
 }
@@ -134,7 +134,7 @@ double ranker_false_positive_rate(const struct ranker *ranker)
 }
 
 /* Learns the cycle as if it had run in the order that the ranker would have chosen. */
-static void rehearse(struct ranker *ranker, const struct cycle *cycle, size_t number)
+static void learn_in_own_order(struct ranker *ranker, const struct cycle *cycle, size_t number)
 {
 	struct arena scratch = { 0 };
 	struct posed_cycle posed = ranker_pose(ranker, cycle, number, &scratch);
@@ -145,19 +145,20 @@ static void rehearse(struct ranker *ranker, const struct cycle *cycle, size_t nu
 	ranker_rank(&ranked, ranker, &posed.input, &scratch);
 	for (size_t i = 0; i < count; i++)
 		runs[i] = posed.runs[ranked.order[i]];
-	ranker_learn(ranker, &(struct lesson){ .runs = runs,
-					       .count = count,
-					       .ran_count = count,
-					       .started = cycle->started,
-					       .order = ranked.order,
-					       .choices = ranked.choices });
+	ranker_learn(ranker, &(struct cycle_results){ .runs = runs,
+						      .count = count,
+						      .ran_count = count,
+						      .started = cycle->started,
+						      .order = ranked.order,
+						      .choices = ranked.choices });
 	arena_release(&scratch);
 }
 
 int ranker_study(struct ranker *ranker, const struct history *past, struct progress *progress,
 		 struct error *err)
 {
-	bool rehearses = (ranker->base ? ranker->base : ranker)->strategy->ops->rehearses;
+	bool learns_from_own_order =
+		(ranker->base ? ranker->base : ranker)->strategy->ops->learns_from_own_order;
 
 	for (size_t i = 0; i < past->cycle_count; i++) {
 		const struct cycle *cycle = &past->cycles[i];
@@ -165,13 +166,13 @@ int ranker_study(struct ranker *ranker, const struct history *past, struct progr
 		if (progress_step(progress, "learning from past cycles", i, past->cycle_count,
 				  err) < 0)
 			return -1;
-		if (rehearses)
-			rehearse(ranker, cycle, i);
+		if (learns_from_own_order)
+			learn_in_own_order(ranker, cycle, i);
 		else
-			ranker_learn(ranker, &(struct lesson){ .runs = cycle->runs,
-							       .count = cycle->run_count,
-							       .ran_count = cycle->run_count,
-							       .started = cycle->started });
+			ranker_learn(ranker, &(struct cycle_results){ .runs = cycle->runs,
+								      .count = cycle->run_count,
+								      .ran_count = cycle->run_count,
+								      .started = cycle->started });
 	}
 	return 0;
 }

@@ -65,16 +65,16 @@ unsigned retecs_group(double value)
 	return (value > 0.33) + (value > 0.66);
 }
 
-double *retecs_rewards(const struct lesson *lesson, enum reward chosen, enum reward usual)
+double *retecs_rewards(const struct cycle_results *results, enum reward chosen, enum reward usual)
 {
 	enum reward kind = chosen == REWARD_DEFAULT ? usual : chosen;
-	double *rewards = xcalloc(lesson->count, sizeof *rewards);
+	double *rewards = xcalloc(results->count, sizeof *rewards);
 	double found = 0, found_before = 0;
 
-	for (size_t i = 0; i < lesson->ran_count; i++)
-		found += lesson->runs[i].verdict == VERDICT_FAIL;
-	for (size_t i = 0; i < (kind == REWARD_COUNT ? lesson->count : lesson->ran_count); i++) {
-		bool is_failure = lesson->runs[i].verdict == VERDICT_FAIL;
+	for (size_t i = 0; i < results->ran_count; i++)
+		found += results->runs[i].verdict == VERDICT_FAIL;
+	for (size_t i = 0; i < (kind == REWARD_COUNT ? results->count : results->ran_count); i++) {
+		bool is_failure = results->runs[i].verdict == VERDICT_FAIL;
 
 		if (kind == REWARD_TEST)
 			rewards[i] = is_failure;

@@ -89,25 +89,25 @@ static void train(struct agent *agent)
 	}
 }
 
-static void learn_rewards(struct ranker *ranker, const struct lesson *lesson)
+static void learn_rewards(struct ranker *ranker, const struct cycle_results *results)
 {
-	double *rewards = retecs_rewards(lesson, ranker->settings.retecs.reward, REWARD_TEST);
-	const struct retecs_state *states = lesson->choices;
+	double *rewards = retecs_rewards(results, ranker->settings.retecs.reward, REWARD_TEST);
+	const struct retecs_state *states = results->choices;
 	size_t cycle = ranker->tracker.newest.cycle + 1;
 	struct agent *agent = ranker->model;
 
 	/* Stored by test, since in the order run a cycle's last tests would pass for the newest. */
-	for (size_t i = 0; i < lesson->count; i++) {
-		size_t test = lesson->order[i];
+	for (size_t i = 0; i < results->count; i++) {
+		size_t test = results->order[i];
 		struct experience *experience =
 			&agent->memory[(agent->experience_count + test) % MEMORY_SIZE];
 
-		if (lesson->count - test > MEMORY_SIZE)
+		if (results->count - test > MEMORY_SIZE)
 			continue;
 		encode(experience->input, &states[test]);
 		experience->reward = rewards[i];
 	}
-	agent->experience_count += lesson->count;
+	agent->experience_count += results->count;
 	free(rewards);
 	if (agent->experience_count && (cycle == 1 || cycle % CYCLES_PER_TRAINING == 0))
 		train(agent);
@@ -122,6 +122,6 @@ const struct strategy strategy_retecs = {
 	.settings = SETTING_KEYS("retecs.reward", "seed"),
 	.ops = &(const struct strategy_ops){ .start = start_agent,
 					     .learn = learn_rewards,
-					     .rehearses = true,
+					     .learns_from_own_order = true,
 					     .rank = rank_by_network },
 };

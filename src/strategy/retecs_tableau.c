@@ -87,14 +87,14 @@ static void rank_by_tableau(struct rank_output *out, struct ranker *ranker,
 	out->choices = choices;
 }
 
-static void update_values(struct ranker *ranker, const struct lesson *lesson)
+static void update_values(struct ranker *ranker, const struct cycle_results *results)
 {
-	double *rewards = retecs_rewards(lesson, ranker->settings.retecs.reward, REWARD_RANK);
-	const struct choice *choices = lesson->choices;
+	double *rewards = retecs_rewards(results, ranker->settings.retecs.reward, REWARD_RANK);
+	const struct choice *choices = results->choices;
 	struct tableau *tableau = ranker->model;
 
-	for (size_t i = 0; i < lesson->count; i++) {
-		struct choice choice = choices[lesson->order[i]];
+	for (size_t i = 0; i < results->count; i++) {
+		struct choice choice = choices[results->order[i]];
 		struct tableau_row *row = &tableau->rows[choice.state];
 
 		row->tries[choice.action]++;
@@ -116,6 +116,6 @@ const struct strategy strategy_retecs_tableau = {
 	.settings = SETTING_KEYS("retecs.reward", "seed"),
 	.ops = &(const struct strategy_ops){ .start = start_tableau,
 					     .learn = update_values,
-					     .rehearses = true,
+					     .learns_from_own_order = true,
 					     .rank = rank_by_tableau },
 };

@@ -49,13 +49,13 @@ static void release_windows(struct ranker *ranker)
 		free(windows[test].failed.items);
 }
 
-static void slide_windows(struct ranker *ranker, const struct lesson *lesson)
+static void slide_windows(struct ranker *ranker, const struct cycle_results *results)
 {
 	size_t length = (size_t)ranker->settings.rocket.window;
 	struct run_window *windows = ranker->model;
 
-	for (size_t i = 0; i < lesson->count; i++) {
-		const struct test_run *run = &lesson->runs[i];
+	for (size_t i = 0; i < results->count; i++) {
+		const struct test_run *run = &results->runs[i];
 		struct run_window *window = &windows[run->test];
 
 		if (run->verdict == VERDICT_SKIP)
@@ -130,13 +130,13 @@ static void *start_averages(struct ranker *ranker)
 			   sizeof(struct running_average));
 }
 
-static void move_averages(struct ranker *ranker, const struct lesson *lesson)
+static void move_averages(struct ranker *ranker, const struct cycle_results *results)
 {
 	struct running_average *averages = ranker->model;
 	double alpha = ranker->settings.rocket.alpha;
 
-	for (size_t i = 0; i < lesson->count; i++) {
-		const struct test_run *run = &lesson->runs[i];
+	for (size_t i = 0; i < results->count; i++) {
+		const struct test_run *run = &results->runs[i];
 		struct running_average *average = &averages[run->test];
 
 		if (run->verdict == VERDICT_SKIP)

@@ -11,7 +11,7 @@
 struct schedule {
 	const struct ranker *ranker; /* NULL to keep the order as it is */
 	struct ranker *own_ranker;
-	VEC(struct batch) batches;
+	VEC(struct scheduled_cycle) cycles;
 	size_t first_open, first_waiting, current; /* indices into batches */
 	size_t ready_count;
 };
@@ -44,29 +44,31 @@ struct schedule *schedule_new(const struct strategy *strategy, const struct rank
 void schedule_add(struct schedule *schedule, const struct rank_input *in, const uint32_t *order,
 		  size_t count)
 {
-	struct batch batch = { .in = in, .count = count };
+	struct scheduled_cycle scheduled = { .in = in, .count = count };
 
-	batch.order = arena_copy(&batch.arena, order, count, sizeof *order);
-	batch.priority = arena_array(&batch.arena, count, sizeof *batch.priority);
-	batch.ready.items = arena_array(&batch.arena, count, sizeof *batch.ready.items);
-	batch.ready.slot = arena_array(&batch.arena, count, sizeof *batch.ready.slot);
-	batch.ready.key = batch.priority;
-	VEC_PUSH(schedule->batches, batch);
+	scheduled.order = arena_copy(&scheduled.arena, order, count, sizeof *order);
+	scheduled.priority = arena_array(&scheduled.arena, count, sizeof *scheduled.priority);
+	scheduled.ready.items = arena_array(&scheduled.arena, count, sizeof *scheduled.ready.items);
+	scheduled.ready.slot = arena_array(&scheduled.arena, count, sizeof *scheduled.ready.slot);
+	scheduled.ready.key = scheduled.priority;
+	VEC_PUSH(schedule->cycles, scheduled);
 }
 
-/* The batch whose test has waited longest, or NULL. */
-static struct batch *longest_waiting(struct schedule *schedule)
+/* The cycle whose test has waited longest, or NULL. */
+static struct scheduled_cycle *longest_waiting(struct schedule *schedule)
 {
-	for (; schedule->first_waiting < schedule->batches.count; schedule->first_waiting++) {
-		struct batch *batch = &schedule->batches.items[schedule->first_waiting];
+	for (; schedule->first_waiting < schedule->cycles.count; schedule->first_waiting++) {
+		struct scheduled_cycle *scheduled =
+			&schedule->cycles.items[schedule->first_waiting];
 
-		if (batch->admitted < batch->count)
-			return batch;
+		if (scheduled->admitted < scheduled->count)
+			return scheduled;
 	}
 	return NULL;
 }
 
-static struct queue_limits limits_of(const struct ranker *ranker, const struct batch *waiting)
+static struct queue_limits limits_of(const struct ranker *ranker,
+				     const struct scheduled_cycle *waiting)
 {
 	if (ranker && ranker->strategy->ops->limits)
 		return ranker->strategy->ops->limits(&ranker->settings);
@@ -76,19 +78,20 @@ static struct queue_limits limits_of(const struct ranker *ranker, const struct b
 static void refill(struct schedule *schedule)
 {
 	const struct ranker *ranker = schedule->ranker;
-	struct batch *batch = longest_waiting(schedule);
+	struct scheduled_cycle *scheduled = longest_waiting(schedule);
 
-	if (!batch)
+	if (!scheduled)
 		return;
 
-	struct queue_limits limits = limits_of(ranker, batch);
+	struct queue_limits limits = limits_of(ranker, scheduled);
 
 	if (schedule->ready_count >= limits.threshold)
 		return;
-	for (; batch && schedule->ready_count < limits.size; batch = longest_waiting(schedule)) {
-		if (ranker && batch->admitted == 0)
-			ranker->strategy->ops->begin(batch, ranker);
-		heap_push(&batch->ready, (uint32_t)batch->admitted++);
+	for (; scheduled && schedule->ready_count < limits.size;
+	     scheduled = longest_waiting(schedule)) {
+		if (ranker && scheduled->admitted == 0)
+			ranker->strategy->ops->begin(scheduled, ranker);
+		heap_push(&scheduled->ready, (uint32_t)scheduled->admitted++);
 		schedule->ready_count++;
 	}
 }
@@ -96,35 +99,35 @@ static void refill(struct schedule *schedule)
 static void release_finished(struct schedule *schedule)
 {
 	for (; schedule->first_open < schedule->first_waiting; schedule->first_open++) {
-		struct batch *batch = &schedule->batches.items[schedule->first_open];
+		struct scheduled_cycle *scheduled = &schedule->cycles.items[schedule->first_open];
 
-		if (batch->ready.count)
+		if (scheduled->ready.count)
 			break;
-		arena_release(&batch->arena);
+		arena_release(&scheduled->arena);
 	}
 }
 
-static double top_priority(const struct batch *batch)
+static double top_priority(const struct scheduled_cycle *scheduled)
 {
-	return batch->priority[batch->ready.items[0]];
+	return scheduled->priority[scheduled->ready.items[0]];
 }
 
 uint32_t schedule_next(struct schedule *schedule)
 {
-	struct batch *best = NULL;
+	struct scheduled_cycle *best = NULL;
 
 	refill(schedule);
 	release_finished(schedule);
 
-	size_t end = MIN(schedule->first_waiting + 1, schedule->batches.count);
+	size_t end = MIN(schedule->first_waiting + 1, schedule->cycles.count);
 
 	for (size_t i = schedule->first_open; i < end; i++) {
-		struct batch *batch = &schedule->batches.items[i];
+		struct scheduled_cycle *scheduled = &schedule->cycles.items[i];
 
-		if (!batch->ready.count)
+		if (!scheduled->ready.count)
 			continue;
-		if (!best || top_priority(batch) > top_priority(best)) {
-			best = batch;
+		if (!best || top_priority(scheduled) > top_priority(best)) {
+			best = scheduled;
 			schedule->current = i;
 		}
 	}
@@ -142,19 +145,19 @@ size_t schedule_cycle(const struct schedule *schedule)
 void schedule_report(struct schedule *schedule, uint32_t test, enum verdict verdict)
 {
 	const struct ranker *ranker = schedule->ranker;
-	struct batch *batch = &schedule->batches.items[schedule->current];
+	struct scheduled_cycle *scheduled = &schedule->cycles.items[schedule->current];
 
-	if (ranker && verdict != VERDICT_SKIP && batch->ready.count)
-		ranker->strategy->ops->react(batch, ranker, test, verdict == VERDICT_FAIL);
+	if (ranker && verdict != VERDICT_SKIP && scheduled->ready.count)
+		ranker->strategy->ops->react(scheduled, ranker, test, verdict == VERDICT_FAIL);
 }
 
 void schedule_free(struct schedule *schedule)
 {
 	if (!schedule)
 		return;
-	for (size_t i = schedule->first_open; i < schedule->batches.count; i++)
-		arena_release(&schedule->batches.items[i].arena);
-	free(schedule->batches.items);
+	for (size_t i = schedule->first_open; i < schedule->cycles.count; i++)
+		arena_release(&schedule->cycles.items[i].arena);
+	free(schedule->cycles.items);
 	ranker_free(schedule->own_ranker);
 	free(schedule);
 }

@@ -13,11 +13,11 @@ void tracker_init(struct tracker *tracker, size_t test_count, struct arena *aren
 	};
 }
 
-void tracker_learn(struct tracker *tracker, const struct lesson *lesson)
+void tracker_learn(struct tracker *tracker, const struct cycle_results *results)
 {
-	tracker->newest = (struct moment){ tracker->newest.cycle + 1, lesson->started };
-	for (size_t i = 0; i < lesson->count; i++) {
-		const struct test_run *run = &lesson->runs[i];
+	tracker->newest = (struct moment){ tracker->newest.cycle + 1, results->started };
+	for (size_t i = 0; i < results->count; i++) {
+		const struct test_run *run = &results->runs[i];
 		struct track *track = &tracker->tracks[run->test];
 
 		if (run->verdict == VERDICT_SKIP)

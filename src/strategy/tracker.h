@@ -23,7 +23,7 @@ struct tracker {
 };
 
 void tracker_init(struct tracker *tracker, size_t test_count, struct arena *arena);
-void tracker_learn(struct tracker *tracker, const struct lesson *lesson);
+void tracker_learn(struct tracker *tracker, const struct cycle_results *results);
 /* The mean of each test's durations; for a test with none, the mean of the others' estimates. */
 void tracker_estimate(double *seconds, const struct tracker *tracker, const uint32_t *tests,
 		      size_t count);

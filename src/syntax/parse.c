@@ -23,7 +23,7 @@ struct flattener {
 	TSTreeCursor cursor;
 	VEC(struct syntax_node) nodes;
 	VEC(struct frame) frames;
-	struct buffer spelling;
+	struct buffer alias;
 	size_t unparsed_count;
 };
 
@@ -95,7 +95,7 @@ static uint64_t token_label(struct flattener *flat, const struct syntax_node *no
 {
 	const char *text = flat->text + node->start;
 	size_t length = node->end - node->start;
-	struct buffer *out = &flat->spelling;
+	struct buffer *out = &flat->alias;
 
 	if (!(node->roles & (ROLE(STRING) | ROLE(PROSE) | ROLE(TYPE) | ROLE(FAINT))))
 		return hash_bytes(text, length, 0);
@@ -201,16 +201,16 @@ static uint64_t inner_label(struct flattener *flat, const struct syntax_node *no
 {
 	if (!(node->roles & ROLE(QUOTED)))
 		return node->label;
-	buffer_truncate(&flat->spelling, 0);
-	spell_prefix(&flat->spelling, flat->text + node->start, node->end - node->start);
-	return hash_bytes(buffer_text(&flat->spelling), flat->spelling.length, node->label);
+	buffer_truncate(&flat->alias, 0);
+	spell_prefix(&flat->alias, flat->text + node->start, node->end - node->start);
+	return hash_bytes(buffer_text(&flat->alias), flat->alias.length, node->label);
 }
 
 static void add_token(struct flattener *flat, struct syntax_node node)
 {
 	node.roles |= ROLE(TOKEN);
 	node.label = token_label(flat, &node);
-	if (node.end > node.start && (!(node.roles & ROLE(PROSE)) || flat->spelling.length))
+	if (node.end > node.start && (!(node.roles & ROLE(PROSE)) || flat->alias.length))
 		VEC_PUSH(flat->nodes, node);
 }
 
@@ -300,7 +300,7 @@ static void flatten(struct flattener *flat, TSNode root)
 	}
 	ts_tree_cursor_delete(&flat->cursor);
 	free(flat->frames.items);
-	buffer_release(&flat->spelling);
+	buffer_release(&flat->alias);
 	syntax_seal(flat->nodes.items, flat->nodes.count);
 }
 

@@ -10,12 +10,12 @@
 struct attempt {
 	uint32_t cycle;
 	bool has_change, is_partial;
-	struct past_trial trial; /* has no candidates if no test was known yet */
+	struct backtest_case backtest_case; /* has no candidates if no test was known yet */
 	struct arena arena;
 };
 
-struct rehearsal {
-	const struct trial_plan *plan;
+struct backtest_load {
+	const struct backtest_plan *plan;
 	struct workspace *workspace;
 	struct progress *progress;
 	struct progress quiet; /* for the steps of one attempt, which would make the bar jump */
@@ -26,30 +26,31 @@ struct rehearsal {
 	struct arena scratch;
 };
 
-static int step(struct rehearsal *rehearsal, size_t finished, struct error *err)
+static int step(struct backtest_load *load, size_t finished, struct error *err)
 {
-	return progress_step(rehearsal->progress, "replaying failing runs",
-			     atomic_fetch_add(&rehearsal->done, finished), rehearsal->count, err);
+	return progress_step(load->progress, "replaying failing runs",
+			     atomic_fetch_add(&load->done, finished), load->count, err);
 }
 
 static void pass_on_cancel(void *data, const char *what, size_t done, size_t total)
 {
-	struct rehearsal *rehearsal = data;
+	struct backtest_load *load = data;
 
 	(void)what, (void)done, (void)total;
-	rehearsal->quiet.cancelled = progress_cancelled(rehearsal->progress);
+	load->quiet.cancelled = progress_cancelled(load->progress);
 }
 
 static struct candidates copy_candidates(struct candidates from, struct arena *arena)
 {
-	struct incidence *edits = &from.test_edits;
-	const char *whole = from.rulings.whole_suite_for;
+	struct sparse_matrix *edits = &from.test_edits;
+	const char *whole = from.rule_outcomes.whole_suite_for;
 
 	from.order = arena_copy(arena, from.order, from.count, sizeof *from.order);
 	from.wanted = arena_copy(arena, from.wanted, from.count, sizeof *from.wanted);
 	from.seconds = arena_copy(arena, from.seconds, from.count, sizeof *from.seconds);
-	from.rulings = (struct rulings){
-		.by_test = arena_copy(arena, from.rulings.by_test, from.count, sizeof(uint8_t)),
+	from.rule_outcomes = (struct rule_outcomes){
+		.by_test =
+			arena_copy(arena, from.rule_outcomes.by_test, from.count, sizeof(uint8_t)),
 		.whole_suite_for = whole ? arena_strdup(arena, whole) : NULL,
 	};
 	if (edits->row_count) {
@@ -74,12 +75,13 @@ static void keep(struct attempt *attempt, const struct history *history, const s
 
 	uint32_t *failing = arena_array(&attempt->arena, failed.count, sizeof *failing);
 
-	attempt->trial = (struct past_trial){ copy_candidates(candidates, &attempt->arena), failing,
-					      0, failed.count };
+	attempt->backtest_case =
+		(struct backtest_case){ copy_candidates(candidates, &attempt->arena), failing, 0,
+					failed.count };
 	for (uint32_t test = 0; test < suite->count; test++)
-		if (attempt->trial.failing_count < failed.count &&
+		if (attempt->backtest_case.failing_count < failed.count &&
 		    names_find(&failed, suite->names[test]) != NO_INDEX)
-			failing[attempt->trial.failing_count++] = test;
+			failing[attempt->backtest_case.failing_count++] = test;
 	attempt->is_partial = cycle->run_count * 2 < suite->count;
 	names_release(&failed);
 }
@@ -97,29 +99,29 @@ static int range_up_to(struct range *out, struct workspace *workspace, const cha
 }
 
 /* Leaves the attempt alone if the clone lacks the commit or its parent. */
-static int rank_with_change(struct attempt *attempt, struct rehearsal *rehearsal, struct error *err)
+static int rank_with_change(struct attempt *attempt, struct backtest_load *load, struct error *err)
 {
-	const struct trial_plan *plan = rehearsal->plan;
-	const char *commit = rehearsal->history.cycles[attempt->cycle].commit;
-	struct arena *scratch = &rehearsal->scratch;
+	const struct backtest_plan *plan = load->plan;
+	const char *commit = load->history.cycles[attempt->cycle].commit;
+	struct arena *scratch = &load->scratch;
 	struct ranking ranking;
 	struct range range;
 	struct pair *pair;
 
-	if (!commit || range_up_to(&range, rehearsal->workspace, commit, err) < 0)
+	if (!commit || range_up_to(&range, load->workspace, commit, err) < 0)
 		return 0;
 	attempt->has_change = true;
-	if (step(rehearsal, 1, err) < 0 ||
-	    pair_load_before(&pair, rehearsal->workspace, &range,
+	if (step(load, 1, err) < 0 ||
+	    pair_load_before(&pair, load->workspace, &range,
 			     pair_depth_for(plan->strategy, plan->settings), plan->settings,
-			     attempt->cycle, &rehearsal->quiet, err) < 0)
+			     attempt->cycle, &load->quiet, err) < 0)
 		return -1;
 
-	int rc = ranking_of(&ranking, weighing_of(pair, plan->settings, scratch), plan->strategy,
-			    plan->budget, scratch, &rehearsal->quiet, err);
+	int rc = ranking_of(&ranking, weighted_pair_of(pair, plan->settings, scratch),
+			    plan->strategy, plan->budget, scratch, &load->quiet, err);
 
 	if (rc == 0)
-		keep(attempt, &rehearsal->history, &pair->suite, candidates_of(&ranking, scratch));
+		keep(attempt, &load->history, &pair->suite, candidates_of(&ranking, scratch));
 	pair_free(pair);
 	return rc;
 }
@@ -164,11 +166,11 @@ static struct suite suite_of_recent(const struct history *recent, const struct h
 	return suite;
 }
 
-static int rank_by_history(struct attempt *attempt, const struct rehearsal *rehearsal,
+static int rank_by_history(struct attempt *attempt, const struct backtest_load *load,
 			   struct arena *scratch, struct error *err)
 {
-	const struct history *history = &rehearsal->history;
-	const struct trial_plan *plan = rehearsal->plan;
+	const struct history *history = &load->history;
+	const struct backtest_plan *plan = load->plan;
 	const struct settings *settings = plan->settings;
 	struct history past = cycles_before(history, attempt->cycle, settings->history.cycles);
 	struct history recent = cycles_before(history, attempt->cycle, settings->history.recent);
@@ -193,86 +195,86 @@ static int rank_by_history(struct attempt *attempt, const struct rehearsal *rehe
 				  .wanted = ranked.wanted,
 				  .seconds = pair.suite.seconds,
 				  .total_seconds = pair.suite.total_seconds,
-				  .rulings = rulings_of(&pair, settings, scratch) });
+				  .rule_outcomes = rule_outcomes_of(&pair, settings, scratch) });
 	return 0;
 }
 
 static int rank_if_left(void *data, size_t index, size_t worker, struct error *err)
 {
-	struct rehearsal *rehearsal = data;
-	struct attempt *attempt = &rehearsal->attempts[index];
+	struct backtest_load *load = data;
+	struct attempt *attempt = &load->attempts[index];
 	struct arena scratch = { 0 };
 
 	(void)worker;
 	if (attempt->has_change)
 		return 0;
 
-	int rc = step(rehearsal, 1, err) < 0 ? -1
-					     : rank_by_history(attempt, rehearsal, &scratch, err);
+	int rc = step(load, 1, err) < 0 ? -1 : rank_by_history(attempt, load, &scratch, err);
 
 	arena_release(&scratch);
 	return rc;
 }
 
-static void find_failing(struct rehearsal *rehearsal, struct arena *arena)
+static void find_failing(struct backtest_load *load, struct arena *arena)
 {
-	const struct history *history = &rehearsal->history;
-	size_t limit = MIN(rehearsal->plan->limit, history->cycle_count);
+	const struct history *history = &load->history;
+	size_t limit = MIN(load->plan->limit, history->cycle_count);
 
-	rehearsal->attempts = arena_array(arena, limit, sizeof *rehearsal->attempts);
-	for (size_t i = history->cycle_count; i-- && rehearsal->count < limit;) {
+	load->attempts = arena_array(arena, limit, sizeof *load->attempts);
+	for (size_t i = history->cycle_count; i-- && load->count < limit;) {
 		const struct cycle *cycle = &history->cycles[i];
 		bool fails = false;
 
 		for (size_t r = 0; r < cycle->run_count && !fails; r++)
 			fails = cycle->runs[r].verdict == VERDICT_FAIL;
 		if (fails)
-			rehearsal->attempts[rehearsal->count++].cycle = (uint32_t)i;
+			load->attempts[load->count++].cycle = (uint32_t)i;
 	}
 }
 
-static struct trials gather(struct rehearsal *rehearsal, struct arena *arena)
+static struct backtest gather(struct backtest_load *load, struct arena *arena)
 {
-	struct past_trial *items = arena_array(arena, rehearsal->count, sizeof *items);
-	struct trials trials = { .items = items };
+	struct backtest_case *items = arena_array(arena, load->count, sizeof *items);
+	struct backtest backtest = { .items = items };
 
-	for (size_t i = 0; i < rehearsal->count; i++) {
-		struct attempt *attempt = &rehearsal->attempts[i];
+	for (size_t i = 0; i < load->count; i++) {
+		struct attempt *attempt = &load->attempts[i];
 
 		arena_absorb(arena, &attempt->arena);
-		if (!attempt->trial.candidates.count)
+		if (!attempt->backtest_case.candidates.count)
 			continue;
-		items[trials.count++] = attempt->trial;
-		trials.without_change += !attempt->has_change;
-		trials.partial += attempt->is_partial;
+		items[backtest.count++] = attempt->backtest_case;
+		backtest.without_change += !attempt->has_change;
+		backtest.partial += attempt->is_partial;
 	}
-	for (size_t i = 0; trials.count && i < BUDGET_STEPS; i++) {
+	for (size_t i = 0; backtest.count && i < BUDGET_STEPS; i++) {
 		struct budget budget = { BUDGET_TIME_SHARE, budget_steps[i] };
 
-		trials.caught[i] = (double)trials_haul(&trials, budget).runs / (double)trials.count;
+		backtest.caught[i] =
+			(double)backtest_caught(&backtest, budget).runs / (double)backtest.count;
 	}
-	return trials;
+	return backtest;
 }
 
-int trials_load(struct trials *out, struct workspace *workspace, const struct trial_plan *plan,
-		struct arena *arena, struct progress *progress, struct error *err)
+int backtest_load(struct backtest *out, struct workspace *workspace,
+		  const struct backtest_plan *plan, struct arena *arena, struct progress *progress,
+		  struct error *err)
 {
-	struct rehearsal rehearsal = { .plan = plan, .workspace = workspace, .progress = progress };
+	struct backtest_load load = { .plan = plan, .workspace = workspace, .progress = progress };
 	struct arena history_arena = { 0 };
-	int rc = plan->limit ? workspace_history(&rehearsal.history, workspace, &history_arena, err)
-			     : 0;
+	int rc = plan->limit ? workspace_history(&load.history, workspace, &history_arena, err) : 0;
 
-	rehearsal.quiet.report = pass_on_cancel;
-	rehearsal.quiet.data = &rehearsal;
+	load.quiet.report = pass_on_cancel;
+	load.quiet.data = &load;
 	if (rc == 0)
-		find_failing(&rehearsal, &history_arena);
-	for (size_t i = 0; rc == 0 && i < rehearsal.count; i++) {
-		rc = rank_with_change(&rehearsal.attempts[i], &rehearsal, err);
-		arena_release(&rehearsal.scratch);
+		find_failing(&load, &history_arena);
+	for (size_t i = 0; rc == 0 && i < load.count; i++) {
+		rc = rank_with_change(&load.attempts[i], &load, err);
+		arena_release(&load.scratch);
 	}
 	if (rc == 0)
-		rc = parallel_each(rehearsal.count, rank_if_left, &rehearsal, err);
-	*out = gather(&rehearsal, arena);
+		rc = parallel_each(load.count, rank_if_left, &load, err);
+	*out = gather(&load, arena);
 	arena_release(&history_arena);
 	return rc;
 }

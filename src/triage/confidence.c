@@ -14,25 +14,25 @@ const double budget_steps[BUDGET_STEPS] = {
 	0.6, 0.65,  0.7,   0.75,  0.8,	0.85, 0.9,  0.95, 1,
 };
 
-struct haul trials_haul(const struct trials *trials, struct budget budget)
+struct failures_caught backtest_caught(const struct backtest *backtest, struct budget budget)
 {
-	struct haul haul = { 0 };
+	struct failures_caught caught = { 0 };
 
-	for (size_t i = 0; i < trials->count; i++) {
-		const struct past_trial *trial = &trials->items[i];
+	for (size_t i = 0; i < backtest->count; i++) {
+		const struct backtest_case *backtest_case = &backtest->items[i];
 		struct arena scratch = { 0 };
 		const bool *selected =
-			candidates_select(&trial->candidates, budget, &scratch).selected;
+			candidates_select(&backtest_case->candidates, budget, &scratch).selected;
 		size_t found = 0;
 
-		for (size_t f = 0; f < trial->failing_count; f++)
-			found += selected[trial->failing[f]];
-		haul.runs += found > 0;
-		haul.failures += found;
-		haul.all_failures += trial->failure_count;
+		for (size_t f = 0; f < backtest_case->failing_count; f++)
+			found += selected[backtest_case->failing[f]];
+		caught.runs += found > 0;
+		caught.failures += found;
+		caught.all_failures += backtest_case->failure_count;
 		arena_release(&scratch);
 	}
-	return haul;
+	return caught;
 }
 
 int confidence_parse(double *out, const char *text, struct error *err)
@@ -50,36 +50,36 @@ int confidence_parse(double *out, const char *text, struct error *err)
 		    text);
 }
 
-static size_t least_trials(double confidence)
+static size_t least_cases(double confidence)
 {
 	return (size_t)fmax(ceil(confidence / (1 - confidence) - rounding), 1);
 }
 
-size_t confidence_usual_trials(double confidence)
+size_t confidence_usual_cases(double confidence)
 {
-	return MAX(2 * least_trials(confidence) + 2, USUAL_TRIALS);
+	return MAX(2 * least_cases(confidence) + 2, USUAL_BACKTEST_CASES);
 }
 
-static bool is_borne_out(const struct trials *trials, size_t step, double confidence)
+static bool is_borne_out(const struct backtest *backtest, size_t step, double confidence)
 {
-	double count = (double)trials->count;
+	double count = (double)backtest->count;
 
-	return trials->caught[step] * count / (count + 1) + rounding >= confidence;
+	return backtest->caught[step] * count / (count + 1) + rounding >= confidence;
 }
 
-static int least_step(size_t *out, const struct trials *trials, double confidence,
+static int least_step(size_t *out, const struct backtest *backtest, double confidence,
 		      struct error *err)
 {
-	size_t needed = least_trials(confidence), step = BUDGET_STEPS;
+	size_t needed = least_cases(confidence), step = BUDGET_STEPS;
 
-	if (trials->count < needed)
+	if (backtest->count < needed)
 		return fail(err, ERR_MISSING,
 			    "too little history: a confidence of %g%% needs %zu failing run%s to "
 			    "replay, and there %s %zu; choose a budget instead",
 			    confidence * 100, needed, plural(needed),
-			    trials->count == 1 ? "is" : "are", trials->count);
+			    backtest->count == 1 ? "is" : "are", backtest->count);
 	/* A test that just fits can push others out, so a larger budget may catch less. */
-	while (step && is_borne_out(trials, step - 1, confidence))
+	while (step && is_borne_out(backtest, step - 1, confidence))
 		step--;
 	if (step == BUDGET_STEPS)
 		return fail(err, ERR_MISSING,
@@ -87,28 +87,28 @@ static int least_step(size_t *out, const struct trials *trials, double confidenc
 			    "only %.0f of the last %zu failing runs; in the others, the failing "
 			    "tests were excluded, or not in the suite as it was known (see "
 			    "history.recent)",
-			    confidence * 100, trials->caught[step - 1] * (double)trials->count,
-			    trials->count);
+			    confidence * 100, backtest->caught[step - 1] * (double)backtest->count,
+			    backtest->count);
 	*out = step;
 	return 0;
 }
 
-int confidence_find(struct budget *budget, struct trials *trials, struct workspace *workspace,
-		    struct trial_plan plan, double confidence, struct arena *arena,
+int confidence_find(struct budget *budget, struct backtest *backtest, struct workspace *workspace,
+		    struct backtest_plan plan, double confidence, struct arena *arena,
 		    struct progress *progress, struct error *err)
 {
 	bool depends = strategy_needs(plan.strategy, plan.settings) & NEEDS_BUDGET;
 	size_t step;
 
 	plan.budget = (struct budget){ BUDGET_TIME_SHARE, 1 };
-	if (trials_load(trials, workspace, &plan, arena, progress, err) < 0 ||
-	    least_step(&step, trials, confidence, err) < 0)
+	if (backtest_load(backtest, workspace, &plan, arena, progress, err) < 0 ||
+	    least_step(&step, backtest, confidence, err) < 0)
 		return -1;
 	do {
 		plan.budget.amount = budget_steps[step];
-		if (depends && trials_load(trials, workspace, &plan, arena, progress, err) < 0)
+		if (depends && backtest_load(backtest, workspace, &plan, arena, progress, err) < 0)
 			return -1;
-	} while (!is_borne_out(trials, step, confidence) && ++step < BUDGET_STEPS);
+	} while (!is_borne_out(backtest, step, confidence) && ++step < BUDGET_STEPS);
 	*budget = plan.budget;
 	return 0;
 }

@@ -14,8 +14,8 @@ enum { MOST_STEPS = 10 * 1000 * 1000 };
 static const double rounding = 1 - 1e-9;
 
 struct search {
-	struct incidence targets; /* no two alike; those with the fewest tests first */
-	struct incidence reaches; /* by test */
+	struct sparse_matrix targets; /* no two alike; those with the fewest tests first */
+	struct sparse_matrix reaches; /* by test */
 	const double *seconds;
 	uint32_t *hits;	  /* by target: how many of the chosen tests reach it */
 	uint32_t *banned; /* by test: 0, or 1 more than the depth at which it was ruled out */
@@ -25,19 +25,20 @@ struct search {
 	double best_seconds;
 };
 
-static struct incidence distinct_targets(const struct incidence *targets, struct arena *arena)
+static struct sparse_matrix distinct_targets(const struct sparse_matrix *targets,
+					     struct arena *arena)
 {
 	uint32_t *order = arena_array(arena, targets->row_count, sizeof *order);
 	double *rarity = arena_array(arena, targets->row_count, sizeof *rarity);
-	struct incidence_builder builder = { 0 };
+	struct sparse_builder builder = { 0 };
 	struct index_map seen = { 0 };
 
 	for (size_t target = 0; target < targets->row_count; target++)
-		rarity[target] = -(double)incidence_size(targets, target);
+		rarity[target] = -(double)sparse_row_size(targets, target);
 	order_by_score(order, rarity, NULL, targets->row_count);
 	for (size_t i = 0; i < targets->row_count; i++) {
-		const uint32_t *tests = incidence_row(targets, order[i]);
-		size_t count = incidence_size(targets, order[i]);
+		const uint32_t *tests = sparse_row(targets, order[i]);
+		size_t count = sparse_row_size(targets, order[i]);
 		uint32_t row = (uint32_t)seen.count;
 
 		if (!count)
@@ -50,20 +51,20 @@ static struct incidence distinct_targets(const struct incidence *targets, struct
 			continue;
 		*place = row;
 		for (size_t t = 0; t < count; t++)
-			incidence_add(&builder, row, tests[t]);
+			sparse_add(&builder, row, tests[t]);
 	}
 
 	size_t count = seen.count;
 
 	index_map_release(&seen);
-	return incidence_finish(&builder, count, targets->column_count, arena);
+	return sparse_finish(&builder, count, targets->column_count, arena);
 }
 
 /* by is 1 to choose the test, and -1 to undo that. */
 static void count_hits(struct search *search, uint32_t test, int by)
 {
-	for (size_t i = 0; i < incidence_size(&search->reaches, test); i++)
-		search->hits[incidence_row(&search->reaches, test)[i]] += (uint32_t)by;
+	for (size_t i = 0; i < sparse_row_size(&search->reaches, test); i++)
+		search->hits[sparse_row(&search->reaches, test)[i]] += (uint32_t)by;
 }
 
 /* How many of the test's targets are reached just so many times. */
@@ -71,8 +72,8 @@ static size_t targets_hit(const struct search *search, uint32_t test, uint32_t t
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < incidence_size(&search->reaches, test); i++)
-		count += search->hits[incidence_row(&search->reaches, test)[i]] == times;
+	for (size_t i = 0; i < sparse_row_size(&search->reaches, test); i++)
+		count += search->hits[sparse_row(&search->reaches, test)[i]] == times;
 	return count;
 }
 
@@ -80,13 +81,13 @@ static size_t targets_hit(const struct search *search, uint32_t test, uint32_t t
 static void choose_greedily(struct search *search)
 {
 	for (size_t target = 0; target < search->targets.row_count; target++) {
-		const uint32_t *tests = incidence_row(&search->targets, target);
+		const uint32_t *tests = sparse_row(&search->targets, target);
 		uint32_t pick = tests[0];
 		double best_rate = 0;
 
 		if (search->hits[target])
 			continue;
-		for (size_t i = 0; i < incidence_size(&search->targets, target); i++) {
+		for (size_t i = 0; i < sparse_row_size(&search->targets, target); i++) {
 			double rate = (double)targets_hit(search, tests[i], 0) /
 				      search->seconds[tests[i]];
 
@@ -128,8 +129,8 @@ static double least_to_come(uint32_t *first, struct search *search)
 	memcpy(search->slack, search->seconds, search->reaches.row_count * sizeof *search->slack);
 	search->steps += search->targets.row_count + search->reaches.row_count / 8;
 	for (uint32_t target = 0; target < search->targets.row_count; target++) {
-		const uint32_t *tests = incidence_row(&search->targets, target);
-		size_t count = incidence_size(&search->targets, target);
+		const uint32_t *tests = sparse_row(&search->targets, target);
+		size_t count = sparse_row_size(&search->targets, target);
 		double price = INFINITY;
 
 		if (search->hits[target])
@@ -164,8 +165,8 @@ static void branch(struct search *search, double seconds)
 		return;
 	}
 
-	const uint32_t *tests = incidence_row(&search->targets, target);
-	size_t count = incidence_size(&search->targets, target);
+	const uint32_t *tests = sparse_row(&search->targets, target);
+	size_t count = sparse_row_size(&search->targets, target);
 	double *promise = xcalloc(count, sizeof *promise);
 	uint32_t *order = xcalloc(count, sizeof *order);
 
@@ -193,14 +194,15 @@ static void branch(struct search *search, double seconds)
 	free(promise);
 }
 
-struct cover cover_of(const struct incidence *targets, const double *seconds, struct arena *arena)
+struct cover cover_of(const struct sparse_matrix *targets, const double *seconds,
+		      struct arena *arena)
 {
 	struct arena scratch = { 0 };
 	struct search search = { .targets = distinct_targets(targets, &scratch),
 				 .seconds = seconds };
 	size_t target_count = search.targets.row_count;
 
-	search.reaches = incidence_transpose(&search.targets, &scratch);
+	search.reaches = sparse_transpose(&search.targets, &scratch);
 	search.hits = arena_array(&scratch, target_count, sizeof *search.hits);
 	search.banned = arena_array(&scratch, targets->column_count, sizeof *search.banned);
 	search.slack = arena_array(&scratch, targets->column_count, sizeof *search.slack);

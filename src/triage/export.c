@@ -20,7 +20,7 @@ void export_ids(struct buffer *out, const char *const *tests, size_t count)
 static struct text_list names_where(const struct ranking *ranking, const bool *marks, bool wanted,
 				    struct arena *arena)
 {
-	const struct suite *suite = &ranking->weighing->pair->suite;
+	const struct suite *suite = &ranking->weighted->pair->suite;
 	const char **names = arena_array(arena, suite->count, sizeof *names);
 	size_t count = 0;
 
@@ -57,7 +57,7 @@ struct short_text percent_text(double part, double whole)
 
 struct left_out triage_left_out(const struct triage *triage)
 {
-	const struct pair *pair = triage->ranking->weighing->pair;
+	const struct pair *pair = triage->ranking->weighted->pair;
 	const struct test_selection *selection = &triage->selection;
 	struct left_out rest = { .edits = selection->reachable_edits - selection->reached_edits };
 
@@ -66,14 +66,14 @@ struct left_out triage_left_out(const struct triage *triage)
 			continue;
 		rest.count++;
 		rest.seconds += pair->suite.seconds[test];
-		rest.reaching += incidence_size(&pair->test_edits, test) > 0;
+		rest.reaching += sparse_row_size(&pair->test_edits, test) > 0;
 	}
 	return rest;
 }
 
 static const char *selected_line(const struct triage *triage, struct arena *arena)
 {
-	const struct pair *pair = triage->ranking->weighing->pair;
+	const struct pair *pair = triage->ranking->weighted->pair;
 	const struct test_selection *selection = &triage->selection;
 	size_t reached = selection->reached_edits, reachable = selection->reachable_edits;
 	size_t edits = pair->churn->edit_count;
@@ -126,28 +126,28 @@ static const char *cover_line(const struct cover *cover, struct arena *arena)
 
 static const char *caught_line(const struct triage *triage, struct arena *arena)
 {
-	const struct haul *haul = &triage->haul;
-	size_t count = triage->trials->count;
+	const struct failures_caught *caught = &triage->caught;
+	size_t count = triage->backtest->count;
 
 	return arena_format(arena,
 			    "on your last %zu failing run%s, this budget would have caught %s "
 			    "(%zu), and %zu of "
 			    "%zu failure%s",
 			    count, plural(count),
-			    percent_text((double)haul->runs, (double)count).text, haul->runs,
-			    haul->failures, haul->all_failures, plural(haul->all_failures));
+			    percent_text((double)caught->runs, (double)count).text, caught->runs,
+			    caught->failures, caught->all_failures, plural(caught->all_failures));
 }
 
-const char *trials_doubts(const struct trials *trials, struct arena *arena)
+const char *backtest_doubts(const struct backtest *backtest, struct arena *arena)
 {
 	struct buffer line = { 0 };
 
-	if (trials->without_change)
+	if (backtest->without_change)
 		buffer_printf(&line, "%zu ranked by history alone, for lack of a commit%s",
-			      trials->without_change, trials->partial ? "; " : "");
-	if (trials->partial)
+			      backtest->without_change, backtest->partial ? "; " : "");
+	if (backtest->partial)
 		buffer_printf(&line, "%zu ran under half the suite, and may hide failures",
-			      trials->partial);
+			      backtest->partial);
 	return line.length ? arena_format(arena, "of the runs replayed, %s",
 					  buffer_finish(&line, arena))
 			   : NULL;
@@ -155,31 +155,33 @@ const char *trials_doubts(const struct trials *trials, struct arena *arena)
 
 static const char *rules_line(const struct triage *triage, struct arena *arena)
 {
-	const struct rulings *rulings = &triage->selection.rulings;
-	size_t ruled[RULING_NEVER + 1] = { 0 };
+	const struct rule_outcomes *rule_outcomes = &triage->selection.rule_outcomes;
+	size_t ruled[RULE_OUTCOME_NEVER + 1] = { 0 };
 	struct buffer line = { 0 };
 
-	for (size_t test = 0; test < triage->ranking->weighing->pair->suite.count; test++)
-		ruled[rulings->by_test[test]]++;
-	if (rulings->whole_suite_for)
-		buffer_printf(&line, "; %s calls for the whole suite", rulings->whole_suite_for);
-	if (ruled[RULING_ALWAYS])
-		buffer_printf(&line, "; %zu pinned, whatever the budget", ruled[RULING_ALWAYS]);
-	if (ruled[RULING_NEVER])
-		buffer_printf(&line, "; %zu excluded", ruled[RULING_NEVER]);
+	for (size_t test = 0; test < triage->ranking->weighted->pair->suite.count; test++)
+		ruled[rule_outcomes->by_test[test]]++;
+	if (rule_outcomes->whole_suite_for)
+		buffer_printf(&line, "; %s calls for the whole suite",
+			      rule_outcomes->whole_suite_for);
+	if (ruled[RULE_OUTCOME_ALWAYS])
+		buffer_printf(&line, "; %zu pinned, whatever the budget",
+			      ruled[RULE_OUTCOME_ALWAYS]);
+	if (ruled[RULE_OUTCOME_NEVER])
+		buffer_printf(&line, "; %zu excluded", ruled[RULE_OUTCOME_NEVER]);
 	return line.length ? buffer_finish(&line, arena) + 2 : NULL;
 }
 
 struct triage_lines triage_lines(const struct triage *triage, struct arena *arena)
 {
-	bool has_trials = triage->trials && triage->trials->count;
+	bool has_backtest = triage->backtest && triage->backtest->count;
 	const struct triage_line all[] = {
 		{ "Selected", selected_line(triage, arena) },
 		{ "Left out", rest_line(triage, arena) },
 		{ "Least time", cover_line(&triage->cover, arena) },
 		{ "Rules", rules_line(triage, arena) },
-		{ "History", has_trials ? caught_line(triage, arena) : NULL },
-		{ "Caution", has_trials ? trials_doubts(triage->trials, arena) : NULL },
+		{ "History", has_backtest ? caught_line(triage, arena) : NULL },
+		{ "Caution", has_backtest ? backtest_doubts(triage->backtest, arena) : NULL },
 	};
 	struct triage_line *items = arena_array(arena, COUNT_OF(all), sizeof *items);
 	size_t count = 0;

@@ -77,7 +77,7 @@ static void add_tests(struct buffer *out, const char *title, struct text_list na
 
 void export_markdown(struct buffer *out, const struct triage *triage)
 {
-	const struct range *range = &triage->ranking->weighing->pair->range;
+	const struct range *range = &triage->ranking->weighted->pair->range;
 	struct arena arena = { 0 };
 	struct triage_lines lines = triage_lines(triage, &arena);
 

@@ -22,7 +22,7 @@ int shard_parse(struct shard *out, const char *text, struct error *err)
 
 struct candidates candidates_of(const struct ranking *ranking, struct arena *arena)
 {
-	const struct pair *pair = ranking->weighing->pair;
+	const struct pair *pair = ranking->weighted->pair;
 	struct candidates candidates = {
 		.count = pair->suite.count,
 		.order = ranking->order,
@@ -30,7 +30,7 @@ struct candidates candidates_of(const struct ranking *ranking, struct arena *are
 		.seconds = pair->suite.seconds,
 		.test_edits = pair->test_edits,
 		.total_seconds = pair->suite.total_seconds,
-		.rulings = rulings_of(pair, &ranking->weighing->settings, arena),
+		.rule_outcomes = rule_outcomes_of(pair, &ranking->weighted->settings, arena),
 	};
 
 	if (!pair->coverage.present)
@@ -48,13 +48,13 @@ struct walk {
 
 static void take(struct walk *walk, uint32_t test)
 {
-	const struct incidence *test_edits = &walk->candidates->test_edits;
+	const struct sparse_matrix *test_edits = &walk->candidates->test_edits;
 
 	walk->selected[test] = true;
 	walk->selection.count++;
 	walk->selection.seconds += walk->candidates->seconds[test];
-	for (size_t i = 0; test_edits->row_count && i < incidence_size(test_edits, test); i++) {
-		uint32_t edit = incidence_row(test_edits, test)[i];
+	for (size_t i = 0; test_edits->row_count && i < sparse_row_size(test_edits, test); i++) {
+		uint32_t edit = sparse_row(test_edits, test)[i];
 
 		walk->selection.reached_edits += !walk->reached[edit];
 		walk->reached[edit] = true;
@@ -90,7 +90,7 @@ static struct walk start_walk(const struct candidates *candidates, struct arena 
 			      { .selected = selected,
 				.edit_reached = reached,
 				.reachable_edits = candidates->reachable_edits,
-				.rulings = candidates->rulings } };
+				.rule_outcomes = candidates->rule_outcomes } };
 }
 
 static struct test_selection end_walk(struct walk *walk, struct arena *arena)
@@ -108,17 +108,17 @@ static struct test_selection end_walk(struct walk *walk, struct arena *arena)
 struct test_selection candidates_select(const struct candidates *candidates, struct budget budget,
 					struct arena *arena)
 {
-	const struct rulings *rulings = &candidates->rulings;
+	const struct rule_outcomes *rule_outcomes = &candidates->rule_outcomes;
 	struct walk walk = start_walk(candidates, arena);
 
 	for (uint32_t test = 0; test < candidates->count; test++)
-		if (rulings->by_test[test] == RULING_ALWAYS)
+		if (rule_outcomes->by_test[test] == RULE_OUTCOME_ALWAYS)
 			take(&walk, test);
 	for (size_t i = 0; i < candidates->count; i++) {
 		uint32_t test = candidates->order[i];
 
-		if (!walk.selected[test] && rulings->by_test[test] != RULING_NEVER &&
-		    (rulings->whole_suite_for ||
+		if (!walk.selected[test] && rule_outcomes->by_test[test] != RULE_OUTCOME_NEVER &&
+		    (rule_outcomes->whole_suite_for ||
 		     (candidates->wanted[test] && fits(&walk, budget, test))))
 			take(&walk, test);
 	}

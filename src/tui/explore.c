@@ -22,7 +22,7 @@ static void start_needed_work(struct app *app)
 	/* The list comes first, since it is quick and a pair may not be. */
 	versions_refresh(app);
 	if (app->has_range)
-		board_refresh(app, pairs_current(app));
+		comparison_refresh(app, pairs_current(app));
 	app_update_view(app);
 }
 
@@ -70,7 +70,7 @@ static int run(struct app *app, struct error *err)
 		app->wake_at = MIN(work.newest, unpainted_since) + PATIENCE_SECONDS;
 		/* The first list of versions is worth showing, even with nothing beside it. */
 		if (!work.what || now >= app->wake_at ||
-		    (!app->board && app->versions.timeline.count)) {
+		    (!app->comparison && app->versions.timeline.count)) {
 			paint(app);
 			unpainted_since = INFINITY;
 		}
@@ -87,7 +87,7 @@ static void app_init(struct app *app)
 	app->unit = NO_INDEX;
 	app->view = view_table[0];
 	app->pairs = pairs_new();
-	app->boards = boards_new();
+	app->comparisons = comparisons_new();
 	for (size_t i = 0; i < VIEW_COUNT; i++) {
 		app->slots[i].state = arena_array(&app->arena, 1, view_table[i]->state_size);
 		app->slots[i].focus = view_table[i]->first_focus;
@@ -103,8 +103,8 @@ static void app_release(struct app *app)
 	for (size_t i = 0; i < VIEW_COUNT; i++)
 		if (view_table[i]->release)
 			view_table[i]->release(app);
-	board_free(app->board);
-	boards_free(app->boards);
+	comparison_free(app->comparison);
+	comparisons_free(app->comparisons);
 	pairs_free(app->pairs);
 	versions_release(&app->versions);
 	free(app->test);
@@ -114,9 +114,9 @@ static void app_release(struct app *app)
 }
 
 static int explore(const struct workspace_options *options, const char *range,
-		   const struct lesson_request *course, struct error *err)
+		   const struct lesson_request *lesson_request, struct error *err)
 {
-	struct app app = { .course = course };
+	struct app app = { .lesson_request = lesson_request };
 
 	if (terminal_start(err) < 0)
 		return -1;
@@ -140,8 +140,8 @@ int tui_explore(const struct workspace_options *options, const char *range, stru
 	return explore(options, range, NULL, err);
 }
 
-int tui_learn(const struct workspace_options *options, const struct lesson_request *course,
+int tui_learn(const struct workspace_options *options, const struct lesson_request *lesson_request,
 	      struct error *err)
 {
-	return explore(options, NULL, course, err);
+	return explore(options, NULL, lesson_request, err);
 }

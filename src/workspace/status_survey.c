@@ -10,12 +10,12 @@ static int describe(struct covered_commit *out, struct survey *survey, struct re
 		    const char *id, struct error *err)
 {
 	struct arena scratch = { 0 };
-	struct recording recording;
+	struct coverage_snapshot snapshot;
 	struct error absent;
-	int rc = store_read_recording(&recording, survey->store, id, &scratch, err);
+	int rc = store_read_snapshot(&snapshot, survey->store, id, &scratch, err);
 
-	out->test_count = recording.test_count;
-	out->file_count = recording.path_count;
+	out->test_count = snapshot.test_count;
+	out->file_count = snapshot.path_count;
 	out->behind_head = NO_INDEX;
 	out->in_clone = repo && repo_resolve(&out->version, repo, id, &absent) == 0;
 	if (!out->in_clone)
@@ -104,13 +104,13 @@ int survey_begin(struct survey *out, struct workspace *workspace, struct arena *
 int survey_mark_measured(uint8_t *seen, struct survey *survey, const struct covered_commit *commit,
 			 struct error *err)
 {
-	struct recording recording;
+	struct coverage_snapshot snapshot;
 
-	if (store_read_recording(&recording, survey->store, commit->version.id, survey->arena,
-				 err) < 0)
+	if (store_read_snapshot(&snapshot, survey->store, commit->version.id, survey->arena, err) <
+	    0)
 		return -1;
-	for (size_t i = 0; i < recording.test_count; i++)
-		seen[recording.tests[i]] |= SEEN_MEASURED;
+	for (size_t i = 0; i < snapshot.test_count; i++)
+		seen[snapshot.tests[i]] |= SEEN_MEASURED;
 	return 0;
 }
 

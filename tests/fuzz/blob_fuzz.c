@@ -26,7 +26,7 @@ static void check_joined(struct blob blob, struct arena *arena)
 
 	if (!decode_joined(&joined, blob, arena, arena))
 		return;
-	for (size_t i = 0; i < joined.spelling_count; i++)
+	for (size_t i = 0; i < joined.alias_count; i++)
 		assert(joined.test_of[i] == NO_INDEX || joined.test_of[i] < joined.test_count);
 	for (size_t test = 0; test < joined.test_count; test++)
 		assert(joined.names[test] && strlen(joined.names[test]) < blob.length);

@@ -68,7 +68,7 @@ static void check(struct report *report)
 static int read_input(struct report *report, struct error *err)
 {
 	static const struct read_options options;
-	struct incidence faults;
+	struct sparse_matrix faults;
 	struct source in;
 
 	if (!reader)

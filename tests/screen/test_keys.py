@@ -36,7 +36,7 @@ def test_terms_of_the_focused_pane_come_first(calc):
 
 def test_every_term_that_a_pane_names_is_in_the_glossary():
     known = set(re.findall(r"(?<=\n\n)([^:\n]+): ", (ROOT / "share/glossary").read_text()))
-    sources = "".join(path.read_text() for path in (ROOT / "src/tui").glob("*.c"))
+    sources = "".join(path.read_text() for path in (ROOT / "src/tui").rglob("*.c"))
     named = {term.strip() for texts in re.findall(r'\.terms =((?:\s*"[^"]*")+)', sources)
              for term in "".join(re.findall(r'"([^"]*)"', texts)).split(",")}
     assert named and named <= known
@@ -61,7 +61,7 @@ def test_the_mouse_is_off_until_asked_for(calc):
 def test_random_keys_in_every_view(demo, seed):
     """Actions that run a command or write a file are unbound, and quitting is left to the end."""
     actions = re.findall(r'\.name = "([a-z-]+)",\s*\.keys',
-                         "".join(path.read_text() for path in (ROOT / "src/tui").glob("*.c")))
+                         "".join(path.read_text() for path in (ROOT / "src/tui").rglob("*.c")))
     unbound = [name for name in actions if re.search(r"\b(run|edit|editor|export)\b", name)]
     bindings = [*unbound, "back", "quit Ctrl-X"]
     keys = [chr(code) for code in range(33, 127)] + ["é", "\x1b[<0;30;8M", "\x1b[<65;9;20M"]

@@ -33,12 +33,12 @@ static void check_outline(const char *path, const char *text, const char *wanted
 				    &arena));
 	assert_true(outline_unpack(&unpacked, &bytes, &arena));
 
-	struct incidence lines = incidence_transpose(&unpacked.line_units, &arena);
+	struct sparse_matrix lines = sparse_transpose(&unpacked.line_units, &arena);
 
 	for (size_t i = 0; i < unpacked.unit_count; i++) {
 		buffer_puts(&got, unpacked.units[i].name);
-		for (size_t k = 0; k < incidence_size(&lines, i); k++)
-			buffer_printf(&got, " %u", incidence_row(&lines, i)[k]);
+		for (size_t k = 0; k < sparse_row_size(&lines, i); k++)
+			buffer_printf(&got, " %u", sparse_row(&lines, i)[k]);
 		buffer_putc(&got, ';');
 	}
 	assert_string_equal(buffer_text(&got), wanted);

@@ -3,7 +3,7 @@
 #include "sooner/triage.h"
 
 struct problem {
-	struct incidence targets;
+	struct sparse_matrix targets;
 	double *seconds;
 };
 
@@ -11,16 +11,16 @@ static struct problem made_problem(uint64_t seed, size_t targets, size_t tests, 
 				   struct arena *arena)
 {
 	double *seconds = arena_array(arena, tests, sizeof *seconds);
-	struct incidence_builder builder = { 0 };
+	struct sparse_builder builder = { 0 };
 	struct rng rng = { seed };
 
 	for (uint32_t test = 0; test < tests; test++) {
 		seconds[test] = 1 + (double)rng_below(&rng, 4);
 		for (uint32_t target = 0; target < targets; target++)
 			if (rng_unit(&rng) < density)
-				incidence_add(&builder, target, test);
+				sparse_add(&builder, target, test);
 	}
-	return (struct problem){ incidence_finish(&builder, targets, tests, arena), seconds };
+	return (struct problem){ sparse_finish(&builder, targets, tests, arena), seconds };
 }
 
 /* INFINITY if the tests miss a target that could be reached. */
@@ -29,10 +29,10 @@ static double seconds_of(const struct problem *problem, const uint64_t *tests)
 	double seconds = 0;
 
 	for (size_t target = 0; target < problem->targets.row_count; target++) {
-		size_t count = incidence_size(&problem->targets, target), hits = 0;
+		size_t count = sparse_row_size(&problem->targets, target), hits = 0;
 
 		for (size_t i = 0; i < count; i++)
-			hits += bits_has(tests, incidence_row(&problem->targets, target)[i]);
+			hits += bits_has(tests, sparse_row(&problem->targets, target)[i]);
 		if (count && !hits)
 			return INFINITY;
 	}

@@ -38,12 +38,12 @@ static inline void describe_test(const struct report *report, uint32_t test)
 		return;
 	}
 
-	const struct spelling *spelling = &report->tests.items[test];
+	const struct test_alias *alias = &report->tests.items[test];
 	const char *const marks[] = {
-		[SPELLING_RUNNER] = "", [SPELLING_COVERAGE] = "~", [SPELLING_RESULT] = "#"
+		[ALIAS_RUNNER] = "", [ALIAS_COVERAGE] = "~", [ALIAS_RESULT] = "#"
 	};
 
-	buffer_printf(&outcome, "%s%s%s", spelling->scope, marks[spelling->kind], spelling->name);
+	buffer_printf(&outcome, "%s%s%s", alias->scope, marks[alias->kind], alias->name);
 }
 
 static inline void describe_file(const struct report *report, size_t path)

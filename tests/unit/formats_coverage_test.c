@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-static const struct spelling given = { SPELLING_RUNNER, "", "given" };
+static const struct test_alias given = { ALIAS_RUNNER, "", "given" };
 
 TEST(lcov_unites_sections_and_keeps_files_never_entered)
 {

@@ -1,6 +1,6 @@
 #include "formats_check.h"
 
-static const struct spelling given = { SPELLING_RUNNER, "", "given" };
+static const struct test_alias given = { ALIAS_RUNNER, "", "given" };
 
 TEST(junit_dialects)
 {
@@ -105,20 +105,20 @@ TEST(go_test_events)
 TEST(faults_come_from_a_table_or_from_failures)
 {
 	struct report report = { 0 };
-	struct incidence faults;
+	struct sparse_matrix faults;
 	struct error err;
 
 	assert_int_equal(faults_read(&faults, &report, sample_path("faults/two-faults.csv"), &err),
 			 0);
 	assert_int_equal(faults.row_count, 2);
-	assert_int_equal(incidence_size(&faults, 0), 2);
-	assert_int_equal(incidence_size(&faults, 1), 1);
-	assert_string_equal(report.tests.items[*incidence_row(&faults, 1)].name, "square");
+	assert_int_equal(sparse_row_size(&faults, 0), 2);
+	assert_int_equal(sparse_row_size(&faults, 1), 1);
+	assert_string_equal(report.tests.items[*sparse_row(&faults, 1)].name, "square");
 
 	assert_int_equal(faults_read(&faults, &report, sample_path("junit/dialects.xml"), &err), 0);
 	assert_int_equal(faults.row_count, 3);
 	assert_int_equal(faults.column_count, report.tests.count);
-	assert_string_equal(report.tests.items[*incidence_row(&faults, 1)].name, "twice");
+	assert_string_equal(report.tests.items[*sparse_row(&faults, 1)].name, "twice");
 
 	assert_int_equal(faults_read(&faults, &report, sample_path("lcov/two-tests.info"), &err),
 			 -1);

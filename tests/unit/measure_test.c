@@ -7,14 +7,14 @@ static const double seconds[] = { 1, 1, 2, 4 };
 /* Faults found at positions 1 and 3 of 4: 1 - 4 / (4 * 2) + 1 / 8. Time left: 7.5 and 5 of 8. */
 TEST(apfd_and_apfdc_on_paper)
 {
-	struct incidence_builder builder = { 0 };
+	struct sparse_builder builder = { 0 };
 	struct arena arena = { 0 };
 
-	incidence_add(&builder, 0, 3);
-	incidence_add(&builder, 0, 0);
-	incidence_add(&builder, 2, 2);
+	sparse_add(&builder, 0, 3);
+	sparse_add(&builder, 0, 0);
+	sparse_add(&builder, 2, 2);
 
-	struct incidence faults = incidence_finish(&builder, 3, 4, &arena);
+	struct sparse_matrix faults = sparse_finish(&builder, 3, 4, &arena);
 	struct curve curve =
 		curve_of_targets((uint32_t[]){ 0, 1, 2, 3 }, 4, seconds, &faults, &arena);
 

@@ -17,7 +17,7 @@ static struct replay replay_of(const struct history *history, const char *first,
 
 	if (budget)
 		assert_int_equal(budget_parse(&options.budget, budget, &err), 0);
-	assert_int_equal(replay_run(&replay, history, &options, &arena, NULL, &err), 0);
+	assert_int_equal(replay_history(&replay, history, &options, &arena, NULL, &err), 0);
 	return replay;
 }
 
@@ -207,7 +207,7 @@ TEST(a_replay_can_be_cancelled)
 	struct replay replay;
 	struct error err;
 
-	assert_int_equal(replay_run(&replay, &history, &options, &arena, &progress, &err), -1);
+	assert_int_equal(replay_history(&replay, &history, &options, &arena, &progress, &err), -1);
 	assert_int_equal(err.kind, ERR_CANCELLED);
 }
 
@@ -216,7 +216,7 @@ TEST(records_sum_up_each_test)
 	struct history history =
 		history_of("...- FFF- .sr- FF.- FF.-", (const double[]){ 2, 1, 1, 1 });
 	const struct test_record *records;
-	const struct companion *companions;
+	const struct cofailing_test *cofailing_tests;
 
 	((struct cycle *)history.cycles)[0].commit = ((struct cycle *)history.cycles)[1].commit =
 		"a";
@@ -231,9 +231,10 @@ TEST(records_sum_up_each_test)
 	assert_close(records[2].flakiness, 2 / 5.0);
 	assert_true(records[3].last_run == NO_INDEX && isnan(records[3].flip_rate));
 
-	assert_int_equal(records_companions(&companions, &history, records, 0, &arena), 2);
-	assert_true(companions[0].test == 1 && companions[0].together == 3);
-	assert_close(companions[1].likeness, 1 / 3.0);
+	assert_int_equal(records_cofailing_tests(&cofailing_tests, &history, records, 0, &arena),
+			 2);
+	assert_true(cofailing_tests[0].test == 1 && cofailing_tests[0].together == 3);
+	assert_close(cofailing_tests[1].likeness, 1 / 3.0);
 }
 
 int main(void)

@@ -6,24 +6,24 @@
 
 #define RUNNER(name)                                                                               \
 	{                                                                                          \
-		SPELLING_RUNNER, "", name                                                          \
+		ALIAS_RUNNER, "", name                                                             \
 	}
 #define COVERAGE(name)                                                                             \
 	{                                                                                          \
-		SPELLING_COVERAGE, "", name                                                        \
+		ALIAS_COVERAGE, "", name                                                           \
 	}
 #define RESULT(scope, name)                                                                        \
 	{                                                                                          \
-		SPELLING_RESULT, scope, name                                                       \
+		ALIAS_RESULT, scope, name                                                          \
 	}
 
-enum { MOST_SPELLINGS = 6 };
+enum { MOST_ALIASES = 6 };
 
-/* Each spelling, and the name under which its test must be shown. */
+/* Each alias, and the name under which its test must be shown. */
 static const struct example {
-	struct spelling spelling;
+	struct test_alias alias;
 	const char *shown;
-} examples[][MOST_SPELLINGS] = {
+} examples[][MOST_ALIASES] = {
 	{ { RUNNER("tests/a.py::T::t[p]"), "tests/a.py::T::t[p]" },
 	  { RESULT("tests.a.T", "t[p]"), "tests/a.py::T::t[p]" },
 	  { COVERAGE("tests_a_py__T__t_p_"), "tests/a.py::T::t[p]" } },
@@ -85,13 +85,13 @@ static const struct example {
 
 static void check_in_order(const struct example *example, const uint32_t *order, size_t count)
 {
-	struct spelling spellings[MOST_SPELLINGS];
+	struct test_alias aliases[MOST_ALIASES];
 	struct arena arena = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		spellings[i] = example[order[i]].spelling;
+		aliases[i] = example[order[i]].alias;
 
-	struct joined joined = spellings_join(spellings, count, &arena);
+	struct joined joined = aliases_join(aliases, count, &arena);
 
 	for (size_t i = 0; i < count; i++)
 		assert_string_equal(joined.names[joined.test_of[i]], example[order[i]].shown);
@@ -101,12 +101,12 @@ static void check_in_order(const struct example *example, const uint32_t *order,
 	arena_release(&arena);
 }
 
-TEST(spellings_join_alike_in_any_order)
+TEST(aliases_join_alike_in_any_order)
 {
 	struct rng rng = { 1 };
 
 	for (size_t e = 0; e < COUNT_OF(examples); e++) {
-		uint32_t order[MOST_SPELLINGS], count = 0;
+		uint32_t order[MOST_ALIASES], count = 0;
 
 		for (; examples[e][count].shown; count++)
 			order[count] = count;
@@ -117,25 +117,25 @@ TEST(spellings_join_alike_in_any_order)
 	}
 }
 
-TEST(spellings_match_the_names_of_a_catalog)
+TEST(aliases_match_the_names_of_a_catalog)
 {
 	static const char *const known[] = { "tests.a#t[1]", "tests_b_py__t", "s__c",
 					     "x.py::gone" };
-	static const struct spelling spellings[] = { RUNNER("tests/b.py::t"), RESULT("s", "c"),
+	static const struct test_alias aliases[] = { RUNNER("tests/b.py::t"), RESULT("s", "c"),
 						     RUNNER("tests/a.py::t[1]"),
 						     RUNNER("tests/a.py::t[2]") };
 	static const uint32_t wanted[] = { 1, 2, 0, NO_INDEX };
-	uint32_t found[COUNT_OF(spellings)];
+	uint32_t found[COUNT_OF(aliases)];
 
-	spellings_match(found, spellings, COUNT_OF(spellings), known, COUNT_OF(known));
+	aliases_match(found, aliases, COUNT_OF(aliases), known, COUNT_OF(known));
 	assert_memory_equal(found, wanted, sizeof wanted);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(spellings_join_alike_in_any_order),
-		cmocka_unit_test(spellings_match_the_names_of_a_catalog),
+		cmocka_unit_test(aliases_join_alike_in_any_order),
+		cmocka_unit_test(aliases_match_the_names_of_a_catalog),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,10 +11,10 @@ struct scene {
 	struct error err;
 };
 
-static const struct spelling spellings[] = {
-	{ SPELLING_COVERAGE, "", "suite__a" }, { SPELLING_COVERAGE, "", "suite__b" },
-	{ SPELLING_RESULT, "suite", "b" },     { SPELLING_RESULT, "suite", "a" },
-	{ SPELLING_RUNNER, "", "suite::a" },
+static const struct test_alias aliases[] = {
+	{ ALIAS_COVERAGE, "", "suite__a" }, { ALIAS_COVERAGE, "", "suite__b" },
+	{ ALIAS_RESULT, "suite", "b" },	    { ALIAS_RESULT, "suite", "a" },
+	{ ALIAS_RUNNER, "", "suite::a" },
 };
 
 static int set_up(void **state)
@@ -40,12 +40,12 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static struct store_changes write_batch(struct scene *scene, struct batch batch)
+static struct store_changes write_batch(struct scene *scene, struct store_batch batch)
 {
 	struct store_changes changes;
 
-	batch.spellings = spellings;
-	batch.spelling_count = COUNT_OF(spellings);
+	batch.aliases = aliases;
+	batch.alias_count = COUNT_OF(aliases);
 	if (store_write(&changes, scene->store, &batch, 1, NULL, &scene->err) < 0)
 		fail_msg("%s", scene->err.text);
 	return changes;
@@ -62,35 +62,35 @@ static struct store_changes cover(struct scene *scene, const char *path, const u
 			line_hits_add(&hits, tests[i], &line, 1);
 
 	struct file_coverage file = coverage_pack(&hits, path, &scene->arena);
-	struct new_recording recording = { "c1", tests, count, &file, 1 };
+	struct new_snapshot snapshot = { "c1", tests, count, &file, 1 };
 
 	line_hits_release(&hits);
-	return write_batch(scene, (struct batch){ .recordings = &recording, .recording_count = 1 });
+	return write_batch(scene,
+			   (struct store_batch){ .snapshots = &snapshot, .snapshot_count = 1 });
 }
 
-/* Such as "a 3 x.c:1,2,3; ", for each test in the recording's order. */
+/* Such as "a 3 x.c:1,2,3; ", for each test in the snapshot's order. */
 static const char *describe_coverage(struct scene *scene)
 {
 	struct buffer text = { 0 };
-	struct recording recording;
+	struct coverage_snapshot snapshot;
 	struct catalog catalog;
 	struct file_coverage file;
 	uint32_t lines[64];
 
 	assert_int_equal(store_read_begin(&catalog, scene->store, &scene->arena, &scene->err), 0);
 	assert_int_equal(
-		store_read_recording(&recording, scene->store, "c1", &scene->arena, &scene->err),
-		0);
-	for (size_t i = 0; i < recording.test_count; i++) {
-		buffer_printf(&text, "%s %u", catalog.test_names[recording.tests[i]],
-			      recording.test_lines[i]);
-		for (size_t p = 0; p < recording.path_count; p++) {
+		store_read_snapshot(&snapshot, scene->store, "c1", &scene->arena, &scene->err), 0);
+	for (size_t i = 0; i < snapshot.test_count; i++) {
+		buffer_printf(&text, "%s %u", catalog.test_names[snapshot.tests[i]],
+			      snapshot.test_lines[i]);
+		for (size_t p = 0; p < snapshot.path_count; p++) {
 			assert_int_equal(store_read_coverage(&file, scene->store, "c1",
-							     recording.paths[p], &scene->arena,
+							     snapshot.paths[p], &scene->arena,
 							     &scene->err),
 					 0);
 			for (size_t r = 0; r < file.row_count; r++) {
-				if (file.row_test[r] != recording.tests[i])
+				if (file.row_test[r] != snapshot.tests[i])
 					continue;
 				buffer_printf(&text, " %s", file.path);
 				for (size_t k = 0, n = coverage_row_lines(lines, &file, r); k < n;
@@ -110,7 +110,7 @@ static struct store_changes add_cycle(struct scene *scene, const char *name, dou
 	struct new_cycle cycle = { .cycle = { name, NULL, started, runs, count },
 				   .merges = name != NULL };
 
-	return write_batch(scene, (struct batch){ .cycles = &cycle, .cycle_count = 1 });
+	return write_batch(scene, (struct store_batch){ .cycles = &cycle, .cycle_count = 1 });
 }
 
 static struct catalog read_history(struct scene *scene)
@@ -139,14 +139,14 @@ static void a_partial_run_replaces_only_its_own_tests(void **state)
 	struct scene *scene = *state;
 	static const uint32_t both[] = { 1, 0 }, spans[][2] = { { 1, 3 }, { 3, 4 } };
 
-	assert_int_equal(cover(scene, "x.c", both, spans, 2).changed_recordings, 1);
-	assert_int_equal(cover(scene, "x.c", both, spans, 2).changed_recordings, 0);
+	assert_int_equal(cover(scene, "x.c", both, spans, 2).changed_snapshots, 1);
+	assert_int_equal(cover(scene, "x.c", both, spans, 2).changed_snapshots, 0);
 	assert_string_equal(describe_coverage(scene), "suite__b 3 x.c:1:2:3; suite::a 2 x.c:3:4; ");
 	cover(scene, "y.c", both, spans + 1, 1);
 	assert_string_equal(describe_coverage(scene), "suite__b 2 y.c:3:4; suite::a 2 x.c:3:4; ");
 }
 
-static void two_spellings_of_a_test_read_as_one_row(void **state)
+static void two_aliases_of_a_test_read_as_one_row(void **state)
 {
 	struct scene *scene = *state;
 	static const uint32_t tests[] = { 0, 4, 1 }, spans[][2] = { { 1, 2 }, { 2, 3 }, { 9, 9 } };
@@ -232,7 +232,7 @@ static void a_cancelled_write_stores_nothing(void **state)
 	struct scene *scene = *state;
 	static const struct test_run run = { 0, VERDICT_PASS, false, 1 };
 	struct new_cycle cycle = { .cycle = { NULL, NULL, NAN, &run, 1 } };
-	struct batch batch = { spellings, 1, NULL, 0, &cycle, 1 };
+	struct store_batch batch = { aliases, 1, NULL, 0, &cycle, 1 };
 	struct progress progress = { .cancelled = true };
 	struct store_changes changes;
 
@@ -278,7 +278,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		SCENE(a_missing_database_reads_as_empty),
 		SCENE(a_partial_run_replaces_only_its_own_tests),
-		SCENE(two_spellings_of_a_test_read_as_one_row),
+		SCENE(two_aliases_of_a_test_read_as_one_row),
 		SCENE(runs_come_back_exactly),
 		SCENE(cycles_are_ordered_by_date_and_merged_by_name),
 		SCENE(a_dropped_test_leaves_no_trace),

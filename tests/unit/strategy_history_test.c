@@ -143,11 +143,11 @@ TEST(sorting_and_weighting_count_a_missing_verdict_as_a_failure)
 
 static void assert_rewards(enum reward kind, const double *wanted)
 {
-	struct lesson lesson = { history_of(".F.F.F", NULL).cycles->runs, .count = 6,
-				 .ran_count = 5 };
-	double *rewards = retecs_rewards(&lesson, kind, REWARD_TEST);
+	struct cycle_results results = { history_of(".F.F.F", NULL).cycles->runs, .count = 6,
+					 .ran_count = 5 };
+	double *rewards = retecs_rewards(&results, kind, REWARD_TEST);
 
-	assert_memory_equal(rewards, wanted, lesson.count * sizeof *wanted);
+	assert_memory_equal(rewards, wanted, results.count * sizeof *wanted);
 	free(rewards);
 }
 
@@ -254,11 +254,11 @@ TEST(blend_runs_new_and_just_failed_tests_first)
 
 	assert_string_equal(digits(out.order, 5), "34201");
 	for (size_t test = 0; test < 5; test++)
-		total += blend_outlooks(&out)[test].chance;
+		total += blend_predictions(&out)[test].chance;
 	assert_close(total, 1);
-	assert_int_equal(blend_outlooks(&out)[2].runs, 3);
-	assert_int_equal(blend_outlooks(&out)[2].failures, 1);
-	assert_int_equal(blend_outlooks(&out)[2].passes_since_failure, 2);
+	assert_int_equal(blend_predictions(&out)[2].runs, 3);
+	assert_int_equal(blend_predictions(&out)[2].failures, 1);
+	assert_int_equal(blend_predictions(&out)[2].passes_since_failure, 2);
 }
 
 TEST(blend_divides_by_a_power_of_the_duration)

@@ -9,15 +9,15 @@ static struct unit_counts random_counts(struct rng *rng, size_t test_count, size
 	uint32_t *changed = arena_array(&arena, test_count, sizeof *changed);
 	uint32_t *unchanged = arena_array(&arena, test_count, sizeof *unchanged);
 	double *diversity = arena_array(&arena, test_count, sizeof *diversity);
-	struct incidence_builder all = { 0 }, churned = { 0 };
+	struct sparse_builder all = { 0 }, churned = { 0 };
 
 	for (uint32_t test = 0; test < test_count; test++) {
 		for (uint32_t unit = 0; unit < unit_count; unit++) {
 			if (rng_below(rng, 3))
 				continue;
-			incidence_add(&all, test, unit);
+			sparse_add(&all, test, unit);
 			if (unit < unit_count / 3)
-				incidence_add(&churned, test, unit);
+				sparse_add(&churned, test, unit);
 			(unit < unit_count / 3 ? changed : unchanged)[test]++;
 		}
 		diversity[test] = changed[test] * rng_unit(rng);
@@ -27,8 +27,8 @@ static struct unit_counts random_counts(struct rng *rng, size_t test_count, size
 		.deleted = arena_array(&arena, test_count, sizeof(uint32_t)),
 		.unchanged = unchanged,
 		.diversity = diversity,
-		.churned_units = incidence_finish(&churned, test_count, unit_count, &arena),
-		.all_units = incidence_finish(&all, test_count, unit_count, &arena),
+		.churned_units = sparse_finish(&churned, test_count, unit_count, &arena),
+		.all_units = sparse_finish(&all, test_count, unit_count, &arena),
 	};
 }
 
@@ -55,7 +55,7 @@ TEST(counts_give_the_orders_worked_on_paper)
 }
 
 /* Greedy by the definition. Returns how many tests cover anything. */
-static size_t slow_additional(uint32_t *order, const struct incidence *units)
+static size_t slow_additional(uint32_t *order, const struct sparse_matrix *units)
 {
 	bool *placed = arena_array(&arena, units->row_count, sizeof *placed);
 	bool *covered = arena_array(&arena, units->column_count, sizeof *covered);
@@ -67,8 +67,8 @@ static size_t slow_additional(uint32_t *order, const struct incidence *units)
 		for (size_t test = 0; test < units->row_count; test++) {
 			size_t gain = 0;
 
-			for (size_t i = 0; !placed[test] && i < incidence_size(units, test); i++)
-				gain += !covered[incidence_row(units, test)[i]];
+			for (size_t i = 0; !placed[test] && i < sparse_row_size(units, test); i++)
+				gain += !covered[sparse_row(units, test)[i]];
 			if (gain > best_gain) {
 				best = test;
 				best_gain = gain;
@@ -83,8 +83,8 @@ static size_t slow_additional(uint32_t *order, const struct incidence *units)
 		}
 		placed[best] = true;
 		order[count++] = (uint32_t)best;
-		for (size_t i = 0; i < incidence_size(units, best); i++)
-			covered[incidence_row(units, best)[i]] = true;
+		for (size_t i = 0; i < sparse_row_size(units, best); i++)
+			covered[sparse_row(units, best)[i]] = true;
 	}
 }
 

@@ -230,8 +230,8 @@ static void cancel(struct app *app)
 		return;
 	if (app->has_range)
 		job_cancel(app->worker, &app->range_job);
-	if (app->board && !same_range(&app->range, &app->board->pair->range)) {
-		app_set_range(app, &app->board->pair->range);
+	if (app->comparison && !same_range(&app->range, &app->comparison->pair->range)) {
+		app_set_range(app, &app->comparison->pair->range);
 		app_say(app, "Stopped loading.");
 	}
 }

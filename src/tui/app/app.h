@@ -1,6 +1,6 @@
 /*
- * What a view is made of, and what it may use. See also widgets.h, draw.h, worker.h and board.h,
- * and terminal.h for lending the terminal to another program.
+ * What a view is made of, and what it may use. See also widgets.h, draw.h, worker.h and
+ * comparison.h, and terminal.h for lending the terminal to another program.
  *
  * A view is one struct view, a row of view_table. It gives
  *  - its panes, and a layout that places them. Frames, focus, zoom, scrolling, search, the mouse,
@@ -55,14 +55,14 @@ struct pane {
 
 /* What a view's update is told. Changes made while it is off the screen are saved up for it. */
 enum {
-	CHANGED_SHOWN = 1,     /* it has come on the screen */
-	CHANGED_PAIR = 2,      /* app->board holds another pair, or is NULL */
-	CHANGED_BOARD = 4,     /* any new app->board: pointers into the old one are void */
-	CHANGED_SETTINGS = 8,  /* app->settings; the board follows a little later */
-	CHANGED_DATA = 16,     /* the workspace was opened or reloaded: load again what you keep */
-	CHANGED_JUMP = 32,     /* app_jump led here: show app->test or app->unit */
-	CHANGED_VERSIONS = 64, /* app->versions.timeline */
-	CHANGED_LEAD = 128,    /* the user brought another strategy to the front */
+	CHANGED_SHOWN = 1,	/* it has come on the screen */
+	CHANGED_PAIR = 2,	/* app->comparison holds another pair, or is NULL */
+	CHANGED_COMPARISON = 4, /* any new app->comparison: pointers into the old one are void */
+	CHANGED_SETTINGS = 8,	/* app->settings; the comparison follows a little later */
+	CHANGED_DATA = 16,	/* the workspace was opened or reloaded: load again what you keep */
+	CHANGED_JUMP = 32,	/* app_jump led here: show app->test or app->unit */
+	CHANGED_VERSIONS = 64,	/* app->versions.timeline */
+	CHANGED_LEAD = 128,	/* the user brought another strategy to the front */
 };
 
 enum { MOST_PANES = 8 };
@@ -128,23 +128,24 @@ struct app {
 	const char *name; /* of the project */
 	const char *top;  /* of the work tree; NULL if there is none */
 	bool has_repo, has_range;
-	struct range range;  /* the pair asked for; the board's may still be the one before */
-	struct board *board; /* NULL until a pair is loaded, and after a failure */
-	const char *problem; /* why there is no board; NULL while it is on its way */
-	const struct strategy *strategies[MOST_LANES]; /* those switched on; at least one */
+	struct range range; /* the pair asked for; the comparison's may still be the one before */
+	struct comparison *comparison; /* NULL until a pair is loaded, and after a failure */
+	const char *problem;	       /* why there is no comparison; NULL while it is on its way */
+	const struct strategy *strategies[MOST_STRATEGIES]; /* those switched on; at least one */
 	size_t strategy_count;
 	char *test;    /* the name of the selected test, or NULL */
-	uint32_t unit; /* of the board's churn, given to the last app_jump; or NO_INDEX */
+	uint32_t unit; /* of the comparison's churn, given to the last app_jump; or NO_INDEX */
 	const struct view *view;
 	const char *last_action; /* its name; "" after a key that has none */
 	struct versions versions;
 	struct worker *worker;
 	struct workspace_options options;
-	const struct lesson_request *course; /* the lessons that the command line named, or NULL */
+	const struct lesson_request
+		*lesson_request; /* the lessons that the command line named, or NULL */
 
 	/* Views may also write these. */
 	size_t lead;	       /* the strategy in front, an index into strategies */
-	enum curve_kind curve; /* which curve the board's lanes are to have */
+	enum curve_kind curve; /* which curve the comparison's results are to have */
 	const struct coach *coach;
 	const char *pointed_pane; /* the name of a pane to highlight, or NULL */
 	struct arena arena;	  /* lives as long as the explorer */
@@ -159,7 +160,7 @@ struct app {
 	const struct view *came_from;
 	struct rect body, tabs[VIEW_COUNT];
 	struct pairs *pairs;
-	struct boards *boards;
+	struct comparisons *comparisons;
 	struct popup *popup;
 	struct prompt *prompt;
 	char *search, *message;
@@ -183,7 +184,7 @@ const struct pane *app_focused(const struct app *app);
 /* Also ends the zoom on another pane. False if the view has no pane of that name. */
 bool app_focus(struct app *app, const char *pane_name);
 void app_select_test(struct app *app, const char *name);
-/* The selected test in the board's suite, or NO_INDEX. */
+/* The selected test in the comparison's suite, or NO_INDEX. */
 uint32_t app_test(const struct app *app);
 
 /* The status line, until the next key. */
@@ -191,7 +192,8 @@ void app_say(struct app *app, const char *fmt, ...) PRINTF_LIKE(2, 3);
 void app_complain(struct app *app, const struct error *err);
 /* Asks for a frame at that time, by clock_seconds. It holds until the next frame. */
 void app_wake_at(struct app *app, double time);
-/* In place of a pane's content, says why there is no board or no test. False if all is there. */
+/* In place of a pane's content, says why there is no comparison or no test. False if all is there.
+ */
 bool app_draw_missing(const struct app *app, struct rect area);
 
 /* The project, the pair and the settings (session.c). */
@@ -212,7 +214,8 @@ void app_nudge(struct app *app, const struct setting *setting, int steps);
 void app_save_settings(struct app *app);
 /* Opens the editor on a path of the repository. */
 void app_edit(struct app *app, const char *path, uint32_t line);
-/* Adds board->own: the named tests, then the rest in the suite's order. A NULL label ends it. */
+/* Adds comparison->own: the named tests, then the rest in the suite's order. A NULL label ends it.
+ */
 void app_set_own_order(struct app *app, const char *label, struct text_list tests);
 
 /* Actions (keys.c). */
@@ -250,7 +253,7 @@ struct menu {
 void menu_open(struct app *app, const struct menu *menu);
 /* Switches strategies on and off. */
 void strategy_menu_open(struct app *app);
-/* The numbers of a test of the board's suite, and why it stands where it does. */
+/* The numbers of a test of the comparison's suite, and why it stands where it does. */
 void test_details_open(struct app *app, uint32_t test);
 
 struct prompt_ops {

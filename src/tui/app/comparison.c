@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Holds a weighing and its pair, or what is built on another's memory. */
+/* Holds a weighted pair and its pair, or what is built on another's memory. */
 struct shared {
 	atomic_size_t holders;
 	struct arena arena;
@@ -18,26 +18,26 @@ struct own_order {
 	struct text_list tests;
 };
 
-/* All that a board depends on. */
+/* All that a comparison depends on. */
 struct request {
 	struct pair *pair;
 	struct settings settings;
-	const struct strategy *strategies[MOST_LANES];
+	const struct strategy *strategies[MOST_STRATEGIES];
 	size_t strategy_count;
 	enum curve_kind curve;
 	const struct own_order *own;
 };
 
-struct boards {
-	struct request met; /* by app->board, which keeps its pair alive */
+struct comparisons {
+	struct request met; /* by app->comparison, which keeps its pair alive */
 	const struct own_order *own;
 	struct job *job;
 };
 
-struct board_job {
+struct comparison_job {
 	struct job job;
 	struct request request;
-	struct board *board;
+	struct comparison *comparison;
 };
 
 static struct shared *shared_hold(struct shared *shared)
@@ -68,52 +68,53 @@ static void shared_free(struct shared *shared)
 	}
 }
 
-struct board *board_hold(struct board *board)
+struct comparison *comparison_hold(struct comparison *comparison)
 {
-	if (board)
-		board->holders++;
-	return board;
+	if (comparison)
+		comparison->holders++;
+	return comparison;
 }
 
-static void lane_release(struct lane *lane)
+static void result_release(struct strategy_result *result)
 {
-	shared_free(lane->curve_memory);
-	shared_free(lane->ranking_memory);
-	shared_free(lane->earlier_memory);
+	shared_free(result->curve_memory);
+	shared_free(result->ranking_memory);
+	shared_free(result->earlier_memory);
 }
 
-void board_free(struct board *board)
+void comparison_free(struct comparison *comparison)
 {
-	if (!board || --board->holders > 0)
+	if (!comparison || --comparison->holders > 0)
 		return;
-	for (size_t i = 0; i < board->lane_count; i++)
-		lane_release(&board->lanes[i]);
-	lane_release(&board->own);
-	shared_free(board->memory);
-	free(board);
+	for (size_t i = 0; i < comparison->result_count; i++)
+		result_release(&comparison->results[i]);
+	result_release(&comparison->own);
+	shared_free(comparison->memory);
+	free(comparison);
 }
 
-struct series board_series(const struct board *board, const struct lane *lane, bool by_time)
+struct series comparison_series(const struct comparison *comparison,
+				const struct strategy_result *result, bool by_time)
 {
-	size_t index = lane->strategy ? (size_t)(lane - board->lanes) : 0;
+	size_t index = result->strategy ? (size_t)(result - comparison->results) : 0;
 
-	return (struct series){ .letter = (char)(lane->strategy ? 'A' + index : '*'),
-				.label = lane->label,
-				.style = lane->strategy ? style_of_series(index) : STYLE_BOLD,
-				.x = by_time ? lane->elapsed : NULL,
-				.y = lane->curve.share,
-				.count = lane->curve.count,
-				.summary = by_time ? lane->curve.time_area : lane->curve.area };
+	return (struct series){ .letter = (char)(result->strategy ? 'A' + index : '*'),
+				.label = result->label,
+				.style = result->strategy ? style_of_series(index) : STYLE_BOLD,
+				.x = by_time ? result->elapsed : NULL,
+				.y = result->curve.share,
+				.count = result->curve.count,
+				.summary = by_time ? result->curve.time_area : result->curve.area };
 }
 
-struct boards *boards_new(void)
+struct comparisons *comparisons_new(void)
 {
-	return xcalloc(1, sizeof(struct boards));
+	return xcalloc(1, sizeof(struct comparisons));
 }
 
-void boards_free(struct boards *boards)
+void comparisons_free(struct comparisons *comparisons)
 {
-	free(boards);
+	free(comparisons);
 }
 
 void app_set_own_order(struct app *app, const char *label, struct text_list tests)
@@ -122,14 +123,15 @@ void app_set_own_order(struct app *app, const char *label, struct text_list test
 
 	own->label = label ? arena_strdup(&app->arena, label) : NULL;
 	own->tests = texts_copy(tests, &app->arena);
-	app->boards->own = label ? own : NULL;
+	app->comparisons->own = label ? own : NULL;
 }
 
-/* On the worker: filling in what could not be taken from the board before. */
+/* On the worker: filling in what could not be taken from the comparison before. */
 
-static void rank_own_order(struct lane *lane, const struct suite *suite, struct text_list first)
+static void rank_own_order(struct strategy_result *result, const struct suite *suite,
+			   struct text_list first)
 {
-	struct arena *arena = &lane->ranking_memory->arena;
+	struct arena *arena = &result->ranking_memory->arena;
 	uint32_t *order = arena_array(arena, suite->count, sizeof *order);
 	uint32_t *position = arena_array(arena, suite->count, sizeof *position);
 	uint32_t placed = 0;
@@ -145,61 +147,64 @@ static void rank_own_order(struct lane *lane, const struct suite *suite, struct 
 			}
 		}
 	}
-	lane->ranking.order = order;
-	lane->ranking.position = position;
+	result->ranking.order = order;
+	result->ranking.position = position;
 }
 
-static int rank_lane(struct lane *lane, struct board_job *work, struct error *err)
+static int rank_result(struct strategy_result *result, struct comparison_job *work,
+		       struct error *err)
 {
-	const struct board *board = work->board;
-	const struct suite *suite = &board->pair->suite;
+	const struct comparison *comparison = work->comparison;
+	const struct suite *suite = &comparison->pair->suite;
 
-	lane->ranking_memory = shared_new(board->memory);
+	result->ranking_memory = shared_new(comparison->memory);
 
-	struct arena *arena = &lane->ranking_memory->arena;
+	struct arena *arena = &result->ranking_memory->arena;
 	double *elapsed = arena_array(arena, suite->count, sizeof *elapsed), seconds = 0;
 
-	if (!lane->strategy)
-		rank_own_order(lane, suite, work->request.own->tests);
-	else if (ranking_of(&lane->ranking, board->weighing, lane->strategy, (struct budget){ 0 },
-			    arena, &work->job.progress, err) < 0)
+	if (!result->strategy)
+		rank_own_order(result, suite, work->request.own->tests);
+	else if (ranking_of(&result->ranking, comparison->weighted, result->strategy,
+			    (struct budget){ 0 }, arena, &work->job.progress, err) < 0)
 		return -1;
 	for (size_t i = 0; i < suite->count; i++)
-		elapsed[i] = seconds += suite->seconds[lane->ranking.order[i]];
-	lane->elapsed = elapsed;
+		elapsed[i] = seconds += suite->seconds[result->ranking.order[i]];
+	result->elapsed = elapsed;
 	return 0;
 }
 
-static int fill_lane(struct lane *lane, struct board_job *work, struct error *err)
+static int fill_result(struct strategy_result *result, struct comparison_job *work,
+		       struct error *err)
 {
-	if (!lane->label || lane->lacks)
+	if (!result->label || result->lacks)
 		return 0;
 	if (progress_step(&work->job.progress, work->job.ops->what, 0, 0, err) < 0)
 		return -1;
-	if (!lane->ranking_memory && rank_lane(lane, work, err) < 0) {
-		lane->lacks = arena_strdup(&lane->ranking_memory->arena, err->text);
+	if (!result->ranking_memory && rank_result(result, work, err) < 0) {
+		result->lacks = arena_strdup(&result->ranking_memory->arena, err->text);
 		return err->kind == ERR_CANCELLED ? -1 : 0;
 	}
-	if (!lane->curve_memory) {
-		lane->curve_memory = shared_new(NULL);
-		lane->curve = weighing_curve(work->board->weighing, lane->ranking.order,
-					     work->board->curve, &lane->curve_memory->arena);
+	if (!result->curve_memory) {
+		result->curve_memory = shared_new(NULL);
+		result->curve =
+			weighted_pair_curve(work->comparison->weighted, result->ranking.order,
+					    work->comparison->curve, &result->curve_memory->arena);
 	}
 	return 0;
 }
 
-static int board_run(struct job *job, struct error *err)
+static int comparison_run(struct job *job, struct error *err)
 {
-	struct board_job *work = (struct board_job *)job;
-	struct board *board = work->board;
+	struct comparison_job *work = (struct comparison_job *)job;
+	struct comparison *comparison = work->comparison;
 
-	if (!board->weighing)
-		board->weighing =
-			weighing_of(board->pair, &work->request.settings, &board->memory->arena);
-	for (size_t i = 0; i < board->lane_count; i++)
-		if (fill_lane(&board->lanes[i], work, err) < 0)
+	if (!comparison->weighted)
+		comparison->weighted = weighted_pair_of(comparison->pair, &work->request.settings,
+							&comparison->memory->arena);
+	for (size_t i = 0; i < comparison->result_count; i++)
+		if (fill_result(&comparison->results[i], work, err) < 0)
 			return -1;
-	return fill_lane(&board->own, work, err);
+	return fill_result(&comparison->own, work, err);
 }
 
 /* On the drawing thread: deciding what is out of date. */
@@ -212,7 +217,7 @@ static bool lists_key(const struct strategy *strategy, const char *key)
 	return false;
 }
 
-/* With a strategy of NULL: whether it can affect anything on a board. */
+/* With a strategy of NULL: whether it can affect anything on a comparison. */
 static bool affects(const char *key, const struct strategy *strategy,
 		    const struct settings *settings)
 {
@@ -243,98 +248,103 @@ static bool is_affected(const struct strategy *strategy, const struct settings *
 	return false;
 }
 
-static const struct lane *lane_of(const struct board *board, const struct strategy *strategy)
+static const struct strategy_result *result_of(const struct comparison *comparison,
+					       const struct strategy *strategy)
 {
-	for (size_t i = 0; i < board->lane_count; i++)
-		if (board->lanes[i].strategy == strategy && !board->lanes[i].lacks)
-			return &board->lanes[i];
+	for (size_t i = 0; i < comparison->result_count; i++)
+		if (comparison->results[i].strategy == strategy && !comparison->results[i].lacks)
+			return &comparison->results[i];
 	return NULL;
 }
 
-/* old is the board before, if it has the same pair. */
-static struct lane plan_lane(const struct board *board, const struct board *old,
-			     const struct strategy *strategy, const struct settings *settings)
+/* old is the comparison before, if it has the same pair. */
+static struct strategy_result plan_result(const struct comparison *comparison,
+					  const struct comparison *old,
+					  const struct strategy *strategy,
+					  const struct settings *settings)
 {
-	const struct lane *before = old ? lane_of(old, strategy) : NULL;
-	struct lane lane = { .strategy = strategy, .label = strategy->name };
+	const struct strategy_result *before = old ? result_of(old, strategy) : NULL;
+	struct strategy_result result = { .strategy = strategy, .label = strategy->name };
 
-	if (before && !is_affected(strategy, &old->weighing->settings, settings)) {
-		lane.ranking = before->ranking;
-		lane.elapsed = before->elapsed;
-		lane.ranking_memory = shared_hold(before->ranking_memory);
-		if (old->curve == board->curve &&
-		    old->weighing->settings.coverage.weight == settings->coverage.weight) {
-			lane.curve = before->curve;
-			lane.curve_memory = shared_hold(before->curve_memory);
+	if (before && !is_affected(strategy, &old->weighted->settings, settings)) {
+		result.ranking = before->ranking;
+		result.elapsed = before->elapsed;
+		result.ranking_memory = shared_hold(before->ranking_memory);
+		if (old->curve == comparison->curve &&
+		    old->weighted->settings.coverage.weight == settings->coverage.weight) {
+			result.curve = before->curve;
+			result.curve_memory = shared_hold(before->curve_memory);
 		}
 	} else if (before) {
-		lane.earlier_position = before->ranking.position;
-		lane.earlier_memory = shared_hold(before->ranking_memory);
-	} else if (board->pair->coverage.present &&
-		   pair_depth_for(strategy, settings) > board->pair->depth) {
-		lane.lacks = "is waiting for the rest of the coverage";
+		result.earlier_position = before->ranking.position;
+		result.earlier_memory = shared_hold(before->ranking_memory);
+	} else if (comparison->pair->coverage.present &&
+		   pair_depth_for(strategy, settings) > comparison->pair->depth) {
+		result.lacks = "is waiting for the rest of the coverage";
 	} else {
-		lane.lacks = pair_lacks(board->pair, strategy);
+		result.lacks = pair_lacks(comparison->pair, strategy);
 	}
-	return lane;
+	return result;
 }
 
-static struct board *plan_board(const struct request *request, const struct board *old)
+static struct comparison *plan_comparison(const struct request *request,
+					  const struct comparison *old)
 {
-	struct board *board = board_hold(xcalloc(1, sizeof *board));
+	struct comparison *comparison = comparison_hold(xcalloc(1, sizeof *comparison));
 
 	if (old && old->pair != request->pair)
 		old = NULL;
-	board->pair = request->pair;
-	board->curve = request->curve;
-	if (board->curve == CURVE_ALL_LINES && board->pair->depth != PAIR_WHOLE)
-		board->curve = CURVE_CHANGED;
-	if (old && !is_affected(NULL, &old->weighing->settings, &request->settings)) {
-		board->memory = shared_hold(old->memory);
-		board->weighing = old->weighing;
+	comparison->pair = request->pair;
+	comparison->curve = request->curve;
+	if (comparison->curve == CURVE_ALL_LINES && comparison->pair->depth != PAIR_WHOLE)
+		comparison->curve = CURVE_CHANGED;
+	if (old && !is_affected(NULL, &old->weighted->settings, &request->settings)) {
+		comparison->memory = shared_hold(old->memory);
+		comparison->weighted = old->weighted;
 	} else {
-		board->memory = shared_new(NULL);
-		board->memory->pair = pair_hold(request->pair);
+		comparison->memory = shared_new(NULL);
+		comparison->memory->pair = pair_hold(request->pair);
 	}
-	board->lane_count = request->strategy_count;
-	for (size_t i = 0; i < board->lane_count; i++)
-		board->lanes[i] = plan_lane(board, old, request->strategies[i], &request->settings);
-	board->own.label = request->own ? request->own->label : NULL;
-	return board;
+	comparison->result_count = request->strategy_count;
+	for (size_t i = 0; i < comparison->result_count; i++)
+		comparison->results[i] =
+			plan_result(comparison, old, request->strategies[i], &request->settings);
+	comparison->own.label = request->own ? request->own->label : NULL;
+	return comparison;
 }
 
-static void put_board(struct app *app, struct board *board)
+static void put_comparison(struct app *app, struct comparison *comparison)
 {
-	bool same_pair = board && app->board && board->pair == app->board->pair;
+	bool same_pair = comparison && app->comparison && comparison->pair == app->comparison->pair;
 
-	app_changed(app, same_pair ? CHANGED_BOARD : CHANGED_BOARD | CHANGED_PAIR);
+	app_changed(app, same_pair ? CHANGED_COMPARISON : CHANGED_COMPARISON | CHANGED_PAIR);
 	if (!same_pair)
 		app->unit = NO_INDEX;
-	board_free(app->board);
-	app->board = board;
+	comparison_free(app->comparison);
+	app->comparison = comparison;
 }
 
-void board_drop(struct app *app)
+void comparison_drop(struct app *app)
 {
-	job_cancel(app->worker, &app->boards->job);
-	if (app->board)
-		put_board(app, NULL);
+	job_cancel(app->worker, &app->comparisons->job);
+	if (app->comparison)
+		put_comparison(app, NULL);
 }
 
-static void board_done(struct app *app, struct job *job, const struct error *err)
+static void comparison_done(struct app *app, struct job *job, const struct error *err)
 {
-	struct board_job *work = (struct board_job *)job;
+	struct comparison_job *work = (struct comparison_job *)job;
 
 	if (err)
 		return;
-	work->board->arrived = clock_seconds();
-	app->boards->met = work->request;
-	put_board(app, board_hold(work->board));
+	work->comparison->arrived = clock_seconds();
+	app->comparisons->met = work->request;
+	put_comparison(app, comparison_hold(work->comparison));
 }
 
-static void board_release(struct job *job)
+static void comparison_release(struct job *job)
 {
-	board_free(((struct board_job *)job)->board);
+	comparison_free(((struct comparison_job *)job)->comparison);
 }
 
 static bool same_subject(const struct request *a, const struct request *b)
@@ -343,34 +353,36 @@ static bool same_subject(const struct request *a, const struct request *b)
 	       memcmp(a->strategies, b->strategies, a->strategy_count * sizeof *a->strategies) == 0;
 }
 
-void board_refresh(struct app *app, struct pair *pair)
+void comparison_refresh(struct app *app, struct pair *pair)
 {
 	static const struct job_ops ops = { .what = "ranking",
 					    .queue = QUEUE_COMPUTE,
-					    .run = board_run,
-					    .done = board_done,
-					    .release = board_release };
-	struct boards *boards = app->boards;
+					    .run = comparison_run,
+					    .done = comparison_done,
+					    .release = comparison_release };
+	struct comparisons *comparisons = app->comparisons;
 	struct request wanted = { .pair = pair,
 				  .settings = app->settings,
 				  .strategy_count = app->strategy_count,
 				  .curve = app->curve,
-				  .own = boards->own };
+				  .own = comparisons->own };
 
 	memcpy(wanted.strategies, app->strategies, sizeof wanted.strategies);
 	/* A job that lags only in its settings may finish, or a held key would never see a result.
 	 */
-	if (boards->job && same_subject(&((struct board_job *)boards->job)->request, &wanted))
+	if (comparisons->job &&
+	    same_subject(&((struct comparison_job *)comparisons->job)->request, &wanted))
 		return;
-	job_cancel(app->worker, &boards->job);
-	if (!pair || (app->board && same_subject(&boards->met, &wanted) &&
-		      boards->met.curve == wanted.curve && boards->met.own == wanted.own &&
-		      !is_affected(NULL, &boards->met.settings, &wanted.settings)))
+	job_cancel(app->worker, &comparisons->job);
+	if (!pair ||
+	    (app->comparison && same_subject(&comparisons->met, &wanted) &&
+	     comparisons->met.curve == wanted.curve && comparisons->met.own == wanted.own &&
+	     !is_affected(NULL, &comparisons->met.settings, &wanted.settings)))
 		return;
 
-	struct board_job *work = job_new(&ops, sizeof *work);
+	struct comparison_job *work = job_new(&ops, sizeof *work);
 
 	work->request = wanted;
-	work->board = plan_board(&wanted, app->board);
-	job_start(app->worker, &boards->job, &work->job);
+	work->comparison = plan_comparison(&wanted, app->comparison);
+	job_start(app->worker, &comparisons->job, &work->job);
 }

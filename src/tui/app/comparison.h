@@ -1,20 +1,20 @@
 /*
- * What is worked out for the pair on the screen: its weighing, and a ranking and curve for each
- * strategy that is on. A board is immutable and arrives whole, so its parts always agree.
+ * What is worked out for the pair on the screen: its weighted pair, and a ranking and curve for
+ * each strategy that is on. A comparison is immutable and arrives whole, so its parts always agree.
  */
-#ifndef SOONER_TUI_APP_BOARD_H
-#define SOONER_TUI_APP_BOARD_H
+#ifndef SOONER_TUI_APP_COMPARISON_H
+#define SOONER_TUI_APP_COMPARISON_H
 
 #include "tui/widgets/widgets.h"
 
 #include "sooner/ranking.h"
 
-enum { MOST_LANES = 8 };
+enum { MOST_STRATEGIES = 8 };
 
-/* Memory that several boards use. */
+/* Memory that several comparisons use. */
 struct shared;
 
-struct lane {
+struct strategy_result {
 	const struct strategy *strategy; /* NULL for a learner's own order */
 	const char *label;
 	const char *lacks; /* why it has no ranking, such as "needs coverage"; then nothing below is
@@ -27,23 +27,24 @@ struct lane {
 	struct shared *ranking_memory, *curve_memory, *earlier_memory;
 };
 
-struct board {
+struct comparison {
 	struct pair *pair;
-	const struct weighing *weighing;
+	const struct weighted_pair *weighted;
 	enum curve_kind curve; /* changed code stands in for all lines while those are loading */
-	struct lane lanes[MOST_LANES];
-	size_t lane_count;
-	struct lane own; /* its label is NULL if there is none */
-	double arrived;	 /* by clock_seconds */
+	struct strategy_result results[MOST_STRATEGIES];
+	size_t result_count;
+	struct strategy_result own; /* its label is NULL if there is none */
+	double arrived;		    /* by clock_seconds */
 	struct shared *memory;
 	size_t holders;
 };
 
-/* For a job that reads the board. Both are for the drawing thread, and accept NULL. */
-struct board *board_hold(struct board *board);
-void board_free(struct board *board);
+/* For a job that reads the comparison. Both are for the drawing thread, and accept NULL. */
+struct comparison *comparison_hold(struct comparison *comparison);
+void comparison_free(struct comparison *comparison);
 
-/* A lane's curve for a chart, against tests or time, with its letter and colour. */
-struct series board_series(const struct board *board, const struct lane *lane, bool by_time);
+/* A result's curve for a chart, against tests or time, with its letter and colour. */
+struct series comparison_series(const struct comparison *comparison,
+				const struct strategy_result *result, bool by_time);
 
 #endif

@@ -18,7 +18,7 @@ static void put_name(struct pen *pen, unsigned style, const char *name, int most
 
 static void draw_pair(struct app *app, struct pen *pen)
 {
-	const struct pair *pair = app->board ? app->board->pair : NULL;
+	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
 	int most_cols = pen_room(pen) / 4;
 
 	if (!app->has_range)
@@ -55,7 +55,7 @@ static void draw_header(struct app *app, struct pen pen)
 
 static void draw_age(const struct app *app, struct pen *pen)
 {
-	const struct pair *pair = app->board->pair;
+	const struct pair *pair = app->comparison->pair;
 	const struct pair_coverage *coverage = &pair->coverage;
 	size_t age = coverage->age_commits, units = coverage->unmeasured_units;
 	bool is_stale = age > (size_t)app->settings.coverage.max_age;
@@ -76,10 +76,10 @@ static void draw_age(const struct app *app, struct pen *pen)
 /* The weightiest first, since a narrow screen loses the end. */
 static void draw_coverage(struct app *app, struct pen *pen)
 {
-	if (!app->board)
+	if (!app->comparison)
 		return;
 
-	const struct pair *pair = app->board->pair;
+	const struct pair *pair = app->comparison->pair;
 	const struct suite *suite = &pair->suite;
 	size_t unmeasured = 0;
 

@@ -55,7 +55,7 @@ void search_repeat(struct app *app, int step);
 bool search_matches(const char *pattern, const char *text);
 
 /* session.c */
-/* Reads a value of ui.strategies into room for MOST_LANES. */
+/* Reads a value of ui.strategies into room for MOST_STRATEGIES. */
 int strategies_parse(const struct strategy **out, size_t *count, const char *names,
 		     struct error *err);
 struct text_list texts_copy(struct text_list list, struct arena *arena);
@@ -72,12 +72,12 @@ uint64_t pair_key(const struct range *range, const struct settings *settings);
 struct pair *pairs_current(struct app *app);
 void pairs_prepare_neighbours(struct app *app);
 
-/* board.c */
-struct boards *boards_new(void);
-void boards_free(struct boards *boards);
-/* Starts work on a new board if the one in place is out of date. pair may be NULL. */
-void board_refresh(struct app *app, struct pair *pair);
-void board_drop(struct app *app);
+/* comparison.c */
+struct comparisons *comparisons_new(void);
+void comparisons_free(struct comparisons *comparisons);
+/* Starts work on a new comparison if the one in place is out of date. pair may be NULL. */
+void comparison_refresh(struct app *app, struct pair *pair);
+void comparison_drop(struct app *app);
 
 /* versions.c */
 void versions_reset(struct app *app);

@@ -171,7 +171,7 @@ struct pair *pairs_current(struct app *app)
 		job_cancel(app->worker, &pairs->job);
 	app->problem = entry ? entry->problem : NULL;
 	if (app->problem)
-		board_drop(app);
+		comparison_drop(app);
 	return entry && !entry->problem ? entry->pair : NULL;
 }
 

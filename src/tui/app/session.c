@@ -80,8 +80,9 @@ int strategies_parse(const struct strategy **out, size_t *count, const char *nam
 			return fail_within(err, "ui.strategies");
 		while (place < *count && out[place] != strategy)
 			place++;
-		if (place == MOST_LANES)
-			return fail(err, ERR_USAGE, "at most %d strategies can be on", MOST_LANES);
+		if (place == MOST_STRATEGIES)
+			return fail(err, ERR_USAGE, "at most %d strategies can be on",
+				    MOST_STRATEGIES);
 		out[place] = strategy;
 		*count = MAX(*count, place + 1);
 	}
@@ -90,7 +91,7 @@ int strategies_parse(const struct strategy **out, size_t *count, const char *nam
 
 static int take_settings(struct app *app, const struct settings *settings, struct error *err)
 {
-	const struct strategy *on[MOST_LANES], *lead = app->strategies[app->lead];
+	const struct strategy *on[MOST_STRATEGIES], *lead = app->strategies[app->lead];
 	size_t count;
 
 	if (strategies_parse(on, &count, settings->ui.strategies, err) < 0 ||
@@ -267,7 +268,7 @@ static void enter_project(struct app *app, const struct open_job *open)
 	app->has_repo = open->has_repo;
 	app->has_range = false;
 	app->problem = open->has_repo ? NULL : "There is no git repository here.";
-	board_drop(app);
+	comparison_drop(app);
 	versions_release(&app->versions);
 	if (take_settings(app, &open->settings, &err) < 0) {
 		report(app, &err, is_first);
@@ -275,9 +276,11 @@ static void enter_project(struct app *app, const struct open_job *open)
 	}
 	app->is_open = true;
 	if (!open->has_repo)
-		app_show(app, app->course ? view_table[VIEW_LEARN] : view_table[VIEW_HISTORY]);
+		app_show(app,
+			 app->lesson_request ? view_table[VIEW_LEARN] : view_table[VIEW_HISTORY]);
 	else if (is_first)
-		app_show(app, app->course ? view_table[VIEW_LEARN] : view_table[VIEW_COMPARE]);
+		app_show(app,
+			 app->lesson_request ? view_table[VIEW_LEARN] : view_table[VIEW_COMPARE]);
 	if (open->has_repo)
 		ask_range(app, open->range, is_first);
 }

@@ -19,8 +19,8 @@ static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size
 {
 	const struct app *app = data;
 	const struct strategy *strategy = strategy_table[row];
-	bool shows_pair = app->board && !app->view->works_without_repo;
-	const char *lacks = shows_pair ? pair_lacks(app->board->pair, strategy) : NULL;
+	bool shows_pair = app->comparison && !app->view->works_without_repo;
+	const char *lacks = shows_pair ? pair_lacks(app->comparison->pair, strategy) : NULL;
 	size_t place = place_of(app, strategy);
 	bool is_on = place < app->strategy_count;
 

@@ -11,27 +11,28 @@
 /* Under the strategy in front. */
 static void list_reasons(struct app *app, uint32_t test)
 {
-	const struct board *board = app->board;
-	const struct lane *lane = &board->lanes[app->lead < board->lane_count ? app->lead : 0];
+	const struct comparison *comparison = app->comparison;
+	const struct strategy_result *result =
+		&comparison->results[app->lead < comparison->result_count ? app->lead : 0];
 	struct arena arena = { 0 };
 
-	if (board->pair->suite.flags[test] & TEST_FAILS)
-		popup_item(app, "verdict", "fails on %s", board->pair->range.to.name);
-	if (lane->lacks)
+	if (comparison->pair->suite.flags[test] & TEST_FAILS)
+		popup_item(app, "verdict", "fails on %s", comparison->pair->range.to.name);
+	if (result->lacks)
 		return;
 
-	struct explanation explanation = explanation_of(&lane->ranking, test, &arena);
+	struct explanation explanation = explanation_of(&result->ranking, test, &arena);
 
 	for (size_t i = 0; i < explanation.count; i++)
 		popup_item(app, i ? "" : "why", "%s", explanation.reasons[i].text);
-	popup_item(app, lane->label, "%s", explanation.formula);
+	popup_item(app, result->label, "%s", explanation.formula);
 	arena_release(&arena);
 }
 
 static void list_numbers(struct app *app, uint32_t test)
 {
-	const struct pair *pair = app->board->pair;
-	const struct unit_counts *counts = &app->board->weighing->counts;
+	const struct pair *pair = app->comparison->pair;
+	const struct unit_counts *counts = &app->comparison->weighted->counts;
 
 	if (!(pair->suite.flags[test] & TEST_MEASURED))
 		return;
@@ -45,29 +46,29 @@ static void list_numbers(struct app *app, uint32_t test)
 
 static void list_places(struct app *app, uint32_t test)
 {
-	const struct board *board = app->board;
+	const struct comparison *comparison = app->comparison;
 
 	popup_heading(app, "Where it stands");
-	for (size_t i = 0; i < board->lane_count; i++) {
-		const struct lane *lane = &board->lanes[i];
+	for (size_t i = 0; i < comparison->result_count; i++) {
+		const struct strategy_result *result = &comparison->results[i];
 
-		if (lane->lacks)
+		if (result->lacks)
 			continue;
 
-		uint32_t position = lane->ranking.position[test];
-		double score = lane->ranking.score[test];
+		uint32_t position = result->ranking.position[test];
+		double score = result->ranking.score[test];
 		char *scored = isnan(score) ? xstrdup("") : xformat("; score %.4g", score);
 
-		popup_item(app, lane->label, "%u of %zu, done after %s%s", position + 1,
-			   board->pair->suite.count, duration_text(lane->elapsed[position]).text,
-			   scored);
+		popup_item(app, result->label, "%u of %zu, done after %s%s", position + 1,
+			   comparison->pair->suite.count,
+			   duration_text(result->elapsed[position]).text, scored);
 		free(scored);
 	}
 }
 
 void test_details_open(struct app *app, uint32_t test)
 {
-	const char *name = app->board->pair->suite.names[test];
+	const char *name = app->comparison->pair->suite.names[test];
 
 	app_select_test(app, name);
 	popup_open(app, "Test");

@@ -174,7 +174,8 @@ void app_select_test(struct app *app, const char *name)
 
 uint32_t app_test(const struct app *app)
 {
-	const struct suite *suite = app->board && app->test ? &app->board->pair->suite : NULL;
+	const struct suite *suite =
+		app->comparison && app->test ? &app->comparison->pair->suite : NULL;
 
 	return suite ? text_find(app->test, suite->names, suite->count) : NO_INDEX;
 }
@@ -205,9 +206,9 @@ void app_wake_at(struct app *app, double time)
 
 bool app_draw_missing(const struct app *app, struct rect area)
 {
-	if (app->board && app->board->pair->suite.count)
+	if (app->comparison && app->comparison->pair->suite.count)
 		return false;
-	if (!app->board) {
+	if (!app->comparison) {
 		draw_notice(area, app->problem ? app->problem : glyph("Loading…", "Loading..."));
 		return true;
 	}
@@ -215,7 +216,7 @@ bool app_draw_missing(const struct app *app, struct rect area)
 	char *advice = xformat("No tests are known for this pair. Type\n"
 			       "  sooner collect --at %s\n"
 			       "and then press %s here.",
-			       app->board->pair->range.from.name, app_key(app, "reload").text);
+			       app->comparison->pair->range.from.name, app_key(app, "reload").text);
 
 	draw_notice(area, advice);
 	free(advice);

@@ -52,7 +52,7 @@ static void place_edits(struct reading *reading, const struct churn *churn)
 {
 	const struct churn_unit *unit = &churn->units[reading->unit];
 	struct places old = places_of(reading, SIDE_OLD), new = places_of(reading, SIDE_NEW);
-	struct incidence_builder edits = { 0 };
+	struct sparse_builder edits = { 0 };
 
 	for (size_t i = 0; reading->view.row_count && i < unit->edit_count; i++) {
 		const struct churn_edit *edit = &churn->edits[unit->first_edit + i];
@@ -62,11 +62,10 @@ static void place_edits(struct reading *reading, const struct churn *churn)
 
 		if (!edit->old_marks.count != !edit->new_marks.count)
 			place = edit->old_marks.count ? in_old : in_new;
-		incidence_add(&edits, place == NO_INDEX ? 0 : place,
-			      (uint32_t)(unit->first_edit + i));
+		sparse_add(&edits, place == NO_INDEX ? 0 : place, (uint32_t)(unit->first_edit + i));
 	}
-	reading->edits = incidence_finish(&edits, reading->view.row_count, churn->edit_count,
-					  &reading->arena);
+	reading->edits =
+		sparse_finish(&edits, reading->view.row_count, churn->edit_count, &reading->arena);
 	free(old.of_line.items);
 	free(new.of_line.items);
 }
@@ -87,42 +86,42 @@ static void lay_beside(struct reading *reading)
 	for (uint32_t place = 0; place < reading->view.row_count; place++) {
 		struct line_pair lines = reading->view.rows[place];
 
-		VEC_PUSH(reading->sheets[FORM_BESIDE].rows,
-			 (struct sheet_row){ .at = { lines.old, lines.new },
-					     .place = place,
-					     .differs = lines_differ(&reading->view, lines),
-					     .has_edits =
-						     incidence_size(&reading->edits, place) > 0 });
+		VEC_PUSH(reading->layouts[FORM_BESIDE].rows,
+			 (struct diff_row){ .at = { lines.old, lines.new },
+					    .place = place,
+					    .differs = lines_differ(&reading->view, lines),
+					    .has_edits =
+						    sparse_row_size(&reading->edits, place) > 0 });
 	}
 }
 
 /* As in a patch, a run of old lines comes before the new lines that replace it. */
-static void stack_run(struct sheet *sheet, const struct sheet_row *run, size_t count)
+static void stack_run(struct diff_layout *layout, const struct diff_row *run, size_t count)
 {
 	for (size_t side = 0; side < SIDE_COUNT; side++) {
 		for (size_t i = 0; i < count; i++) {
-			struct sheet_row row = run[i];
+			struct diff_row row = run[i];
 
 			row.at[!side] = 0;
 			row.has_edits &= side == SIDE_NEW || !run[i].at[SIDE_NEW];
 			if (row.at[side])
-				VEC_PUSH(sheet->rows, row);
+				VEC_PUSH(layout->rows, row);
 		}
 	}
 }
 
 static void lay_stacked(struct reading *reading)
 {
-	const struct sheet_row *rows = reading->sheets[FORM_BESIDE].rows.items;
-	struct sheet *sheet = &reading->sheets[FORM_STACKED];
+	const struct diff_row *rows = reading->layouts[FORM_BESIDE].rows.items;
+	struct diff_layout *layout = &reading->layouts[FORM_STACKED];
 
 	for (size_t first = 0, end = 0; first < reading->view.row_count; first = end) {
 		while (end < reading->view.row_count && rows[end].differs)
 			end++;
 		if (end > first)
-			stack_run(sheet, rows + first, end - first);
+			stack_run(layout, rows + first, end - first);
 		else
-			VEC_PUSH(sheet->rows, rows[end++]);
+			VEC_PUSH(layout->rows, rows[end++]);
 	}
 }
 
@@ -140,7 +139,7 @@ static bool end_alike(const struct nodes *old, const struct nodes *new, uint32_t
 }
 
 /* The nodes of two facing lines face each other from the start, and where alike from the end. */
-static void face_nodes(struct sheet *sheet, struct nodes *sides, uint32_t place)
+static void face_nodes(struct diff_layout *layout, struct nodes *sides, uint32_t place)
 {
 	uint32_t count = 0, tail = 0;
 
@@ -149,7 +148,7 @@ static void face_nodes(struct sheet *sheet, struct nodes *sides, uint32_t place)
 	while (end_alike(&sides[SIDE_OLD], &sides[SIDE_NEW], tail))
 		tail++;
 	for (uint32_t i = 0; i < count; i++) {
-		struct sheet_row row = { .place = place };
+		struct diff_row row = { .place = place };
 
 		for (size_t side = 0; side < SIDE_COUNT; side++) {
 			struct nodes *nodes = &sides[side];
@@ -160,38 +159,38 @@ static void face_nodes(struct sheet *sheet, struct nodes *sides, uint32_t place)
 				       nodes->tree[nodes->first].is_token;
 			row.at[side] = ++nodes->first;
 		}
-		VEC_PUSH(sheet->rows, row);
+		VEC_PUSH(layout->rows, row);
 	}
 }
 
 /* Edits are noted at their first token that differs, or else at their line's first node. */
-static void note_edits(struct sheet *sheet, size_t first)
+static void note_edits(struct diff_layout *layout, size_t first)
 {
 	size_t row = first;
 
-	while (row < sheet->rows.count && !sheet->rows.items[row].differs)
+	while (row < layout->rows.count && !layout->rows.items[row].differs)
 		row++;
-	if (first < sheet->rows.count)
-		sheet->rows.items[row < sheet->rows.count ? row : first].has_edits = true;
+	if (first < layout->rows.count)
+		layout->rows.items[row < layout->rows.count ? row : first].has_edits = true;
 }
 
 static void lay_trees(struct reading *reading)
 {
-	struct sheet *sheet = &reading->sheets[FORM_TREES];
+	struct diff_layout *layout = &reading->layouts[FORM_TREES];
 	struct nodes sides[] = { { .tree = reading->view.old.tree },
 				 { .tree = reading->view.new.tree } };
 
 	for (uint32_t place = 0; place < reading->view.row_count; place++) {
-		size_t first = sheet->rows.count;
+		size_t first = layout->rows.count;
 
 		for (size_t side = 0; side < SIDE_COUNT; side++)
 			while (sides[side].end < reading_side(reading, side)->tree_row_count &&
 			       sides[side].tree[sides[side].end].line <=
 				       line_at(reading, place, side))
 				sides[side].end++;
-		face_nodes(sheet, sides, place);
-		if (incidence_size(&reading->edits, place))
-			note_edits(sheet, first);
+		face_nodes(layout, sides, place);
+		if (sparse_row_size(&reading->edits, place))
+			note_edits(layout, first);
 	}
 }
 
@@ -220,12 +219,13 @@ void reading_lay_out(struct reading *reading, const struct churn *churn)
 	lay_beside(reading);
 	lay_stacked(reading);
 	lay_trees(reading);
-	for (struct sheet *sheet = reading->sheets; sheet < reading->sheets + FORM_COUNT; sheet++) {
+	for (struct diff_layout *layout = reading->layouts; layout < reading->layouts + FORM_COUNT;
+	     layout++) {
 		size_t row = 0;
 
-		while (row < sheet->rows.count && !sheet->rows.items[row].has_edits)
+		while (row < layout->rows.count && !layout->rows.items[row].has_edits)
 			row++;
-		sheet->list.count = sheet->rows.count;
-		sheet->list.cursor = row < sheet->rows.count ? row : 0;
+		layout->list.count = layout->rows.count;
+		layout->list.cursor = row < layout->rows.count ? row : 0;
 	}
 }

@@ -105,7 +105,7 @@ static void fill_cell(struct grid_cell *cell, const void *data, size_t index, si
 void changes_text(struct buffer *out, struct app *app, size_t index)
 {
 	const struct change_row *row = &churn_state(app)->changes.rows.items[index];
-	const struct pair *pair = app->board->pair;
+	const struct pair *pair = app->comparison->pair;
 
 	if (row->kind == ROW_HEADING)
 		return;
@@ -149,7 +149,7 @@ static void draw_position(const struct change_list_pane *pane, const struct pane
 static void draw_footer(struct app *app, const struct panel *panel)
 {
 	const struct change_row *row = changes_selected(app);
-	const struct pair *pair = app->board->pair;
+	const struct pair *pair = app->comparison->pair;
 	struct buffer text = { 0 };
 
 	if (row->kind == ROW_REMARK) {
@@ -181,7 +181,7 @@ static void draw_empty(struct app *app, struct rect area)
 {
 	const struct change_list_pane *pane = &churn_state(app)->changes;
 
-	if (!app->board) {
+	if (!app->comparison) {
 		app_draw_missing(app, area);
 	} else if (!pane->test) {
 		draw_notice(area, "Nothing differs between these versions.");
@@ -224,7 +224,7 @@ void changes_draw(struct app *app, const struct panel *unopened)
 		return;
 	}
 
-	struct shown shown = { app->board->pair, pane };
+	struct shown shown = { app->comparison->pair, pane };
 	int cols = CLAMP(name_cols(&shown), 14, panel.inside.width * 2 / 5);
 	const struct grid_column columns[] = {
 		[COLUMN_NAME] = { "unit", cols },

@@ -18,7 +18,7 @@ static struct reading *reading_new(struct app *app, uint32_t unit)
 {
 	struct reading *reading = xcalloc(1, sizeof *reading);
 
-	*reading = (struct reading){ .board = board_hold(app->board),
+	*reading = (struct reading){ .comparison = comparison_hold(app->comparison),
 				     .unit = unit,
 				     .seeks_mark = true };
 	return reading;
@@ -29,28 +29,29 @@ void reading_free(struct reading *reading)
 	if (!reading)
 		return;
 	for (size_t form = 0; form < FORM_COUNT; form++)
-		free(reading->sheets[form].rows.items);
-	board_free(reading->board);
+		free(reading->layouts[form].rows.items);
+	comparison_free(reading->comparison);
 	arena_release(&reading->arena);
 	free(reading);
 }
 
 static const struct churn_unit *unit_of(const struct reading *reading)
 {
-	return &reading->board->pair->churn->units[reading->unit];
+	return &reading->comparison->pair->churn->units[reading->unit];
 }
 
 /* A pair that is loaded again, as after an edit, should not lose the reader's place. */
 static void keep_place(struct reading *reading, const struct reading *before)
 {
-	const struct pair *pair = reading->board->pair, *pair_before = before->board->pair;
+	const struct pair *pair = reading->comparison->pair,
+			  *pair_before = before->comparison->pair;
 
 	if (pair == pair_before || !same_range(&pair->range, &pair_before->range) ||
 	    strcmp(unit_of(reading)->name, unit_of(before)->name) != 0)
 		return;
 	for (size_t form = 0; form < FORM_COUNT; form++) {
-		reading->sheets[form].list = before->sheets[form].list;
-		list_set_count(&reading->sheets[form].list, reading->sheets[form].rows.count);
+		reading->layouts[form].list = before->layouts[form].list;
+		list_set_count(&reading->layouts[form].list, reading->layouts[form].rows.count);
 	}
 	reading->shift = before->shift;
 	reading->seeks_mark = before->seeks_mark;
@@ -82,14 +83,14 @@ static void reading_release(struct job *job)
 	reading_free(((struct reading_job *)job)->reading);
 }
 
-/* If it shows the unit, it takes the newest board, and with that the newest weights. */
-static bool adopt(struct reading *reading, struct board *board, uint32_t unit)
+/* If it shows the unit, it takes the newest comparison, and with that the newest weights. */
+static bool adopt(struct reading *reading, struct comparison *comparison, uint32_t unit)
 {
-	if (!reading || reading->board->pair != board->pair || reading->unit != unit)
+	if (!reading || reading->comparison->pair != comparison->pair || reading->unit != unit)
 		return false;
-	board_hold(board);
-	board_free(reading->board);
-	reading->board = board;
+	comparison_hold(comparison);
+	comparison_free(reading->comparison);
+	reading->comparison = comparison;
 	return true;
 }
 
@@ -108,11 +109,11 @@ void reading_refresh(struct app *app)
 		reading_free(state->reading);
 		state->reading = NULL;
 	}
-	if (unit == NO_INDEX || adopt(state->reading, app->board, unit)) {
+	if (unit == NO_INDEX || adopt(state->reading, app->comparison, unit)) {
 		job_cancel(app->worker, &state->reading_job);
-	} else if (!load || !adopt(load->reading, app->board, unit)) {
+	} else if (!load || !adopt(load->reading, app->comparison, unit)) {
 		load = job_new(&ops, sizeof *load);
-		load->churn = app->board->pair->churn;
+		load->churn = app->comparison->pair->churn;
 		load->reading = reading_new(app, unit);
 		job_start(app->worker, &state->reading_job, &load->job);
 	}
@@ -128,24 +129,24 @@ enum form reading_form(struct app *app)
 }
 
 /* NULL if it has no rows. */
-static struct sheet *shown_sheet(struct app *app)
+static struct diff_layout *shown_layout(struct app *app)
 {
 	struct reading *reading = churn_state(app)->reading;
-	struct sheet *sheet = reading ? &reading->sheets[reading_form(app)] : NULL;
+	struct diff_layout *layout = reading ? &reading->layouts[reading_form(app)] : NULL;
 
-	return sheet && sheet->rows.count ? sheet : NULL;
+	return layout && layout->rows.count ? layout : NULL;
 }
 
 struct list *reading_list(struct app *app)
 {
-	return shown_sheet(app) ? &shown_sheet(app)->list : NULL;
+	return shown_layout(app) ? &shown_layout(app)->list : NULL;
 }
 
 void reading_text(struct buffer *out, struct app *app, size_t row)
 {
 	for (size_t i = 0; i < SIDE_COUNT; i++) {
 		const struct view_side *side = reading_side(churn_state(app)->reading, i);
-		uint32_t at = shown_sheet(app)->rows.items[row].at[i];
+		uint32_t at = shown_layout(app)->rows.items[row].at[i];
 
 		if (at && reading_form(app) == FORM_TREES) {
 			buffer_printf(out, "%s\n", side->tree[at - 1].label);
@@ -159,13 +160,13 @@ void reading_text(struct buffer *out, struct app *app, size_t row)
 }
 
 /* The row of a place that notes its edits, else its first, else the nearest. */
-static size_t row_of_place(const struct sheet *sheet, uint32_t place)
+static size_t row_of_place(const struct diff_layout *layout, uint32_t place)
 {
 	size_t best = 0;
 	long least = INT32_MAX;
 
-	for (size_t i = 0; i < sheet->rows.count; i++) {
-		const struct sheet_row *row = &sheet->rows.items[i];
+	for (size_t i = 0; i < layout->rows.count; i++) {
+		const struct diff_row *row = &layout->rows.items[i];
 		long distance = 2 * labs((long)row->place - (long)place) - row->has_edits;
 
 		if (distance < least) {
@@ -178,12 +179,13 @@ static size_t row_of_place(const struct sheet *sheet, uint32_t place)
 
 void reading_moved(struct app *app)
 {
-	struct sheet *sheets = churn_state(app)->reading->sheets, *shown = shown_sheet(app);
+	struct diff_layout *layouts = churn_state(app)->reading->layouts,
+			   *shown = shown_layout(app);
 
-	for (struct sheet *sheet = sheets; sheet < sheets + FORM_COUNT; sheet++)
-		if (sheet != shown)
-			sheet->list.cursor =
-				row_of_place(sheet, shown->rows.items[shown->list.cursor].place);
+	for (struct diff_layout *layout = layouts; layout < layouts + FORM_COUNT; layout++)
+		if (layout != shown)
+			layout->list.cursor =
+				row_of_place(layout, shown->rows.items[shown->list.cursor].place);
 }
 
 void reading_shift(struct app *app, int steps)
@@ -197,15 +199,15 @@ void reading_shift(struct app *app, int steps)
 
 void reading_step_edit(struct app *app, int step)
 {
-	struct sheet *sheet = shown_sheet(app);
+	struct diff_layout *layout = shown_layout(app);
 
-	if (!sheet)
+	if (!layout)
 		return;
 	churn_state(app)->reading->seeks_mark = true;
-	for (size_t row = sheet->list.cursor + (size_t)step; row < sheet->rows.count;
+	for (size_t row = layout->list.cursor + (size_t)step; row < layout->rows.count;
 	     row += (size_t)step) {
-		if (sheet->rows.items[row].has_edits) {
-			sheet->list.cursor = row;
+		if (layout->rows.items[row].has_edits) {
+			layout->list.cursor = row;
 			reading_moved(app);
 			return;
 		}
@@ -245,8 +247,8 @@ static uint32_t line_today(const char *top, const char *path, struct source_line
 
 static void edit_at_cursor(struct app *app, const struct reading *reading)
 {
-	const struct sheet *sheet = &reading->sheets[FORM_BESIDE];
-	const struct churn_file *files = reading->board->pair->churn->files;
+	const struct diff_layout *layout = &reading->layouts[FORM_BESIDE];
+	const struct churn_file *files = reading->comparison->pair->churn->files;
 	const struct churn_unit *unit = unit_of(reading);
 	size_t side = reading->view.new.text ? SIDE_NEW : SIDE_OLD;
 	const char *path = unit->status == UNIT_DELETED ? files[unit->old_file].old.path
@@ -254,11 +256,11 @@ static void edit_at_cursor(struct app *app, const struct reading *reading)
 	uint32_t line = 0;
 
 	/* A line that was removed gives way to the one after it, or at the end to the last. */
-	for (size_t row = 0; row < sheet->rows.count; row++) {
-		uint32_t at = sheet->rows.items[row].at[side];
+	for (size_t row = 0; row < layout->rows.count; row++) {
+		uint32_t at = layout->rows.items[row].at[side];
 
 		line = at ? at : line;
-		if (at && row >= sheet->list.cursor)
+		if (at && row >= layout->list.cursor)
 			break;
 	}
 	if (line && app->top)
@@ -275,7 +277,7 @@ void reading_edit(struct app *app)
 		/* The key came before the unit was laid out. */
 		struct reading *early = reading_new(app, changes_unit(app));
 
-		reading_lay_out(early, app->board->pair->churn);
+		reading_lay_out(early, app->comparison->pair->churn);
 		edit_at_cursor(app, early);
 		reading_free(early);
 	} else {

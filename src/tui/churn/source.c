@@ -9,7 +9,7 @@ enum { DIVERSITY_COLS = 4, LEVEL_COLS = 2, SPARE_COLS = 4, ROOMY_COLS = 50 };
 
 struct page {
 	struct reading *reading;
-	struct sheet *sheet;
+	struct diff_layout *layout;
 	enum form form;
 	bool is_split; /* each side has a column of its own */
 	int tests_cols, number_cols, column_cols;
@@ -39,7 +39,7 @@ static int hidden_indent(const struct page *page, struct source_line line)
 }
 
 /* The side that a row shows where there is one column. */
-static size_t lone_side(const struct sheet_row *row)
+static size_t lone_side(const struct diff_row *row)
 {
 	return row->at[SIDE_NEW] ? SIDE_NEW : SIDE_OLD;
 }
@@ -47,12 +47,12 @@ static size_t lone_side(const struct sheet_row *row)
 /* Of several edits on a line, one that no test reaches speaks for them, else the largest. */
 static uint32_t leading_edit(const struct reading *reading, uint32_t place)
 {
-	const uint32_t *edits = incidence_row(&reading->edits, place);
-	const enum reach *reach = reading->board->pair->edit_reach;
-	const double *size = reading->board->weighing->weights.edit_size;
+	const uint32_t *edits = sparse_row(&reading->edits, place);
+	const enum reach *reach = reading->comparison->pair->edit_reach;
+	const double *size = reading->comparison->weighted->weights.edit_size;
 	uint32_t best = edits[0];
 
-	for (size_t i = 1; i < incidence_size(&reading->edits, place); i++) {
+	for (size_t i = 1; i < sparse_row_size(&reading->edits, place); i++) {
 		bool is_missed = reach[edits[i]] == REACH_NONE;
 
 		if (is_missed == (reach[best] == REACH_NONE) ? size[edits[i]] > size[best]
@@ -62,9 +62,9 @@ static uint32_t leading_edit(const struct reading *reading, uint32_t place)
 	return best;
 }
 
-static void draw_margin(struct pen *pen, const struct page *page, const struct sheet_row *row)
+static void draw_margin(struct pen *pen, const struct page *page, const struct diff_row *row)
 {
-	const struct board *board = page->reading->board;
+	const struct comparison *comparison = page->reading->comparison;
 
 	if (!row->has_edits) {
 		pen_repeat(pen, STYLE_PLAIN, " ", margin_cols(page) - 1);
@@ -72,13 +72,13 @@ static void draw_margin(struct pen *pen, const struct page *page, const struct s
 	}
 
 	uint32_t edit = leading_edit(page->reading, row->place);
-	enum reach reach = board->pair->edit_reach[edit];
+	enum reach reach = comparison->pair->edit_reach[edit];
 
 	pen_printf(pen, STYLE_WARN | STYLE_BOLD, "%4.2f ",
-		   board->weighing->weights.edit_size[edit]);
+		   comparison->weighted->weights.edit_size[edit]);
 	if (reach == REACH_TESTED)
 		pen_printf(pen, STYLE_PLAIN, "%*zu", page->tests_cols,
-			   incidence_size(&board->pair->edit_tests, edit));
+			   sparse_row_size(&comparison->pair->edit_tests, edit));
 	else if (reach == REACH_NONE)
 		pen_printf(pen, STYLE_BAD | STYLE_BOLD, "%*s", page->tests_cols, "!0");
 	else
@@ -95,7 +95,7 @@ static void draw_gutter(struct pen *pen, const struct page *page, uint32_t line,
 	pen_printf(pen, style, "%c ", sign);
 }
 
-static void draw_line(struct pen *pen, const struct page *page, const struct sheet_row *row,
+static void draw_line(struct pen *pen, const struct page *page, const struct diff_row *row,
 		      size_t side)
 {
 	const struct reading *reading = page->reading;
@@ -111,7 +111,7 @@ static void draw_line(struct pen *pen, const struct page *page, const struct she
 			 colour | (facing.old && facing.new ? STYLE_REVERSE : STYLE_BOLD));
 }
 
-static void draw_node(struct pen *pen, const struct page *page, const struct sheet_row *row,
+static void draw_node(struct pen *pen, const struct page *page, const struct diff_row *row,
 		      size_t side)
 {
 	const struct tree_row *node = &reading_side(page->reading, side)->tree[row->at[side] - 1];
@@ -144,8 +144,8 @@ static struct pen take_column(struct pen *row, const struct page *page)
 
 static void draw_row(struct pen pen, const struct page *page, size_t index, bool is_focused)
 {
-	const struct sheet_row *row = &page->sheet->rows.items[index];
-	bool is_cursor = index == page->sheet->list.cursor;
+	const struct diff_row *row = &page->layout->rows.items[index];
+	bool is_cursor = index == page->layout->list.cursor;
 
 	pen.style = is_cursor && is_focused ? STYLE_REVERSE : STYLE_PLAIN;
 	pen_put(&pen, STYLE_PLAIN, is_cursor ? glyph("›", ">") : " ");
@@ -161,7 +161,7 @@ static void draw_row(struct pen pen, const struct page *page, size_t index, bool
 
 static void draw_heads(struct pen pen, const struct page *page)
 {
-	const struct pair *pair = page->reading->board->pair;
+	const struct pair *pair = page->reading->comparison->pair;
 	const struct churn_unit *unit = &pair->churn->units[page->reading->unit];
 	char *heads[SIDE_COUNT] = { 0 };
 
@@ -200,7 +200,7 @@ struct extent {
 };
 
 /* In columns. The mark is the first, or for a node its label; mark_end is 0 if there is none. */
-static struct extent extent_of(const struct page *page, const struct sheet_row *row, size_t side)
+static struct extent extent_of(const struct page *page, const struct diff_row *row, size_t side)
 {
 	const struct view_side *view = reading_side(page->reading, side);
 
@@ -228,8 +228,8 @@ static struct extent extent_of(const struct page *page, const struct sheet_row *
 /* Scrolls so that the cursor has context around it, and its first mark shows. */
 static void seek_mark(const struct page *page, int rows)
 {
-	struct list *list = &page->sheet->list;
-	const struct sheet_row *row = &page->sheet->rows.items[list->cursor];
+	struct list *list = &page->layout->list;
+	const struct diff_row *row = &page->layout->rows.items[list->cursor];
 	struct extent extent = extent_of(page, row, lone_side(row));
 	size_t context = (size_t)rows / 3;
 
@@ -252,8 +252,8 @@ static void limit_shift(const struct page *page, int shown)
 	int most = 0;
 
 	for (int i = 0; page->reading->shift > most && i < shown; i++) {
-		const struct sheet_row *row =
-			&page->sheet->rows.items[page->sheet->list.top + (size_t)i];
+		const struct diff_row *row =
+			&page->layout->rows.items[page->layout->list.top + (size_t)i];
 
 		for (size_t side = 0; side < SIDE_COUNT; side++)
 			most = MAX(most,
@@ -265,9 +265,9 @@ static void limit_shift(const struct page *page, int shown)
 static void draw_footer(const struct page *page, const struct panel *panel)
 {
 	const struct reading *reading = page->reading;
-	const struct pair *pair = reading->board->pair;
-	uint32_t place = page->sheet->rows.items[page->sheet->list.cursor].place;
-	size_t count = incidence_size(&reading->edits, place), first = reading->edits.start[place];
+	const struct pair *pair = reading->comparison->pair;
+	uint32_t place = page->layout->rows.items[page->layout->list.cursor].place;
+	size_t count = sparse_row_size(&reading->edits, place), first = reading->edits.start[place];
 	struct buffer text = { 0 };
 
 	if (!count)
@@ -284,19 +284,19 @@ static void draw_footer(const struct page *page, const struct panel *panel)
 	buffer_printf(&text, " of %zu: %s (%s); ", pair->churn->units[reading->unit].edit_count,
 		      edit->what, edit->kind);
 	reach_describe(&text, reach,
-		       reach == REACH_TESTED ? incidence_size(&pair->edit_tests, index) : 0);
-	churn_footer(panel, &page->sheet->list, reach == REACH_NONE ? STYLE_BAD : STYLE_PLAIN,
+		       reach == REACH_TESTED ? sparse_row_size(&pair->edit_tests, index) : 0);
+	churn_footer(panel, &page->layout->list, reach == REACH_NONE ? STYLE_BAD : STYLE_PLAIN,
 		     text.data);
 	buffer_release(&text);
 }
 
 static struct page page_of(struct reading *reading, enum form form, int cols)
 {
-	const struct pair *pair = reading->board->pair;
+	const struct pair *pair = reading->comparison->pair;
 	const struct churn_unit *unit = &pair->churn->units[reading->unit];
 	struct page page = {
 		.reading = reading,
-		.sheet = &reading->sheets[form],
+		.layout = &reading->layouts[form],
 		.form = form,
 		.is_split = form != FORM_STACKED && unit->status == UNIT_CHANGED,
 		.number_cols = digits_of(MAX(unit->old_lines.last, unit->new_lines.last)),
@@ -309,13 +309,13 @@ static struct page page_of(struct reading *reading, enum form form, int cols)
 
 static void draw_title(const struct reading *reading, enum form form, const struct panel *panel)
 {
-	const struct churn_unit *unit = &reading->board->pair->churn->units[reading->unit];
+	const struct churn_unit *unit = &reading->comparison->pair->churn->units[reading->unit];
 	const char *what = form == FORM_TREES ? "Trees" : "Source";
 
 	if (unit->status == UNIT_CHANGED)
 		panel_title(panel, STYLE_PLAIN, "%s of %s%s%s, diversity %.2f", what, unit->name,
 			    unit->new_name ? ", now " : "", unit->new_name ? unit->new_name : "",
-			    reading->board->weighing->weights.unit_diversity[reading->unit]);
+			    reading->comparison->weighted->weights.unit_diversity[reading->unit]);
 	else
 		panel_title(panel, STYLE_PLAIN, "%s of %s, %s", what, unit->name,
 			    unit_status_name(unit->status));
@@ -323,14 +323,14 @@ static void draw_title(const struct reading *reading, enum form form, const stru
 
 static void draw_fallback(const struct reading *reading, struct rect *area)
 {
-	const struct churn *churn = reading->board->pair->churn;
+	const struct churn *churn = reading->comparison->pair->churn;
 	const struct churn_unit *unit = &churn->units[reading->unit];
 	const char *fallback =
 		churn->files[unit->status == UNIT_ADDED ? unit->new_file : unit->old_file].fallback;
 
 	if (fallback)
 		rect_take_top(area, draw_paragraph(rect_inset(*area, 0, 1), STYLE_WARN, fallback));
-	if (reading->board->weighing->weights.is_coarse[reading->unit])
+	if (reading->comparison->weighted->weights.is_coarse[reading->unit])
 		rect_take_top(area, draw_paragraph(rect_inset(*area, 0, 1), STYLE_WARN,
 						   "It is " COARSE_REMARK "."));
 }
@@ -359,7 +359,7 @@ void reading_draw(struct app *app, const struct panel *panel)
 	}
 
 	struct page page = page_of(reading, reading_form(app), area.width);
-	struct list *list = &page.sheet->list;
+	struct list *list = &page.layout->list;
 
 	draw_title(reading, page.form, panel);
 	draw_fallback(reading, &area);

@@ -13,9 +13,9 @@ struct shown {
 	const struct test_row *rows;
 };
 
-static const struct lane *lead_of(const struct app *app)
+static const struct strategy_result *lead_of(const struct app *app)
 {
-	return &app->board->lanes[MIN(app->lead, app->board->lane_count - 1)];
+	return &app->comparison->results[MIN(app->lead, app->comparison->result_count - 1)];
 }
 
 static int by_place(const void *left, const void *right)
@@ -25,15 +25,15 @@ static int by_place(const void *left, const void *right)
 	return a->place < b->place ? -1 : a->place > b->place;
 }
 
-static void add_tests(struct app *app, const struct incidence *tests, size_t row, uint32_t mention,
-		      const uint32_t *edits)
+static void add_tests(struct app *app, const struct sparse_matrix *tests, size_t row,
+		      uint32_t mention, const uint32_t *edits)
 {
 	struct test_list_pane *pane = &churn_state(app)->tests;
-	const struct lane *lead = lead_of(app);
-	size_t first = pane->rows.count, count = incidence_size(tests, row);
+	const struct strategy_result *lead = lead_of(app);
+	size_t first = pane->rows.count, count = sparse_row_size(tests, row);
 
 	for (size_t i = 0; i < count; i++) {
-		uint32_t test = incidence_row(tests, row)[i];
+		uint32_t test = sparse_row(tests, row)[i];
 
 		VEC_PUSH(pane->rows,
 			 (struct test_row){ test, mention,
@@ -46,13 +46,13 @@ static void add_tests(struct app *app, const struct incidence *tests, size_t row
 
 static void add_rows(struct app *app, uint32_t index)
 {
-	const struct pair *pair = app->board->pair;
+	const struct pair *pair = app->comparison->pair;
 	const struct churn_unit *unit = &pair->churn->units[index];
 	uint32_t *edits = xcalloc(pair->suite.count, sizeof *edits);
 
 	for (size_t edit = unit->first_edit; edit < unit->first_edit + unit->edit_count; edit++)
-		for (size_t i = 0; i < incidence_size(&pair->edit_tests, edit); i++)
-			edits[incidence_row(&pair->edit_tests, edit)[i]]++;
+		for (size_t i = 0; i < sparse_row_size(&pair->edit_tests, edit); i++)
+			edits[sparse_row(&pair->edit_tests, edit)[i]]++;
 	add_tests(app, &pair->unit_tests, index, NO_INDEX, edits);
 	for (uint32_t mention = 0; mention < pair->mention_count; mention++) {
 		if (pair->mentions[mention].unit != index)
@@ -84,7 +84,7 @@ const struct test_row *unit_tests_selected(struct app *app)
 void unit_tests_text(struct buffer *out, struct app *app, size_t index)
 {
 	const struct test_row *row = &churn_state(app)->tests.rows.items[index];
-	const struct pair *pair = app->board->pair;
+	const struct pair *pair = app->comparison->pair;
 
 	buffer_puts(out, row->test == NO_INDEX ? pair->mentions[row->mention].function
 					       : pair->suite.names[row->test]);
@@ -95,7 +95,7 @@ void unit_tests_moved(struct app *app)
 	const struct test_row *row = unit_tests_selected(app);
 
 	if (row && row->test != NO_INDEX)
-		app_select_test(app, app->board->pair->suite.names[row->test]);
+		app_select_test(app, app->comparison->pair->suite.names[row->test]);
 }
 
 void unit_tests_open(struct app *app)
@@ -103,8 +103,8 @@ void unit_tests_open(struct app *app)
 	const struct test_row *row = unit_tests_selected(app);
 
 	if (row && row->test != NO_INDEX)
-		app_jump(app, view_table[VIEW_COMPARE], app->board->pair->suite.names[row->test],
-			 NO_INDEX);
+		app_jump(app, view_table[VIEW_COMPARE],
+			 app->comparison->pair->suite.names[row->test], NO_INDEX);
 	else if (row)
 		app_say(app, "This function mentions the unit. Key %s opens it in the editor.",
 			app_key(app, "edit").text);
@@ -116,7 +116,7 @@ static void fill_mention(struct grid_cell *cell, const struct pair *pair, uint32
 
 	cell->style = STYLE_ACCENT | STYLE_BOLD;
 	buffer_printf(&cell->text, "mentioned in %s%s", mention->function,
-		      incidence_size(&pair->mention_tests, index) ? "" : " (no known test)");
+		      sparse_row_size(&pair->mention_tests, index) ? "" : " (no known test)");
 	buffer_printf(&cell->note, "%s:%u", path_basename(mention->path), mention->line);
 }
 
@@ -170,8 +170,8 @@ void unit_tests_draw(struct app *app, const struct panel *panel)
 		return;
 	}
 
-	const struct pair *pair = app->board->pair;
-	const struct lane *lead = lead_of(app);
+	const struct pair *pair = app->comparison->pair;
+	const struct strategy_result *lead = lead_of(app);
 	struct shown shown = { pair, &pair->churn->units[index], pane->rows.items };
 	int edits_cols = MAX(2 * digits_of(shown.unit->edit_count) + 1, 5);
 	const struct grid_column columns[] = {

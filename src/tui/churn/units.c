@@ -64,29 +64,29 @@ static void flag_covered(bool *flags, const struct pair *pair, const char *name)
 
 	if (test == NO_INDEX || !pair->coverage.present)
 		return;
-	for (size_t i = 0; i < incidence_size(&pair->test_units, test); i++)
-		flags[incidence_row(&pair->test_units, test)[i]] = true;
+	for (size_t i = 0; i < sparse_row_size(&pair->test_units, test); i++)
+		flags[sparse_row(&pair->test_units, test)[i]] = true;
 	for (size_t m = 0; m < pair->mention_count; m++)
-		for (size_t i = 0; i < incidence_size(&pair->mention_tests, m); i++)
+		for (size_t i = 0; i < sparse_row_size(&pair->mention_tests, m); i++)
 			flags[pair->mentions[m].unit] |=
-				incidence_row(&pair->mention_tests, m)[i] == test;
+				sparse_row(&pair->mention_tests, m)[i] == test;
 }
 
-static struct sorted_unit unit_row(const struct board *board, uint32_t index)
+static struct sorted_unit unit_row(const struct comparison *comparison, uint32_t index)
 {
-	const struct pair *pair = board->pair;
+	const struct pair *pair = comparison->pair;
 	const struct churn_unit *unit = &pair->churn->units[index];
 	bool is_added = unit->status == UNIT_ADDED;
 	struct change_row row = {
 		.kind = ROW_UNIT,
 		.unit = index,
 		.path = churn_unit_path(pair->churn, unit),
-		.diversity = is_added ? -1 : board->weighing->weights.unit_diversity[index],
+		.diversity = is_added ? -1 : comparison->weighted->weights.unit_diversity[index],
 		.is_known = reach_is_known(pair->unit_reach[index]),
 		.is_missed = pair->unit_reach[index] == REACH_NONE,
 	};
 
-	row.tests = row.is_known ? incidence_size(&pair->unit_tests, index) : 0;
+	row.tests = row.is_known ? sparse_row_size(&pair->unit_tests, index) : 0;
 	for (size_t i = 0; i < unit->edit_count; i++)
 		row.is_missed |= pair->edit_reach[unit->first_edit + i] == REACH_NONE;
 	return (struct sorted_unit){ row, .file = is_added ? unit->new_file : unit->old_file };
@@ -115,19 +115,19 @@ static int by_file(const void *left, const void *right)
 	return by_diversity(&a->row, &b->row);
 }
 
-static size_t sort_units(struct sorted_unit *units, const struct board *board,
+static size_t sort_units(struct sorted_unit *units, const struct comparison *comparison,
 			 const struct change_list_pane *pane, struct arena *scratch)
 {
-	const struct churn *churn = board->pair->churn;
+	const struct churn *churn = comparison->pair->churn;
 	bool *covered = arena_array(scratch, churn->unit_count, sizeof *covered);
 	struct file_order *files = arena_array(scratch, churn->file_count, sizeof *files);
 	size_t count = 0;
 
 	if (pane->test)
-		flag_covered(covered, board->pair, pane->test);
+		flag_covered(covered, comparison->pair, pane->test);
 	for (uint32_t i = 0; i < churn->unit_count; i++)
 		if (!pane->test || covered[i])
-			units[count++] = unit_row(board, i);
+			units[count++] = unit_row(comparison, i);
 	for (size_t i = 0; i < churn->file_count; i++)
 		files[i].highest = -1;
 	for (size_t i = 0; i < count; i++) {
@@ -158,7 +158,7 @@ static struct change_row heading_row(const struct pair *pair, const struct sorte
 	for (size_t i = 0; i < count && units[i].file == units->file; i++) {
 		row.is_known &= units[i].row.is_known;
 		for (size_t t = 0; t < units[i].row.tests; t++)
-			bits_set(tests, incidence_row(&pair->unit_tests, units[i].row.unit)[t]);
+			bits_set(tests, sparse_row(&pair->unit_tests, units[i].row.unit)[t]);
 	}
 	row.tests = bits_count(tests, words);
 	row.is_known |= row.tests > 0;
@@ -194,26 +194,26 @@ static void add_remarks(struct change_list_pane *pane, const struct pair *pair,
 		add_remark(pane, pair->other_files.items[i], "not compared");
 }
 
-static void add_rows(struct change_list_pane *pane, const struct board *board)
+static void add_rows(struct change_list_pane *pane, const struct comparison *comparison)
 {
 	struct arena scratch = { 0 };
 	struct sorted_unit *units =
-		arena_array(&scratch, board->pair->churn->unit_count, sizeof *units);
-	size_t count = sort_units(units, board, pane, &scratch);
+		arena_array(&scratch, comparison->pair->churn->unit_count, sizeof *units);
+	size_t count = sort_units(units, comparison, pane, &scratch);
 
 	for (size_t i = 0; i < count; i++) {
 		if (!pane->is_flat && (i == 0 || units[i].file != units[i - 1].file))
-			VEC_PUSH(pane->rows, heading_row(board->pair, units + i, count - i));
+			VEC_PUSH(pane->rows, heading_row(comparison->pair, units + i, count - i));
 		VEC_PUSH(pane->rows, units[i].row);
 	}
 	if (!pane->test)
-		add_remarks(pane, board->pair, &scratch);
+		add_remarks(pane, comparison->pair, &scratch);
 	arena_release(&scratch);
 }
 
 static const char *name_of(const struct app *app, const struct change_row *row)
 {
-	return row->kind == ROW_UNIT ? app->board->pair->churn->units[row->unit].name : "";
+	return row->kind == ROW_UNIT ? app->comparison->pair->churn->units[row->unit].name : "";
 }
 
 /* Units can share a name, and then the one selected before is meant. */
@@ -246,14 +246,14 @@ void changes_build(struct app *app)
 	uint32_t unit_before = changes_unit(app);
 
 	pane->rows.count = 0;
-	if (app->board)
-		add_rows(pane, app->board);
+	if (app->comparison)
+		add_rows(pane, app->comparison);
 	pane->list.count = pane->rows.count;
 	pane->list.cursor = pane->settled = wanted_row(app, unit_before);
 	if (pane->rows.count && changes_selected(app)->kind == ROW_HEADING)
 		pane->settled = ++pane->list.cursor;
 	/* What is wanted may be in the pair that is still on its way. */
-	if (pane->rows.count && same_range(&app->board->pair->range, &app->range))
+	if (pane->rows.count && same_range(&app->comparison->pair->range, &app->range))
 		want_selected(app);
 	if (changes_unit(app) != unit_before)
 		churn_state(app)->tests.list.cursor = 0;

@@ -199,7 +199,7 @@ static void open_editor(struct app *app)
 	const struct change_row *row = changes_selected(app);
 
 	if (test && test->mention != NO_INDEX) {
-		const struct mention *mention = &app->board->pair->mentions[test->mention];
+		const struct mention *mention = &app->comparison->pair->mentions[test->mention];
 
 		app_edit(app, mention->path, mention->line);
 	} else if (row && row->kind == ROW_REMARK && !state->shows_hot_spots) {
@@ -283,7 +283,7 @@ static bool go_back(struct app *app)
 static void take_jump(struct app *app)
 {
 	struct churn_state *state = churn_state(app);
-	const struct churn *churn = app->board ? app->board->pair->churn : NULL;
+	const struct churn *churn = app->comparison ? app->comparison->pair->churn : NULL;
 	const struct churn_unit *unit =
 		churn && app->unit < churn->unit_count ? &churn->units[app->unit] : NULL;
 
@@ -306,7 +306,7 @@ static void update(struct app *app, unsigned changes)
 	if (state->shows_hot_spots)
 		hot_refresh(app);
 	changes_build(app);
-	if (app->board ? !state->changes.rows.count : app->problem != NULL)
+	if (app->comparison ? !state->changes.rows.count : app->problem != NULL)
 		state->is_reading = state->shows_trees = false;
 }
 

@@ -50,24 +50,24 @@ struct test_list_pane {
 enum form { FORM_BESIDE, FORM_STACKED, FORM_TREES, FORM_COUNT };
 enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
-struct sheet_row {
+struct diff_row {
 	uint32_t at[SIDE_COUNT]; /* a line, or a row of the tree from 1; 0 for none */
 	uint32_t place;		 /* the row of the unit_view that it belongs to */
 	bool differs;
 	bool has_edits; /* the edits of its place are noted beside it */
 };
 
-struct sheet {
-	VEC(struct sheet_row) rows;
+struct diff_layout {
+	VEC(struct diff_row) rows;
 	struct list list;
 };
 
 struct reading {
-	struct board *board;
+	struct comparison *comparison;
 	uint32_t unit;
 	struct unit_view view;
-	struct incidence edits; /* by place */
-	struct sheet sheets[FORM_COUNT];
+	struct sparse_matrix edits; /* by place */
+	struct diff_layout layouts[FORM_COUNT];
 	int indent_cols; /* that all its lines have */
 	/* The first column shown, unless the drawing is to seek the cursor's first mark. */
 	int shift;
@@ -130,7 +130,7 @@ void unit_tests_text(struct buffer *out, struct app *app, size_t index);
 void unit_tests_moved(struct app *app);
 void unit_tests_open(struct app *app);
 
-/* churn_sheets.c. Safe on any thread. */
+/* churn_layouts.c. Safe on any thread. */
 void reading_lay_out(struct reading *reading, const struct churn *churn);
 
 /* churn_reading.c */

@@ -17,10 +17,10 @@ static const char *const curve_titles[] = {
 /* Why the curves have nothing to show. The caller frees it. */
 static char *explain_emptiness(const struct app *app)
 {
-	const struct pair *pair = app->board->pair;
+	const struct pair *pair = app->comparison->pair;
 	struct short_text key = app_key(app, "chart-curve");
 
-	if (app->board->curve == CURVE_FAULTS)
+	if (app->comparison->curve == CURVE_FAULTS)
 		return xformat(pair->has_verdicts
 				       ? "No test fails on %s, so there is no fault to find.\n\n"
 					 "%s shows the next curve."
@@ -35,7 +35,7 @@ static char *explain_emptiness(const struct app *app)
 			       "and then press %s here.",
 			       pair->range.from.name, pair->range.from.name,
 			       app_key(app, "reload").text);
-	if (app->board->curve == CURVE_ALL_LINES)
+	if (app->comparison->curve == CURVE_ALL_LINES)
 		return xstrdup("No test covers any line.");
 	return xformat("%s\n\n%s shows the next curve.",
 		       pair->churn->unit_count ? "No test covers the changed code."
@@ -44,20 +44,21 @@ static char *explain_emptiness(const struct app *app)
 }
 
 static void add_series(struct chart *chart, struct series *all, struct app *app,
-		       const struct lane *lane)
+		       const struct strategy_result *result)
 {
-	if (!lane->label || lane->lacks || !(lane->curve.total > 0))
+	if (!result->label || result->lacks || !(result->curve.total > 0))
 		return;
-	if (lane == compare_lead(app))
+	if (result == compare_lead(app))
 		chart->focus = chart->series_count;
-	all[chart->series_count++] = board_series(app->board, lane, compare_state(app)->by_time);
+	all[chart->series_count++] =
+		comparison_series(app->comparison, result, compare_state(app)->by_time);
 }
 
 static void set_axes(struct chart *chart, struct app *app)
 {
 	const struct compare *state = compare_state(app);
-	const struct suite *suite = &app->board->pair->suite;
-	const struct lane *lead = compare_lead(app);
+	const struct suite *suite = &app->comparison->pair->suite;
+	const struct strategy_result *lead = compare_lead(app);
 
 	chart->y = (struct axis){ .unit = AXIS_SHARE, .most = 1 };
 	chart->x = state->by_time ? (struct axis){ AXIS_SECONDS, 0, suite->total_seconds, "time" }
@@ -67,27 +68,27 @@ static void set_axes(struct chart *chart, struct app *app)
 	if (chart->has_cursor)
 		chart->cursor = state->by_time ? lead->elapsed[state->rows.cursor]
 					       : (double)state->rows.cursor + 1;
-	if (app->board->curve == CURVE_FAULTS)
+	if (app->comparison->curve == CURVE_FAULTS)
 		chart->summary_title = state->by_time ? "APFDc" : "APFD";
 	else
 		chart->summary_title = state->by_time ? "area" : "APSC";
 }
 
-/* all is room for the series of every lane, and of a learner's order. */
+/* all is room for the series of every result, and of a learner's order. */
 static struct chart make_chart(struct app *app, struct series *all)
 {
 	const struct compare *state = compare_state(app);
-	const struct board *board = app->board;
+	const struct comparison *comparison = app->comparison;
 	struct chart chart = { .series = all, .frees_corner = app->curve != CURVE_FAULTS };
 
-	if (!board)
+	if (!comparison)
 		return chart;
-	for (size_t i = 0; i < board->lane_count; i++)
-		add_series(&chart, all, app, &board->lanes[i]);
+	for (size_t i = 0; i < comparison->result_count; i++)
+		add_series(&chart, all, app, &comparison->results[i]);
 	if (chart.series_count && state->shows_difference)
 		chart.baseline =
 			&all[chart.series_count - 1 - state->baseline % chart.series_count];
-	add_series(&chart, all, app, &board->own);
+	add_series(&chart, all, app, &comparison->own);
 	if (chart.series_count)
 		set_axes(&chart, app);
 	return chart;
@@ -95,11 +96,11 @@ static struct chart make_chart(struct app *app, struct series *all)
 
 void compare_export_chart(struct app *app)
 {
-	struct series all[MOST_LANES + 1];
+	struct series all[MOST_STRATEGIES + 1];
 	struct chart chart = make_chart(app, all);
 
 	if (chart.series_count)
-		chart_export(app, &chart, curve_titles[app->board->curve]);
+		chart_export(app, &chart, curve_titles[app->comparison->curve]);
 	else
 		app_say(app, "There is no curve to export.");
 }
@@ -119,21 +120,22 @@ static void draw_title(const struct panel *panel, const struct chart *chart, enu
 
 void compare_draw_chart(struct app *app, const struct panel *unopened)
 {
-	const struct board *board = app->board;
-	struct series all[MOST_LANES + 1];
+	const struct comparison *comparison = app->comparison;
+	struct series all[MOST_STRATEGIES + 1];
 	struct chart chart = make_chart(app, all);
 	struct panel panel = *unopened;
 
 	panel_open(&panel);
 	if (chart.series_count) {
 		chart_draw(&chart, panel.inside);
-	} else if (board && (board->curve == app->curve || !board->pair->coverage.present)) {
+	} else if (comparison &&
+		   (comparison->curve == app->curve || !comparison->pair->coverage.present)) {
 		char *why = explain_emptiness(app);
 
 		draw_notice(panel.inside, why);
 		free(why);
 	}
-	draw_title(&panel, &chart, chart.series_count ? board->curve : app->curve);
+	draw_title(&panel, &chart, chart.series_count ? comparison->curve : app->curve);
 
 	struct pen footer = panel_footer(&panel);
 

@@ -22,9 +22,9 @@ enum {
 };
 
 struct ranking_table {
-	const struct board *board;
-	const struct lane *lane;
-	const struct lane *other; /* that it is compared with, or NULL */
+	const struct comparison *comparison;
+	const struct strategy_result *result;
+	const struct strategy_result *other; /* that it is compared with, or NULL */
 	uint32_t selected, unit;
 	size_t shared_bytes; /* at the start of every name */
 	bool shows_moves;
@@ -34,8 +34,8 @@ static bool reaches_unit(const struct pair *pair, uint32_t test, uint32_t unit)
 {
 	if (unit == NO_INDEX || !pair->coverage.present)
 		return false;
-	for (size_t i = 0; i < incidence_size(&pair->test_units, test); i++)
-		if (incidence_row(&pair->test_units, test)[i] == unit)
+	for (size_t i = 0; i < sparse_row_size(&pair->test_units, test); i++)
+		if (sparse_row(&pair->test_units, test)[i] == unit)
 			return true;
 	return false;
 }
@@ -43,16 +43,16 @@ static bool reaches_unit(const struct pair *pair, uint32_t test, uint32_t unit)
 /* How many places the test has just risen. */
 static long rise_of(const struct ranking_table *table, uint32_t test)
 {
-	const struct lane *lane = table->lane;
+	const struct strategy_result *result = table->result;
 
-	return table->shows_moves && lane->earlier_position
-		       ? (long)lane->earlier_position[test] - (long)lane->ranking.position[test]
+	return table->shows_moves && result->earlier_position
+		       ? (long)result->earlier_position[test] - (long)result->ranking.position[test]
 		       : 0;
 }
 
 static void fill_mark(struct grid_cell *cell, const struct ranking_table *table, uint32_t test)
 {
-	const struct pair *pair = table->board->pair;
+	const struct pair *pair = table->comparison->pair;
 	long rise = rise_of(table, test);
 
 	if (rise) {
@@ -72,7 +72,7 @@ static void fill_mark(struct grid_cell *cell, const struct ranking_table *table,
 
 static void fill_name(struct grid_cell *cell, const struct ranking_table *table, uint32_t test)
 {
-	const struct suite *suite = &table->board->pair->suite;
+	const struct suite *suite = &table->comparison->pair->suite;
 	long rise = rise_of(table, test);
 
 	cell_put_test(cell, suite->names[test] + table->shared_bytes);
@@ -87,17 +87,17 @@ static void fill_name(struct grid_cell *cell, const struct ranking_table *table,
 static void fill_count(struct grid_cell *cell, const struct ranking_table *table, uint32_t test,
 		       size_t column)
 {
-	const struct unit_counts *all = &table->board->weighing->counts;
+	const struct unit_counts *all = &table->comparison->weighted->counts;
 	const uint32_t *counts = column == COLUMN_CHANGED   ? all->changed
 				 : column == COLUMN_DELETED ? all->deleted
 							    : all->unchanged;
 
-	if (!counts || !(table->board->pair->suite.flags[test] & TEST_MEASURED)) {
+	if (!counts || !(table->comparison->pair->suite.flags[test] & TEST_MEASURED)) {
 		buffer_puts(&cell->text, "?");
 	} else if (!counts[test]) {
 		cell->style = STYLE_DIM;
 		buffer_puts(&cell->text, "0");
-	} else if (column == COLUMN_CHANGED && table->lane->strategy->uses_kernel) {
+	} else if (column == COLUMN_CHANGED && table->result->strategy->uses_kernel) {
 		buffer_printf(&cell->text, "%.*f",
 			      all->diversity[test] < 9.995 ? 2 : all->diversity[test] < 99.95,
 			      all->diversity[test]);
@@ -110,7 +110,7 @@ static void fill_count(struct grid_cell *cell, const struct ranking_table *table
 static void fill_elsewhere(struct grid_cell *cell, const struct ranking_table *table, uint32_t test)
 {
 	long gain = (long)table->other->ranking.position[test] -
-		    (long)table->lane->ranking.position[test];
+		    (long)table->result->ranking.position[test];
 
 	cell->style = gain > 0 ? STYLE_GOOD : gain < 0 ? STYLE_WARN : STYLE_DIM;
 	if (gain)
@@ -123,8 +123,8 @@ static void fill_elsewhere(struct grid_cell *cell, const struct ranking_table *t
 static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
 {
 	const struct ranking_table *table = data;
-	const struct suite *suite = &table->board->pair->suite;
-	uint32_t test = table->lane->ranking.order[row];
+	const struct suite *suite = &table->comparison->pair->suite;
+	uint32_t test = table->result->ranking.order[row];
 
 	if (column == COLUMN_RANK)
 		buffer_printf(&cell->text, "%zu", row + 1);
@@ -159,8 +159,8 @@ static struct grid_column number_column(const char *title, int width, int minor)
 static void draw_table(const struct ranking_table *table, struct list *rows,
 		       const struct panel *panel)
 {
-	const struct pair *pair = table->board->pair;
-	const struct unit_counts *counts = &table->board->weighing->counts;
+	const struct pair *pair = table->comparison->pair;
+	const struct unit_counts *counts = &table->comparison->weighted->counts;
 	size_t tests = pair->suite.count, last = rows->top + (size_t)panel->inside.height;
 	int cols = panel->inside.width;
 	char versus[] = "vs ?";
@@ -171,7 +171,7 @@ static void draw_table(const struct ranking_table *table, struct list *rows,
 	};
 
 	if (pair->coverage.present) {
-		bool has_decimals = table->lane->strategy->uses_kernel;
+		bool has_decimals = table->result->strategy->uses_kernel;
 
 		columns[COLUMN_CHANGED] = number_column(
 			"c", has_decimals ? 4 : count_cols(counts->changed, tests), 1);
@@ -182,7 +182,8 @@ static void draw_table(const struct ranking_table *table, struct list *rows,
 	if (cols >= LEAST_RANKING_COLS - 2 || !pair->coverage.present)
 		columns[COLUMN_TIME] = number_column("time", 7, 5);
 	if (table->other) {
-		*strchr(versus, '?') = board_series(table->board, table->other, false).letter;
+		*strchr(versus, '?') =
+			comparison_series(table->comparison, table->other, false).letter;
 		columns[COLUMN_ELSEWHERE] = number_column(versus, MAX(digits_of(tests) + 1, 4), 2);
 	}
 	grid_draw(&(struct grid){ columns, COUNT_OF(columns), true, fill_cell, table }, rows,
@@ -208,43 +209,45 @@ static size_t shared_start(const struct suite *suite)
 }
 
 /* The leading ranking is compared with its neighbour, and every other with the leading one. */
-static const struct lane *other_lane(struct app *app, const struct lane *lane)
+static const struct strategy_result *other_result(struct app *app,
+						  const struct strategy_result *result)
 {
-	const struct board *board = app->board;
-	const struct lane *lead = compare_lead(app);
+	const struct comparison *comparison = app->comparison;
+	const struct strategy_result *lead = compare_lead(app);
 
-	if (lane != lead && !lead->lacks)
+	if (result != lead && !lead->lacks)
 		return lead;
-	for (size_t i = 0; i < board->lane_count; i++) {
-		const struct lane *other =
-			&board->lanes[(compare_state(app)->first_shown + i) % board->lane_count];
+	for (size_t i = 0; i < comparison->result_count; i++) {
+		const struct strategy_result *other =
+			&comparison->results[(compare_state(app)->first_shown + i) %
+					     comparison->result_count];
 
-		if (other != lane && !other->lacks)
+		if (other != result && !other->lacks)
 			return other;
 	}
 	return NULL;
 }
 
-static void draw_lane(struct app *app, struct ranking_table *table, struct panel *panel)
+static void draw_result(struct app *app, struct ranking_table *table, struct panel *panel)
 {
 	struct compare *state = compare_state(app);
-	const struct lane *lane = table->lane;
-	struct series series = board_series(table->board, lane, false);
-	bool leads = lane == compare_lead(app);
+	const struct strategy_result *result = table->result;
+	struct series series = comparison_series(table->comparison, result, false);
+	bool leads = result == compare_lead(app);
 	struct list rows = state->rows;
 
 	panel->is_focused = panel->is_focused && leads;
 	panel_open(panel);
 	panel_title(panel, series.style | (leads ? STYLE_BOLD : 0), "%c %s", series.letter,
 		    series.label);
-	if (lane->lacks) {
-		char *why = xformat("%s %s.", lane->label, lane->lacks);
+	if (result->lacks) {
+		char *why = xformat("%s %s.", result->label, result->lacks);
 
 		draw_notice(panel->inside, why);
 		free(why);
 		return;
 	}
-	table->other = other_lane(app, lane);
+	table->other = other_result(app, result);
 	rows.cursor = leads ? rows.cursor : SIZE_MAX;
 	draw_table(table, &rows, panel);
 	struct pen footer = panel_footer(panel);
@@ -254,15 +257,15 @@ static void draw_lane(struct app *app, struct ranking_table *table, struct panel
 		app_draw_hints(app, &footer, "open find strategy-next test-changes");
 	else if (table->selected != NO_INDEX)
 		pen_printf(&footer, STYLE_PLAIN, " the selected test is #%u here ",
-			   lane->ranking.position[table->selected] + 1);
+			   result->ranking.position[table->selected] + 1);
 	panel_position(panel, &rows);
 }
 
-static void scroll_lanes(struct app *app, int cols)
+static void scroll_results(struct app *app, int cols)
 {
 	struct compare *state = compare_state(app);
-	size_t count = app->board->lane_count;
-	size_t lead = (size_t)(compare_lead(app) - app->board->lanes);
+	size_t count = app->comparison->result_count;
+	size_t lead = (size_t)(compare_lead(app) - app->comparison->results);
 	size_t shown = MIN(count, (size_t)MAX(cols / LEAST_RANKING_COLS, cols >= 64 ? 2 : 1));
 
 	state->first_shown = MIN(MIN(state->first_shown, lead), count - shown);
@@ -274,17 +277,18 @@ static void scroll_lanes(struct app *app, int cols)
 /* Names, in the top border, the rankings that there is no room for. */
 static void draw_hidden(struct app *app, struct rect frame)
 {
-	const struct board *board = app->board;
+	const struct comparison *comparison = app->comparison;
 	size_t first = compare_state(app)->first_shown, shown = compare_state(app)->shown_count;
-	size_t hidden = board->lane_count - shown;
+	size_t hidden = comparison->result_count - shown;
 	struct pen pen = pen_at(rect_inset(frame, 0, 1), 0);
 
 	if (!hidden)
 		return;
 	pen.x = pen.end - (int)(strlen(" also ") + 2 * hidden);
 	pen_put(&pen, STYLE_PLAIN, " also ");
-	for (size_t i = 0; i < board->lane_count; i++) {
-		struct series series = board_series(board, &board->lanes[i], false);
+	for (size_t i = 0; i < comparison->result_count; i++) {
+		struct series series =
+			comparison_series(comparison, &comparison->results[i], false);
 
 		if (i < first || i >= first + shown)
 			pen_printf(&pen, series.style | STYLE_BOLD, "%c ", series.letter);
@@ -294,11 +298,11 @@ static void draw_hidden(struct app *app, struct rect frame)
 void compare_draw_rankings(struct app *app, const struct panel *whole)
 {
 	struct compare *state = compare_state(app);
-	const struct board *board = app->board;
+	const struct comparison *comparison = app->comparison;
 	struct rect area = whole->frame, body = rect_inset(area, 1, 1);
 	struct panel panel = *whole;
 
-	if (!board || !board->pair->suite.count) {
+	if (!comparison || !comparison->pair->suite.count) {
 		panel_open(&panel);
 		panel_title(&panel, STYLE_PLAIN, "Rankings");
 		app_draw_missing(app, panel.inside);
@@ -307,23 +311,23 @@ void compare_draw_rankings(struct app *app, const struct panel *whole)
 	rect_take_top(&body, 1);
 	list_place(&state->rows, body);
 
-	const struct lane *lead = compare_lead(app);
+	const struct strategy_result *lead = compare_lead(app);
 	struct ranking_table table = {
-		.board = board,
+		.comparison = comparison,
 		.selected = lead->lacks ? NO_INDEX : lead->ranking.order[state->rows.cursor],
 		.unit = state->unit,
-		.shared_bytes = shared_start(&board->pair->suite),
-		.shows_moves = clock_seconds() < board->arrived + MOVED_SECONDS,
+		.shared_bytes = shared_start(&comparison->pair->suite),
+		.shows_moves = clock_seconds() < comparison->arrived + MOVED_SECONDS,
 	};
 
-	scroll_lanes(app, area.width);
+	scroll_results(app, area.width);
 	for (size_t i = 0, shown = state->shown_count; i < shown; i++) {
-		table.lane = &board->lanes[state->first_shown + i];
-		if (table.shows_moves && table.lane->earlier_position)
-			app_wake_at(app, board->arrived + MOVED_SECONDS);
+		table.result = &comparison->results[state->first_shown + i];
+		if (table.shows_moves && table.result->earlier_position)
+			app_wake_at(app, comparison->arrived + MOVED_SECONDS);
 		panel = *whole;
 		panel.frame = rect_take_left(&area, area.width / (int)(shown - i));
-		draw_lane(app, &table, &panel);
+		draw_result(app, &table, &panel);
 	}
 	draw_hidden(app, whole->frame);
 }

@@ -19,17 +19,20 @@ struct compare *compare_state(struct app *app)
 	return app_state(app, &view_compare);
 }
 
-const struct lane *compare_lead(const struct app *app)
+const struct strategy_result *compare_lead(const struct app *app)
 {
-	return app->board ? &app->board->lanes[MIN(app->lead, app->board->lane_count - 1)] : NULL;
+	return app->comparison
+		       ? &app->comparison
+				  ->results[MIN(app->lead, app->comparison->result_count - 1)]
+		       : NULL;
 }
 
 /* NO_INDEX if the leading strategy has no such row. */
 static uint32_t test_at(const struct app *app, size_t row)
 {
-	const struct lane *lead = compare_lead(app);
+	const struct strategy_result *lead = compare_lead(app);
 
-	return lead && !lead->lacks && row < app->board->pair->suite.count
+	return lead && !lead->lacks && row < app->comparison->pair->suite.count
 		       ? lead->ranking.order[row]
 		       : NO_INDEX;
 }
@@ -44,7 +47,7 @@ static void test_text(struct buffer *out, struct app *app, size_t row)
 	uint32_t test = test_at(app, row);
 
 	if (test != NO_INDEX)
-		buffer_puts(out, app->board->pair->suite.names[test]);
+		buffer_puts(out, app->comparison->pair->suite.names[test]);
 }
 
 static void select_at_cursor(struct app *app)
@@ -52,12 +55,12 @@ static void select_at_cursor(struct app *app)
 	uint32_t test = test_at(app, test_list(app)->cursor);
 
 	if (test != NO_INDEX)
-		app_select_test(app, app->board->pair->suite.names[test]);
+		app_select_test(app, app->comparison->pair->suite.names[test]);
 }
 
 static void move_to_selected(struct app *app)
 {
-	const struct lane *lead = compare_lead(app);
+	const struct strategy_result *lead = compare_lead(app);
 	uint32_t test = app_test(app);
 
 	if (test != NO_INDEX && !lead->lacks)
@@ -80,7 +83,7 @@ static void next_failing(struct app *app)
 		size_t row = (rows->cursor + i) % rows->count;
 		uint32_t test = test_at(app, row);
 
-		if (test != NO_INDEX && app->board->pair->suite.flags[test] & TEST_FAILS) {
+		if (test != NO_INDEX && app->comparison->pair->suite.flags[test] & TEST_FAILS) {
 			rows->cursor = row;
 			select_at_cursor(app);
 			return;
@@ -100,11 +103,11 @@ static void step_ranking(struct app *app, int steps)
 static bool point_at_ranking(struct app *app, struct rect frame, int x)
 {
 	const struct compare *state = compare_state(app);
-	size_t lane = state->first_shown +
-		      (size_t)(x - frame.x) * state->shown_count / (size_t)frame.width;
+	size_t result = state->first_shown +
+			(size_t)(x - frame.x) * state->shown_count / (size_t)frame.width;
 	size_t before = app->lead;
 
-	step_ranking(app, (int)lane - (int)before);
+	step_ranking(app, (int)result - (int)before);
 	return app->lead != before;
 }
 
@@ -252,14 +255,14 @@ static bool go_back(struct app *app)
 /* Puts the cursor on the first test that reaches the unit. */
 static void show_unit(struct app *app, uint32_t unit)
 {
-	const struct pair *pair = app->board->pair;
-	const struct lane *lead = compare_lead(app);
-	size_t count = pair->coverage.present ? incidence_size(&pair->unit_tests, unit) : 0;
+	const struct pair *pair = app->comparison->pair;
+	const struct strategy_result *lead = compare_lead(app);
+	size_t count = pair->coverage.present ? sparse_row_size(&pair->unit_tests, unit) : 0;
 	struct list *rows = test_list(app);
 
 	compare_state(app)->unit = unit;
 	for (size_t i = 0; i < count && !lead->lacks; i++) {
-		size_t row = lead->ranking.position[incidence_row(&pair->unit_tests, unit)[i]];
+		size_t row = lead->ranking.position[sparse_row(&pair->unit_tests, unit)[i]];
 
 		rows->cursor = i == 0 ? row : MIN(rows->cursor, row);
 	}
@@ -270,7 +273,7 @@ static void show_unit(struct app *app, uint32_t unit)
 static void update(struct app *app, unsigned changes)
 {
 	struct compare *state = compare_state(app);
-	const struct pair *pair = app->board ? app->board->pair : NULL;
+	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
 
 	state->kernel.keys = kernel_keys;
 	state->kernel.list.count = COUNT_OF(kernel_keys);

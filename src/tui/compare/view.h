@@ -8,7 +8,7 @@ extern const struct view view_compare;
 
 struct compare {
 	struct list rows; /* all rankings scroll together; the cursor is in the leading one */
-	size_t first_shown, shown_count; /* of the lanes, where not all fit */
+	size_t first_shown, shown_count; /* of the results, where not all fit */
 	struct range range;		 /* that the cursor was placed in */
 	uint32_t unit;			 /* whose tests are marked, or NO_INDEX */
 	struct sliders kernel;
@@ -18,8 +18,8 @@ struct compare {
 };
 
 struct compare *compare_state(struct app *app);
-/* NULL without a board. */
-const struct lane *compare_lead(const struct app *app);
+/* NULL without a comparison. */
+const struct strategy_result *compare_lead(const struct app *app);
 void compare_next_curve(struct app *app);
 
 void compare_draw_versions(struct app *app, const struct panel *panel);

@@ -53,7 +53,7 @@ static double floor_of(const struct chart *chart)
 static struct chart make_chart(const struct history_view *state, struct arena *arena)
 {
 	const struct measure_name *name = history_measure(state);
-	struct series *all = arena_array(arena, MOST_LANES, sizeof *all);
+	struct series *all = arena_array(arena, MOST_STRATEGIES, sizeof *all);
 	size_t count = state->cycles.count;
 	struct chart chart = {
 		.series = all,
@@ -65,8 +65,8 @@ static struct chart make_chart(const struct history_view *state, struct arena *a
 		.summary_title = "mean",
 	};
 
-	for (size_t i = 0; state->past && state->past->failing_count && i < MOST_LANES; i++) {
-		const struct contender *contender = &state->contenders[i];
+	for (size_t i = 0; state->past && state->past->failing_count && i < MOST_STRATEGIES; i++) {
+		const struct replayed_strategy *contender = &state->contenders[i];
 
 		if (!contender->score)
 			continue;

@@ -32,7 +32,7 @@ static const char *const sort_names[] = {
 	[SORT_NAME] = "name",
 };
 
-static enum outcome outcome_of(const struct diary_entry *entry)
+static enum outcome outcome_of(const struct test_history_entry *entry)
 {
 	if (entry->verdict == VERDICT_FAIL)
 		return entry->flaky ? FLAKY_FAILURE : FAILED;
@@ -45,13 +45,13 @@ static struct mark mark_of(enum outcome outcome)
 			      outcomes[outcome].style };
 }
 
-struct mark history_mark(const struct diary *diary, size_t first, size_t end)
+struct mark history_mark(const struct test_history *test_history, size_t first, size_t end)
 {
 	enum outcome most = ABSENT;
 
-	for (size_t i = diary_seek(diary, first); i < diary->count && diary->entries[i].cycle < end;
-	     i++)
-		most = MAX(most, outcome_of(&diary->entries[i]));
+	for (size_t i = test_history_seek(test_history, first);
+	     i < test_history->count && test_history->entries[i].cycle < end; i++)
+		most = MAX(most, outcome_of(&test_history->entries[i]));
 	return mark_of(most);
 }
 
@@ -88,7 +88,7 @@ void history_sort_tests(struct history_view *state)
 	size_t count = 0;
 
 	for (uint32_t test = 0; test < past->history.test_count; test++)
-		if (past->diaries[test].count)
+		if (past->test_histories[test].count)
 			all[count++] =
 				(struct sorted_test){ weight_of(&past->records[test], state->sort),
 						      past->history.test_names[test], test };
@@ -117,22 +117,22 @@ uint32_t history_test(const struct history_view *state)
 	return state->sorted_tests[state->tests.cursor];
 }
 
-void history_take_companions(struct history_view *state)
+void history_take_cofailing_tests(struct history_view *state)
 {
 	const struct past *past = state->past;
 
-	arena_release(&state->companion_arena);
-	state->companion_rows =
-		(struct list){ .count = records_companions(&state->companions, &past->history,
-							   past->records, history_test(state),
-							   &state->companion_arena) };
+	arena_release(&state->cofailing_arena);
+	state->cofailing_rows =
+		(struct list){ .count = records_cofailing_tests(
+				       &state->cofailing_tests, &past->history, past->records,
+				       history_test(state), &state->cofailing_arena) };
 }
 
 void history_take_test(struct app *app)
 {
 	struct history_view *state = history_state(app);
 
-	history_take_companions(state);
+	history_take_cofailing_tests(state);
 	app_select_test(app, state->past->history.test_names[history_test(state)]);
 }
 
@@ -153,11 +153,12 @@ bool history_show_test(struct app *app, const char *name)
 void history_next_failure_of_test(struct app *app)
 {
 	const struct history_view *state = history_state(app);
-	const struct diary *diary = &state->past->diaries[history_test(state)];
-	size_t start = diary_seek(diary, state->cycles.cursor + 1);
+	const struct test_history *test_history = &state->past->test_histories[history_test(state)];
+	size_t start = test_history_seek(test_history, state->cycles.cursor + 1);
 
-	for (size_t i = 0; i < diary->count; i++) {
-		const struct diary_entry *entry = &diary->entries[(start + i) % diary->count];
+	for (size_t i = 0; i < test_history->count; i++) {
+		const struct test_history_entry *entry =
+			&test_history->entries[(start + i) % test_history->count];
 
 		if (entry->verdict == VERDICT_FAIL) {
 			history_select_cycle(app, entry->cycle);
@@ -227,11 +228,12 @@ static void draw_marks(struct history_view *state, struct rect area)
 	draw_ruler(state, pen_at(rect_take_top(&area, 1), 0), first, first + shown);
 	for (int y = 0; y < area.height && state->tests.top + (size_t)y < state->tests.count; y++) {
 		size_t row = state->tests.top + (size_t)y;
-		const struct diary *diary = &state->past->diaries[state->sorted_tests[row]];
+		const struct test_history *test_history =
+			&state->past->test_histories[state->sorted_tests[row]];
 		struct pen pen = pen_at(area, y);
 
 		for (size_t cycle = first; cycle < first + shown; cycle++) {
-			struct mark mark = history_mark(diary, cycle, cycle + 1);
+			struct mark mark = history_mark(test_history, cycle, cycle + 1);
 
 			pen.style = cycle == across.cursor	 ? STYLE_REVERSE
 				    : row == state->tests.cursor ? STYLE_UNDERLINE

@@ -14,13 +14,13 @@ static void past_let_go(struct past *past)
 	}
 }
 
-void contender_clear(struct contender *contender)
+void contender_clear(struct replayed_strategy *contender)
 {
 	arena_release(&contender->arena);
-	*contender = (struct contender){ .strategy = contender->strategy };
+	*contender = (struct replayed_strategy){ .strategy = contender->strategy };
 }
 
-bool contender_is_stale(const struct contender *contender)
+bool contender_is_stale(const struct replayed_strategy *contender)
 {
 	return contender->replayed != contender->wanted;
 }
@@ -29,13 +29,13 @@ void history_release(struct app *app)
 {
 	struct history_view *state = history_state(app);
 
-	for (size_t i = 0; i < MOST_LANES; i++)
+	for (size_t i = 0; i < MOST_STRATEGIES; i++)
 		contender_clear(&state->contenders[i]);
-	arena_release(&state->companion_arena);
+	arena_release(&state->cofailing_arena);
 	past_let_go(state->past);
 	state->past = NULL;
 	state->league.count = state->sliders.count = state->tests.count = 0;
-	state->companion_rows.count = state->order_rows.count = 0;
+	state->cofailing_rows.count = state->order_rows.count = 0;
 }
 
 struct load_job {
@@ -75,7 +75,8 @@ static int load_run(struct job *job, struct error *err)
 
 	if (workspace_history(&past->history, job->workspace, &job->arena, err) < 0)
 		return -1;
-	past->records = records_with_diaries(&past->diaries, &past->history, &job->arena);
+	past->records =
+		records_with_test_histories(&past->test_histories, &past->history, &job->arena);
 	add_up_cycles(past, &job->arena);
 	return 0;
 }
@@ -99,7 +100,7 @@ static void take_past(struct app *app, struct load_job *load)
 			     (long)(is_same_length ? state->cycles.cursor : history->cycle_count));
 	if (!is_same_length)
 		history_seek_failing(app, (long)state->cycles.cursor, -1);
-	history_take_companions(state);
+	history_take_cofailing_tests(state);
 	if (app->view == &view_history && is_first)
 		app_focus(app, "league");
 	if (app->view == &view_history && state->has_jumped)
@@ -136,9 +137,9 @@ void history_load(struct app *app)
 struct league_job {
 	struct job job;
 	struct replay replay;
-	struct replay_score scores[MOST_LANES];
-	struct contender *contenders[MOST_LANES];
-	struct replay_lead leads[MOST_LANES];
+	struct replay_score scores[MOST_STRATEGIES];
+	struct replayed_strategy *contenders[MOST_STRATEGIES];
+	struct replay_lead leads[MOST_STRATEGIES];
 	enum replay_measure measure;
 };
 
@@ -170,19 +171,21 @@ static void league_done(struct app *app, struct job *job, const struct error *er
 static void sort_standings(struct history_view *state)
 {
 	enum replay_measure measure = history_measure(state)->measure;
-	struct replay_score scores[MOST_LANES] = { 0 };
-	struct replay all = { .failing_count = 1, .scores = scores, .score_count = MOST_LANES };
-	uint32_t order[MOST_LANES];
+	struct replay_score scores[MOST_STRATEGIES] = { 0 };
+	struct replay all = { .failing_count = 1,
+			      .scores = scores,
+			      .score_count = MOST_STRATEGIES };
+	uint32_t order[MOST_STRATEGIES];
 
-	for (size_t i = 0; i < MOST_LANES; i++) {
+	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
 		const struct replay_score *score = state->contenders[i].score;
 
 		scores[i].mean[measure] = score ? fmax(score->mean[measure], -1) : -1;
 	}
 	replay_league(order, &all, measure);
 	state->league.count = 0;
-	for (size_t i = 0; i < MOST_LANES; i++) {
-		struct contender *contender = &state->contenders[order[i]];
+	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
+		struct replayed_strategy *contender = &state->contenders[order[i]];
 
 		if (contender == state->chosen)
 			state->league.cursor = state->league.count;
@@ -210,7 +213,7 @@ void history_judge(struct app *app)
 					  .failing_count = state->past->failing_count,
 					  .scores = league->scores };
 	for (size_t i = 0; i < state->league.count; i++) {
-		struct contender *contender = state->standings[i];
+		struct replayed_strategy *contender = state->standings[i];
 		size_t place = league->replay.score_count;
 
 		contender->is_judged = false;
@@ -229,7 +232,7 @@ void history_judge(struct app *app)
 struct replay_job {
 	struct job job;
 	struct past *past;
-	struct contender *contender; /* for done alone */
+	struct replayed_strategy *contender; /* for done alone */
 	uint64_t key;
 	const struct strategy *strategy;
 	struct settings settings;
@@ -246,14 +249,14 @@ static int replay_job_run(struct job *job, struct error *err)
 					  .budget = asked->budget,
 					  .keeps_orders = true };
 
-	return replay_run(&asked->replay, &asked->past->history, &options, &job->arena,
-			  &job->progress, err);
+	return replay_history(&asked->replay, &asked->past->history, &options, &job->arena,
+			      &job->progress, err);
 }
 
 static void replay_job_done(struct app *app, struct job *job, const struct error *err)
 {
 	struct replay_job *asked = (struct replay_job *)job;
-	struct contender *contender = asked->contender;
+	struct replayed_strategy *contender = asked->contender;
 
 	contender_clear(contender);
 	contender->replayed = contender->wanted = asked->key;
@@ -270,7 +273,7 @@ static void replay_job_release(struct job *job)
 	past_let_go(((struct replay_job *)job)->past);
 }
 
-static void start_replay(struct app *app, struct contender *contender)
+static void start_replay(struct app *app, struct replayed_strategy *contender)
 {
 	static const struct job_ops ops = { .what = "replaying cycles",
 					    .queue = QUEUE_COMPUTE,
@@ -315,12 +318,12 @@ void history_refresh(struct app *app)
 {
 	struct history_view *state = history_state(app);
 	const struct replay_job *running = (struct replay_job *)state->replay_job;
-	struct contender *next = NULL;
+	struct replayed_strategy *next = NULL;
 
 	if (!state->past)
 		return;
-	for (size_t i = 0; i < MOST_LANES; i++) {
-		struct contender *contender = &state->contenders[i];
+	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
+		struct replayed_strategy *contender = &state->contenders[i];
 
 		contender->wanted = contender->strategy ? replay_key(app, contender->strategy) : 0;
 		if (contender_is_stale(contender) && (!next || contender == state->chosen))

@@ -55,12 +55,13 @@ struct short_text history_score_text(enum replay_measure measure, double value)
 	return out;
 }
 
-char contender_letter(const struct history_view *state, const struct contender *contender)
+char contender_letter(const struct history_view *state, const struct replayed_strategy *contender)
 {
 	return (char)('A' + (contender - state->contenders));
 }
 
-unsigned contender_style(const struct history_view *state, const struct contender *contender)
+unsigned contender_style(const struct history_view *state,
+			 const struct replayed_strategy *contender)
 {
 	return style_of_series((size_t)(contender - state->contenders));
 }
@@ -76,7 +77,7 @@ void history_start_contenders(struct history_view *state)
 	state->chosen = state->contenders;
 }
 
-void history_choose(struct app *app, struct contender *contender)
+void history_choose(struct app *app, struct replayed_strategy *contender)
 {
 	struct history_view *state = history_state(app);
 
@@ -93,17 +94,17 @@ void history_step_contender(struct app *app, int steps)
 	long place = state->chosen - state->contenders;
 
 	do
-		place = (place + (steps > 0 ? 1 : MOST_LANES - 1)) % MOST_LANES;
+		place = (place + (steps > 0 ? 1 : MOST_STRATEGIES - 1)) % MOST_STRATEGIES;
 	while (!state->contenders[place].strategy);
 	history_choose(app, &state->contenders[place]);
 }
 
-/* MOST_LANES if it is off. A strategy of NULL finds a free place. */
+/* MOST_STRATEGIES if it is off. A strategy of NULL finds a free place. */
 static size_t place_of(const struct history_view *state, const struct strategy *strategy)
 {
 	size_t place = 0;
 
-	while (place < MOST_LANES && state->contenders[place].strategy != strategy)
+	while (place < MOST_STRATEGIES && state->contenders[place].strategy != strategy)
 		place++;
 	return place;
 }
@@ -114,10 +115,11 @@ static void fill_menu_cell(struct grid_cell *cell, const void *data, size_t row,
 	const struct strategy *strategy = state->offered[row];
 	size_t place = place_of(state, strategy);
 
-	if (place < MOST_LANES && column < 2)
+	if (place < MOST_STRATEGIES && column < 2)
 		cell->style = style_of_series(place) | STYLE_BOLD;
 	if (column == 0)
-		buffer_printf(&cell->text, "[%c]", place < MOST_LANES ? 'A' + (int)place : ' ');
+		buffer_printf(&cell->text, "[%c]",
+			      place < MOST_STRATEGIES ? 'A' + (int)place : ' ');
 	else
 		buffer_puts(&cell->text, column == 1 ? strategy->name : strategy->summary);
 }
@@ -129,9 +131,9 @@ static void toggle(struct app *app, size_t row)
 
 	if (!state->past) {
 		popup_close(app);
-	} else if (place == MOST_LANES && free_place == MOST_LANES) {
-		app_say(app, "At most %d strategies can be on.", MOST_LANES);
-	} else if (place == MOST_LANES) {
+	} else if (place == MOST_STRATEGIES && free_place == MOST_STRATEGIES) {
+		app_say(app, "At most %d strategies can be on.", MOST_STRATEGIES);
+	} else if (place == MOST_STRATEGIES) {
 		state->chosen = &state->contenders[free_place];
 		state->chosen->strategy = state->offered[row];
 	} else if (state->league.count <= 1) {
@@ -175,7 +177,7 @@ enum {
 };
 
 static void put_verdict(struct grid_cell *cell, const struct history_view *state,
-			const struct contender *contender)
+			const struct replayed_strategy *contender)
 {
 	const char *text = "may be noise";
 
@@ -204,7 +206,7 @@ static void put_verdict(struct grid_cell *cell, const struct history_view *state
 static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
 {
 	const struct history_view *state = data;
-	const struct contender *contender = state->standings[row];
+	const struct replayed_strategy *contender = state->standings[row];
 	const struct replay_score *score = contender->score;
 	bool trails = contender->is_judged && !contender->is_best;
 
@@ -264,7 +266,7 @@ static void draw_table(struct history_view *state, struct rect area, bool is_foc
 
 static void add_notes(struct buffer *notes, const struct history_view *state, bool has_room)
 {
-	const struct contender *chosen = state->chosen;
+	const struct replayed_strategy *chosen = state->chosen;
 	const struct replay_score *score = chosen->score;
 
 	if (chosen->problem) {

@@ -16,7 +16,7 @@ struct shown_order {
 };
 
 static struct shown_order order_of(const struct history_view *state,
-				   const struct contender *contender)
+				   const struct replayed_strategy *contender)
 {
 	const struct history *history = &state->past->history;
 	size_t cycle = state->cycles.cursor;
@@ -118,7 +118,7 @@ static void draw_findings(const struct shown_order *shown, size_t failures, stru
 		pen_printf(&pen, STYLE_PLAIN, "first failure at %zu", first + 1);
 }
 
-static void draw_order(struct history_view *state, const struct contender *contender,
+static void draw_order(struct history_view *state, const struct replayed_strategy *contender,
 		       struct rect area, bool is_focused)
 {
 	enum replay_measure measure = history_measure(state)->measure;
@@ -162,10 +162,10 @@ void history_draw_orders(struct app *app, const struct panel *panel)
 {
 	struct history_view *state = history_state(app);
 	struct rect area = panel->inside;
-	size_t places[MOST_LANES], count = 0, chosen = 0;
+	size_t places[MOST_STRATEGIES], count = 0, chosen = 0;
 	size_t fitting = (size_t)MAX(area.width / LEAST_ORDER_COLS, 1);
 
-	for (size_t i = 0; i < MOST_LANES; i++) {
+	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
 		state->order_areas[i] = (struct rect){ 0 };
 		chosen = &state->contenders[i] == state->chosen ? count : chosen;
 		if (state->contenders[i].strategy)
@@ -179,10 +179,10 @@ void history_draw_orders(struct app *app, const struct panel *panel)
 
 		state->order_areas[place] = rect_take_left(&area, area.width / (int)(shown - i));
 
-		struct rect lane = state->order_areas[place];
+		struct rect result = state->order_areas[place];
 
-		rect_take_right(&lane, i + 1 < shown ? GAP_COLS : 0);
-		draw_order(state, &state->contenders[place], lane, panel->is_focused);
+		rect_take_right(&result, i + 1 < shown ? GAP_COLS : 0);
+		draw_order(state, &state->contenders[place], result, panel->is_focused);
 	}
 	state->order_rows.area.x = panel->inside.x;
 	state->order_rows.area.width = panel->inside.width;

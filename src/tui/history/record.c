@@ -32,12 +32,12 @@ static int strip_cols(const struct history_view *state, const struct pen *pen)
 	return (int)MIN((size_t)MAX(pen_room(pen), 0), state->cycles.count);
 }
 
-static void draw_verdicts(const struct history_view *state, const struct diary *diary,
+static void draw_verdicts(const struct history_view *state, const struct test_history *test_history,
 			  struct pen pen)
 {
 	for (int i = 0, cols = strip_cols(state, &pen); i < cols; i++) {
 		struct stretch part = stretch_at(i, cols, state->cycles.count);
-		struct mark mark = history_mark(diary, part.first, part.end);
+		struct mark mark = history_mark(test_history, part.first, part.end);
 		bool is_here =
 			state->cycles.cursor >= part.first && state->cycles.cursor < part.end;
 
@@ -47,19 +47,20 @@ static void draw_verdicts(const struct history_view *state, const struct diary *
 }
 
 /* NAN if no run there was timed. */
-static double longest_seconds(const struct diary *diary, struct stretch part)
+static double longest_seconds(const struct test_history *test_history, struct stretch part)
 {
 	double most = NAN;
 
-	for (size_t i = diary_seek(diary, part.first);
-	     i < diary->count && diary->entries[i].cycle < part.end; i++)
-		if (diary->entries[i].verdict != VERDICT_SKIP)
-			most = fmax(most, diary->entries[i].seconds);
+	for (size_t i = test_history_seek(test_history, part.first);
+	     i < test_history->count && test_history->entries[i].cycle < part.end; i++)
+		if (test_history->entries[i].verdict != VERDICT_SKIP)
+			most = fmax(most, test_history->entries[i].seconds);
 	return most;
 }
 
-static void draw_durations(const struct history_view *state, const struct diary *diary,
-			   double most_seconds, struct pen pen)
+static void draw_durations(const struct history_view *state,
+			   const struct test_history *test_history, double most_seconds,
+			   struct pen pen)
 {
 	static const char *const levels[][2] = { { "▁", "_" }, { "▂", "." }, { "▃", "," },
 						 { "▄", "-" }, { "▅", "=" }, { "▆", "*" },
@@ -67,7 +68,8 @@ static void draw_durations(const struct history_view *state, const struct diary 
 	const int highest = COUNT_OF(levels) - 1;
 
 	for (int i = 0, cols = strip_cols(state, &pen); i < cols; i++) {
-		double seconds = longest_seconds(diary, stretch_at(i, cols, state->cycles.count));
+		double seconds =
+			longest_seconds(test_history, stretch_at(i, cols, state->cycles.count));
 		double share = seconds > 0 ? seconds / most_seconds : 0;
 		const char *const *level = levels[lround(share * highest)];
 
@@ -78,8 +80,9 @@ static void draw_durations(const struct history_view *state, const struct diary 
 static void draw_facts(const struct history_view *state, struct rect area)
 {
 	const struct test_record *record = &state->past->records[history_test(state)];
-	const struct diary *diary = &state->past->diaries[history_test(state)];
-	double most_seconds = longest_seconds(diary, (struct stretch){ 0, state->cycles.count });
+	const struct test_history *test_history = &state->past->test_histories[history_test(state)];
+	double most_seconds =
+		longest_seconds(test_history, (struct stretch){ 0, state->cycles.count });
 	struct pen pen = labelled(area, 0, "failed");
 
 	pen_printf(&pen, STYLE_PLAIN, "%zu of %zu run%s", record->failures, record->runs,
@@ -99,21 +102,21 @@ static void draw_facts(const struct history_view *state, struct rect area)
 		pen_printf(&pen, STYLE_PLAIN, "%s, at most %s",
 			   duration_text(record->mean_seconds).text,
 			   duration_text(most_seconds).text);
-	draw_durations(state, diary, most_seconds, labelled(area, 3, ""));
-	draw_verdicts(state, diary, labelled(area, 4, "record"));
+	draw_durations(state, test_history, most_seconds, labelled(area, 3, ""));
+	draw_verdicts(state, test_history, labelled(area, 4, "record"));
 }
 
 static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
 {
 	const struct history_view *state = data;
-	const struct companion *companion = &state->companions[row];
+	const struct cofailing_test *cofailing = &state->cofailing_tests[row];
 
 	if (column == 0)
-		cell_put_test(cell, state->past->history.test_names[companion->test]);
+		cell_put_test(cell, state->past->history.test_names[cofailing->test]);
 	else if (column == 1)
-		buffer_printf(&cell->text, "%zu", companion->together);
+		buffer_printf(&cell->text, "%zu", cofailing->together);
 	else
-		buffer_puts(&cell->text, history_share_text(companion->likeness).text);
+		buffer_puts(&cell->text, history_share_text(cofailing->likeness).text);
 }
 
 void history_draw_record(struct app *app, const struct panel *panel)
@@ -132,9 +135,9 @@ void history_draw_record(struct app *app, const struct panel *panel)
 	panel_title(panel, STYLE_PLAIN, "Test %s",
 		    state->past->history.test_names[history_test(state)]);
 	draw_facts(state, rect_inset(facts, 0, 1));
-	if (!state->companion_rows.count)
+	if (!state->cofailing_rows.count)
 		draw_notice(area, "No other test fails with it.");
 	else if (!rect_is_empty(area))
 		grid_draw(&(struct grid){ columns, COUNT_OF(columns), true, fill_cell, state },
-			  &state->companion_rows, area, panel->is_focused);
+			  &state->cofailing_rows, area, panel->is_focused);
 }

@@ -178,23 +178,24 @@ static bool point_at_cycle(struct app *app, struct rect frame, int x)
 	return state->cycles.cursor != before;
 }
 
-static struct list *companion_list(struct app *app)
+static struct list *cofailing_list(struct app *app)
 {
-	return &history_state(app)->companion_rows;
+	return &history_state(app)->cofailing_rows;
 }
 
-static void companion_text(struct buffer *out, struct app *app, size_t row)
+static void cofailing_text(struct buffer *out, struct app *app, size_t row)
 {
-	buffer_puts(out, test_name(app, history_state(app)->companions[row].test));
+	buffer_puts(out, test_name(app, history_state(app)->cofailing_tests[row].test));
 }
 
-static void open_companion(struct app *app)
+static void open_cofailing(struct app *app)
 {
 	const struct history_view *state = history_state(app);
 
-	if (state->companion_rows.count)
+	if (state->cofailing_rows.count)
 		history_show_test(
-			app, test_name(app, state->companions[state->companion_rows.cursor].test));
+			app,
+			test_name(app, state->cofailing_tests[state->cofailing_rows.cursor].test));
 }
 
 static struct list *order_list(struct app *app)
@@ -221,10 +222,10 @@ static void open_ordered_test(struct app *app)
 static bool point_at_order(struct app *app, struct rect frame, int x)
 {
 	struct history_view *state = history_state(app);
-	const struct contender *before = state->chosen;
+	const struct replayed_strategy *before = state->chosen;
 
 	(void)frame;
-	for (size_t i = 0; i < MOST_LANES; i++)
+	for (size_t i = 0; i < MOST_STRATEGIES; i++)
 		if (state->contenders[i].strategy &&
 		    rect_holds(state->order_areas[i], state->order_areas[i].y, x))
 			history_choose(app, &state->contenders[i]);
@@ -470,7 +471,7 @@ static const struct pane panes[] = {
 		.name = "record", .draw = history_draw_record,
 		.hints = "open history-failure back",
 		.terms = "record, flip rate, one-off, flaky, alike",
-		.list = companion_list, .row_text = companion_text, .open = open_companion,
+		.list = cofailing_list, .row_text = cofailing_text, .open = open_cofailing,
 		.adjust = step_cycle },
 	[PANE_ORDERS] = {
 		.name = "orders", .draw = history_draw_orders,

@@ -17,7 +17,7 @@ struct cycle_total {
 struct past {
 	struct history history;
 	const struct test_record *records;
-	const struct diary *diaries;
+	const struct test_history *test_histories;
 	const struct cycle_total *totals;
 	size_t entry_count, failing_count, untimed_runs;
 	double mean_runs, mean_seconds; /* of a cycle */
@@ -26,7 +26,7 @@ struct past {
 };
 
 /* A strategy that is switched on. It keeps its place, and so its letter and colour. */
-struct contender {
+struct replayed_strategy {
 	const struct strategy *strategy;  /* NULL in a free place */
 	uint64_t wanted, replayed;	  /* hashes of what a replay depends on */
 	const struct replay_score *score; /* perhaps out of date; NULL before the first */
@@ -43,8 +43,8 @@ struct history_view {
 	const char *problem;
 	struct job *load_job, *replay_job, *league_job;
 
-	struct contender contenders[MOST_LANES], *chosen, *replaying;
-	struct contender *standings[MOST_LANES]; /* best first */
+	struct replayed_strategy contenders[MOST_STRATEGIES], *chosen, *replaying;
+	struct replayed_strategy *standings[MOST_STRATEGIES]; /* best first */
 	struct list league;
 	struct budget budget;
 	bool leaves_out;		 /* a budget or a selection is in force */
@@ -64,12 +64,12 @@ struct history_view {
 	uint32_t *sorted_tests;
 	struct list tests;
 	bool has_jumped; /* app->test is to be shown once the cycles are read */
-	const struct companion *companions;
-	struct list companion_rows;
-	struct arena companion_arena;
+	const struct cofailing_test *cofailing_tests;
+	struct list cofailing_rows;
+	struct arena cofailing_arena;
 
 	struct list order_rows;
-	struct rect order_areas[MOST_LANES];
+	struct rect order_areas[MOST_STRATEGIES];
 	const char *orders_came_from; /* a pane's name */
 };
 
@@ -87,8 +87,8 @@ void history_load(struct app *app);
 void history_refresh(struct app *app);
 void history_judge(struct app *app);
 void history_release(struct app *app);
-void contender_clear(struct contender *contender);
-bool contender_is_stale(const struct contender *contender);
+void contender_clear(struct replayed_strategy *contender);
+bool contender_is_stale(const struct replayed_strategy *contender);
 
 /* history_league.c */
 struct measure_name {
@@ -99,11 +99,12 @@ struct measure_name {
 const struct measure_name *history_measure(const struct history_view *state);
 struct short_text history_share_text(double share);
 struct short_text history_score_text(enum replay_measure measure, double value);
-char contender_letter(const struct history_view *state, const struct contender *contender);
-unsigned contender_style(const struct history_view *state, const struct contender *contender);
+char contender_letter(const struct history_view *state, const struct replayed_strategy *contender);
+unsigned contender_style(const struct history_view *state,
+			 const struct replayed_strategy *contender);
 void history_next_measure(struct app *app);
 void history_start_contenders(struct history_view *state);
-void history_choose(struct app *app, struct contender *contender);
+void history_choose(struct app *app, struct replayed_strategy *contender);
 void history_step_contender(struct app *app, int steps);
 void history_open_strategies(struct app *app);
 void history_draw_league(struct app *app, const struct panel *panel);
@@ -130,11 +131,11 @@ struct mark {
 };
 
 /* Of the weightiest run in the cycles from first up to end. */
-struct mark history_mark(const struct diary *diary, size_t first, size_t end);
+struct mark history_mark(const struct test_history *test_history, size_t first, size_t end);
 void history_sort_tests(struct history_view *state);
 void history_next_sort(struct app *app);
 uint32_t history_test(const struct history_view *state);
-void history_take_companions(struct history_view *state);
+void history_take_cofailing_tests(struct history_view *state);
 void history_take_test(struct app *app);
 /* False if the history has no test of that name. */
 bool history_show_test(struct app *app, const char *name);

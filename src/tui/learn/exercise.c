@@ -54,13 +54,13 @@ void exercise_release(struct exercise *exercise)
 void exercise_follow(struct app *app, size_t count)
 {
 	struct exercise *exercise = exercise_of(app);
-	const struct lane *lead = compare_lead(app);
+	const struct strategy_result *lead = compare_lead(app);
 
 	exercise_release(exercise);
-	for (size_t i = 0; lead && !lead->lacks && i < MIN(count, app->board->pair->suite.count);
-	     i++)
+	for (size_t i = 0;
+	     lead && !lead->lacks && i < MIN(count, app->comparison->pair->suite.count); i++)
 		VEC_PUSH(exercise->picks,
-			 xstrdup(app->board->pair->suite.names[lead->ranking.order[i]]));
+			 xstrdup(app->comparison->pair->suite.names[lead->ranking.order[i]]));
 	publish(app);
 }
 
@@ -71,7 +71,7 @@ void exercise_toggle(struct app *app)
 	if (!exercise->list.count)
 		return;
 
-	const char *name = app->board->pair->suite.names[exercise->list.cursor];
+	const char *name = app->comparison->pair->suite.names[exercise->list.cursor];
 	size_t place = place_of(exercise, name);
 	char **picks = exercise->picks.items;
 
@@ -92,7 +92,7 @@ static bool is_picked(const struct exercise *exercise, const char *name)
 
 size_t exercise_found(struct app *app)
 {
-	const struct suite *suite = app->board ? &app->board->pair->suite : NULL;
+	const struct suite *suite = app->comparison ? &app->comparison->pair->suite : NULL;
 	size_t found = 0;
 
 	for (size_t test = 0; suite && test < suite->count; test++)
@@ -104,7 +104,7 @@ size_t exercise_found(struct app *app)
 void exercise_find(struct app *app, size_t count)
 {
 	struct exercise *exercise = exercise_of(app);
-	const struct suite *suite = app->board ? &app->board->pair->suite : NULL;
+	const struct suite *suite = app->comparison ? &app->comparison->pair->suite : NULL;
 
 	for (size_t test = 0; suite && test < suite->count; test++) {
 		if (suite->flags[test] & TEST_FAILS && !is_picked(exercise, suite->names[test]) &&
@@ -119,7 +119,7 @@ void exercise_find(struct app *app, size_t count)
 void exercise_update(struct app *app, unsigned changes)
 {
 	struct exercise *exercise = exercise_of(app);
-	const struct suite *suite = app->board ? &app->board->pair->suite : NULL;
+	const struct suite *suite = app->comparison ? &app->comparison->pair->suite : NULL;
 	size_t kept = 0;
 
 	list_set_count(&exercise->list, suite ? suite->count : 0);
@@ -137,33 +137,33 @@ void exercise_update(struct app *app, unsigned changes)
 	exercise->picks.count = kept;
 }
 
-static bool has_curve(const struct lane *lane)
+static bool has_curve(const struct strategy_result *result)
 {
-	return lane->label && !lane->lacks && lane->curve.total > 0;
+	return result->label && !result->lacks && result->curve.total > 0;
 }
 
-/* The picks that the board's own curve has taken in; 0 if it has no such curve. */
+/* The picks that the comparison's own curve has taken in; 0 if it has no such curve. */
 static size_t charted_picks(struct app *app)
 {
-	const struct lane *own = &app->board->own;
+	const struct strategy_result *own = &app->comparison->own;
 
 	return has_curve(own) ? MIN(exercise_of(app)->picks.count, own->curve.count) : 0;
 }
 
 /* Names the strategies that stand so to the learner after the picks: -1 behind, 1 ahead. */
-static void put_rivals(struct buffer *out, const struct board *board, size_t picks, int side,
-		       const char *opening)
+static void put_rivals(struct buffer *out, const struct comparison *comparison, size_t picks,
+		       int side, const char *opening)
 {
 	size_t named = 0;
 
-	for (size_t i = 0; i < board->lane_count; i++) {
-		const struct lane *lane = &board->lanes[i];
-		double lead = has_curve(lane) ? lane->curve.share[picks - 1] -
-							board->own.curve.share[picks - 1]
-					      : NAN;
+	for (size_t i = 0; i < comparison->result_count; i++) {
+		const struct strategy_result *result = &comparison->results[i];
+		double lead = has_curve(result) ? result->curve.share[picks - 1] -
+							  comparison->own.curve.share[picks - 1]
+						: NAN;
 
 		if (side ? lead * side > 1e-9 : fabs(lead) <= 1e-9)
-			buffer_printf(out, "%s%s", named++ ? ", " : opening, lane->label);
+			buffer_printf(out, "%s%s", named++ ? ", " : opening, result->label);
 	}
 	if (named)
 		buffer_putc(out, '.');
@@ -183,19 +183,19 @@ static void draw_picks(const struct exercise *exercise, struct pen pen)
 
 void exercise_draw_task(struct app *app, const struct panel *panel)
 {
-	const struct board *board = app->board;
-	const struct goal *goal = &goals[board ? board->curve : app->curve];
-	size_t picks = board ? charted_picks(app) : 0;
+	const struct comparison *comparison = app->comparison;
+	const struct goal *goal = &goals[comparison ? comparison->curve : app->curve];
+	size_t picks = comparison ? charted_picks(app) : 0;
 	struct buffer text = { 0 };
 
 	panel_title(panel, STYLE_PLAIN, "%s", goal->task);
 	if (picks) {
 		buffer_printf(&text, "After %zu test%s and %s you have %.1f%% %s.", picks,
-			      plural(picks), duration_text(board->own.elapsed[picks - 1]).text,
-			      100 * board->own.curve.share[picks - 1], goal->gain);
-		put_rivals(&text, board, picks, -1, " Ahead of ");
-		put_rivals(&text, board, picks, 0, " Level with ");
-		put_rivals(&text, board, picks, 1, " Behind ");
+			      plural(picks), duration_text(comparison->own.elapsed[picks - 1]).text,
+			      100 * comparison->own.curve.share[picks - 1], goal->gain);
+		put_rivals(&text, comparison, picks, -1, " Ahead of ");
+		put_rivals(&text, comparison, picks, 0, " Level with ");
+		put_rivals(&text, comparison, picks, 1, " Behind ");
 	} else {
 		buffer_printf(&text,
 			      "Which tests would you run first? %s picks one, or puts it back. "
@@ -259,44 +259,46 @@ void exercise_draw_tests(struct app *app, const struct panel *panel)
 	if (app_draw_missing(app, panel->inside))
 		return;
 
-	struct test_table table = { exercise, app->board->pair };
+	struct test_table table = { exercise, app->comparison->pair };
 
 	grid_draw(&(struct grid){ columns, COUNT_OF(columns), true, fill_cell, &table },
 		  &exercise->list, panel->inside, panel->is_focused);
 }
 
 /* The legend gives its height after the picks: the learner has chosen no more of the order. */
-static struct series start_of(const struct board *board, const struct lane *lane, size_t count,
-			      size_t picks)
+static struct series start_of(const struct comparison *comparison,
+			      const struct strategy_result *result, size_t count, size_t picks)
 {
-	struct series series = board_series(board, lane, false);
+	struct series series = comparison_series(comparison, result, false);
 
 	series.count = count;
-	series.summary = picks ? lane->curve.share[picks - 1] : NAN;
+	series.summary = picks ? result->curve.share[picks - 1] : NAN;
 	return series;
 }
 
 void exercise_draw_chart(struct app *app, const struct panel *panel)
 {
-	const struct board *board = app->board;
-	struct series all[MOST_LANES + 1];
+	const struct comparison *comparison = app->comparison;
+	struct series all[MOST_STRATEGIES + 1];
 
-	panel_title(panel, STYLE_PLAIN, "%s", goals[board ? board->curve : app->curve].title);
-	if (!board)
+	panel_title(panel, STYLE_PLAIN, "%s",
+		    goals[comparison ? comparison->curve : app->curve].title);
+	if (!comparison)
 		return;
 
 	size_t picks = charted_picks(app);
-	size_t span = MIN(MAX(LEAST_CHART_TESTS, picks + 2), board->pair->suite.count);
+	size_t span = MIN(MAX(LEAST_CHART_TESTS, picks + 2), comparison->pair->suite.count);
 	struct chart chart = { .series = all,
 			       .x = { AXIS_COUNT, 0, (double)span, "tests" },
 			       .y = { .unit = AXIS_SHARE, .most = 1 },
 			       .summary_title = "so far" };
 
 	if (picks)
-		all[chart.series_count++] = start_of(board, &board->own, picks, picks);
-	for (size_t i = 0; i < board->lane_count; i++)
-		if (has_curve(&board->lanes[i]))
-			all[chart.series_count++] = start_of(board, &board->lanes[i], span, picks);
+		all[chart.series_count++] = start_of(comparison, &comparison->own, picks, picks);
+	for (size_t i = 0; i < comparison->result_count; i++)
+		if (has_curve(&comparison->results[i]))
+			all[chart.series_count++] =
+				start_of(comparison, &comparison->results[i], span, picks);
 	if (chart.series_count) {
 		chart_draw(&chart, panel->inside);
 		return;

@@ -1,12 +1,12 @@
 /* The parts of the explorer that a lesson can set, and wait for, by name. */
 #include "config.h"
 
+#include "tui/app/framework.h"
 #include "tui/churn/view.h"
 #include "tui/compare/view.h"
-#include "tui/app/framework.h"
 #include "tui/history/view.h"
-#include "view.h"
 #include "tui/triage/view.h"
+#include "view.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,12 +138,12 @@ static void set_test(struct app *app, const char *value)
 static void get_unit(struct buffer *out, struct app *app)
 {
 	if (app->view == &view_churn && changes_unit(app) != NO_INDEX)
-		buffer_puts(out, app->board->pair->churn->units[changes_unit(app)].name);
+		buffer_puts(out, app->comparison->pair->churn->units[changes_unit(app)].name);
 }
 
 static void set_unit(struct app *app, const char *value)
 {
-	const struct churn *churn = app->board ? app->board->pair->churn : NULL;
+	const struct churn *churn = app->comparison ? app->comparison->pair->churn : NULL;
 
 	for (uint32_t unit = 0; churn && unit < churn->unit_count; unit++)
 		if (strcmp(churn->units[unit].name, value) == 0)
@@ -180,7 +180,7 @@ static struct history_view *started_history(struct app *app)
 
 static int check_contenders(const char *value, struct error *err)
 {
-	const struct strategy *strategies[MOST_LANES];
+	const struct strategy *strategies[MOST_STRATEGIES];
 	size_t count;
 
 	if (strategies_parse(strategies, &count, value, err) < 0)
@@ -194,9 +194,9 @@ static int check_contenders(const char *value, struct error *err)
 
 static void get_contenders(struct buffer *out, struct app *app)
 {
-	const struct contender *contenders = started_history(app)->contenders;
+	const struct replayed_strategy *contenders = started_history(app)->contenders;
 
-	for (size_t i = 0; i < MOST_LANES; i++)
+	for (size_t i = 0; i < MOST_STRATEGIES; i++)
 		if (contenders[i].strategy)
 			buffer_printf(out, "%s%s", out->length ? "," : "",
 				      contenders[i].strategy->name);
@@ -205,13 +205,13 @@ static void get_contenders(struct buffer *out, struct app *app)
 static void set_contenders(struct app *app, const char *value)
 {
 	struct history_view *state = started_history(app);
-	const struct strategy *strategies[MOST_LANES] = { 0 };
+	const struct strategy *strategies[MOST_STRATEGIES] = { 0 };
 	struct error never;
 	size_t count;
 
 	if (strategies_parse(strategies, &count, value, &never) < 0)
 		return;
-	for (size_t i = 0; i < MOST_LANES; i++) {
+	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
 		if (state->contenders[i].strategy != strategies[i]) {
 			state->contenders[i].strategy = strategies[i];
 			contender_clear(&state->contenders[i]);

@@ -71,7 +71,7 @@ static int check_pane(const struct view *view, const char *name, struct error *e
 static int check_direction(const struct lesson_line *line, struct error *err)
 {
 	const struct control *control = control_of(line);
-	const struct strategy *strategies[MOST_LANES];
+	const struct strategy *strategies[MOST_STRATEGIES];
 	size_t count;
 
 	if (control)
@@ -214,22 +214,24 @@ void stage_begin(struct app *app, const struct lesson_plan *plan, const struct l
 	point(app, page);
 }
 
-/* Whether the board is of the pair, the strategies and the settings that were asked for. */
+/* Whether the comparison is of the pair, the strategies and the settings that were asked for. */
 static bool is_settled(const struct app *app)
 {
-	const struct board *board = app->board;
+	const struct comparison *comparison = app->comparison;
 
-	if (app->range_job || !board)
+	if (app->range_job || !comparison)
 		return !app->range_job && app->problem;
-	if (!same_range(&board->pair->range, &app->range) || board->pair->depth != PAIR_WHOLE ||
-	    board->lane_count != app->strategy_count)
+	if (!same_range(&comparison->pair->range, &app->range) ||
+	    comparison->pair->depth != PAIR_WHOLE ||
+	    comparison->result_count != app->strategy_count)
 		return false;
-	for (size_t i = 0; i < board->lane_count; i++)
-		if (board->lanes[i].strategy != app->strategies[i])
+	for (size_t i = 0; i < comparison->result_count; i++)
+		if (comparison->results[i].strategy != app->strategies[i])
 			return false;
 	for (size_t i = 0; i < setting_count; i++)
 		if (!text_starts_with(setting_table[i].key, "ui.") &&
-		    setting_differs(&setting_table[i], &board->weighing->settings, &app->settings))
+		    setting_differs(&setting_table[i], &comparison->weighted->settings,
+				    &app->settings))
 			return false;
 	return true;
 }

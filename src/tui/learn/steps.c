@@ -12,8 +12,8 @@ enum { LEAST_NAME_COLS = 12, USUAL_NAME_COLS = 20, RESULT_COLS = 18, GAP_COLS = 
 
 struct step_job {
 	struct job job;
-	struct board *board;
-	const struct lane *lane;
+	struct comparison *comparison;
+	const struct strategy_result *result;
 	struct step step;
 };
 
@@ -24,8 +24,8 @@ static struct stepper *stepper_of(struct app *app)
 
 void steps_release(struct stepper *stepper)
 {
-	board_free(stepper->board);
-	stepper->board = NULL;
+	comparison_free(stepper->comparison);
+	stepper->comparison = NULL;
 	arena_release(&stepper->arena);
 }
 
@@ -34,7 +34,8 @@ static int step_run(struct job *job, struct error *err)
 	struct step_job *work = (struct step_job *)job;
 
 	(void)err;
-	work->step = step_of(&work->lane->ranking, work->step.position, WAITING_ROWS, &job->arena);
+	work->step =
+		step_of(&work->result->ranking, work->step.position, WAITING_ROWS, &job->arena);
 	return 0;
 }
 
@@ -47,14 +48,14 @@ static void step_done(struct app *app, struct job *job, const struct error *err)
 		return;
 	steps_release(stepper);
 	arena_absorb(&stepper->arena, &job->arena);
-	stepper->board = board_hold(work->board);
-	stepper->lane = work->lane;
+	stepper->comparison = comparison_hold(work->comparison);
+	stepper->result = work->result;
 	stepper->step = work->step;
 }
 
 static void step_release(struct job *job)
 {
-	board_free(((struct step_job *)job)->board);
+	comparison_free(((struct step_job *)job)->comparison);
 }
 
 void steps_refresh(struct app *app)
@@ -65,7 +66,7 @@ void steps_refresh(struct app *app)
 					    .done = step_done,
 					    .release = step_release };
 	struct stepper *stepper = stepper_of(app);
-	const struct lane *lead = compare_lead(app);
+	const struct strategy_result *lead = compare_lead(app);
 
 	if (!stepper->list.count) {
 		job_cancel(app->worker, &stepper->job);
@@ -76,23 +77,24 @@ void steps_refresh(struct app *app)
 	struct step_job *work = job_new(&ops, sizeof *work);
 	size_t position = stepper->list.cursor;
 
-	work->board = board_hold(app->board);
-	work->lane = lead;
+	work->comparison = comparison_hold(app->comparison);
+	work->result = lead;
 	work->step.position = position;
 	job_start(app->worker, &stepper->job, &work->job);
-	app_select_test(app, app->board->pair->suite.names[lead->ranking.order[position]]);
+	app_select_test(app, app->comparison->pair->suite.names[lead->ranking.order[position]]);
 }
 
 void steps_update(struct app *app)
 {
 	struct stepper *stepper = stepper_of(app);
-	const struct lane *lead = compare_lead(app);
+	const struct strategy_result *lead = compare_lead(app);
 
-	list_set_count(&stepper->list, lead && !lead->lacks ? app->board->pair->suite.count : 0);
+	list_set_count(&stepper->list,
+		       lead && !lead->lacks ? app->comparison->pair->suite.count : 0);
 	if (lead && (lead->strategy != stepper->strategy ||
-		     !same_range(&stepper->range, &app->board->pair->range))) {
+		     !same_range(&stepper->range, &app->comparison->pair->range))) {
 		stepper->strategy = lead->strategy;
-		stepper->range = app->board->pair->range;
+		stepper->range = app->comparison->pair->range;
 		stepper->list.cursor = 0;
 	}
 	steps_refresh(app);
@@ -100,12 +102,12 @@ void steps_update(struct app *app)
 
 static const char *name_of(const struct stepper *stepper, uint32_t test)
 {
-	return stepper->board->pair->suite.names[test];
+	return stepper->comparison->pair->suite.names[test];
 }
 
 static void draw_absence(struct app *app, const struct panel *panel)
 {
-	const struct lane *lead = compare_lead(app);
+	const struct strategy_result *lead = compare_lead(app);
 
 	panel_title(panel, STYLE_PLAIN, "Step through");
 	if (app_draw_missing(app, panel->inside) || !lead->lacks)
@@ -124,19 +126,19 @@ void steps_draw_formula(struct app *app, const struct panel *panel)
 	const struct step *step = &stepper->step;
 	struct rect area = rect_inset(panel->inside, 0, 1);
 
-	if (!stepper->board) {
+	if (!stepper->comparison) {
 		draw_absence(app, panel);
 		return;
 	}
 
-	const struct strategy *strategy = stepper->lane->strategy;
+	const struct strategy *strategy = stepper->result->strategy;
 	char *pick = xformat("Pick %zu, %s:  %s", step->position + 1,
 			     name_of(stepper, step->rows->test), step->rows->working);
 	char *why = xformat("%s %s%s", step->reason, step->facts,
 			    strategy->reorders ? " In a run, verdicts then move the rest." : "");
 
-	panel_title(panel, board_series(stepper->board, stepper->lane, false).style, "%s: %s",
-		    strategy->name, strategy->summary);
+	panel_title(panel, comparison_series(stepper->comparison, stepper->result, false).style,
+		    "%s: %s", strategy->name, strategy->summary);
 	rect_take_top(&area, draw_paragraph(area, STYLE_ACCENT, strategy->formula));
 	rect_take_top(&area, draw_paragraph(area, STYLE_BOLD, pick));
 	draw_paragraph(area, STYLE_PLAIN, why);
@@ -155,8 +157,8 @@ enum { PICKED_NUMBER, PICKED_MARK, PICKED_NAME };
 static void fill_picked(struct grid_cell *cell, const void *data, size_t row, size_t column)
 {
 	const struct stepper *stepper = data;
-	uint32_t test = stepper->lane->ranking.order[row];
-	bool fails = stepper->board->pair->suite.flags[test] & TEST_FAILS;
+	uint32_t test = stepper->result->ranking.order[row];
+	bool fails = stepper->comparison->pair->suite.flags[test] & TEST_FAILS;
 
 	if (column == PICKED_NUMBER)
 		buffer_printf(&cell->text, "%zu", row + 1);
@@ -183,11 +185,11 @@ void steps_draw_picked(struct app *app, const struct panel *unopened)
 
 	panel_open(&panel);
 	panel_title(&panel, STYLE_PLAIN, "Picked");
-	if (!stepper->board)
+	if (!stepper->comparison)
 		return;
 	grid_draw(&(struct grid){ columns, COUNT_OF(columns), false, fill_picked, stepper }, &shown,
 		  panel.inside, panel.is_focused);
-	shown.count = stepper->board->pair->suite.count;
+	shown.count = stepper->comparison->pair->suite.count;
 	panel_position(&panel, &shown);
 }
 
@@ -219,7 +221,7 @@ void steps_draw_waiting(struct app *app, const struct panel *panel)
 	int name_cols = 0, working_cols = 0, room = panel->inside.width - GAP_COLS;
 
 	panel_title(panel, STYLE_PLAIN, "To choose from");
-	if (!stepper->board)
+	if (!stepper->comparison)
 		return;
 	for (const struct step_row *row = stepper->step.rows; row < stepper->step.rows + rows.count;
 	     row++) {

@@ -144,12 +144,12 @@ static struct list *test_list(struct app *app)
 
 static void test_text(struct buffer *out, struct app *app, size_t row)
 {
-	buffer_puts(out, app->board->pair->suite.names[row]);
+	buffer_puts(out, app->comparison->pair->suite.names[row]);
 }
 
 static void select_test(struct app *app)
 {
-	app_select_test(app, app->board->pair->suite.names[test_list(app)->cursor]);
+	app_select_test(app, app->comparison->pair->suite.names[test_list(app)->cursor]);
 }
 
 static struct list *step_list(struct app *app)
@@ -188,17 +188,17 @@ static void clear_picks(struct app *app)
 static void read_shelf(struct app *app)
 {
 	struct learn *learn = learn_state(app);
-	const struct lesson_request *course = app->course;
+	const struct lesson_request *lesson_request = app->lesson_request;
 	struct error err;
 
-	if (course)
-		learn->shelf = course->shelf;
+	if (lesson_request)
+		learn->shelf = lesson_request->shelf;
 	else if (lessons_read(&learn->shelf, NULL, &app->arena, &err) < 0)
 		learn->problem = arena_strdup(&app->arena, err.text);
 	learn->is_finished = arena_array(&app->arena, learn->shelf.count, sizeof(bool));
 	learn->contents.count = learn->shelf.count + COUNT_OF(tools);
-	if (course && course->first)
-		lesson_start(app, (size_t)(course->first - course->shelf.items));
+	if (lesson_request && lesson_request->first)
+		lesson_start(app, (size_t)(lesson_request->first - lesson_request->shelf.items));
 }
 
 static void update(struct app *app, unsigned changes)

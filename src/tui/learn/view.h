@@ -55,10 +55,10 @@ struct stepper {
 	struct list list; /* its cursor is the position that is being filled */
 	const struct strategy *strategy;
 	struct range range;
-	/* The step on the screen, and the board that it is of. */
+	/* The step on the screen, and the comparison that it is of. */
 	struct step step;
-	struct board *board;
-	const struct lane *lane;
+	struct comparison *comparison;
+	const struct strategy_result *result;
 	struct arena arena;
 	struct job *job;
 };

@@ -13,7 +13,7 @@ enum { ROOMY_COLS = 76 };
 static void draw_slider(struct pen pen, const struct triage *triage)
 {
 	struct short_text total =
-		duration_text(triage->ranking->weighing->pair->suite.total_seconds);
+		duration_text(triage->ranking->weighted->pair->suite.total_seconds);
 	int cols = pen_room(&pen) - (int)text_width(total.text) - 6;
 	int filled = (int)round(triage_budget_share(triage) * cols);
 
@@ -26,7 +26,7 @@ static void draw_slider(struct pen pen, const struct triage *triage)
 
 static void draw_selected(struct pen pen, const struct triage *triage)
 {
-	const struct pair *pair = triage->ranking->weighing->pair;
+	const struct pair *pair = triage->ranking->weighted->pair;
 	const struct test_selection *selection = &triage->selection;
 	size_t reached = selection->reached_edits, reachable = selection->reachable_edits;
 	bool is_roomy = pen_room(&pen) >= ROOMY_COLS;
@@ -68,14 +68,14 @@ static void draw_rest(struct pen pen, const struct triage *triage)
 
 static void draw_history(struct pen pen, const struct triage_state *state)
 {
-	size_t count = state->trials.count, caught = state->triage.haul.runs;
+	size_t count = state->backtest.count, caught = state->triage.caught.runs;
 	bool is_roomy = pen_room(&pen) >= ROOMY_COLS;
 
 	pen_printf(&pen, STYLE_ACCENT | STYLE_BOLD, LABEL, "History");
-	if (state->trials_job) {
+	if (state->backtest_job) {
 		pen_put(&pen, STYLE_PLAIN, "replaying past failing runs...");
-	} else if (state->trials_problem) {
-		pen_prose(&pen, STYLE_BAD, state->trials_problem, pen_room(&pen));
+	} else if (state->backtest_problem) {
+		pen_prose(&pen, STYLE_BAD, state->backtest_problem, pen_room(&pen));
 	} else if (!count) {
 		pen_put(&pen, STYLE_PLAIN, "no failing run to replay");
 	} else {
@@ -91,16 +91,16 @@ static void draw_history(struct pen pen, const struct triage_state *state)
 /* What qualifies the figures goes in the bottom border, where there is always room. */
 static void draw_caveats(struct pen pen, const struct triage_state *state)
 {
-	const char *path = state->triage.selection.rulings.whole_suite_for;
+	const char *path = state->triage.selection.rule_outcomes.whole_suite_for;
 
 	if (path)
 		pen_printf(&pen, STYLE_WARN | STYLE_BOLD, " %s calls for all tests ", path);
-	if (state->trials.partial)
-		pen_printf(&pen, STYLE_WARN, " %zu past run%s partial ", state->trials.partial,
-			   plural(state->trials.partial));
-	if (state->trials.without_change)
+	if (state->backtest.partial)
+		pen_printf(&pen, STYLE_WARN, " %zu past run%s partial ", state->backtest.partial,
+			   plural(state->backtest.partial));
+	if (state->backtest.without_change)
 		pen_printf(&pen, STYLE_WARN, " %zu by history alone ",
-			   state->trials.without_change);
+			   state->backtest.without_change);
 }
 
 void triage_draw_budget(struct app *app, const struct panel *panel)
@@ -120,8 +120,8 @@ void triage_draw_budget(struct app *app, const struct panel *panel)
 	draw_rest(pen_at(panel->inside, 2), triage);
 	draw_history(pen_at(panel->inside, 3), state);
 	draw_caveats(footer, state);
-	if (!triage->selection.rulings.whole_suite_for && !state->trials.partial &&
-	    !state->trials.without_change)
+	if (!triage->selection.rule_outcomes.whole_suite_for && !state->backtest.partial &&
+	    !state->backtest.without_change)
 		app_draw_hints(app, &footer, "budget-less,budget-more budget confidence");
 }
 
@@ -141,7 +141,7 @@ void triage_open_figures(struct app *app)
 	if (triage->cover.count)
 		popup_heading(app, "The tests of the least time");
 	for (size_t i = 0; i < triage->cover.count; i++) {
-		const struct suite *suite = &triage->ranking->weighing->pair->suite;
+		const struct suite *suite = &triage->ranking->weighted->pair->suite;
 		uint32_t test = triage->cover.tests[i];
 
 		popup_item(app, duration_text(suite->seconds[test]).text, "%s", suite->names[test]);

@@ -56,7 +56,7 @@ static double telling_seconds(const struct gains *gains)
 static void trace_gains(struct gains *gains, const struct triage_state *state)
 {
 	const struct triage *triage = &state->triage;
-	size_t reachable = triage->selection.reachable_edits, trials = state->trials.count;
+	size_t reachable = triage->selection.reachable_edits, backtest = state->backtest.count;
 	double total = state->plan.candidates.total_seconds, share = triage_budget_share(triage);
 	bool is_time = isfinite(budget_seconds(triage->budget, total));
 
@@ -70,14 +70,14 @@ static void trace_gains(struct gains *gains, const struct triage_state *state)
 			add_point(gains, share * total,
 				  (double)triage->selection.reached_edits /
 					  (double)MAX(reachable, 1),
-				  (double)triage->haul.runs / (double)MAX(trials, 1));
+				  (double)triage->caught.runs / (double)MAX(backtest, 1));
 		add_point(gains, budget_steps[i] * total, state->plan.reached[i],
-			  state->trials.caught[i]);
+			  state->backtest.caught[i]);
 	}
 	gains->chart.x.most = telling_seconds(gains);
 	if (reachable)
 		add_series(gains, REACHED, "changes reached");
-	if (trials)
+	if (backtest)
 		add_series(gains, CAUGHT, "failing runs caught");
 }
 
@@ -132,7 +132,7 @@ void triage_draw_chart(struct app *app, const struct panel *panel)
 	struct gains gains;
 
 	panel_title(panel, STYLE_PLAIN, "Gain by budget");
-	if (!state->plan.board)
+	if (!state->plan.comparison)
 		return;
 	trace_gains(&gains, state);
 	if (!gains.chart.series_count) {

@@ -70,7 +70,7 @@ static void select_again(struct triage_state *state)
 
 	arena_release(&state->arena);
 	state->triage = (struct triage){ .budget = budget };
-	if (!plan->board) {
+	if (!plan->comparison) {
 		list_set_count(&state->tests, 0);
 		list_set_count(&state->blind, 0);
 		return;
@@ -81,8 +81,8 @@ static void select_again(struct triage_state *state)
 		.selection = candidates_select(&plan->candidates, budget, &state->arena),
 		.blind = plan->blind,
 		.cover = plan->cover,
-		.trials = &state->trials,
-		.haul = trials_haul(&state->trials, budget),
+		.backtest = &state->backtest,
+		.caught = backtest_caught(&state->backtest, budget),
 	};
 	list_tests(state);
 	list_blind_spots(state);
@@ -90,7 +90,7 @@ static void select_again(struct triage_state *state)
 
 static void drop_plan(struct triage_plan *plan)
 {
-	board_free(plan->board);
+	comparison_free(plan->comparison);
 	arena_release(&plan->arena);
 	*plan = (struct triage_plan){ 0 };
 }
@@ -106,15 +106,15 @@ static int plan_run(struct job *job, struct error *err)
 {
 	struct plan_job *asked = (struct plan_job *)job;
 	struct triage_plan *plan = &asked->plan;
-	const struct weighing *weighing = plan->board->weighing;
-	const struct pair *pair = weighing->pair;
+	const struct weighted_pair *weighted = plan->comparison->weighted;
+	const struct pair *pair = weighted->pair;
 
 	if (!plan->ranking.strategy &&
-	    ranking_of(&plan->ranking, weighing, asked->strategy, asked->budget, &plan->arena,
+	    ranking_of(&plan->ranking, weighted, asked->strategy, asked->budget, &plan->arena,
 		       &job->progress, err) < 0)
 		return -1;
 	plan->candidates = candidates_of(&plan->ranking, &plan->arena);
-	plan->blind = blind_spots_of(pair, &weighing->settings, &plan->arena);
+	plan->blind = blind_spots_of(pair, &weighted->settings, &plan->arena);
 	plan->cover = cover_of(&pair->edit_tests, pair->suite.seconds, &plan->arena);
 	for (size_t i = 0; plan->candidates.reachable_edits && i < BUDGET_STEPS; i++) {
 		struct budget budget = { BUDGET_TIME_SHARE, budget_steps[i] };
@@ -132,7 +132,7 @@ static void plan_done(struct app *app, struct job *job, const struct error *err)
 {
 	struct triage_state *state = triage_state(app);
 	struct plan_job *asked = (struct plan_job *)job;
-	const struct range *range = &asked->plan.board->pair->range;
+	const struct range *range = &asked->plan.comparison->pair->range;
 
 	drop_plan(&state->plan);
 	if (!same_range(range, &state->range))
@@ -159,9 +159,9 @@ static void start_plan(struct app *app)
 	static const struct job_ops ops = { "selecting tests", QUEUE_COMPUTE, plan_run, plan_done,
 					    plan_release };
 	struct triage_state *state = triage_state(app);
-	struct board *board = app->board;
+	struct comparison *comparison = app->comparison;
 
-	if (!board || !board->pair->suite.count) {
+	if (!comparison || !comparison->pair->suite.count) {
 		job_cancel(app->worker, &state->plan_job);
 		drop_plan(&state->plan);
 		select_again(state);
@@ -172,60 +172,61 @@ static void start_plan(struct app *app)
 
 	asked->strategy = lead_strategy(app);
 	asked->budget = state->triage.budget;
-	asked->plan.board = board_hold(board);
-	for (size_t i = 0; i < board->lane_count && !order_follows_budget(app); i++)
-		if (board->lanes[i].strategy == asked->strategy && !board->lanes[i].lacks)
-			asked->plan.ranking = board->lanes[i].ranking;
+	asked->plan.comparison = comparison_hold(comparison);
+	for (size_t i = 0; i < comparison->result_count && !order_follows_budget(app); i++)
+		if (comparison->results[i].strategy == asked->strategy &&
+		    !comparison->results[i].lacks)
+			asked->plan.ranking = comparison->results[i].ranking;
 	job_start(app->worker, &state->plan_job, &asked->job);
 }
 
-struct trials_job {
+struct backtest_job {
 	struct job job;
 	struct settings settings;
-	struct trial_plan plan;
+	struct backtest_plan plan;
 	double confidence; /* 0 to leave the budget alone */
-	struct trials trials;
+	struct backtest backtest;
 };
 
-static int trials_run(struct job *job, struct error *err)
+static int backtest_run(struct job *job, struct error *err)
 {
-	struct trials_job *asked = (struct trials_job *)job;
+	struct backtest_job *asked = (struct backtest_job *)job;
 
 	/* Spare work may have been stopped, and be starting again. */
 	arena_release(&job->arena);
 	if (asked->confidence > 0)
-		return confidence_find(&asked->plan.budget, &asked->trials, job->workspace,
+		return confidence_find(&asked->plan.budget, &asked->backtest, job->workspace,
 				       asked->plan, asked->confidence, &job->arena, &job->progress,
 				       err);
-	return trials_load(&asked->trials, job->workspace, &asked->plan, &job->arena,
-			   &job->progress, err);
+	return backtest_load(&asked->backtest, job->workspace, &asked->plan, &job->arena,
+			     &job->progress, err);
 }
 
-static void drop_trials(struct triage_state *state)
+static void drop_backtest(struct triage_state *state)
 {
-	arena_release(&state->trials_arena);
-	state->trials = (struct trials){ 0 };
-	state->trials_problem = NULL;
+	arena_release(&state->backtest_arena);
+	state->backtest = (struct backtest){ 0 };
+	state->backtest_problem = NULL;
 }
 
-static void start_trials(struct app *app, double confidence);
+static void start_backtest(struct app *app, double confidence);
 
-static void trials_done(struct app *app, struct job *job, const struct error *err)
+static void backtest_done(struct app *app, struct job *job, const struct error *err)
 {
 	struct triage_state *state = triage_state(app);
-	struct trials_job *asked = (struct trials_job *)job;
+	struct backtest_job *asked = (struct backtest_job *)job;
 
 	if (err && asked->confidence > 0) {
 		app_complain(app, err);
-		start_trials(app, 0);
+		start_backtest(app, 0);
 		return;
 	}
 	if (err) {
-		state->trials_problem = arena_strdup(&state->trials_arena, err->text);
+		state->backtest_problem = arena_strdup(&state->backtest_arena, err->text);
 		return;
 	}
-	state->trials = asked->trials;
-	arena_absorb(&state->trials_arena, &job->arena);
+	state->backtest = asked->backtest;
+	arena_absorb(&state->backtest_arena, &job->arena);
 	if (asked->confidence > 0) {
 		state->triage.budget = asked->plan.budget;
 		app_say(app, "For a confidence of %g%%, the budget is %s.", asked->confidence * 100,
@@ -237,30 +238,30 @@ static void trials_done(struct app *app, struct job *job, const struct error *er
 }
 
 /* The old figures go at once, since they are those of another selection. */
-static void start_trials(struct app *app, double confidence)
+static void start_backtest(struct app *app, double confidence)
 {
 	static const struct job_ops ops = { .what = "replaying failing runs",
 					    .queue = QUEUE_SPARE,
-					    .run = trials_run,
-					    .done = trials_done };
+					    .run = backtest_run,
+					    .done = backtest_done };
 	struct triage_state *state = triage_state(app);
-	struct trials_job *asked = job_new(&ops, sizeof *asked);
+	struct backtest_job *asked = job_new(&ops, sizeof *asked);
 
 	asked->settings = app->settings;
 	asked->confidence = confidence;
 	asked->plan =
-		(struct trial_plan){ &asked->settings, lead_strategy(app), state->triage.budget,
-				     confidence_usual_trials(confidence) };
-	state->trials_strategy = asked->plan.strategy;
-	drop_trials(state);
+		(struct backtest_plan){ &asked->settings, lead_strategy(app), state->triage.budget,
+					confidence_usual_cases(confidence) };
+	state->backtest_strategy = asked->plan.strategy;
+	drop_backtest(state);
 	select_again(state);
-	job_start(app->worker, &state->trials_job, &asked->job);
+	job_start(app->worker, &state->backtest_job, &asked->job);
 }
 
 void triage_ask_confidence(struct app *app, double confidence)
 {
-	start_trials(app, confidence);
-	job_requeue(app->worker, triage_state(app)->trials_job, QUEUE_WORKSPACE);
+	start_backtest(app, confidence);
+	job_requeue(app->worker, triage_state(app)->backtest_job, QUEUE_WORKSPACE);
 }
 
 void triage_set_budget(struct app *app, struct budget budget)
@@ -270,7 +271,7 @@ void triage_set_budget(struct app *app, struct budget budget)
 	triage_select_at_cursor(app);
 	if (order_follows_budget(app)) {
 		start_plan(app);
-		start_trials(app, 0);
+		start_backtest(app, 0);
 	}
 }
 
@@ -280,20 +281,20 @@ void triage_select_at_cursor(struct app *app)
 	uint32_t test = state->tests.count ? state->rows[state->tests.cursor].test : NO_INDEX;
 
 	if (test != NO_INDEX)
-		app_select_test(app, state->plan.board->pair->suite.names[test]);
+		app_select_test(app, state->plan.comparison->pair->suite.names[test]);
 }
 
 void triage_update(struct app *app, unsigned changes)
 {
 	struct triage_state *state = triage_state(app);
-	bool has_new_lead = state->trials_strategy != lead_strategy(app);
+	bool has_new_lead = state->backtest_strategy != lead_strategy(app);
 
 	if (state->triage.budget.kind == BUDGET_NONE)
 		state->triage.budget = first_budget;
-	if (has_new_lead || changes & (CHANGED_BOARD | CHANGED_PAIR))
+	if (has_new_lead || changes & (CHANGED_COMPARISON | CHANGED_PAIR))
 		start_plan(app);
 	if (has_new_lead || changes & (CHANGED_SETTINGS | CHANGED_DATA))
-		start_trials(app, 0);
+		start_backtest(app, 0);
 	if (changes & CHANGED_SHOWN)
 		triage_select_at_cursor(app);
 }
@@ -309,21 +310,22 @@ static bool same_texts(struct text_list a, struct text_list b)
 bool triage_is_settled(struct app *app)
 {
 	const struct triage_state *state = triage_state(app);
-	const struct board *board = state->plan.board;
+	const struct comparison *comparison = state->plan.comparison;
 
-	if (board && board == app->board && !state->plan_job &&
+	if (comparison && comparison == app->comparison && !state->plan_job &&
 	    state->plan.ranking.strategy == lead_strategy(app) &&
-	    same_range(&board->pair->range, &app->range) &&
-	    same_texts(board->weighing->settings.rule.always, app->settings.rule.always) &&
-	    same_texts(board->weighing->settings.rule.never, app->settings.rule.never))
+	    same_range(&comparison->pair->range, &app->range) &&
+	    same_texts(comparison->weighted->settings.rule.always, app->settings.rule.always) &&
+	    same_texts(comparison->weighted->settings.rule.never, app->settings.rule.never))
 		return true;
-	app_say(app, board ? "The selection is still being made." : "There is no selection yet.");
+	app_say(app,
+		comparison ? "The selection is still being made." : "There is no selection yet.");
 	return false;
 }
 
 double triage_budget_share(const struct triage *triage)
 {
-	double total = triage->ranking->weighing->pair->suite.total_seconds;
+	double total = triage->ranking->weighted->pair->suite.total_seconds;
 
 	if (triage->budget.kind == BUDGET_TIME_SHARE)
 		return triage->budget.amount;
@@ -339,6 +341,6 @@ void triage_release(struct app *app)
 	triage_run_free(state->run);
 	triage_run_free(state->proposal);
 	drop_plan(&state->plan);
-	drop_trials(state);
+	drop_backtest(state);
 	arena_release(&state->arena);
 }

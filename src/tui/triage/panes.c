@@ -88,13 +88,13 @@ void triage_draw_blind(struct app *app, const struct panel *unopened)
 
 	panel_open(&panel);
 	panel_title(&panel, STYLE_PLAIN, "Blind spots");
-	if (!state->plan.board)
+	if (!state->plan.comparison)
 		return;
 
 	struct pen footer = panel_footer(&panel);
 
 	if (!state->blind.count) {
-		draw_notice(panel.inside, state->plan.board->pair->churn->unit_count
+		draw_notice(panel.inside, state->plan.comparison->pair->churn->unit_count
 						  ? "None known: some test runs every change."
 						  : "None known: no code changed.");
 	} else if (panel.is_focused) {
@@ -110,12 +110,12 @@ enum { COLUMN_MARK, COLUMN_RANK, COLUMN_TEST, COLUMN_CHANGES, COLUMN_TIME, COLUM
 
 static void fill_mark(struct grid_cell *cell, const struct test_selection *selection, uint32_t test)
 {
-	enum ruling ruling = selection->rulings.by_test[test];
+	enum rule_outcome rule_outcome = selection->rule_outcomes.by_test[test];
 
-	if (ruling == RULING_ALWAYS) {
+	if (rule_outcome == RULE_OUTCOME_ALWAYS) {
 		cell->style = STYLE_ACCENT | STYLE_BOLD;
 		buffer_puts(&cell->text, "pin");
-	} else if (ruling == RULING_NEVER) {
+	} else if (rule_outcome == RULE_OUTCOME_NEVER) {
 		cell->style = STYLE_BAD | STYLE_BOLD;
 		buffer_puts(&cell->text, "out");
 	} else if (selection->selected[test]) {
@@ -142,7 +142,7 @@ static void fill_test(struct grid_cell *cell, const void *data, size_t row, size
 {
 	const struct triage_state *state = data;
 	const struct test_selection *selection = &state->triage.selection;
-	const struct pair *pair = state->plan.board->pair;
+	const struct pair *pair = state->plan.comparison->pair;
 	uint32_t test = state->rows[row].test;
 
 	if (test == NO_INDEX) {
@@ -151,7 +151,7 @@ static void fill_test(struct grid_cell *cell, const void *data, size_t row, size
 	}
 
 	uint8_t flags = pair->suite.flags[test];
-	size_t edits = incidence_size(&pair->test_edits, test);
+	size_t edits = sparse_row_size(&pair->test_edits, test);
 
 	if (column == COLUMN_MARK) {
 		fill_mark(cell, selection, test);
@@ -178,14 +178,14 @@ void triage_draw_tests(struct app *app, const struct panel *panel)
 {
 	struct triage_state *state = triage_state(app);
 
-	if (!state->plan.board) {
+	if (!state->plan.comparison) {
 		panel_title(panel, STYLE_PLAIN, "Tests");
 		app_draw_missing(app, panel->inside);
 		return;
 	}
 
 	const struct strategy *strategy = state->plan.ranking.strategy;
-	const char *lacks = pair_lacks(state->plan.board->pair, strategy);
+	const char *lacks = pair_lacks(state->plan.comparison->pair, strategy);
 	const struct grid_column columns[] = {
 		[COLUMN_MARK] = { .width = 3 },
 		[COLUMN_RANK] = { "#", digits_of(state->tests.count), .align = ALIGN_RIGHT },

@@ -24,7 +24,7 @@ struct result {
 
 struct triage_run {
 	/* Fixed before any job starts. */
-	struct board *board; /* held until the run ends */
+	struct comparison *comparison; /* held until the run ends */
 	struct execution execution;
 
 	/* The lock guards what the job adds while the screen reads it. */
@@ -50,7 +50,7 @@ void triage_run_free(struct triage_run *run)
 {
 	if (!run)
 		return;
-	board_free(run->board);
+	comparison_free(run->comparison);
 	pthread_mutex_destroy(&run->lock);
 	free(run->failures.items);
 	free(run->others.items);
@@ -117,8 +117,8 @@ static void executed(struct app *app, struct job *job, const struct error *err)
 	struct buffer rest = { 0 };
 
 	run->stage = RUN_ENDED;
-	board_free(run->board);
-	run->board = NULL;
+	comparison_free(run->comparison);
+	run->comparison = NULL;
 	if (summary->unrun_count)
 		buffer_printf(&rest, "; %zu not reached", summary->unrun_count);
 	if (summary->stale_count)
@@ -188,7 +188,7 @@ static void described(struct app *app, struct job *job, const struct error *err)
 	struct run_job *asked = (struct run_job *)job;
 	struct triage_state *state = triage_state(app);
 	const struct execution *execution = &asked->run->execution;
-	const struct version *to = &asked->run->board->pair->range.to;
+	const struct version *to = &asked->run->comparison->pair->range.to;
 
 	if (err)
 		app_complain(app, err);
@@ -213,7 +213,8 @@ static void release_proposal(struct job *job)
 	triage_run_free(((struct run_job *)job)->run);
 }
 
-/* The view goes on changing its plan, so the run has its own copy of what is not the board's. */
+/* The view goes on changing its plan, so the run has its own copy of what is not the comparison's.
+ */
 static struct triage_run *run_new(const struct triage_state *state)
 {
 	const struct test_selection *selection = &state->triage.selection;
@@ -221,11 +222,11 @@ static struct triage_run *run_new(const struct triage_state *state)
 	const struct ranking *shown = &state->plan.ranking;
 	struct ranking *ranking = arena_array(&run->arena, 1, sizeof *ranking);
 
-	*ranking = (struct ranking){ .weighing = shown->weighing,
+	*ranking = (struct ranking){ .weighted = shown->weighted,
 				     .strategy = shown->strategy,
 				     .input = shown->input };
 	pthread_mutex_init(&run->lock, NULL);
-	run->board = board_hold(state->plan.board);
+	run->comparison = comparison_hold(state->plan.comparison);
 	run->execution = (struct execution){
 		.ranking = ranking,
 		.tests = arena_copy(&run->arena, selection->tests, selection->count,

@@ -19,7 +19,7 @@ static const char *test_name_at(struct app *app, size_t row)
 	const struct triage_state *state = triage_state(app);
 
 	return row < state->tests.count && state->rows[row].test != NO_INDEX
-		       ? state->plan.board->pair->suite.names[state->rows[row].test]
+		       ? state->plan.comparison->pair->suite.names[state->rows[row].test]
 		       : NULL;
 }
 

@@ -10,7 +10,7 @@ extern const struct view view_triage;
 
 /* A ranking, and what is known of it whatever the budget. */
 struct triage_plan {
-	struct board *board; /* held; NULL if there is no plan */
+	struct comparison *comparison; /* held; NULL if there is no plan */
 	struct ranking ranking;
 	struct candidates candidates;
 	struct blind_spots blind;
@@ -34,11 +34,11 @@ struct triage_state {
 	struct triage_plan plan;
 	struct job *plan_job;
 
-	struct trials trials;
-	const char *trials_problem;
-	struct arena trials_arena;
-	struct job *trials_job;
-	const struct strategy *trials_strategy;
+	struct backtest backtest;
+	const char *backtest_problem;
+	struct arena backtest_arena;
+	struct job *backtest_job;
+	const struct strategy *backtest_strategy;
 
 	/* Made again for each budget. Without a plan only its budget is set. */
 	struct triage triage;
