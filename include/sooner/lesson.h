@@ -50,20 +50,19 @@ struct lesson_plan {
 	size_t page_count;
 };
 
-struct lesson_shelf {
+struct lesson_list {
 	const struct lesson_plan *items;
 	size_t count;
 };
 
 /* The lessons that the command line named. */
 struct lesson_request {
-	struct lesson_shelf shelf;
+	struct lesson_list lessons;
 	const struct lesson_plan *first; /* one of them, to start at once; or NULL */
 };
 
 /* Reads one file, or a folder's *.lesson files, or with NULL those that come with the program. */
-int lessons_read(struct lesson_shelf *out, const char *path, struct arena *arena,
-		 struct error *err);
+int lessons_read(struct lesson_list *out, const char *path, struct arena *arena, struct error *err);
 /* Puts the line's place before an error that is already in err. */
 int fail_at_line(struct error *err, const struct lesson_plan *plan, const struct lesson_line *line);
 /* The first line that begins with that word, or NULL. */

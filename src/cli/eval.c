@@ -17,23 +17,24 @@ static const struct column columns[] = {
 };
 
 /* One strategy's scores, summed over the pairs on which each is known. */
-struct tally {
+struct strategy_totals {
 	double sum[SCORE_COUNT];
 	size_t count[SCORE_COUNT];
 	bool used;
 };
 
-struct evaluation {
+struct eval_report {
 	struct call *call;
 	struct strategy_list strategies;
 	bool named; /* the user chose the strategies */
-	struct tally *tallies;
+	struct strategy_totals *tallies;
 	size_t pair_count, failing_count;
 	json_t *pairs;
 };
 
-static struct table tally_table(const struct evaluation *evaluation, const struct tally *tallies,
-				size_t pair_count, struct arena *arena)
+static struct table tally_table(const struct eval_report *evaluation,
+				const struct strategy_totals *tallies, size_t pair_count,
+				struct arena *arena)
 {
 	struct column *own = arena_copy(arena, columns, COUNT_OF(columns), sizeof *own);
 	struct table table = { own, COUNT_OF(columns), arena, { 0 } };
@@ -53,7 +54,7 @@ static struct table tally_table(const struct evaluation *evaluation, const struc
 	return table;
 }
 
-static void tally_add(struct tally *tally, const double scores[SCORE_COUNT])
+static void tally_add(struct strategy_totals *tally, const double scores[SCORE_COUNT])
 {
 	tally->used = true;
 	for (size_t i = 0; i < SCORE_COUNT; i++) {
@@ -62,13 +63,14 @@ static void tally_add(struct tally *tally, const double scores[SCORE_COUNT])
 	}
 }
 
-static int score_pair(struct evaluation *evaluation, const struct pair *pair,
+static int score_pair(struct eval_report *evaluation, const struct pair *pair,
 		      const struct sparse_matrix *faults, struct error *err)
 {
 	struct call *call = evaluation->call;
 	struct arena arena = { 0 };
 	const struct weighted_pair *weighted = weighted_pair_of(pair, call->settings, &arena);
-	struct tally *own = arena_array(&arena, evaluation->strategies.count, sizeof *own);
+	struct strategy_totals *own =
+		arena_array(&arena, evaluation->strategies.count, sizeof *own);
 	int rc = 0;
 
 	for (size_t s = 0; rc == 0 && s < evaluation->strategies.count; s++) {
@@ -101,7 +103,7 @@ static int score_pair(struct evaluation *evaluation, const struct pair *pair,
 	return rc;
 }
 
-static int score_one(struct evaluation *evaluation, struct error *err)
+static int score_one(struct eval_report *evaluation, struct error *err)
 {
 	struct call *call = evaluation->call;
 	const char *path = call_option(call, "faults");
@@ -131,7 +133,7 @@ static int score_one(struct evaluation *evaluation, struct error *err)
 	return rc;
 }
 
-static int score_all(struct evaluation *evaluation, struct error *err)
+static int score_all(struct eval_report *evaluation, struct error *err)
 {
 	struct call *call = evaluation->call;
 	struct timeline timeline;
@@ -160,7 +162,7 @@ static int score_all(struct evaluation *evaluation, struct error *err)
 	return rc;
 }
 
-static void print_evaluation(struct evaluation *evaluation)
+static void print_evaluation(struct eval_report *evaluation)
 {
 	struct call *call = evaluation->call;
 	struct table table =
@@ -183,7 +185,7 @@ static void print_evaluation(struct evaluation *evaluation)
 
 static int run_eval(struct call *call, struct error *err)
 {
-	struct evaluation evaluation = { .call = call };
+	struct eval_report evaluation = { .call = call };
 	bool all = call_flag(call, "all");
 
 	if (all && (call->operands.count || call_flag(call, "faults")))

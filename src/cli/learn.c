@@ -26,13 +26,13 @@ static bool is_named(const struct lesson_plan *plan, size_t number, const char *
 static int find_lessons(struct lesson_request *out, struct call *call, struct error *err)
 {
 	const char *word = call->operands.count ? call->operands.items[0] : NULL;
-	struct lesson_shelf *shelf = &out->shelf;
+	struct lesson_list *lessons = &out->lessons;
 
-	if (lessons_read(shelf, NULL, &call->arena, err) < 0)
+	if (lessons_read(lessons, NULL, &call->arena, err) < 0)
 		return -1;
-	for (size_t i = 0; word && i < shelf->count; i++)
-		if (is_named(&shelf->items[i], i + 1, word))
-			out->first = &shelf->items[i];
+	for (size_t i = 0; word && i < lessons->count; i++)
+		if (is_named(&lessons->items[i], i + 1, word))
+			out->first = &lessons->items[i];
 	if (!word || out->first)
 		return 0;
 	if (!file_exists(word) && !folder_exists(word))
@@ -40,13 +40,13 @@ static int find_lessons(struct lesson_request *out, struct call *call, struct er
 			    "'%s' is no lesson, file or folder; 'sooner learn --list' names the "
 			    "lessons",
 			    word);
-	if (lessons_read(shelf, word, &call->arena, err) < 0)
+	if (lessons_read(lessons, word, &call->arena, err) < 0)
 		return -1;
-	out->first = file_exists(word) ? shelf->items : NULL;
+	out->first = file_exists(word) ? lessons->items : NULL;
 	return 0;
 }
 
-static void list_lessons(struct call *call, const struct lesson_shelf *shelf)
+static void list_lessons(struct call *call, const struct lesson_list *lessons)
 {
 	static const struct column columns[] = { { .title = "#", .type = COLUMN_COUNT },
 						 { .title = "name", .type = COLUMN_TEXT },
@@ -54,11 +54,11 @@ static void list_lessons(struct call *call, const struct lesson_shelf *shelf)
 						 { .title = "title", .type = COLUMN_TEXT } };
 	struct table table = { columns, COUNT_OF(columns), .arena = &call->arena };
 
-	for (size_t i = 0; i < shelf->count; i++) {
+	for (size_t i = 0; i < lessons->count; i++) {
 		table_number(&table, (double)i + 1);
-		table_text(&table, shelf->items[i].name);
-		table_number(&table, (double)shelf->items[i].page_count);
-		table_text(&table, shelf->items[i].title);
+		table_text(&table, lessons->items[i].name);
+		table_number(&table, (double)lessons->items[i].page_count);
+		table_text(&table, lessons->items[i].title);
 	}
 	table_print(&table, FORMAT_TEXT);
 }
@@ -89,19 +89,19 @@ static size_t print_lesson(const struct lesson_plan *plan)
 static int print_lessons(struct call *call, const struct lesson_request *lesson_request,
 			 const struct workspace_options *demo, struct error *err)
 {
-	struct lesson_shelf shelf = lesson_request->first
-					    ? (struct lesson_shelf){ lesson_request->first, 1 }
-					    : lesson_request->shelf;
+	struct lesson_list lessons = lesson_request->first
+					     ? (struct lesson_list){ lesson_request->first, 1 }
+					     : lesson_request->lessons;
 	struct workspace *workspace;
 	size_t false_pages = 0;
 	int rc = workspace_open(&workspace, demo, err);
 
-	for (size_t i = 0; rc == 0 && i < shelf.count; i++) {
+	for (size_t i = 0; rc == 0 && i < lessons.count; i++) {
 		struct lesson_plan filled;
 
 		if (i)
 			print_line("%s", "");
-		rc = tui_fill_lesson(&filled, &shelf.items[i], workspace, call->settings,
+		rc = tui_fill_lesson(&filled, &lessons.items[i], workspace, call->settings,
 				     &call->arena, &call->progress, err);
 		false_pages += rc == 0 ? print_lesson(&filled) : 0;
 	}
@@ -123,7 +123,7 @@ static int run_learn(struct call *call, struct error *err)
 	if (find_lessons(&lesson_request, call, err) < 0)
 		return -1;
 	if (call_flag(call, "list")) {
-		list_lessons(call, &lesson_request.shelf);
+		list_lessons(call, &lesson_request.lessons);
 		return STATUS_OK;
 	}
 	if (demo_make(&demo, NULL, &call->arena, &call->progress, err) < 0)

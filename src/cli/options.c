@@ -60,13 +60,13 @@ bool call_flag(const struct call *call, const char *name)
 	return call_options(call, name).count > 0;
 }
 
-struct parser {
+struct option_parser {
 	struct call *call;
 	char **next, **end;
 	size_t word_count;
 };
 
-static void append(struct parser *parser, struct text_list *list, const char *word)
+static void append(struct option_parser *parser, struct text_list *list, const char *word)
 {
 	if (!list->items)
 		list->items = arena_array(&parser->call->arena, parser->word_count, sizeof word);
@@ -116,7 +116,7 @@ static bool names_option(const char **attached, const char *word, const struct o
 	return *rest == '\0' || *rest == '=';
 }
 
-static int parse_option(struct parser *parser, const char *word, struct error *err)
+static int parse_option(struct option_parser *parser, const char *word, struct error *err)
 {
 	const struct option_spec *specs[MOST_OPTIONS];
 	size_t count = list_options(specs, parser->call->command), i = 0;
@@ -138,7 +138,7 @@ static int parse_option(struct parser *parser, const char *word, struct error *e
 	return 0;
 }
 
-static int parse_words(struct parser *parser, struct error *err)
+static int parse_words(struct option_parser *parser, struct error *err)
 {
 	struct call *call = parser->call;
 
@@ -218,7 +218,7 @@ static int check_operands(const struct call *call, struct error *err)
 
 int call_parse(struct call *call, int argc, char **argv, struct error *err)
 {
-	struct parser parser = { call, argv + (argc > 0), argv + argc, (size_t)argc };
+	struct option_parser parser = { call, argv + (argc > 0), argv + argc, (size_t)argc };
 
 	call->command = &command_explore;
 	call->values = arena_array(&call->arena, MOST_OPTIONS, sizeof *call->values);

@@ -9,12 +9,12 @@
 
 enum { MOST_BACKTEST_CASES = 10000 };
 
-struct request {
+struct rank_request {
 	const struct strategy *strategy;
 	struct budget budget;
 	struct shard shard;
 	double confidence; /* 0 for none */
-	int backtest;
+	int backtest_cases;
 	unsigned gates; /* a bit for each enum blind_kind */
 	bool wants_rest;
 	bool wants_figures; /* the blind spots and what is said of the selection */
@@ -107,7 +107,7 @@ static void print_own_format(const struct triage *triage, struct call *call, boo
 }
 
 static void print_ranked(const struct triage *triage, struct call *call,
-			 const struct request *request)
+			 const struct rank_request *request)
 {
 	const struct pair *pair = triage->ranking->weighted->pair;
 
@@ -136,11 +136,11 @@ static void print_ranked(const struct triage *triage, struct call *call,
 }
 
 /* With a confidence, this is what sets the budget. */
-static int replay_failures(struct triage *triage, struct call *call, const struct request *request,
-			   struct error *err)
+static int replay_failures(struct triage *triage, struct call *call,
+			   const struct rank_request *request, struct error *err)
 {
 	struct backtest_plan plan = { call->settings, request->strategy, request->budget,
-				      (size_t)request->backtest };
+				      (size_t)request->backtest_cases };
 	struct backtest *backtest = arena_array(&call->arena, 1, sizeof *backtest);
 
 	if (request->confidence > 0) {
@@ -166,7 +166,7 @@ static int replay_failures(struct triage *triage, struct call *call, const struc
 	return 0;
 }
 
-static int rank_pair(struct call *call, const struct pair *pair, const struct request *request,
+static int rank_pair(struct call *call, const struct pair *pair, const struct rank_request *request,
 		     struct error *err)
 {
 	struct arena *arena = &call->arena;
@@ -194,7 +194,7 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct re
 	return gates_hold(request->gates, &triage.blind, pair) ? STATUS_FAILED : STATUS_OK;
 }
 
-static int read_confidence(struct request *request, const struct call *call, struct error *err)
+static int read_confidence(struct rank_request *request, const struct call *call, struct error *err)
 {
 	const char *text = call_option(call, "confidence");
 
@@ -205,21 +205,22 @@ static int read_confidence(struct request *request, const struct call *call, str
 			    "--confidence picks the budget, so give only one of them");
 	if (confidence_parse(&request->confidence, text, err) < 0)
 		return -1;
-	request->backtest = (int)confidence_usual_cases(request->confidence);
+	request->backtest_cases = (int)confidence_usual_cases(request->confidence);
 	return 0;
 }
 
-static int read_request(struct request *request, struct call *call, struct error *err)
+static int read_request(struct rank_request *request, struct call *call, struct error *err)
 {
 	const char *shard = call_option(call, "shard");
 
-	*request = (struct request){ .shard = { 1, 1 },
-				     .backtest = USUAL_BACKTEST_CASES,
-				     .wants_rest = call_flag(call, "rest") };
+	*request = (struct rank_request){ .shard = { 1, 1 },
+					  .backtest_cases = USUAL_BACKTEST_CASES,
+					  .wants_rest = call_flag(call, "rest") };
 	if (call_strategy(&request->strategy, call, err) < 0 ||
 	    call_budget(&request->budget, call, err) < 0 ||
 	    read_confidence(request, call, err) < 0 ||
-	    call_integer(&request->backtest, call, "trials", 0, MOST_BACKTEST_CASES, err) < 0 ||
+	    call_integer(&request->backtest_cases, call, "trials", 0, MOST_BACKTEST_CASES, err) <
+		    0 ||
 	    call_gates(&request->gates, call, err) < 0 ||
 	    (shard && shard_parse(&request->shard, shard, err) < 0))
 		return -1;
@@ -238,7 +239,7 @@ static int read_request(struct request *request, struct call *call, struct error
 static int run_rank(struct call *call, struct error *err)
 {
 	bool reports_all = call->format == FORMAT_JSON || call->format == FORMAT_CSV;
-	struct request request;
+	struct rank_request request;
 	struct pair *pair;
 
 	if (read_request(&request, call, err) < 0 ||

@@ -14,7 +14,7 @@ static const struct column columns[] = {
 	{ "new", "new", COLUMN_FLAG },
 };
 
-struct watcher {
+struct run_reporter {
 	struct call *call;
 	struct table table;
 	size_t selected_count; /* by all shards */
@@ -41,8 +41,8 @@ static void show_outcome(void *data, uint32_t test, const char *name, const stru
 {
 	static const char *const verdicts[] = { "pass", "fail", "skip" };
 	static const char *const marks[] = { "pass", "FAIL", "skip" };
-	struct watcher *watcher = data;
-	bool is_text = watcher->call->format == FORMAT_TEXT;
+	struct run_reporter *reporter = data;
+	bool is_text = reporter->call->format == FORMAT_TEXT;
 	bool has_failed = outcome->verdict == VERDICT_FAIL;
 
 	if (is_text) {
@@ -50,10 +50,10 @@ static void show_outcome(void *data, uint32_t test, const char *name, const stru
 			   duration_text(outcome->seconds).text, name,
 			   test == NO_INDEX ? "  (new)" : "");
 	} else {
-		table_text(&watcher->table, name);
-		table_text(&watcher->table, verdicts[outcome->verdict]);
-		table_number(&watcher->table, outcome->seconds);
-		table_number(&watcher->table, test == NO_INDEX);
+		table_text(&reporter->table, name);
+		table_text(&reporter->table, verdicts[outcome->verdict]);
+		table_number(&reporter->table, outcome->seconds);
+		table_number(&reporter->table, test == NO_INDEX);
 		if (has_failed)
 			print_note("%s failed", name);
 	}
@@ -62,11 +62,11 @@ static void show_outcome(void *data, uint32_t test, const char *name, const stru
 	fflush(stdout);
 }
 
-static void print_json(struct watcher *watcher, const struct execution *execution,
+static void print_json(struct run_reporter *reporter, const struct execution *execution,
 		       const struct execution_summary *summary)
 {
 	const struct ranking *ranking = execution->ranking;
-	json_t *report = json_pair_report(ranking->weighted->pair, watcher->call->settings);
+	json_t *report = json_pair_report(ranking->weighted->pair, reporter->call->settings);
 
 	json_object_update_new(report,
 			       json_pack("{s:s, s:s?, s:I, s:I, s:I, s:I, s:I, s:o, s:o}",
@@ -78,16 +78,17 @@ static void print_json(struct watcher *watcher, const struct execution *executio
 					 (json_int_t)summary->stale_count, "not_run",
 					 (json_int_t)summary->unrun_count, "seconds",
 					 json_number(summary->seconds), "tests",
-					 table_json(&watcher->table)));
+					 table_json(&reporter->table)));
 	json_object_set_new(report, "clean", json_boolean(summary->has_commit));
 	json_print(report);
 }
 
-static void print_summary(struct watcher *watcher, const struct execution *execution,
+static void print_summary(struct run_reporter *reporter, const struct execution *execution,
 			  const struct execution_summary *summary)
 {
 	const size_t *verdicts = summary->verdicts;
-	size_t left_out = execution->ranking->weighted->pair->suite.count - watcher->selected_count;
+	size_t left_out =
+		execution->ranking->weighted->pair->suite.count - reporter->selected_count;
 	struct buffer rest = { 0 };
 
 	if (!summary->runner)
@@ -97,15 +98,15 @@ static void print_summary(struct watcher *watcher, const struct execution *execu
 			   summary->stale_count, plural(summary->stale_count));
 	if (summary->unrun_count)
 		buffer_printf(&rest, "; %zu not reached", summary->unrun_count);
-	if (watcher->selected_count > execution->count)
+	if (reporter->selected_count > execution->count)
 		buffer_printf(&rest, "; %zu in other shards",
-			      watcher->selected_count - execution->count);
+			      reporter->selected_count - execution->count);
 	if (left_out)
 		buffer_printf(&rest, "; %zu not selected", left_out);
-	if (watcher->call->format == FORMAT_JSON)
-		print_json(watcher, execution, summary);
-	else if (watcher->call->format == FORMAT_CSV)
-		table_print(&watcher->table, FORMAT_CSV);
+	if (reporter->call->format == FORMAT_JSON)
+		print_json(reporter, execution, summary);
+	else if (reporter->call->format == FORMAT_CSV)
+		table_print(&reporter->table, FORMAT_CSV);
 	else if (summary->runner)
 		print_line("%zu passed, %zu failed, %zu skipped in %s%s", verdicts[VERDICT_PASS],
 			   verdicts[VERDICT_FAIL], verdicts[VERDICT_SKIP],
@@ -116,19 +117,19 @@ static void print_summary(struct watcher *watcher, const struct execution *execu
 static int execute(struct call *call, struct execution execution, size_t selected_count,
 		   struct error *err)
 {
-	struct watcher watcher = { call,
-				   { columns, COUNT_OF(columns), &call->arena, { 0 } },
-				   selected_count };
+	struct run_reporter reporter = { call,
+					 { columns, COUNT_OF(columns), &call->arena, { 0 } },
+					 selected_count };
 	struct execution_summary summary;
 
 	execution.finished = show_outcome;
-	execution.data = &watcher;
+	execution.data = &reporter;
 	process_cancel_on_signals(&call->progress);
 
 	int rc = execution_run(&summary, call->workspace, &execution, &call->progress, err);
 
 	if (rc == 0 || summary.seconds > 0)
-		print_summary(&watcher, &execution, &summary);
+		print_summary(&reporter, &execution, &summary);
 	if (rc < 0)
 		return -1;
 	return summary.verdicts[VERDICT_FAIL] ? STATUS_FAILED : STATUS_OK;

@@ -15,7 +15,7 @@
 /* Written once the demo is whole. No clone or checkout carries it to another folder. */
 static const char marker_name[] = ".git/sooner-demo";
 
-struct maker {
+struct demo_builder {
 	const char *folder;
 	DIR *listing;
 	struct arena *arena;
@@ -56,27 +56,27 @@ static const char *next_child(DIR *listing)
 }
 
 /* The folder itself stays, since it may be the one that the user's shell is in. */
-static void clear_folder(const struct maker *maker)
+static void clear_folder(const struct demo_builder *builder)
 {
-	rewinddir(maker->listing);
-	for (const char *name; (name = next_child(maker->listing));)
-		folder_remove(arena_format(maker->arena, "%s/%s", maker->folder, name));
+	rewinddir(builder->listing);
+	for (const char *name; (name = next_child(builder->listing));)
+		folder_remove(arena_format(builder->arena, "%s/%s", builder->folder, name));
 }
 
-static int import_file(const struct maker *maker, struct workspace *workspace, const char *path,
-		       const char *tag, struct error *err)
+static int import_file(const struct demo_builder *builder, struct workspace *workspace,
+		       const char *path, const char *tag, struct error *err)
 {
-	struct import_options options = { .at = tag, .progress = maker->progress };
+	struct import_options options = { .at = tag, .progress = builder->progress };
 	struct import_outcome outcome;
 
 	return import_files(&outcome, workspace, (struct text_list){ &path, 1 }, &options,
-			    maker->arena, err);
+			    builder->arena, err);
 }
 
-static int import_snapshot(const struct maker *maker, struct workspace *workspace,
+static int import_snapshot(const struct demo_builder *builder, struct workspace *workspace,
 			   struct error *err)
 {
-	struct arena *arena = maker->arena;
+	struct arena *arena = builder->arena;
 	const char *snapshot = keep(arena, share_path("demo/recording"));
 	struct names paths = { 0 };
 	int rc = folder_list(&paths, arena_format(arena, "%s/coverage", snapshot), err);
@@ -86,22 +86,22 @@ static int import_snapshot(const struct maker *maker, struct workspace *workspac
 			   *suffix = strstr(name, ".info.gz");
 
 		if (suffix)
-			rc = import_file(maker, workspace, paths.items[i],
+			rc = import_file(builder, workspace, paths.items[i],
 					 arena_strndup(arena, name, (size_t)(suffix - name)), err);
 	}
 	if (rc == 0)
-		rc = import_file(maker, workspace,
+		rc = import_file(builder, workspace,
 				 arena_format(arena, "%s/history.csv.gz", snapshot), NULL, err);
 	names_release(&paths);
 	return rc;
 }
 
 /* A database that is there may hold the user's own runs, and is left alone. */
-static int make_database(const struct maker *maker, struct error *err)
+static int make_database(const struct demo_builder *builder, struct error *err)
 {
 	/* The user's own mappings are for other files. */
 	static const char *const settings[] = { "import.map=", "import.column=" };
-	struct workspace_options options = { .folder = maker->folder,
+	struct workspace_options options = { .folder = builder->folder,
 					     .settings = { settings, COUNT_OF(settings) } };
 	struct workspace *workspace;
 
@@ -114,34 +114,34 @@ static int make_database(const struct maker *maker, struct error *err)
 	if (!path)
 		rc = fail(err, ERR_MISSING,
 			  "the demo in %s has lost its repository; remove the folder",
-			  maker->folder);
-	else if (!file_exists(path) && (rc = import_snapshot(maker, workspace, err)) < 0)
+			  builder->folder);
+	else if (!file_exists(path) && (rc = import_snapshot(builder, workspace, err)) < 0)
 		unlink(path);
 	workspace_close(workspace);
 	return rc;
 }
 
-static int fill_folder(struct demo *out, const struct maker *maker, struct error *err)
+static int fill_folder(struct demo *out, const struct demo_builder *builder, struct error *err)
 {
-	const char *marker = arena_format(maker->arena, "%s/%s", maker->folder, marker_name);
+	const char *marker = arena_format(builder->arena, "%s/%s", builder->folder, marker_name);
 	struct patch_series series = {
-		.folder = keep(maker->arena, share_path("demo/patches")),
-		.uncommitted = keep(maker->arena, share_path("demo/uncommitted.patch")),
+		.folder = keep(builder->arena, share_path("demo/patches")),
+		.uncommitted = keep(builder->arena, share_path("demo/uncommitted.patch")),
 		.name = "sooner demo",
 		.email = "demo@example.org",
 	};
 
-	*out = (struct demo){ .folder = maker->folder, .is_new = !file_exists(marker) };
+	*out = (struct demo){ .folder = builder->folder, .is_new = !file_exists(marker) };
 	if (!out->is_new)
-		return make_database(maker, err);
-	if (next_child(maker->listing))
+		return make_database(builder, err);
+	if (next_child(builder->listing))
 		return fail(err, ERR_IO,
 			    "%s is not empty, and is not a demo; name a new or empty folder",
-			    maker->folder);
-	if (repo_from_patches(maker->folder, &series, maker->progress, err) == 0 &&
-	    make_database(maker, err) == 0 && file_write(marker, "", 0, err) == 0)
+			    builder->folder);
+	if (repo_from_patches(builder->folder, &series, builder->progress, err) == 0 &&
+	    make_database(builder, err) == 0 && file_write(marker, "", 0, err) == 0)
 		return 0;
-	clear_folder(maker);
+	clear_folder(builder);
 	return -1;
 }
 
@@ -156,19 +156,19 @@ int demo_make(struct demo *out, const char *folder, struct arena *arena, struct 
 		return -1;
 
 	char *absolute = realpath(folder, NULL);
-	struct maker maker = { .arena = arena, .progress = progress };
+	struct demo_builder builder = { .arena = arena, .progress = progress };
 
 	if (absolute) {
-		maker.folder = keep(arena, absolute);
-		maker.listing = opendir(maker.folder);
+		builder.folder = keep(arena, absolute);
+		builder.listing = opendir(builder.folder);
 	}
-	if (!maker.listing)
+	if (!builder.listing)
 		return fail(err, ERR_IO, "cannot open the folder %s: %s", folder, strerror(errno));
 	/* A second caller waits here, and then finds the demo made. Closing lets go of the lock. */
-	flock(dirfd(maker.listing), LOCK_EX);
+	flock(dirfd(builder.listing), LOCK_EX);
 
-	int rc = fill_folder(out, &maker, err);
+	int rc = fill_folder(out, &builder, err);
 
-	closedir(maker.listing);
+	closedir(builder.listing);
 	return rc;
 }

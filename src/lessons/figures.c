@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum origin { FROM_WORDS, FROM_PAIR, FROM_HISTORY };
-enum format { AS_TEXT, AS_COUNT, AS_DECIMAL, AS_SHARE, AS_TIME };
+enum figure_origin { FROM_WORDS, FROM_PAIR, FROM_HISTORY };
+enum figure_format { AS_TEXT, AS_COUNT, AS_DECIMAL, AS_SHARE, AS_TIME };
 
 /* A placeholder's arguments, once they are looked up. */
-struct query {
+struct figure_query {
 	struct figure_scene *scene;
 	const struct pair *pair;
 	const struct weighted_pair *weighted;
@@ -31,9 +31,10 @@ struct query {
 struct figure {
 	const char *name;
 	const char *arguments; /* names from argument_table, parted by spaces; [X] is optional */
-	enum origin origin;
-	enum format format;
-	double (*value)(struct query *query, int which); /* NULL if an argument is the value */
+	enum figure_origin origin;
+	enum figure_format format;
+	double (*value)(struct figure_query *query,
+			int which); /* NULL if an argument is the value */
 	int which;
 };
 
@@ -41,7 +42,7 @@ struct figure {
 
 enum { OF_TESTS, OF_TIME, OF_FAILING, OF_UNCHANGED, OF_REACHING };
 
-static double pair_size(struct query *query, int which)
+static double pair_size(struct figure_query *query, int which)
 {
 	const struct pair *pair = query->pair;
 	size_t reaching = 0;
@@ -55,12 +56,12 @@ static double pair_size(struct query *query, int which)
 			   [OF_REACHING] = pair->coverage.present ? (double)reaching : NAN }[which];
 }
 
-static double unit_count(struct query *query, int status)
+static double unit_count(struct figure_query *query, int status)
 {
 	return (double)query->pair->unit_count[status];
 }
 
-static double units_with_reach(struct query *query, int reach)
+static double units_with_reach(struct figure_query *query, int reach)
 {
 	double count = 0;
 
@@ -69,13 +70,13 @@ static double units_with_reach(struct query *query, int reach)
 	return count;
 }
 
-static double unit_diversity(struct query *query, int unused)
+static double unit_diversity(struct figure_query *query, int unused)
 {
 	(void)unused;
 	return query->weighted->weights.unit_diversity[query->unit];
 }
 
-static double unit_tests(struct query *query, int unused)
+static double unit_tests(struct figure_query *query, int unused)
 {
 	(void)unused;
 	return (double)sparse_row_size(&query->pair->unit_tests, query->unit);
@@ -83,7 +84,7 @@ static double unit_tests(struct query *query, int unused)
 
 enum { TEST_C, TEST_D, TEST_U, TEST_DIVERSITY, TEST_TIME };
 
-static double test_fact(struct query *query, int which)
+static double test_fact(struct figure_query *query, int which)
 {
 	const struct unit_counts *counts = &query->weighted->counts;
 	uint32_t test = query->test;
@@ -98,7 +99,7 @@ static double test_fact(struct query *query, int which)
 
 enum { PLACE_POSITION, PLACE_SCORE, PLACE_TEST };
 
-static double place(struct query *query, int which)
+static double place(struct figure_query *query, int which)
 {
 	const struct ranking *ranking = &query->ranking;
 
@@ -107,7 +108,7 @@ static double place(struct query *query, int which)
 				    : ranking->position[query->test] + 1;
 }
 
-static double ranking_measure(struct query *query, int score)
+static double ranking_measure(struct figure_query *query, int score)
 {
 	double scores[SCORE_COUNT];
 
@@ -115,7 +116,7 @@ static double ranking_measure(struct query *query, int score)
 	return scores[score];
 }
 
-static double share_after(struct query *query, int kind)
+static double share_after(struct figure_query *query, int kind)
 {
 	struct curve curve = weighted_pair_curve(query->weighted, query->ranking.order,
 						 (enum curve_kind)kind, &query->arena);
@@ -123,7 +124,7 @@ static double share_after(struct query *query, int kind)
 	return curve.total > 0 ? curve.share[query->position] : NAN;
 }
 
-static double tests_to_finish(struct query *query, int kind)
+static double tests_to_finish(struct figure_query *query, int kind)
 {
 	struct curve curve = weighted_pair_curve(query->weighted, query->ranking.order,
 						 (enum curve_kind)kind, &query->arena);
@@ -134,7 +135,7 @@ static double tests_to_finish(struct query *query, int kind)
 	return curve.total > 0 ? (double)last + 1 : NAN;
 }
 
-static double selected_with(struct query *query, int flags)
+static double selected_with(struct figure_query *query, int flags)
 {
 	struct test_selection selection =
 		selection_of(&query->ranking, query->budget, &query->arena);
@@ -145,13 +146,13 @@ static double selected_with(struct query *query, int flags)
 	return count;
 }
 
-static double cycle_count(struct query *query, int unused)
+static double cycle_count(struct figure_query *query, int unused)
 {
 	(void)unused;
 	return (double)query->scene->history.cycle_count;
 }
 
-static double failure_count(struct query *query, int unused)
+static double failure_count(struct figure_query *query, int unused)
 {
 	(void)unused;
 	return (double)records_of(&query->scene->history, &query->arena)[query->test].failures;
@@ -159,7 +160,7 @@ static double failure_count(struct query *query, int unused)
 
 enum { REPLAY_FALSE_POSITIVES = REPLAY_MEASURE_COUNT };
 
-static double replayed(struct query *query, int measure)
+static double replayed(struct figure_query *query, int measure)
 {
 	const struct replay_score *score = query->replay.scores;
 
@@ -220,7 +221,7 @@ static const struct figure figures[] = {
 
 /* Arguments. */
 
-static int take_action(struct query *query, const char *word, struct error *err)
+static int take_action(struct figure_query *query, const char *word, struct error *err)
 {
 	const struct lesson_keys *keys = &query->scene->keys;
 
@@ -230,7 +231,7 @@ static int take_action(struct query *query, const char *word, struct error *err)
 	return 0;
 }
 
-static int take_setting(struct query *query, const char *word, struct error *err)
+static int take_setting(struct figure_query *query, const char *word, struct error *err)
 {
 	struct buffer value = { 0 };
 
@@ -241,17 +242,17 @@ static int take_setting(struct query *query, const char *word, struct error *err
 	return 0;
 }
 
-static int take_strategy(struct query *query, const char *word, struct error *err)
+static int take_strategy(struct figure_query *query, const char *word, struct error *err)
 {
 	return strategy_find(&query->strategy, word, err);
 }
 
-static int take_budget(struct query *query, const char *word, struct error *err)
+static int take_budget(struct figure_query *query, const char *word, struct error *err)
 {
 	return budget_parse(&query->budget, word, err);
 }
 
-static int take_position(struct query *query, const char *word, struct error *err)
+static int take_position(struct figure_query *query, const char *word, struct error *err)
 {
 	size_t count = query->pair->suite.count;
 	double number;
@@ -262,7 +263,7 @@ static int take_position(struct query *query, const char *word, struct error *er
 	return 0;
 }
 
-static int take_test(struct query *query, const char *word, struct error *err)
+static int take_test(struct figure_query *query, const char *word, struct error *err)
 {
 	const struct history *history = &query->scene->history;
 	const char *const *names = query->pair ? query->pair->suite.names : history->test_names;
@@ -272,7 +273,7 @@ static int take_test(struct query *query, const char *word, struct error *err)
 	return query->test == NO_INDEX ? fail(err, ERR_FORMAT, "there is no test '%s'", word) : 0;
 }
 
-static int take_unit(struct query *query, const char *word, struct error *err)
+static int take_unit(struct figure_query *query, const char *word, struct error *err)
 {
 	const struct churn *churn = query->pair->churn;
 
@@ -284,15 +285,15 @@ static int take_unit(struct query *query, const char *word, struct error *err)
 
 static const struct {
 	const char *name;
-	int (*take)(struct query *query, const char *word, struct error *err);
+	int (*take)(struct figure_query *query, const char *word, struct error *err);
 } argument_table[] = {
 	{ "ACTION", take_action },     { "SETTING", take_setting }, { "STRATEGY", take_strategy },
 	{ "POSITION", take_position }, { "TEST", take_test },	    { "UNIT", take_unit },
 	{ "BUDGET", take_budget },
 };
 
-static int take_arguments(struct query *query, const struct figure *figure, struct text_list words,
-			  struct error *err)
+static int take_arguments(struct figure_query *query, const struct figure *figure,
+			  struct text_list words, struct error *err)
 {
 	const char *wanted = figure->arguments;
 	size_t taken = 1;
@@ -329,7 +330,7 @@ static uint64_t scene_key(const struct figure_scene *scene)
 	return key;
 }
 
-static int use_pair(struct query *query, struct error *err)
+static int use_pair(struct figure_query *query, struct error *err)
 {
 	struct figure_scene *scene = query->scene;
 	uint64_t key = scene_key(scene);
@@ -351,7 +352,7 @@ static int use_pair(struct query *query, struct error *err)
 	return 0;
 }
 
-static int run_strategy(struct query *query, struct error *err)
+static int run_strategy(struct figure_query *query, struct error *err)
 {
 	struct figure_scene *scene = query->scene;
 	struct replay_options options = { .settings = &scene->settings,
@@ -366,7 +367,7 @@ static int run_strategy(struct query *query, struct error *err)
 			      scene->progress, err);
 }
 
-static int prepare(struct query *query, const struct figure *figure, struct text_list words,
+static int prepare(struct figure_query *query, const struct figure *figure, struct text_list words,
 		   struct error *err)
 {
 	struct figure_scene *scene = query->scene;
@@ -400,7 +401,7 @@ static int find_figure(const struct figure **out, const char *name, struct error
 	return fail(err, ERR_FORMAT, "unknown placeholder '%s'; see sooner-lessons(5)", name);
 }
 
-static int print_value(struct buffer *out, struct query *query, const struct figure *figure,
+static int print_value(struct buffer *out, struct figure_query *query, const struct figure *figure,
 		       bool is_exact, struct error *err)
 {
 	double value = figure->value ? figure->value(query, figure->which) : 0;
@@ -423,7 +424,7 @@ static int print_value(struct buffer *out, struct query *query, const struct fig
 int figure_print(struct buffer *out, struct figure_scene *scene, struct text_list words,
 		 bool is_exact, struct error *err)
 {
-	struct query query = { .scene = scene };
+	struct figure_query query = { .scene = scene };
 	const struct figure *figure;
 	int rc = find_figure(&figure, words.items[0], err);
 

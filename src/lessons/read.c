@@ -32,7 +32,7 @@ static const struct {
 	{ " has ", RELATION_HAS },
 };
 
-struct parser {
+struct lesson_parser {
 	struct lesson_plan *plan;
 	struct arena *arena;
 	VEC(struct lesson_line) lines;
@@ -129,7 +129,7 @@ static int split_relation(struct lesson_line *line, char *text, struct error *er
 		    line->word == LESSON_SET ? "=" : "=, !=, <, <=, >, >= or has");
 }
 
-static int close_line(struct parser *parser, struct error *err)
+static int close_line(struct lesson_parser *parser, struct error *err)
 {
 	struct lesson_line *line = &parser->open;
 
@@ -162,7 +162,7 @@ static int close_line(struct parser *parser, struct error *err)
 	return 0;
 }
 
-static int open_line(struct parser *parser, char *text, struct error *err)
+static int open_line(struct lesson_parser *parser, char *text, struct error *err)
 {
 	const char *word = trim(strsep(&text, ":"));
 
@@ -189,7 +189,7 @@ static int open_line(struct parser *parser, char *text, struct error *err)
 }
 
 /* After a failure, parser->open is the line at fault. */
-static int read_lines(struct parser *parser, char *rest, struct error *err)
+static int read_lines(struct lesson_parser *parser, char *rest, struct error *err)
 {
 	for (size_t number = 1; rest; number++) {
 		char *raw = strsep(&rest, "\n"), *text = trim(raw);
@@ -238,7 +238,7 @@ static const char *page_mistake(const struct lesson_page *page)
 	return NULL;
 }
 
-static int bind_pages(struct parser *parser, struct error *err)
+static int bind_pages(struct lesson_parser *parser, struct error *err)
 {
 	struct lesson_plan *plan = parser->plan;
 	size_t count = parser->page_starts.count;
@@ -265,7 +265,7 @@ static int bind_pages(struct parser *parser, struct error *err)
 	return 0;
 }
 
-static int parse(struct parser *parser, const struct buffer *file, struct error *err)
+static int parse(struct lesson_parser *parser, const struct buffer *file, struct error *err)
 {
 	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	char *text = file->data;
@@ -284,7 +284,7 @@ static int read_plan(struct lesson_plan *out, const char *path, struct arena *ar
 		     struct error *err)
 {
 	const char *name = path_basename(path);
-	struct parser parser = { .plan = out, .arena = arena };
+	struct lesson_parser parser = { .plan = out, .arena = arena };
 	struct buffer file = { 0 };
 	int rc = file_read(&file, path, LESSON_LIMIT_BYTES, err);
 
@@ -300,7 +300,7 @@ static int read_plan(struct lesson_plan *out, const char *path, struct arena *ar
 	return rc;
 }
 
-int lessons_read(struct lesson_shelf *out, const char *path, struct arena *arena, struct error *err)
+int lessons_read(struct lesson_list *out, const char *path, struct arena *arena, struct error *err)
 {
 	char *place = path ? xstrdup(path) : share_path("lessons");
 	bool is_folder = folder_exists(place);
@@ -320,7 +320,7 @@ int lessons_read(struct lesson_shelf *out, const char *path, struct arena *arena
 	if (rc == 0 && !count)
 		rc = fail(err, ERR_MISSING, "%s holds no file whose name ends in %s", place,
 			  suffix);
-	*out = (struct lesson_shelf){ plans, rc == 0 ? count : 0 };
+	*out = (struct lesson_list){ plans, rc == 0 ? count : 0 };
 	names_release(&paths);
 	free(place);
 	return rc;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A frame waits this long for work that has just begun, so that no half-way state flickers by. */
-static const double PATIENCE_SECONDS = 0.04;
+static const double FRAME_DELAY_SECONDS = 0.04;
 static const double PROGRESS_SECONDS = 0.1;
 
 static void start_needed_work(struct app *app)
@@ -17,8 +17,8 @@ static void start_needed_work(struct app *app)
 	if (!app->is_open)
 		return;
 	app_update_view(app);
-	if (app->coach && app->coach->watch)
-		app->coach->watch(app);
+	if (app->lesson_hooks && app->lesson_hooks->watch)
+		app->lesson_hooks->watch(app);
 	/* The list comes first, since it is quick and a pair may not be. */
 	versions_refresh(app);
 	if (app->has_range)
@@ -67,7 +67,7 @@ static int run(struct app *app, struct error *err)
 		double now = clock_seconds();
 
 		unpainted_since = MIN(unpainted_since, now);
-		app->wake_at = MIN(work.newest, unpainted_since) + PATIENCE_SECONDS;
+		app->wake_at = MIN(work.newest, unpainted_since) + FRAME_DELAY_SECONDS;
 		/* The first list of versions is worth showing, even with nothing beside it. */
 		if (!work.what || now >= app->wake_at ||
 		    (!app->comparison && app->versions.timeline.count)) {

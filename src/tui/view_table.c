@@ -48,5 +48,5 @@ int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
 		    struct workspace *workspace, const struct settings *settings,
 		    struct arena *arena, struct progress *progress, struct error *err)
 {
-	return stage_fill_lesson(out, plan, workspace, settings, arena, progress, err);
+	return lesson_fill_checked(out, plan, workspace, settings, arena, progress, err);
 }

@@ -30,14 +30,14 @@ static void check(const struct lesson_plan *plan)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *path = share_path("fuzzed.lesson");
-	struct lesson_shelf shelf;
+	struct lesson_list lessons;
 	struct arena arena = { 0 };
 	struct error err = { 0 };
 
 	if (file_write(path, data, size, &err) < 0)
 		abort();
-	if (lessons_read(&shelf, path, &arena, &err) == 0)
-		check(shelf.items);
+	if (lessons_read(&lessons, path, &arena, &err) == 0)
+		check(lessons.items);
 	else
 		assert(err.kind && *err.text);
 	arena_release(&arena);

@@ -209,7 +209,7 @@ static void repaint(struct app *app)
 /* Undoes the innermost thing that is open. False if there is none. */
 static bool step_back(struct app *app)
 {
-	if (app->coach && app->coach->back(app))
+	if (app->lesson_hooks && app->lesson_hooks->back(app))
 		return true;
 	if (app->popup)
 		popup_close(app);

@@ -98,7 +98,7 @@ struct view {
 extern const struct view *const view_table[VIEW_COUNT];
 
 /* A lesson, which runs over whichever view is shown. Set app->coach to start, and NULL to end. */
-struct coach {
+struct lesson_hooks {
 	int (*rows)(struct app *app, int width); /* to reserve above the status line */
 	void (*draw)(struct app *app, struct rect area);
 	/* Sees each key first, unless a prompt is open. True takes the key. */
@@ -110,7 +110,7 @@ struct coach {
 };
 
 /* The version list, which versions.c keeps. */
-struct versions {
+struct version_picker {
 	struct timeline timeline;
 	struct list list; /* its cursor is on the newer side of the pair, or near it */
 	bool has_mark;	  /* if so, one side of the pair stays at mark */
@@ -137,7 +137,7 @@ struct app {
 	uint32_t unit; /* of the comparison's churn, given to the last app_jump; or NO_INDEX */
 	const struct view *view;
 	const char *last_action; /* its name; "" after a key that has none */
-	struct versions versions;
+	struct version_picker versions;
 	struct worker *worker;
 	struct workspace_options options;
 	const struct lesson_request
@@ -146,7 +146,7 @@ struct app {
 	/* Views may also write these. */
 	size_t lead;	       /* the strategy in front, an index into strategies */
 	enum curve_kind curve; /* which curve the comparison's results are to have */
-	const struct coach *coach;
+	const struct lesson_hooks *lesson_hooks;
 	const char *pointed_pane; /* the name of a pane to highlight, or NULL */
 	struct arena arena;	  /* lives as long as the explorer */
 
@@ -159,8 +159,8 @@ struct app {
 	} slots[VIEW_COUNT];
 	const struct view *came_from;
 	struct rect body, tabs[VIEW_COUNT];
-	struct pairs *pairs;
-	struct comparisons *comparisons;
+	struct pair_cache *pairs;
+	struct comparison_updater *comparisons;
 	struct popup *popup;
 	struct prompt *prompt;
 	char *search, *message;

@@ -6,10 +6,10 @@
 #include <string.h>
 
 /* Holds a weighted pair and its pair, or what is built on another's memory. */
-struct shared {
+struct shared_memory {
 	atomic_size_t holders;
 	struct arena arena;
-	struct shared *base;
+	struct shared_memory *base;
 	struct pair *pair;
 };
 
@@ -19,7 +19,7 @@ struct own_order {
 };
 
 /* All that a comparison depends on. */
-struct request {
+struct comparison_inputs {
 	struct pair *pair;
 	struct settings settings;
 	const struct strategy *strategies[MOST_STRATEGIES];
@@ -28,38 +28,38 @@ struct request {
 	const struct own_order *own;
 };
 
-struct comparisons {
-	struct request met; /* by app->comparison, which keeps its pair alive */
+struct comparison_updater {
+	struct comparison_inputs met; /* by app->comparison, which keeps its pair alive */
 	const struct own_order *own;
 	struct job *job;
 };
 
 struct comparison_job {
 	struct job job;
-	struct request request;
+	struct comparison_inputs request;
 	struct comparison *comparison;
 };
 
-static struct shared *shared_hold(struct shared *shared)
+static struct shared_memory *shared_hold(struct shared_memory *shared)
 {
 	if (shared)
 		shared->holders++;
 	return shared;
 }
 
-static struct shared *shared_new(struct shared *base)
+static struct shared_memory *shared_new(struct shared_memory *base)
 {
-	struct shared *shared = xcalloc(1, sizeof *shared);
+	struct shared_memory *shared = xcalloc(1, sizeof *shared);
 
 	shared->holders = 1;
 	shared->base = shared_hold(base);
 	return shared;
 }
 
-static void shared_free(struct shared *shared)
+static void shared_free(struct shared_memory *shared)
 {
 	while (shared && --shared->holders == 0) {
-		struct shared *base = shared->base;
+		struct shared_memory *base = shared->base;
 
 		arena_release(&shared->arena);
 		pair_free(shared->pair);
@@ -107,12 +107,12 @@ struct series comparison_series(const struct comparison *comparison,
 				.summary = by_time ? result->curve.time_area : result->curve.area };
 }
 
-struct comparisons *comparisons_new(void)
+struct comparison_updater *comparisons_new(void)
 {
-	return xcalloc(1, sizeof(struct comparisons));
+	return xcalloc(1, sizeof(struct comparison_updater));
 }
 
-void comparisons_free(struct comparisons *comparisons)
+void comparisons_free(struct comparison_updater *comparisons)
 {
 	free(comparisons);
 }
@@ -287,7 +287,7 @@ static struct strategy_result plan_result(const struct comparison *comparison,
 	return result;
 }
 
-static struct comparison *plan_comparison(const struct request *request,
+static struct comparison *plan_comparison(const struct comparison_inputs *request,
 					  const struct comparison *old)
 {
 	struct comparison *comparison = comparison_hold(xcalloc(1, sizeof *comparison));
@@ -347,7 +347,7 @@ static void comparison_release(struct job *job)
 	comparison_free(((struct comparison_job *)job)->comparison);
 }
 
-static bool same_subject(const struct request *a, const struct request *b)
+static bool same_subject(const struct comparison_inputs *a, const struct comparison_inputs *b)
 {
 	return a->pair == b->pair && a->strategy_count == b->strategy_count &&
 	       memcmp(a->strategies, b->strategies, a->strategy_count * sizeof *a->strategies) == 0;
@@ -360,12 +360,12 @@ void comparison_refresh(struct app *app, struct pair *pair)
 					    .run = comparison_run,
 					    .done = comparison_done,
 					    .release = comparison_release };
-	struct comparisons *comparisons = app->comparisons;
-	struct request wanted = { .pair = pair,
-				  .settings = app->settings,
-				  .strategy_count = app->strategy_count,
-				  .curve = app->curve,
-				  .own = comparisons->own };
+	struct comparison_updater *comparisons = app->comparisons;
+	struct comparison_inputs wanted = { .pair = pair,
+					    .settings = app->settings,
+					    .strategy_count = app->strategy_count,
+					    .curve = app->curve,
+					    .own = comparisons->own };
 
 	memcpy(wanted.strategies, app->strategies, sizeof wanted.strategies);
 	/* A job that lags only in its settings may finish, or a held key would never see a result.

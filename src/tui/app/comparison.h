@@ -12,7 +12,7 @@
 enum { MOST_STRATEGIES = 8 };
 
 /* Memory that several comparisons use. */
-struct shared;
+struct shared_memory;
 
 struct strategy_result {
 	const struct strategy *strategy; /* NULL for a learner's own order */
@@ -24,7 +24,7 @@ struct strategy_result {
 	struct curve curve;
 	/* By test, before new settings changed the order; else NULL. */
 	const uint32_t *earlier_position;
-	struct shared *ranking_memory, *curve_memory, *earlier_memory;
+	struct shared_memory *ranking_memory, *curve_memory, *earlier_memory;
 };
 
 struct comparison {
@@ -35,7 +35,7 @@ struct comparison {
 	size_t result_count;
 	struct strategy_result own; /* its label is NULL if there is none */
 	double arrived;		    /* by clock_seconds */
-	struct shared *memory;
+	struct shared_memory *memory;
 	size_t holders;
 };
 

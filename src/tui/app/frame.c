@@ -211,7 +211,7 @@ static void draw_screen(struct app *app, struct rect screen)
 
 	struct rect hint_row = rect_take_bottom(&screen, 1);
 	struct rect status_row = rect_take_bottom(&screen, 1);
-	int lesson_rows = app->coach ? app->coach->rows(app, screen.width) : 0;
+	int lesson_rows = app->lesson_hooks ? app->lesson_hooks->rows(app, screen.width) : 0;
 	struct rect lesson =
 		rect_take_bottom(&screen, MIN(lesson_rows, screen.height - LEAST_BODY_ROWS));
 
@@ -222,8 +222,8 @@ static void draw_screen(struct app *app, struct rect screen)
 		popup_draw(app, screen);
 		draw_hint_bar(app, hint_row);
 	}
-	if (app->coach)
-		app->coach->draw(app, lesson);
+	if (app->lesson_hooks)
+		app->lesson_hooks->draw(app, lesson);
 	draw_status(app, status_row);
 }
 

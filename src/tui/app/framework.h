@@ -63,8 +63,8 @@ bool setting_differs(const struct setting *setting, const struct settings *a,
 		     const struct settings *b);
 
 /* pairs.c: the cache of loaded pairs. */
-struct pairs *pairs_new(void);
-void pairs_free(struct pairs *pairs);
+struct pair_cache *pairs_new(void);
+void pairs_free(struct pair_cache *pairs);
 void pairs_forget(struct app *app);
 /* Equal for ranges and settings that load the same pair. */
 uint64_t pair_key(const struct range *range, const struct settings *settings);
@@ -73,8 +73,8 @@ struct pair *pairs_current(struct app *app);
 void pairs_prepare_neighbours(struct app *app);
 
 /* comparison.c */
-struct comparisons *comparisons_new(void);
-void comparisons_free(struct comparisons *comparisons);
+struct comparison_updater *comparisons_new(void);
+void comparisons_free(struct comparison_updater *comparisons);
 /* Starts work on a new comparison if the one in place is out of date. pair may be NULL. */
 void comparison_refresh(struct app *app, struct pair *pair);
 void comparison_drop(struct app *app);
@@ -83,14 +83,14 @@ void comparison_drop(struct app *app);
 void versions_reset(struct app *app);
 void versions_refresh(struct app *app);
 void versions_prepare_churn(struct app *app);
-void versions_release(struct versions *versions);
+void versions_release(struct version_picker *versions);
 /* Puts the cursor on app->range. */
 void versions_locate(struct app *app);
 /* Takes the pair at the cursor. */
 void versions_choose(struct app *app);
 void versions_step(struct app *app, int step);
 /* The pair that choosing a row gives. False if there is none. */
-bool versions_range_at(struct range *out, const struct versions *versions, size_t row);
+bool versions_range_at(struct range *out, const struct version_picker *versions, size_t row);
 #define CHURN_UNKNOWN (NO_INDEX - 1)
 /* The units changed since the row before; NO_INDEX until tried, CHURN_UNKNOWN if that failed. */
 uint32_t versions_churn(const struct app *app, size_t row);

@@ -44,9 +44,9 @@ static bool pane_has_term(const struct pane *pane, const char *term)
 	return false;
 }
 
-enum nearness { IN_PANE, IN_VIEW, ELSEWHERE };
+enum action_scope { IN_PANE, IN_VIEW, ELSEWHERE };
 
-static enum nearness nearness_of(const struct app *app, const char *term)
+static enum action_scope nearness_of(const struct app *app, const char *term)
 {
 	if (pane_has_term(app_focused(app), term))
 		return IN_PANE;
@@ -57,7 +57,7 @@ static enum nearness nearness_of(const struct app *app, const char *term)
 }
 
 /* An entry is a paragraph of the form "term: meaning". */
-static void list_terms(struct app *app, const char *glossary, enum nearness nearness)
+static void list_terms(struct app *app, const char *glossary, enum action_scope nearness)
 {
 	static const char *const headings[] = { "In this pane", "In this view", "Elsewhere" };
 	const char *heading = headings[nearness];
@@ -94,7 +94,7 @@ void glossary_open(struct app *app)
 		app_complain(app, &err);
 	} else {
 		popup_open(app, "Terms");
-		for (enum nearness nearness = IN_PANE; nearness <= ELSEWHERE; nearness++)
+		for (enum action_scope nearness = IN_PANE; nearness <= ELSEWHERE; nearness++)
 			list_terms(app, buffer_text(&glossary), nearness);
 		popup_heading(app, "Strategies");
 		for (size_t i = 0; i < strategy_count; i++)

@@ -215,7 +215,8 @@ static void dispatch_key(struct app *app, const char *key)
 {
 	if (app->prompt) {
 		prompt_key(app, key);
-	} else if (!(app->coach && app->coach->key(app, key)) && !popup_key(app, key)) {
+	} else if (!(app->lesson_hooks && app->lesson_hooks->key(app, key)) &&
+		   !popup_key(app, key)) {
 		const struct action *action =
 			action_for(&app->settings, app->popup ? NULL : app->view, key);
 
@@ -276,8 +277,8 @@ void keys_dispatch(struct app *app, const struct input *input)
 		dispatch_key(app, input->key);
 	else if (!app->prompt)
 		dispatch_mouse(app, input);
-	if (app->coach && app->coach->watch) {
+	if (app->lesson_hooks && app->lesson_hooks->watch) {
 		app_update_view(app);
-		app->coach->watch(app);
+		app->lesson_hooks->watch(app);
 	}
 }

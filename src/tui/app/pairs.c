@@ -10,20 +10,20 @@ enum { CACHED_PAIRS = 6, LARGE_SUITE = 3000 };
 /* Where a whole pair takes longer than this, its changes are loaded and shown first. */
 static const double QUICK_SECONDS = 0.15;
 
-struct entry {
+struct cached_pair {
 	uint64_t key, last_use;
 	struct pair *pair;
 	char *problem; /* why it, or the rest of it, could not be loaded */
 };
 
-struct pairs {
-	struct entry entries[CACHED_PAIRS];
+struct pair_cache {
+	struct cached_pair entries[CACHED_PAIRS];
 	uint64_t uses;
 	bool is_quick;
 	struct job *job;
 };
 
-struct load_job {
+struct pair_load_job {
 	struct job job;
 	struct range range;
 	struct settings settings;
@@ -33,19 +33,19 @@ struct load_job {
 	double seconds;
 };
 
-struct pairs *pairs_new(void)
+struct pair_cache *pairs_new(void)
 {
-	return xcalloc(1, sizeof(struct pairs));
+	return xcalloc(1, sizeof(struct pair_cache));
 }
 
-static void entry_clear(struct entry *entry)
+static void entry_clear(struct cached_pair *entry)
 {
 	pair_free(entry->pair);
 	free(entry->problem);
-	*entry = (struct entry){ 0 };
+	*entry = (struct cached_pair){ 0 };
 }
 
-void pairs_free(struct pairs *pairs)
+void pairs_free(struct pair_cache *pairs)
 {
 	for (size_t i = 0; i < CACHED_PAIRS; i++)
 		entry_clear(&pairs->entries[i]);
@@ -76,7 +76,7 @@ uint64_t pair_key(const struct range *range, const struct settings *settings)
 	return key;
 }
 
-static struct entry *find_entry(struct pairs *pairs, uint64_t key)
+static struct cached_pair *find_entry(struct pair_cache *pairs, uint64_t key)
 {
 	for (size_t i = 0; i < CACHED_PAIRS; i++) {
 		if (pairs->entries[i].last_use && pairs->entries[i].key == key) {
@@ -87,9 +87,9 @@ static struct entry *find_entry(struct pairs *pairs, uint64_t key)
 	return NULL;
 }
 
-static struct entry *make_entry(struct pairs *pairs, uint64_t key)
+static struct cached_pair *make_entry(struct pair_cache *pairs, uint64_t key)
 {
-	struct entry *entry = find_entry(pairs, key);
+	struct cached_pair *entry = find_entry(pairs, key);
 
 	if (entry)
 		return entry;
@@ -98,13 +98,13 @@ static struct entry *make_entry(struct pairs *pairs, uint64_t key)
 		if (pairs->entries[i].last_use < entry->last_use)
 			entry = &pairs->entries[i];
 	entry_clear(entry);
-	*entry = (struct entry){ .key = key, .last_use = ++pairs->uses };
+	*entry = (struct cached_pair){ .key = key, .last_use = ++pairs->uses };
 	return entry;
 }
 
 static int load_run(struct job *job, struct error *err)
 {
-	struct load_job *load = (struct load_job *)job;
+	struct pair_load_job *load = (struct pair_load_job *)job;
 	double start = clock_seconds();
 	int status = pair_load(&load->pair, job->workspace, &load->range, load->depth,
 			       &load->settings, &job->progress, err);
@@ -115,8 +115,8 @@ static int load_run(struct job *job, struct error *err)
 
 static void load_done(struct app *app, struct job *job, const struct error *err)
 {
-	struct load_job *load = (struct load_job *)job;
-	struct entry *entry = make_entry(app->pairs, load->key);
+	struct pair_load_job *load = (struct pair_load_job *)job;
+	struct cached_pair *entry = make_entry(app->pairs, load->key);
 
 	app->problem = NULL; /* it may point into an entry that has just gone */
 	if (err) {
@@ -132,17 +132,17 @@ static void load_done(struct app *app, struct job *job, const struct error *err)
 
 static void load_release(struct job *job)
 {
-	pair_free(((struct load_job *)job)->pair);
+	pair_free(((struct pair_load_job *)job)->pair);
 }
 
-static void start_load(struct app *app, const struct range *range, const struct entry *entry,
+static void start_load(struct app *app, const struct range *range, const struct cached_pair *entry,
 		       enum job_queue queue)
 {
 	static const struct job_ops ops = { .what = "loading the pair",
 					    .run = load_run,
 					    .done = load_done,
 					    .release = load_release };
-	struct load_job *load = job_new(&ops, sizeof *load);
+	struct pair_load_job *load = job_new(&ops, sizeof *load);
 
 	load->job.queue = queue;
 	load->range = *range;
@@ -152,18 +152,18 @@ static void start_load(struct app *app, const struct range *range, const struct 
 	job_start(app->worker, &app->pairs->job, &load->job);
 }
 
-static bool is_complete(const struct entry *entry)
+static bool is_complete(const struct cached_pair *entry)
 {
 	return entry && (entry->problem || entry->pair->depth == PAIR_WHOLE);
 }
 
 struct pair *pairs_current(struct app *app)
 {
-	struct pairs *pairs = app->pairs;
+	struct pair_cache *pairs = app->pairs;
 	uint64_t key = pair_key(&app->range, &app->settings);
-	struct entry *entry = find_entry(pairs, key);
+	struct cached_pair *entry = find_entry(pairs, key);
 
-	if (pairs->job && ((struct load_job *)pairs->job)->key == key)
+	if (pairs->job && ((struct pair_load_job *)pairs->job)->key == key)
 		job_requeue(app->worker, pairs->job, QUEUE_WORKSPACE);
 	else if (!is_complete(entry))
 		start_load(app, &app->range, entry, QUEUE_WORKSPACE);
@@ -185,7 +185,7 @@ void pairs_prepare_neighbours(struct app *app)
 	/* The changes of both come before the whole of either. */
 	for (size_t i = 0; i < 2 * count && !app->pairs->job; i++) {
 		const struct range *range = &ranges[i < count ? i : i - count];
-		struct entry *entry = find_entry(app->pairs, pair_key(range, &app->settings));
+		struct cached_pair *entry = find_entry(app->pairs, pair_key(range, &app->settings));
 
 		if (i < count ? !entry : !is_complete(entry))
 			start_load(app, range, entry, QUEUE_SPARE);

@@ -9,7 +9,7 @@
 enum { TEXT_COLS = 92, MOST_TERM_COLS = 22 };
 
 /* An item, or one row of it once it is wrapped. term is NULL for text that takes the full width. */
-struct passage {
+struct popup_item {
 	const char *term, *text;
 	unsigned style;
 };
@@ -17,7 +17,7 @@ struct passage {
 struct popup {
 	struct menu menu; /* for text, only its title */
 	struct list list;
-	VEC(struct passage) items, rows;
+	VEC(struct popup_item) items, rows;
 	int wrapped_cols, term_cols;
 	struct arena arena, row_arena;
 };
@@ -55,8 +55,8 @@ void popup_open(struct app *app, const char *title)
 
 static void add_passage(struct popup *popup, const char *term, const char *text, unsigned style)
 {
-	VEC_PUSH(popup->items, (struct passage){ term ? arena_strdup(&popup->arena, term) : NULL,
-						 arena_strdup(&popup->arena, text), style });
+	VEC_PUSH(popup->items, (struct popup_item){ term ? arena_strdup(&popup->arena, term) : NULL,
+						    arena_strdup(&popup->arena, text), style });
 	if (term)
 		popup->term_cols =
 			MAX(popup->term_cols, MIN((int)text_width(term), MOST_TERM_COLS));
@@ -105,7 +105,7 @@ static void wrap_items(struct popup *popup, int cols)
 	popup->rows.count = 0;
 	arena_release(&popup->row_arena);
 	for (size_t i = 0; i < popup->items.count; i++) {
-		struct passage row = popup->items.items[i];
+		struct popup_item row = popup->items.items[i];
 		const char *rest = row.text;
 
 		do {
@@ -141,7 +141,7 @@ static struct list *popup_list(struct app *app)
 
 static void text_row(struct buffer *out, struct app *app, size_t row)
 {
-	const struct passage *passage = &app->popup->rows.items[row];
+	const struct popup_item *passage = &app->popup->rows.items[row];
 
 	buffer_printf(out, "%s %s", passage->term ? passage->term : "", passage->text);
 }
@@ -152,7 +152,7 @@ static void text_draw(struct app *app, const struct panel *panel)
 	struct rect area = rect_inset(panel->inside, 0, 1);
 
 	for (int i = 0, shown = list_place(&popup->list, area); i < shown; i++) {
-		const struct passage *row = &popup->rows.items[popup->list.top + (size_t)i];
+		const struct popup_item *row = &popup->rows.items[popup->list.top + (size_t)i];
 		bool is_match =
 			app->search && (search_matches(app->search, row->text) ||
 					(row->term && search_matches(app->search, row->term)));

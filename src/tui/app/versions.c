@@ -19,7 +19,7 @@ struct churn_job {
 	struct churn_summary summary;
 };
 
-void versions_release(struct versions *versions)
+void versions_release(struct version_picker *versions)
 {
 	arena_release(&versions->arena);
 	index_map_release(&versions->churn);
@@ -37,7 +37,7 @@ void versions_reset(struct app *app)
 }
 
 /* The row of a version, else of the first that is younger, else the last. */
-static size_t row_near(const struct versions *versions, const struct version *version)
+static size_t row_near(const struct version_picker *versions, const struct version *version)
 {
 	const struct timeline *timeline = &versions->timeline;
 	size_t row = 0;
@@ -57,7 +57,7 @@ static size_t row_near(const struct versions *versions, const struct version *ve
 
 void versions_locate(struct app *app)
 {
-	struct versions *versions = &app->versions;
+	struct version_picker *versions = &app->versions;
 	bool to_is_marked = versions->has_mark && same_version(&versions->mark, &app->range.to);
 
 	if (app->has_range)
@@ -65,7 +65,7 @@ void versions_locate(struct app *app)
 			row_near(versions, to_is_marked ? &app->range.from : &app->range.to);
 }
 
-bool versions_range_at(struct range *out, const struct versions *versions, size_t row)
+bool versions_range_at(struct range *out, const struct version_picker *versions, size_t row)
 {
 	const struct version *all = versions->timeline.versions;
 
@@ -85,7 +85,7 @@ bool versions_range_at(struct range *out, const struct versions *versions, size_
 
 void versions_choose(struct app *app)
 {
-	struct versions *versions = &app->versions;
+	struct version_picker *versions = &app->versions;
 	size_t row = versions->list.cursor;
 	struct range range;
 
@@ -99,7 +99,7 @@ void versions_choose(struct app *app)
 
 void versions_step(struct app *app, int step)
 {
-	struct versions *versions = &app->versions;
+	struct version_picker *versions = &app->versions;
 	struct range before = app->range, range;
 
 	/* From a range that is none of the list's, a step back takes the pair at the cursor. */
@@ -121,7 +121,7 @@ static int timeline_run(struct job *job, struct error *err)
 
 static void timeline_done(struct app *app, struct job *job, const struct error *err)
 {
-	struct versions *versions = &app->versions;
+	struct version_picker *versions = &app->versions;
 	size_t rows_above = versions->list.cursor - MIN(versions->list.top, versions->list.cursor);
 
 	if (err) {
@@ -143,7 +143,7 @@ void versions_refresh(struct app *app)
 	static const struct job_ops ops = { .what = "listing the versions",
 					    .run = timeline_run,
 					    .done = timeline_done };
-	struct versions *versions = &app->versions;
+	struct version_picker *versions = &app->versions;
 
 	/* The list opens at the first pair. */
 	if (!app->has_repo || app->open_job || (app->range_job && !app->has_range))
@@ -202,7 +202,7 @@ void versions_prepare_churn(struct app *app)
 					    .queue = QUEUE_SPARE,
 					    .run = churn_run,
 					    .done = churn_done };
-	struct versions *versions = &app->versions;
+	struct version_picker *versions = &app->versions;
 	const struct list *list = &versions->list;
 	size_t row = MIN(list->top + (size_t)list->area.height, list->count);
 

@@ -13,15 +13,15 @@ static uint32_t line_at(const struct reading *reading, size_t place, size_t side
 }
 
 /* The place of each line of one side, from its first. */
-struct places {
+struct line_places {
 	const struct view_side *side;
 	uint32_t first_line;
 	VEC(uint32_t) of_line;
 };
 
-static struct places places_of(const struct reading *reading, size_t side)
+static struct line_places places_of(const struct reading *reading, size_t side)
 {
-	struct places places = { .side = reading_side(reading, side) };
+	struct line_places places = { .side = reading_side(reading, side) };
 
 	for (uint32_t place = 0; place < reading->view.row_count; place++) {
 		uint32_t line = line_at(reading, place, side);
@@ -35,7 +35,7 @@ static struct places places_of(const struct reading *reading, size_t side)
 }
 
 /* Where an edit's first mark is, or else its first line; NO_INDEX if that is not on this side. */
-static uint32_t place_of(const struct places *places, struct line_span lines,
+static uint32_t place_of(const struct line_places *places, struct line_span lines,
 			 struct byte_spans marks)
 {
 	uint32_t line = lines.first, end = places->first_line + (uint32_t)places->of_line.count;
@@ -51,7 +51,7 @@ static uint32_t place_of(const struct places *places, struct line_span lines,
 static void place_edits(struct reading *reading, const struct churn *churn)
 {
 	const struct churn_unit *unit = &churn->units[reading->unit];
-	struct places old = places_of(reading, SIDE_OLD), new = places_of(reading, SIDE_NEW);
+	struct line_places old = places_of(reading, SIDE_OLD), new = places_of(reading, SIDE_NEW);
 	struct sparse_builder edits = { 0 };
 
 	for (size_t i = 0; reading->view.row_count && i < unit->edit_count; i++) {
@@ -126,12 +126,13 @@ static void lay_stacked(struct reading *reading)
 }
 
 /* Some rows of a tree. */
-struct nodes {
+struct tree_row_span {
 	const struct tree_row *tree;
 	uint32_t first, end;
 };
 
-static bool end_alike(const struct nodes *old, const struct nodes *new, uint32_t from_end)
+static bool end_alike(const struct tree_row_span *old, const struct tree_row_span *new,
+		      uint32_t from_end)
 {
 	return from_end < MIN(old->end - old->first, new->end - new->first) &&
 	       strcmp(old->tree[old->end - 1 - from_end].label,
@@ -139,7 +140,7 @@ static bool end_alike(const struct nodes *old, const struct nodes *new, uint32_t
 }
 
 /* The nodes of two facing lines face each other from the start, and where alike from the end. */
-static void face_nodes(struct diff_layout *layout, struct nodes *sides, uint32_t place)
+static void face_nodes(struct diff_layout *layout, struct tree_row_span *sides, uint32_t place)
 {
 	uint32_t count = 0, tail = 0;
 
@@ -151,7 +152,7 @@ static void face_nodes(struct diff_layout *layout, struct nodes *sides, uint32_t
 		struct diff_row row = { .place = place };
 
 		for (size_t side = 0; side < SIDE_COUNT; side++) {
-			struct nodes *nodes = &sides[side];
+			struct tree_row_span *nodes = &sides[side];
 
 			if (count - i > tail && nodes->first + tail == nodes->end)
 				continue;
@@ -177,8 +178,8 @@ static void note_edits(struct diff_layout *layout, size_t first)
 static void lay_trees(struct reading *reading)
 {
 	struct diff_layout *layout = &reading->layouts[FORM_TREES];
-	struct nodes sides[] = { { .tree = reading->view.old.tree },
-				 { .tree = reading->view.new.tree } };
+	struct tree_row_span sides[] = { { .tree = reading->view.old.tree },
+					 { .tree = reading->view.new.tree } };
 
 	for (uint32_t place = 0; place < reading->view.row_count; place++) {
 		size_t first = layout->rows.count;

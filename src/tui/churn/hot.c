@@ -26,7 +26,7 @@ struct hot_job {
 	struct hot_spots spots;
 };
 
-struct shown {
+struct hot_spot_table {
 	const struct hot_spots *spots;
 	int when_cols;
 };
@@ -106,7 +106,8 @@ void hot_text(struct buffer *out, struct app *app, size_t row)
 }
 
 /* A strip of the history, oldest first, in which a column may stand for several pairs. */
-static void put_when(struct buffer *out, const struct shown *shown, const struct hot_spot *spot)
+static void put_when(struct buffer *out, const struct hot_spot_table *shown,
+		     const struct hot_spot *spot)
 {
 	size_t next = 0, cols = (size_t)shown->when_cols;
 
@@ -124,7 +125,7 @@ static void put_when(struct buffer *out, const struct shown *shown, const struct
 
 static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
 {
-	const struct shown *shown = data;
+	const struct hot_spot_table *shown = data;
 	const struct hot_spot *spot = &shown->spots->items[row];
 
 	if (column == COLUMN_CHANGES) {
@@ -150,8 +151,8 @@ static void draw_spots(struct hot_pane *pane, const struct panel *panel)
 {
 	const struct hot_spots *spots = &pane->spots;
 	int cols = panel->inside.width;
-	struct shown shown = { spots,
-			       (int)MIN(spots->pair_count, (size_t)cols / (cols < 120 ? 7 : 3)) };
+	struct hot_spot_table shown = { spots, (int)MIN(spots->pair_count,
+							(size_t)cols / (cols < 120 ? 7 : 3)) };
 	size_t name_cols = 12, path_cols = 4, latest_cols = 6;
 
 	for (const struct hot_spot *spot = spots->items; spot < spots->items + spots->count;

@@ -9,7 +9,7 @@
 enum { TAB_COLS = 4 };
 
 /* A place in a line. */
-struct walk {
+struct line_cursor {
 	struct source_line line;
 	uint32_t byte;
 	int col;
@@ -45,7 +45,7 @@ bool source_lines_equal(struct source_line a, struct source_line b)
 }
 
 /* Passes one character, and gives what the pen is to write for it. */
-static struct short_text advance(struct walk *walk)
+static struct short_text advance(struct line_cursor *walk)
 {
 	const char *at = walk->line.text + walk->byte;
 	size_t length = 1;
@@ -69,7 +69,7 @@ static struct short_text advance(struct walk *walk)
 
 int source_line_column(struct source_line line, uint32_t byte)
 {
-	struct walk walk = { line, line.start, 0 };
+	struct line_cursor walk = { line, line.start, 0 };
 
 	while (walk.byte < MIN(byte, line.end))
 		advance(&walk);
@@ -86,7 +86,7 @@ int source_line_indent(struct source_line line)
 }
 
 /* Drops the marks that lie behind. A lone space between two marks joins them. */
-static bool is_marked(struct walk *walk)
+static bool is_marked(struct line_cursor *walk)
 {
 	struct byte_spans *marks = &walk->line.marks;
 	bool follows_mark = false;
@@ -99,13 +99,13 @@ static bool is_marked(struct walk *walk)
 }
 
 /* Writes as far as a column. Characters of one style go together, as accents need their base. */
-static void draw_until(struct pen *pen, struct walk *walk, int end_col, unsigned mark_style)
+static void draw_until(struct pen *pen, struct line_cursor *walk, int end_col, unsigned mark_style)
 {
 	struct buffer run = { 0 };
 	bool run_is_marked = false;
 
 	while (walk->byte < walk->line.end) {
-		struct walk next = *walk;
+		struct line_cursor next = *walk;
 		bool marked = is_marked(&next);
 		struct short_text shown = advance(&next);
 
@@ -125,7 +125,7 @@ static void draw_until(struct pen *pen, struct walk *walk, int end_col, unsigned
 
 void source_line_draw(struct pen *pen, struct source_line line, int from_col, unsigned mark_style)
 {
-	struct walk walk = { line, line.start, 0 };
+	struct line_cursor walk = { line, line.start, 0 };
 	int indent = source_line_indent(line), end_col = from_col + pen_room(pen);
 	bool is_cut = indent >= 0 && indent < from_col;
 
@@ -139,7 +139,7 @@ void source_line_draw(struct pen *pen, struct source_line line, int from_col, un
 	pen_repeat(pen, STYLE_PLAIN, " ", walk.col - from_col - is_cut);
 	draw_until(pen, &walk, end_col - 1, mark_style);
 
-	struct walk last = walk;
+	struct line_cursor last = walk;
 
 	if (last.byte < line.end)
 		advance(&last);

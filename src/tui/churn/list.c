@@ -7,7 +7,7 @@
 
 enum { COLUMN_NAME, COLUMN_DIVERSITY, COLUMN_BAR, COLUMN_TESTS, COLUMN_REACH, COLUMN_EDITS };
 
-struct shown {
+struct change_table {
 	const struct pair *pair;
 	const struct change_list_pane *pane;
 };
@@ -27,7 +27,7 @@ void reach_describe(struct buffer *out, enum reach reach, size_t tests)
 		buffer_puts(out, reasons[reach]);
 }
 
-static void fill_name(struct grid_cell *cell, const struct shown *shown,
+static void fill_name(struct grid_cell *cell, const struct change_table *shown,
 		      const struct change_row *row)
 {
 	static const char signs[] = {
@@ -76,7 +76,7 @@ static void put_edits(struct buffer *out, const struct pair *pair, const struct 
 
 static void fill_cell(struct grid_cell *cell, const void *data, size_t index, size_t column)
 {
-	const struct shown *shown = data;
+	const struct change_table *shown = data;
 	const struct change_row *row = &shown->pane->rows.items[index];
 
 	cell->style = row->kind == ROW_HEADING ? STYLE_ACCENT : STYLE_PLAIN;
@@ -195,7 +195,7 @@ static void draw_empty(struct app *app, struct rect area)
 	}
 }
 
-static int name_cols(const struct shown *shown)
+static int name_cols(const struct change_table *shown)
 {
 	size_t cols = 0;
 
@@ -224,7 +224,7 @@ void changes_draw(struct app *app, const struct panel *unopened)
 		return;
 	}
 
-	struct shown shown = { app->comparison->pair, pane };
+	struct change_table shown = { app->comparison->pair, pane };
 	int cols = CLAMP(name_cols(&shown), 14, panel.inside.width * 2 / 5);
 	const struct grid_column columns[] = {
 		[COLUMN_NAME] = { "unit", cols },

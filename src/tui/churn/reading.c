@@ -119,7 +119,7 @@ void reading_refresh(struct app *app)
 	}
 }
 
-enum form reading_form(struct app *app)
+enum diff_form reading_form(struct app *app)
 {
 	const struct churn_state *state = churn_state(app);
 
@@ -219,8 +219,8 @@ void reading_step_edit(struct app *app, int step)
 }
 
 /* The working tree may have moved on: this finds the nearest line there with the same text. */
-static uint32_t line_today(const char *top, const char *path, struct source_line wanted,
-			   uint32_t number)
+static uint32_t line_in_working_tree(const char *top, const char *path, struct source_line wanted,
+				     uint32_t number)
 {
 	char *full = xformat("%s/%s", top, path);
 	struct buffer file = { 0 };
@@ -264,8 +264,8 @@ static void edit_at_cursor(struct app *app, const struct reading *reading)
 			break;
 	}
 	if (line && app->top)
-		line = line_today(app->top, path, source_line_of(reading_side(reading, side), line),
-				  line);
+		line = line_in_working_tree(
+			app->top, path, source_line_of(reading_side(reading, side), line), line);
 	app_edit(app, path, MAX(line, 1));
 }
 

@@ -7,30 +7,30 @@
 
 enum { DIVERSITY_COLS = 4, LEVEL_COLS = 2, SPARE_COLS = 4, ROOMY_COLS = 50 };
 
-struct page {
+struct source_page {
 	struct reading *reading;
 	struct diff_layout *layout;
-	enum form form;
+	enum diff_form form;
 	bool is_split; /* each side has a column of its own */
 	int tests_cols, number_cols, column_cols;
 };
 
 static const unsigned side_colours[] = { [SIDE_OLD] = STYLE_BAD, [SIDE_NEW] = STYLE_GOOD };
 
-static int margin_cols(const struct page *page)
+static int margin_cols(const struct source_page *page)
 {
 	return 1 + DIVERSITY_COLS + 1 + page->tests_cols;
 }
 
 /* What a column has left after its rule, line number and sign. */
-static int code_cols(const struct page *page)
+static int code_cols(const struct source_page *page)
 {
 	return MAX(page->column_cols - page->number_cols - 3, 1);
 }
 
 /* The columns of a line's indentation that are left out: what all share, and if narrow half the
  * rest. */
-static int hidden_indent(const struct page *page, struct source_line line)
+static int hidden_indent(const struct source_page *page, struct source_line line)
 {
 	int shared = page->reading->indent_cols;
 
@@ -62,7 +62,7 @@ static uint32_t leading_edit(const struct reading *reading, uint32_t place)
 	return best;
 }
 
-static void draw_margin(struct pen *pen, const struct page *page, const struct diff_row *row)
+static void draw_margin(struct pen *pen, const struct source_page *page, const struct diff_row *row)
 {
 	const struct comparison *comparison = page->reading->comparison;
 
@@ -85,7 +85,7 @@ static void draw_margin(struct pen *pen, const struct page *page, const struct d
 		pen_printf(pen, STYLE_PLAIN, "%*s", page->tests_cols, "?");
 }
 
-static void draw_gutter(struct pen *pen, const struct page *page, uint32_t line, int sign,
+static void draw_gutter(struct pen *pen, const struct source_page *page, uint32_t line, int sign,
 			unsigned style)
 {
 	if (line)
@@ -95,7 +95,7 @@ static void draw_gutter(struct pen *pen, const struct page *page, uint32_t line,
 	pen_printf(pen, style, "%c ", sign);
 }
 
-static void draw_line(struct pen *pen, const struct page *page, const struct diff_row *row,
+static void draw_line(struct pen *pen, const struct source_page *page, const struct diff_row *row,
 		      size_t side)
 {
 	const struct reading *reading = page->reading;
@@ -111,7 +111,7 @@ static void draw_line(struct pen *pen, const struct page *page, const struct dif
 			 colour | (facing.old && facing.new ? STYLE_REVERSE : STYLE_BOLD));
 }
 
-static void draw_node(struct pen *pen, const struct page *page, const struct diff_row *row,
+static void draw_node(struct pen *pen, const struct source_page *page, const struct diff_row *row,
 		      size_t side)
 {
 	const struct tree_row *node = &reading_side(page->reading, side)->tree[row->at[side] - 1];
@@ -133,7 +133,7 @@ static void draw_node(struct pen *pen, const struct page *page, const struct dif
 }
 
 /* A pen for the next column of a row, past its rule. */
-static struct pen take_column(struct pen *row, const struct page *page)
+static struct pen take_column(struct pen *row, const struct source_page *page)
 {
 	struct pen pen = { row->y, row->x, MIN(row->x + page->column_cols, row->end), 0 };
 
@@ -142,7 +142,7 @@ static struct pen take_column(struct pen *row, const struct page *page)
 	return pen;
 }
 
-static void draw_row(struct pen pen, const struct page *page, size_t index, bool is_focused)
+static void draw_row(struct pen pen, const struct source_page *page, size_t index, bool is_focused)
 {
 	const struct diff_row *row = &page->layout->rows.items[index];
 	bool is_cursor = index == page->layout->list.cursor;
@@ -159,7 +159,7 @@ static void draw_row(struct pen pen, const struct page *page, size_t index, bool
 	}
 }
 
-static void draw_heads(struct pen pen, const struct page *page)
+static void draw_heads(struct pen pen, const struct source_page *page)
 {
 	const struct pair *pair = page->reading->comparison->pair;
 	const struct churn_unit *unit = &pair->churn->units[page->reading->unit];
@@ -195,28 +195,29 @@ static void draw_heads(struct pen pen, const struct page *page)
 	}
 }
 
-struct extent {
+struct row_extent {
 	int mark_start, mark_end, end;
 };
 
 /* In columns. The mark is the first, or for a node its label; mark_end is 0 if there is none. */
-static struct extent extent_of(const struct page *page, const struct diff_row *row, size_t side)
+static struct row_extent extent_of(const struct source_page *page, const struct diff_row *row,
+				   size_t side)
 {
 	const struct view_side *view = reading_side(page->reading, side);
 
 	if (!row->at[side])
-		return (struct extent){ 0 };
+		return (struct row_extent){ 0 };
 	if (page->form == FORM_TREES) {
 		const struct tree_row *node = &view->tree[row->at[side] - 1];
 		int start = (int)node->depth * LEVEL_COLS,
 		    end = start + (int)text_width(node->label);
 
-		return (struct extent){ start, end, end };
+		return (struct row_extent){ start, end, end };
 	}
 
 	struct source_line line = source_line_of(view, row->at[side]);
 	int indent = hidden_indent(page, line);
-	struct extent extent = { .end = source_line_column(line, line.end) - indent };
+	struct row_extent extent = { .end = source_line_column(line, line.end) - indent };
 
 	if (line.marks.count) {
 		extent.mark_start = source_line_column(line, line.marks.items->start) - indent;
@@ -226,11 +227,11 @@ static struct extent extent_of(const struct page *page, const struct diff_row *r
 }
 
 /* Scrolls so that the cursor has context around it, and its first mark shows. */
-static void seek_mark(const struct page *page, int rows)
+static void seek_mark(const struct source_page *page, int rows)
 {
 	struct list *list = &page->layout->list;
 	const struct diff_row *row = &page->layout->rows.items[list->cursor];
-	struct extent extent = extent_of(page, row, lone_side(row));
+	struct row_extent extent = extent_of(page, row, lone_side(row));
 	size_t context = (size_t)rows / 3;
 
 	if (!extent.mark_end)
@@ -247,7 +248,7 @@ static void seek_mark(const struct page *page, int rows)
 }
 
 /* Sideways scrolling stops where the longest line that shows has ended. */
-static void limit_shift(const struct page *page, int shown)
+static void limit_shift(const struct source_page *page, int shown)
 {
 	int most = 0;
 
@@ -262,7 +263,7 @@ static void limit_shift(const struct page *page, int shown)
 	page->reading->shift = MIN(page->reading->shift, most);
 }
 
-static void draw_footer(const struct page *page, const struct panel *panel)
+static void draw_footer(const struct source_page *page, const struct panel *panel)
 {
 	const struct reading *reading = page->reading;
 	const struct pair *pair = reading->comparison->pair;
@@ -290,11 +291,11 @@ static void draw_footer(const struct page *page, const struct panel *panel)
 	buffer_release(&text);
 }
 
-static struct page page_of(struct reading *reading, enum form form, int cols)
+static struct source_page page_of(struct reading *reading, enum diff_form form, int cols)
 {
 	const struct pair *pair = reading->comparison->pair;
 	const struct churn_unit *unit = &pair->churn->units[reading->unit];
-	struct page page = {
+	struct source_page page = {
 		.reading = reading,
 		.layout = &reading->layouts[form],
 		.form = form,
@@ -307,7 +308,8 @@ static struct page page_of(struct reading *reading, enum form form, int cols)
 	return page;
 }
 
-static void draw_title(const struct reading *reading, enum form form, const struct panel *panel)
+static void draw_title(const struct reading *reading, enum diff_form form,
+		       const struct panel *panel)
 {
 	const struct churn_unit *unit = &reading->comparison->pair->churn->units[reading->unit];
 	const char *what = form == FORM_TREES ? "Trees" : "Source";
@@ -358,7 +360,7 @@ void reading_draw(struct app *app, const struct panel *panel)
 		return;
 	}
 
-	struct page page = page_of(reading, reading_form(app), area.width);
+	struct source_page page = page_of(reading, reading_form(app), area.width);
 	struct list *list = &page.layout->list;
 
 	draw_title(reading, page.form, panel);

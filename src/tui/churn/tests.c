@@ -7,7 +7,7 @@
 
 enum { COLUMN_PLACE, COLUMN_MARK, COLUMN_NAME, COLUMN_EDITS, COLUMN_TIME };
 
-struct shown {
+struct reaching_test_table {
 	const struct pair *pair;
 	const struct churn_unit *unit;
 	const struct test_row *rows;
@@ -122,7 +122,7 @@ static void fill_mention(struct grid_cell *cell, const struct pair *pair, uint32
 
 static void fill_cell(struct grid_cell *cell, const void *data, size_t index, size_t column)
 {
-	const struct shown *shown = data;
+	const struct reaching_test_table *shown = data;
 	const struct test_row *row = &shown->rows[index];
 	const struct suite *suite = &shown->pair->suite;
 
@@ -172,7 +172,7 @@ void unit_tests_draw(struct app *app, const struct panel *panel)
 
 	const struct pair *pair = app->comparison->pair;
 	const struct strategy_result *lead = lead_of(app);
-	struct shown shown = { pair, &pair->churn->units[index], pane->rows.items };
+	struct reaching_test_table shown = { pair, &pair->churn->units[index], pane->rows.items };
 	int edits_cols = MAX(2 * digits_of(shown.unit->edit_count) + 1, 5);
 	const struct grid_column columns[] = {
 		[COLUMN_PLACE] = { "#", lead->lacks ? 0 : digits_of(pair->suite.count),

@@ -47,7 +47,7 @@ struct test_list_pane {
 
 /* The selected unit, laid out in three forms (churn_reading.c, churn_source.c). */
 
-enum form { FORM_BESIDE, FORM_STACKED, FORM_TREES, FORM_COUNT };
+enum diff_form { FORM_BESIDE, FORM_STACKED, FORM_TREES, FORM_COUNT };
 enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
 struct diff_row {
@@ -136,7 +136,7 @@ void reading_lay_out(struct reading *reading, const struct churn *churn);
 /* churn_reading.c */
 void reading_refresh(struct app *app);
 void reading_free(struct reading *reading);
-enum form reading_form(struct app *app);
+enum diff_form reading_form(struct app *app);
 struct list *reading_list(struct app *app);
 void reading_text(struct buffer *out, struct app *app, size_t row);
 void reading_moved(struct app *app);

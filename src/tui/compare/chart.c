@@ -56,7 +56,7 @@ static void add_series(struct chart *chart, struct series *all, struct app *app,
 
 static void set_axes(struct chart *chart, struct app *app)
 {
-	const struct compare *state = compare_state(app);
+	const struct compare_state *state = compare_state(app);
 	const struct suite *suite = &app->comparison->pair->suite;
 	const struct strategy_result *lead = compare_lead(app);
 
@@ -77,7 +77,7 @@ static void set_axes(struct chart *chart, struct app *app)
 /* all is room for the series of every result, and of a learner's order. */
 static struct chart make_chart(struct app *app, struct series *all)
 {
-	const struct compare *state = compare_state(app);
+	const struct compare_state *state = compare_state(app);
 	const struct comparison *comparison = app->comparison;
 	struct chart chart = { .series = all, .frees_corner = app->curve != CURVE_FAULTS };
 

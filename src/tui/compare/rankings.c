@@ -230,7 +230,7 @@ static const struct strategy_result *other_result(struct app *app,
 
 static void draw_result(struct app *app, struct ranking_table *table, struct panel *panel)
 {
-	struct compare *state = compare_state(app);
+	struct compare_state *state = compare_state(app);
 	const struct strategy_result *result = table->result;
 	struct series series = comparison_series(table->comparison, result, false);
 	bool leads = result == compare_lead(app);
@@ -263,7 +263,7 @@ static void draw_result(struct app *app, struct ranking_table *table, struct pan
 
 static void scroll_results(struct app *app, int cols)
 {
-	struct compare *state = compare_state(app);
+	struct compare_state *state = compare_state(app);
 	size_t count = app->comparison->result_count;
 	size_t lead = (size_t)(compare_lead(app) - app->comparison->results);
 	size_t shown = MIN(count, (size_t)MAX(cols / LEAST_RANKING_COLS, cols >= 64 ? 2 : 1));
@@ -297,7 +297,7 @@ static void draw_hidden(struct app *app, struct rect frame)
 
 void compare_draw_rankings(struct app *app, const struct panel *whole)
 {
-	struct compare *state = compare_state(app);
+	struct compare_state *state = compare_state(app);
 	const struct comparison *comparison = app->comparison;
 	struct rect area = whole->frame, body = rect_inset(area, 1, 1);
 	struct panel panel = *whole;

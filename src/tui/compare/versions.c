@@ -27,7 +27,7 @@ static const char *churn_bar(uint32_t units)
 
 static void fill_name(struct grid_cell *cell, const struct app *app, const struct version *version)
 {
-	const struct versions *versions = &app->versions;
+	const struct version_picker *versions = &app->versions;
 	bool is_marked = versions->has_mark && same_version(version, &versions->mark);
 
 	buffer_printf(&cell->text, "%s%s", is_marked ? "*" : "", version->name);

@@ -14,7 +14,7 @@ static const char *const kernel_keys[] = {
 	"weight.string",  "weight.rename", "kernel.lambda",    "kernel.mu",
 };
 
-struct compare *compare_state(struct app *app)
+struct compare_state *compare_state(struct app *app)
 {
 	return app_state(app, &view_compare);
 }
@@ -102,7 +102,7 @@ static void step_ranking(struct app *app, int steps)
 
 static bool point_at_ranking(struct app *app, struct rect frame, int x)
 {
-	const struct compare *state = compare_state(app);
+	const struct compare_state *state = compare_state(app);
 	size_t result = state->first_shown +
 			(size_t)(x - frame.x) * state->shown_count / (size_t)frame.width;
 	size_t before = app->lead;
@@ -197,7 +197,7 @@ static void toggle_time(struct app *app)
 
 static void zoom_in(struct app *app)
 {
-	struct compare *state = compare_state(app);
+	struct compare_state *state = compare_state(app);
 
 	state->zoom += state->rows.count >> state->zoom >= LEAST_ZOOMED_TESTS;
 }
@@ -214,7 +214,7 @@ static void toggle_difference(struct app *app)
 
 static void next_baseline(struct app *app)
 {
-	struct compare *state = compare_state(app);
+	struct compare_state *state = compare_state(app);
 
 	state->baseline += state->shows_difference;
 	state->shows_difference = true;
@@ -231,7 +231,7 @@ static void toggle_versions(struct app *app)
 
 static void toggle_mark(struct app *app)
 {
-	struct versions *versions = &app->versions;
+	struct version_picker *versions = &app->versions;
 
 	if (!versions->list.count)
 		return;
@@ -272,7 +272,7 @@ static void show_unit(struct app *app, uint32_t unit)
 
 static void update(struct app *app, unsigned changes)
 {
-	struct compare *state = compare_state(app);
+	struct compare_state *state = compare_state(app);
 	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
 
 	state->kernel.keys = kernel_keys;
@@ -375,7 +375,7 @@ const struct view view_compare = {
 	.first_focus = PANE_RANKINGS,
 	.actions = actions,
 	.action_count = COUNT_OF(actions),
-	.state_size = sizeof(struct compare),
+	.state_size = sizeof(struct compare_state),
 	.layout = layout,
 	.update = update,
 	.back = go_back,

@@ -6,7 +6,7 @@
 
 extern const struct view view_compare;
 
-struct compare {
+struct compare_state {
 	struct list rows; /* all rankings scroll together; the cursor is in the leading one */
 	size_t first_shown, shown_count; /* of the results, where not all fit */
 	struct range range;		 /* that the cursor was placed in */
@@ -17,7 +17,7 @@ struct compare {
 	int zoom;
 };
 
-struct compare *compare_state(struct app *app);
+struct compare_state *compare_state(struct app *app);
 /* NULL without a comparison. */
 const struct strategy_result *compare_lead(const struct app *app);
 void compare_next_curve(struct app *app);

@@ -66,22 +66,22 @@ static struct chart make_chart(const struct history_view *state, struct arena *a
 	};
 
 	for (size_t i = 0; state->past && state->past->failing_count && i < MOST_STRATEGIES; i++) {
-		const struct replayed_strategy *contender = &state->contenders[i];
+		const struct replayed_strategy *entry = &state->strategies[i];
 
-		if (!contender->score)
+		if (!entry->score)
 			continue;
-		if (contender == state->chosen)
+		if (entry == state->chosen)
 			chart.focus = chart.series_count;
 		all[chart.series_count++] = (struct series){
-			.letter = contender_letter(state, contender),
-			.style = contender_style(state, contender) |
-				 (contender_is_stale(contender) ? STYLE_DIM : 0),
-			.label = contender->strategy->name,
-			.y = moving_mean(contender->score->by_cycle[name->measure], count,
+			.letter = history_letter(state, entry),
+			.style = history_style(state, entry) |
+				 (replayed_strategy_is_stale(entry) ? STYLE_DIM : 0),
+			.label = entry->strategy->name,
+			.y = moving_mean(entry->score->by_cycle[name->measure], count,
 					 window_of(state), arena),
 			.count = count,
 			.start = NAN,
-			.summary = contender->score->mean[name->measure],
+			.summary = entry->score->mean[name->measure],
 		};
 	}
 	chart.y.least = floor_of(&chart);

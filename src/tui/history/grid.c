@@ -10,7 +10,7 @@
 enum { NUMBER_COLS = 12, MOST_NAME_COLS = 44, TICK_CYCLES = 10 };
 
 /* Where several runs share a column, the highest shows. */
-enum outcome { ABSENT, SKIPPED, PASSED, FLAKY_PASS, FLAKY_FAILURE, FAILED };
+enum grid_outcome { ABSENT, SKIPPED, PASSED, FLAKY_PASS, FLAKY_FAILURE, FAILED };
 
 static const struct {
 	const char *unicode, *ascii, *name;
@@ -32,22 +32,22 @@ static const char *const sort_names[] = {
 	[SORT_NAME] = "name",
 };
 
-static enum outcome outcome_of(const struct test_history_entry *entry)
+static enum grid_outcome outcome_of(const struct test_history_entry *entry)
 {
 	if (entry->verdict == VERDICT_FAIL)
 		return entry->flaky ? FLAKY_FAILURE : FAILED;
 	return entry->verdict == VERDICT_SKIP ? SKIPPED : entry->flaky ? FLAKY_PASS : PASSED;
 }
 
-static struct mark mark_of(enum outcome outcome)
+static struct outcome_mark mark_of(enum grid_outcome outcome)
 {
-	return (struct mark){ glyph(outcomes[outcome].unicode, outcomes[outcome].ascii),
-			      outcomes[outcome].style };
+	return (struct outcome_mark){ glyph(outcomes[outcome].unicode, outcomes[outcome].ascii),
+				      outcomes[outcome].style };
 }
 
-struct mark history_mark(const struct test_history *test_history, size_t first, size_t end)
+struct outcome_mark history_mark(const struct test_history *test_history, size_t first, size_t end)
 {
-	enum outcome most = ABSENT;
+	enum grid_outcome most = ABSENT;
 
 	for (size_t i = test_history_seek(test_history, first);
 	     i < test_history->count && test_history->entries[i].cycle < end; i++)
@@ -83,7 +83,7 @@ static int compare_tests(const void *left, const void *right)
 /* Tests that only coverage knows are left out. */
 void history_sort_tests(struct history_view *state)
 {
-	const struct past *past = state->past;
+	const struct stored_cycles *past = state->past;
 	struct sorted_test *all = xcalloc(past->history.test_count, sizeof *all);
 	size_t count = 0;
 
@@ -117,22 +117,22 @@ uint32_t history_test(const struct history_view *state)
 	return state->sorted_tests[state->tests.cursor];
 }
 
-void history_take_cofailing_tests(struct history_view *state)
+void history_find_cofailing_tests(struct history_view *state)
 {
-	const struct past *past = state->past;
+	const struct stored_cycles *past = state->past;
 
-	arena_release(&state->cofailing_arena);
-	state->cofailing_rows =
+	arena_release(&state->cofailure_arena);
+	state->cofailure_list =
 		(struct list){ .count = records_cofailing_tests(
 				       &state->cofailing_tests, &past->history, past->records,
-				       history_test(state), &state->cofailing_arena) };
+				       history_test(state), &state->cofailure_arena) };
 }
 
 void history_take_test(struct app *app)
 {
 	struct history_view *state = history_state(app);
 
-	history_take_cofailing_tests(state);
+	history_find_cofailing_tests(state);
 	app_select_test(app, state->past->history.test_names[history_test(state)]);
 }
 
@@ -233,7 +233,7 @@ static void draw_marks(struct history_view *state, struct rect area)
 		struct pen pen = pen_at(area, y);
 
 		for (size_t cycle = first; cycle < first + shown; cycle++) {
-			struct mark mark = history_mark(test_history, cycle, cycle + 1);
+			struct outcome_mark mark = history_mark(test_history, cycle, cycle + 1);
 
 			pen.style = cycle == across.cursor	 ? STYLE_REVERSE
 				    : row == state->tests.cursor ? STYLE_UNDERLINE
@@ -245,10 +245,11 @@ static void draw_marks(struct history_view *state, struct rect area)
 
 static void draw_key(struct pen pen)
 {
-	static const enum outcome order[] = { PASSED, FAILED, FLAKY_PASS, FLAKY_FAILURE, SKIPPED };
+	static const enum grid_outcome order[] = { PASSED, FAILED, FLAKY_PASS, FLAKY_FAILURE,
+						   SKIPPED };
 
 	for (size_t i = 0; i < COUNT_OF(order); i++) {
-		struct mark mark = mark_of(order[i]);
+		struct outcome_mark mark = mark_of(order[i]);
 
 		if (pen_room(&pen) < (int)strlen(outcomes[order[i]].name) + 20)
 			return;

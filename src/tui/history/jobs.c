@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void past_let_go(struct past *past)
+static void past_let_go(struct stored_cycles *past)
 {
 	if (past && --past->holders == 0) {
 		arena_release(&past->arena);
@@ -14,15 +14,15 @@ static void past_let_go(struct past *past)
 	}
 }
 
-void contender_clear(struct replayed_strategy *contender)
+void replayed_strategy_clear(struct replayed_strategy *entry)
 {
-	arena_release(&contender->arena);
-	*contender = (struct replayed_strategy){ .strategy = contender->strategy };
+	arena_release(&entry->arena);
+	*entry = (struct replayed_strategy){ .strategy = entry->strategy };
 }
 
-bool contender_is_stale(const struct replayed_strategy *contender)
+bool replayed_strategy_is_stale(const struct replayed_strategy *entry)
 {
-	return contender->replayed != contender->wanted;
+	return entry->replayed != entry->wanted;
 }
 
 void history_release(struct app *app)
@@ -30,20 +30,20 @@ void history_release(struct app *app)
 	struct history_view *state = history_state(app);
 
 	for (size_t i = 0; i < MOST_STRATEGIES; i++)
-		contender_clear(&state->contenders[i]);
-	arena_release(&state->cofailing_arena);
+		replayed_strategy_clear(&state->strategies[i]);
+	arena_release(&state->cofailure_arena);
 	past_let_go(state->past);
 	state->past = NULL;
 	state->league.count = state->sliders.count = state->tests.count = 0;
-	state->cofailing_rows.count = state->order_rows.count = 0;
+	state->cofailure_list.count = state->order_rows.count = 0;
 }
 
-struct load_job {
+struct history_load_job {
 	struct job job;
-	struct past past;
+	struct stored_cycles past;
 };
 
-static void add_up_cycles(struct past *past, struct arena *arena)
+static void add_up_cycles(struct stored_cycles *past, struct arena *arena)
 {
 	const struct history *history = &past->history;
 	struct cycle_total *totals = arena_array(arena, history->cycle_count, sizeof *totals);
@@ -71,7 +71,7 @@ static void add_up_cycles(struct past *past, struct arena *arena)
 
 static int load_run(struct job *job, struct error *err)
 {
-	struct past *past = &((struct load_job *)job)->past;
+	struct stored_cycles *past = &((struct history_load_job *)job)->past;
 
 	if (workspace_history(&past->history, job->workspace, &job->arena, err) < 0)
 		return -1;
@@ -81,7 +81,7 @@ static int load_run(struct job *job, struct error *err)
 	return 0;
 }
 
-static void take_past(struct app *app, struct load_job *load)
+static void take_past(struct app *app, struct history_load_job *load)
 {
 	struct history_view *state = history_state(app);
 	const struct history *history = &load->past.history;
@@ -100,11 +100,11 @@ static void take_past(struct app *app, struct load_job *load)
 			     (long)(is_same_length ? state->cycles.cursor : history->cycle_count));
 	if (!is_same_length)
 		history_seek_failing(app, (long)state->cycles.cursor, -1);
-	history_take_cofailing_tests(state);
+	history_find_cofailing_tests(state);
 	if (app->view == &view_history && is_first)
 		app_focus(app, "league");
 	if (app->view == &view_history && state->has_jumped)
-		history_land(app);
+		history_show_jump_target(app);
 	else if (!is_first)
 		history_show_test(app, app->test);
 	history_refresh(app);
@@ -113,7 +113,7 @@ static void take_past(struct app *app, struct load_job *load)
 static void load_done(struct app *app, struct job *job, const struct error *err)
 {
 	struct history_view *state = history_state(app);
-	struct load_job *load = (struct load_job *)job;
+	struct history_load_job *load = (struct history_load_job *)job;
 
 	job_cancel(app->worker, &state->replay_job);
 	job_cancel(app->worker, &state->league_job);
@@ -130,7 +130,7 @@ void history_load(struct app *app)
 					    .done = load_done };
 
 	job_start(app->worker, &history_state(app)->load_job,
-		  job_new(&ops, sizeof(struct load_job)));
+		  job_new(&ops, sizeof(struct history_load_job)));
 }
 
 /* Holds copies, since a new replay may free the scores while it runs. */
@@ -138,7 +138,7 @@ struct league_job {
 	struct job job;
 	struct replay replay;
 	struct replay_score scores[MOST_STRATEGIES];
-	struct replayed_strategy *contenders[MOST_STRATEGIES];
+	struct replayed_strategy *strategies[MOST_STRATEGIES];
 	struct replay_lead leads[MOST_STRATEGIES];
 	enum replay_measure measure;
 };
@@ -161,9 +161,9 @@ static void league_done(struct app *app, struct job *job, const struct error *er
 
 	(void)app;
 	for (size_t i = 0; !err && i < league->replay.score_count; i++) {
-		league->contenders[i]->behind = league->leads[i];
-		league->contenders[i]->is_judged = true;
-		league->contenders[i]->is_best = i == 0;
+		league->strategies[i]->behind = league->leads[i];
+		league->strategies[i]->is_judged = true;
+		league->strategies[i]->is_best = i == 0;
 	}
 }
 
@@ -178,19 +178,19 @@ static void sort_standings(struct history_view *state)
 	uint32_t order[MOST_STRATEGIES];
 
 	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
-		const struct replay_score *score = state->contenders[i].score;
+		const struct replay_score *score = state->strategies[i].score;
 
 		scores[i].mean[measure] = score ? fmax(score->mean[measure], -1) : -1;
 	}
 	replay_league(order, &all, measure);
 	state->league.count = 0;
 	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
-		struct replayed_strategy *contender = &state->contenders[order[i]];
+		struct replayed_strategy *entry = &state->strategies[order[i]];
 
-		if (contender == state->chosen)
+		if (entry == state->chosen)
 			state->league.cursor = state->league.count;
-		if (contender->strategy)
-			state->standings[state->league.count++] = contender;
+		if (entry->strategy)
+			state->standings[state->league.count++] = entry;
 	}
 }
 
@@ -213,16 +213,16 @@ void history_judge(struct app *app)
 					  .failing_count = state->past->failing_count,
 					  .scores = league->scores };
 	for (size_t i = 0; i < state->league.count; i++) {
-		struct replayed_strategy *contender = state->standings[i];
+		struct replayed_strategy *entry = state->standings[i];
 		size_t place = league->replay.score_count;
 
-		contender->is_judged = false;
-		if (!contender->score || contender_is_stale(contender) ||
+		entry->is_judged = false;
+		if (!entry->score || replayed_strategy_is_stale(entry) ||
 		    !state->past->failing_count)
 			continue;
-		league->contenders[place] = contender;
+		league->strategies[place] = entry;
 		league->scores[place].by_cycle[league->measure] =
-			arena_copy(&league->job.arena, contender->score->by_cycle[league->measure],
+			arena_copy(&league->job.arena, entry->score->by_cycle[league->measure],
 				   league->replay.cycle_count, sizeof(double));
 		league->replay.score_count++;
 	}
@@ -231,8 +231,8 @@ void history_judge(struct app *app)
 
 struct replay_job {
 	struct job job;
-	struct past *past;
-	struct replayed_strategy *contender; /* for done alone */
+	struct stored_cycles *past;
+	struct replayed_strategy *entry; /* for done alone */
 	uint64_t key;
 	const struct strategy *strategy;
 	struct settings settings;
@@ -256,15 +256,15 @@ static int replay_job_run(struct job *job, struct error *err)
 static void replay_job_done(struct app *app, struct job *job, const struct error *err)
 {
 	struct replay_job *asked = (struct replay_job *)job;
-	struct replayed_strategy *contender = asked->contender;
+	struct replayed_strategy *entry = asked->entry;
 
-	contender_clear(contender);
-	contender->replayed = contender->wanted = asked->key;
-	arena_absorb(&contender->arena, &job->arena);
+	replayed_strategy_clear(entry);
+	entry->replayed = entry->wanted = asked->key;
+	arena_absorb(&entry->arena, &job->arena);
 	if (err)
-		contender->problem = arena_strdup(&contender->arena, err->text);
+		entry->problem = arena_strdup(&entry->arena, err->text);
 	else
-		contender->score = asked->replay.scores;
+		entry->score = asked->replay.scores;
 	history_refresh(app);
 }
 
@@ -273,7 +273,7 @@ static void replay_job_release(struct job *job)
 	past_let_go(((struct replay_job *)job)->past);
 }
 
-static void start_replay(struct app *app, struct replayed_strategy *contender)
+static void start_replay(struct app *app, struct replayed_strategy *entry)
 {
 	static const struct job_ops ops = { .what = "replaying cycles",
 					    .queue = QUEUE_COMPUTE,
@@ -284,11 +284,11 @@ static void start_replay(struct app *app, struct replayed_strategy *contender)
 	struct replay_job *asked = job_new(&ops, sizeof *asked);
 
 	state->past->holders++;
-	state->replaying = contender;
+	state->replaying = entry;
 	asked->past = state->past;
-	asked->contender = contender;
-	asked->key = contender->wanted;
-	asked->strategy = contender->strategy;
+	asked->entry = entry;
+	asked->key = entry->wanted;
+	asked->strategy = entry->strategy;
 	asked->settings = app->settings;
 	asked->budget = state->budget;
 	job_start(app->worker, &state->replay_job, &asked->job);
@@ -323,14 +323,14 @@ void history_refresh(struct app *app)
 	if (!state->past)
 		return;
 	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
-		struct replayed_strategy *contender = &state->contenders[i];
+		struct replayed_strategy *entry = &state->strategies[i];
 
-		contender->wanted = contender->strategy ? replay_key(app, contender->strategy) : 0;
-		if (contender_is_stale(contender) && (!next || contender == state->chosen))
-			next = contender;
+		entry->wanted = entry->strategy ? replay_key(app, entry->strategy) : 0;
+		if (replayed_strategy_is_stale(entry) && (!next || entry == state->chosen))
+			next = entry;
 	}
 	state->leaves_out = state->budget.kind != BUDGET_NONE || app->settings.select != SELECT_ALL;
-	if (running && running->key != running->contender->wanted)
+	if (running && running->key != running->entry->wanted)
 		job_cancel(app->worker, &state->replay_job);
 	history_list_sliders(app);
 	history_judge(app);

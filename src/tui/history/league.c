@@ -55,48 +55,47 @@ struct short_text history_score_text(enum replay_measure measure, double value)
 	return out;
 }
 
-char contender_letter(const struct history_view *state, const struct replayed_strategy *contender)
+char history_letter(const struct history_view *state, const struct replayed_strategy *entry)
 {
-	return (char)('A' + (contender - state->contenders));
+	return (char)('A' + (entry - state->strategies));
 }
 
-unsigned contender_style(const struct history_view *state,
-			 const struct replayed_strategy *contender)
+unsigned history_style(const struct history_view *state, const struct replayed_strategy *entry)
 {
-	return style_of_series((size_t)(contender - state->contenders));
+	return style_of_series((size_t)(entry - state->strategies));
 }
 
 /* One of each family, and chance as a yardstick. */
-void history_start_contenders(struct history_view *state)
+void history_default_strategies(struct history_view *state)
 {
 	static const char *const names[] = { "blend", "rocket", "retecs", "codynaq", "random" };
 	struct error never;
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
-		strategy_find(&state->contenders[i].strategy, names[i], &never);
-	state->chosen = state->contenders;
+		strategy_find(&state->strategies[i].strategy, names[i], &never);
+	state->chosen = state->strategies;
 }
 
-void history_choose(struct app *app, struct replayed_strategy *contender)
+void history_choose(struct app *app, struct replayed_strategy *entry)
 {
 	struct history_view *state = history_state(app);
 
-	state->chosen = contender;
+	state->chosen = entry;
 	for (size_t i = 0; i < state->league.count; i++)
-		if (state->standings[i] == contender)
+		if (state->standings[i] == entry)
 			state->league.cursor = i;
 	history_list_sliders(app);
 }
 
-void history_step_contender(struct app *app, int steps)
+void history_step_strategy(struct app *app, int steps)
 {
 	struct history_view *state = history_state(app);
-	long place = state->chosen - state->contenders;
+	long place = state->chosen - state->strategies;
 
 	do
 		place = (place + (steps > 0 ? 1 : MOST_STRATEGIES - 1)) % MOST_STRATEGIES;
-	while (!state->contenders[place].strategy);
-	history_choose(app, &state->contenders[place]);
+	while (!state->strategies[place].strategy);
+	history_choose(app, &state->strategies[place]);
 }
 
 /* MOST_STRATEGIES if it is off. A strategy of NULL finds a free place. */
@@ -104,7 +103,7 @@ static size_t place_of(const struct history_view *state, const struct strategy *
 {
 	size_t place = 0;
 
-	while (place < MOST_STRATEGIES && state->contenders[place].strategy != strategy)
+	while (place < MOST_STRATEGIES && state->strategies[place].strategy != strategy)
 		place++;
 	return place;
 }
@@ -134,15 +133,15 @@ static void toggle(struct app *app, size_t row)
 	} else if (place == MOST_STRATEGIES && free_place == MOST_STRATEGIES) {
 		app_say(app, "At most %d strategies can be on.", MOST_STRATEGIES);
 	} else if (place == MOST_STRATEGIES) {
-		state->chosen = &state->contenders[free_place];
+		state->chosen = &state->strategies[free_place];
 		state->chosen->strategy = state->offered[row];
 	} else if (state->league.count <= 1) {
 		app_say(app, "At least one strategy must be on.");
 	} else {
-		state->contenders[place].strategy = NULL;
-		contender_clear(&state->contenders[place]);
+		state->strategies[place].strategy = NULL;
+		replayed_strategy_clear(&state->strategies[place]);
 		if (!state->chosen->strategy)
-			history_step_contender(app, 1);
+			history_step_strategy(app, 1);
 	}
 	history_refresh(app);
 }
@@ -177,26 +176,25 @@ enum {
 };
 
 static void put_verdict(struct grid_cell *cell, const struct history_view *state,
-			const struct replayed_strategy *contender)
+			const struct replayed_strategy *entry)
 {
 	const char *text = "may be noise";
 
 	cell->style = STYLE_WARN;
-	if (contender_is_stale(contender)) {
-		text = contender == state->replaying ? glyph("replaying…", "replaying...")
-						     : "waiting";
+	if (replayed_strategy_is_stale(entry)) {
+		text = entry == state->replaying ? glyph("replaying…", "replaying...") : "waiting";
 		cell->style = STYLE_ACCENT;
-	} else if (contender->problem) {
+	} else if (entry->problem) {
 		text = "failed";
 		cell->style = STYLE_BAD;
-	} else if (!contender->is_judged) {
+	} else if (!entry->is_judged) {
 		text = "";
-	} else if (contender->is_best) {
+	} else if (entry->is_best) {
 		text = "best";
 		cell->style = STYLE_GOOD | STYLE_BOLD;
-	} else if (isnan(contender->behind.low)) {
+	} else if (isnan(entry->behind.low)) {
 		text = "too few to say";
-	} else if (contender->behind.is_clear) {
+	} else if (entry->behind.is_clear) {
 		text = "clearly behind";
 		cell->style = STYLE_PLAIN;
 	}
@@ -206,22 +204,21 @@ static void put_verdict(struct grid_cell *cell, const struct history_view *state
 static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
 {
 	const struct history_view *state = data;
-	const struct replayed_strategy *contender = state->standings[row];
-	const struct replay_score *score = contender->score;
-	bool trails = contender->is_judged && !contender->is_best;
+	const struct replayed_strategy *entry = state->standings[row];
+	const struct replay_score *score = entry->score;
+	bool trails = entry->is_judged && !entry->is_best;
 
-	cell->style = contender_is_stale(contender) ? STYLE_DIM : STYLE_PLAIN;
+	cell->style = replayed_strategy_is_stale(entry) ? STYLE_DIM : STYLE_PLAIN;
 	if (column == COLUMN_NAME) {
-		cell->style = contender_style(state, contender);
-		buffer_printf(&cell->text, "%c %s", contender_letter(state, contender),
-			      contender->strategy->name);
+		cell->style = history_style(state, entry);
+		buffer_printf(&cell->text, "%c %s", history_letter(state, entry),
+			      entry->strategy->name);
 	} else if (column == COLUMN_VERDICT) {
-		put_verdict(cell, state, contender);
+		put_verdict(cell, state, entry);
 	} else if (column == COLUMN_BEHIND && trails) {
-		buffer_printf(&cell->text, "%.3f", contender->behind.mean);
-	} else if (column == COLUMN_INTERVAL && trails && !isnan(contender->behind.low)) {
-		buffer_printf(&cell->text, "%.3f to %.3f", contender->behind.low,
-			      contender->behind.high);
+		buffer_printf(&cell->text, "%.3f", entry->behind.mean);
+	} else if (column == COLUMN_INTERVAL && trails && !isnan(entry->behind.low)) {
+		buffer_printf(&cell->text, "%.3f to %.3f", entry->behind.low, entry->behind.high);
 	} else if (column == COLUMN_FIRST && score) {
 		buffer_puts(&cell->text, duration_text(score->mean[REPLAY_FIRST_SECONDS]).text);
 	} else if (column < COLUMN_FIRST && score) {
@@ -281,7 +278,7 @@ static void add_notes(struct buffer *notes, const struct history_view *state, bo
 	buffer_printf(notes,
 		      "Against the stored order, %c gains %s to the first failure and %s to the "
 		      "last, and delays %s.",
-		      contender_letter(state, chosen), history_share_text(score->first_gain).text,
+		      history_letter(state, chosen), history_share_text(score->first_gain).text,
 		      history_share_text(score->last_gain).text,
 		      history_share_text(score->delayed).text);
 }

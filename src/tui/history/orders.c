@@ -16,13 +16,13 @@ struct shown_order {
 };
 
 static struct shown_order order_of(const struct history_view *state,
-				   const struct replayed_strategy *contender)
+				   const struct replayed_strategy *entry)
 {
 	const struct history *history = &state->past->history;
 	size_t cycle = state->cycles.cursor;
 
 	return (struct shown_order){ history, &history->cycles[cycle],
-				     &contender->score->orders[cycle] };
+				     &entry->score->orders[cycle] };
 }
 
 static const struct test_run *run_at(const struct shown_order *shown, size_t row)
@@ -118,26 +118,25 @@ static void draw_findings(const struct shown_order *shown, size_t failures, stru
 		pen_printf(&pen, STYLE_PLAIN, "first failure at %zu", first + 1);
 }
 
-static void draw_order(struct history_view *state, const struct replayed_strategy *contender,
+static void draw_order(struct history_view *state, const struct replayed_strategy *entry,
 		       struct rect area, bool is_focused)
 {
 	enum replay_measure measure = history_measure(state)->measure;
 	size_t cycle = state->cycles.cursor;
-	bool is_chosen = contender == state->chosen;
+	bool is_chosen = entry == state->chosen;
 	struct rect head = rect_inset(rect_take_top(&area, 3), 0, 1);
 	struct pen pen = pen_at(head, 0);
 
 	pen_printf(&pen,
-		   contender_style(state, contender) |
-			   (is_chosen ? STYLE_BOLD | STYLE_UNDERLINE : 0),
-		   "%c %s", contender_letter(state, contender), contender->strategy->name);
-	if (!contender->score) {
-		draw_notice(area, contender->problem ? contender->problem
-						     : glyph("Replaying…", "Replaying..."));
+		   history_style(state, entry) | (is_chosen ? STYLE_BOLD | STYLE_UNDERLINE : 0),
+		   "%c %s", history_letter(state, entry), entry->strategy->name);
+	if (!entry->score) {
+		draw_notice(area,
+			    entry->problem ? entry->problem : glyph("Replaying…", "Replaying..."));
 		return;
 	}
 
-	struct shown_order shown = order_of(state, contender);
+	struct shown_order shown = order_of(state, entry);
 	struct list unselected = { .count = state->order_rows.count, .cursor = SIZE_MAX };
 	const struct grid_column columns[] = {
 		[COLUMN_PLACE] = { .width = MAX(digits_of(shown.order->count), 3),
@@ -147,8 +146,8 @@ static void draw_order(struct history_view *state, const struct replayed_strateg
 		[COLUMN_TIME] = { .width = 7, .align = ALIGN_RIGHT, .minor = 1 },
 	};
 
-	pen_field(&pen, contender_is_stale(contender) ? STYLE_DIM : STYLE_BOLD,
-		  history_score_text(measure, contender->score->by_cycle[measure][cycle]).text,
+	pen_field(&pen, replayed_strategy_is_stale(entry) ? STYLE_DIM : STYLE_BOLD,
+		  history_score_text(measure, entry->score->by_cycle[measure][cycle]).text,
 		  pen_room(&pen), ALIGN_RIGHT);
 	draw_findings(&shown, state->past->totals[cycle].failures, pen_at(head, 1));
 	draw_overview(&shown, pen_at(head, 2));
@@ -167,8 +166,8 @@ void history_draw_orders(struct app *app, const struct panel *panel)
 
 	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
 		state->order_areas[i] = (struct rect){ 0 };
-		chosen = &state->contenders[i] == state->chosen ? count : chosen;
-		if (state->contenders[i].strategy)
+		chosen = &state->strategies[i] == state->chosen ? count : chosen;
+		if (state->strategies[i].strategy)
 			places[count++] = i;
 	}
 
@@ -182,7 +181,7 @@ void history_draw_orders(struct app *app, const struct panel *panel)
 		struct rect result = state->order_areas[place];
 
 		rect_take_right(&result, i + 1 < shown ? GAP_COLS : 0);
-		draw_order(state, &state->contenders[place], result, panel->is_focused);
+		draw_order(state, &state->strategies[place], result, panel->is_focused);
 	}
 	state->order_rows.area.x = panel->inside.x;
 	state->order_rows.area.width = panel->inside.width;

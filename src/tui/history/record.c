@@ -9,14 +9,14 @@
 enum { LABEL_COLS = 8, SIDE_BY_SIDE_COLS = 76, FACT_ROWS = 5 };
 
 /* The cycles that a column of a strip stands for. */
-struct stretch {
+struct cycle_span {
 	size_t first, end;
 };
 
-static struct stretch stretch_at(int column, int cols, size_t cycle_count)
+static struct cycle_span stretch_at(int column, int cols, size_t cycle_count)
 {
-	return (struct stretch){ (size_t)column * cycle_count / (size_t)cols,
-				 (size_t)(column + 1) * cycle_count / (size_t)cols };
+	return (struct cycle_span){ (size_t)column * cycle_count / (size_t)cols,
+				    (size_t)(column + 1) * cycle_count / (size_t)cols };
 }
 
 static struct pen labelled(struct rect area, int row, const char *label)
@@ -36,8 +36,8 @@ static void draw_verdicts(const struct history_view *state, const struct test_hi
 			  struct pen pen)
 {
 	for (int i = 0, cols = strip_cols(state, &pen); i < cols; i++) {
-		struct stretch part = stretch_at(i, cols, state->cycles.count);
-		struct mark mark = history_mark(test_history, part.first, part.end);
+		struct cycle_span part = stretch_at(i, cols, state->cycles.count);
+		struct outcome_mark mark = history_mark(test_history, part.first, part.end);
 		bool is_here =
 			state->cycles.cursor >= part.first && state->cycles.cursor < part.end;
 
@@ -47,7 +47,7 @@ static void draw_verdicts(const struct history_view *state, const struct test_hi
 }
 
 /* NAN if no run there was timed. */
-static double longest_seconds(const struct test_history *test_history, struct stretch part)
+static double longest_seconds(const struct test_history *test_history, struct cycle_span part)
 {
 	double most = NAN;
 
@@ -82,7 +82,7 @@ static void draw_facts(const struct history_view *state, struct rect area)
 	const struct test_record *record = &state->past->records[history_test(state)];
 	const struct test_history *test_history = &state->past->test_histories[history_test(state)];
 	double most_seconds =
-		longest_seconds(test_history, (struct stretch){ 0, state->cycles.count });
+		longest_seconds(test_history, (struct cycle_span){ 0, state->cycles.count });
 	struct pen pen = labelled(area, 0, "failed");
 
 	pen_printf(&pen, STYLE_PLAIN, "%zu of %zu run%s", record->failures, record->runs,
@@ -135,9 +135,9 @@ void history_draw_record(struct app *app, const struct panel *panel)
 	panel_title(panel, STYLE_PLAIN, "Test %s",
 		    state->past->history.test_names[history_test(state)]);
 	draw_facts(state, rect_inset(facts, 0, 1));
-	if (!state->cofailing_rows.count)
+	if (!state->cofailure_list.count)
 		draw_notice(area, "No other test fails with it.");
 	else if (!rect_is_empty(area))
 		grid_draw(&(struct grid){ columns, COUNT_OF(columns), true, fill_cell, state },
-			  &state->cofailing_rows, area, panel->is_focused);
+			  &state->cofailure_list, area, panel->is_focused);
 }

@@ -226,8 +226,8 @@ void history_draw_sliders(struct app *app, const struct panel *unopened)
 	struct panel panel = *unopened;
 
 	panel_open(&panel);
-	panel_title(&panel, contender_style(state, state->chosen), "%c %s",
-		    contender_letter(state, state->chosen), state->chosen->strategy->name);
+	panel_title(&panel, history_style(state, state->chosen), "%c %s",
+		    history_letter(state, state->chosen), state->chosen->strategy->name);
 	grid_draw(&(struct grid){ columns, COUNT_OF(columns), false, fill_cell, app },
 		  &state->sliders, panel.inside, panel.is_focused);
 	if (score && !isnan(score->false_positive_rate)) {

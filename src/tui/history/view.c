@@ -43,7 +43,7 @@ static void take_cycle(struct app *app)
 
 bool history_seek_failing(struct app *app, long from, int step)
 {
-	const struct past *past = history_state(app)->past;
+	const struct stored_cycles *past = history_state(app)->past;
 
 	for (long i = from; past && i >= 0 && i < (long)past->history.cycle_count; i += step) {
 		if (past->totals[i].failures) {
@@ -130,9 +130,9 @@ static void choose_at_cursor(struct app *app)
 	history_choose(app, history_state(app)->standings[league_list(app)->cursor]);
 }
 
-static void next_contender(struct app *app)
+static void follow_next_strategy(struct app *app)
 {
-	history_step_contender(app, 1);
+	history_step_strategy(app, 1);
 }
 
 static struct list *slider_list(struct app *app)
@@ -178,24 +178,24 @@ static bool point_at_cycle(struct app *app, struct rect frame, int x)
 	return state->cycles.cursor != before;
 }
 
-static struct list *cofailing_list(struct app *app)
+static struct list *cofailure_list(struct app *app)
 {
-	return &history_state(app)->cofailing_rows;
+	return &history_state(app)->cofailure_list;
 }
 
-static void cofailing_text(struct buffer *out, struct app *app, size_t row)
+static void cofailure_text(struct buffer *out, struct app *app, size_t row)
 {
 	buffer_puts(out, test_name(app, history_state(app)->cofailing_tests[row].test));
 }
 
-static void open_cofailing(struct app *app)
+static void open_cofailing_test(struct app *app)
 {
 	const struct history_view *state = history_state(app);
 
-	if (state->cofailing_rows.count)
+	if (state->cofailure_list.count)
 		history_show_test(
 			app,
-			test_name(app, state->cofailing_tests[state->cofailing_rows.cursor].test));
+			test_name(app, state->cofailing_tests[state->cofailure_list.cursor].test));
 }
 
 static struct list *order_list(struct app *app)
@@ -226,9 +226,9 @@ static bool point_at_order(struct app *app, struct rect frame, int x)
 
 	(void)frame;
 	for (size_t i = 0; i < MOST_STRATEGIES; i++)
-		if (state->contenders[i].strategy &&
+		if (state->strategies[i].strategy &&
 		    rect_holds(state->order_areas[i], state->order_areas[i].y, x))
-			history_choose(app, &state->contenders[i]);
+			history_choose(app, &state->strategies[i]);
 	return state->chosen != before;
 }
 
@@ -301,10 +301,10 @@ static void start(struct app *app, struct history_view *state)
 	state->settings = arena_array(&app->arena, setting_count, sizeof *state->settings);
 	state->offered = arena_array(&app->arena, strategy_count, sizeof *state->offered);
 	state->offered_count = replay_default_strategies(state->offered, &defaults);
-	history_start_contenders(state);
+	history_default_strategies(state);
 }
 
-void history_land(struct app *app)
+void history_show_jump_target(struct app *app)
 {
 	history_state(app)->has_jumped = false;
 	app_focus(app, "grid");
@@ -323,7 +323,7 @@ static void update(struct app *app, unsigned changes)
 	if (changes & CHANGED_JUMP && app->test) {
 		state->has_jumped = true;
 		if (state->past && !state->load_job)
-			history_land(app);
+			history_show_jump_target(app);
 	}
 	if (changes & (CHANGED_SHOWN | CHANGED_SETTINGS) && !state->load_job)
 		history_refresh(app);
@@ -471,7 +471,7 @@ static const struct pane panes[] = {
 		.name = "record", .draw = history_draw_record,
 		.hints = "open history-failure back",
 		.terms = "record, flip rate, one-off, flaky, alike",
-		.list = cofailing_list, .row_text = cofailing_text, .open = open_cofailing,
+		.list = cofailure_list, .row_text = cofailure_text, .open = open_cofailing_test,
 		.adjust = step_cycle },
 	[PANE_ORDERS] = {
 		.name = "orders", .draw = history_draw_orders,
@@ -479,7 +479,7 @@ static const struct pane panes[] = {
 			 "history-budget-down,history-budget-up history-tests",
 		.terms = "orders, budget, selection, cycle",
 		.list = order_list, .row_text = order_text, .open = open_ordered_test,
-		.adjust = history_step_contender, .point = point_at_order },
+		.adjust = history_step_strategy, .point = point_at_order },
 };
 
 static const struct action actions[] = {
@@ -493,7 +493,7 @@ static const struct action actions[] = {
 	  .help = "Give the chosen strategy its default settings" },
 	{ .name = "history-strategies", .keys = "s", .run = history_open_strategies,
 	  .hint = "strategies", .help = "Switch the replayed strategies on and off" },
-	{ .name = "history-follow", .keys = "f", .run = next_contender, .hint = "follow",
+	{ .name = "history-follow", .keys = "f", .run = follow_next_strategy, .hint = "follow",
 	  .help = "Choose the next strategy" },
 	{ .name = "history-measure", .keys = "m", .run = history_next_measure, .hint = "measure",
 	  .help = "Score by APFD, APFDc, NAPFD or recall" },

@@ -14,7 +14,7 @@ struct cycle_total {
 };
 
 /* The stored cycles. It never changes, and lasts until the view and its jobs have let go. */
-struct past {
+struct stored_cycles {
 	struct history history;
 	const struct test_record *records;
 	const struct test_history *test_histories;
@@ -39,11 +39,11 @@ struct replayed_strategy {
 enum test_sort { SORT_FAILURES, SORT_FLIPS, SORT_LAST_FAILURE, SORT_TIME, SORT_NAME, SORT_COUNT };
 
 struct history_view {
-	struct past *past; /* NULL unless there are cycles */
+	struct stored_cycles *past; /* NULL unless there are cycles */
 	const char *problem;
 	struct job *load_job, *replay_job, *league_job;
 
-	struct replayed_strategy contenders[MOST_STRATEGIES], *chosen, *replaying;
+	struct replayed_strategy strategies[MOST_STRATEGIES], *chosen, *replaying;
 	struct replayed_strategy *standings[MOST_STRATEGIES]; /* best first */
 	struct list league;
 	struct budget budget;
@@ -65,8 +65,8 @@ struct history_view {
 	struct list tests;
 	bool has_jumped; /* app->test is to be shown once the cycles are read */
 	const struct cofailing_test *cofailing_tests;
-	struct list cofailing_rows;
-	struct arena cofailing_arena;
+	struct list cofailure_list;
+	struct arena cofailure_arena;
 
 	struct list order_rows;
 	struct rect order_areas[MOST_STRATEGIES];
@@ -77,7 +77,7 @@ struct history_view {
 struct history_view *history_state(struct app *app);
 void history_select_cycle(struct app *app, long cycle);
 /* Shows the test that a jump from another view came for. */
-void history_land(struct app *app);
+void history_show_jump_target(struct app *app);
 /* Selects the first cycle that way with a failure. False if there is none. */
 bool history_seek_failing(struct app *app, long from, int step);
 
@@ -87,8 +87,8 @@ void history_load(struct app *app);
 void history_refresh(struct app *app);
 void history_judge(struct app *app);
 void history_release(struct app *app);
-void contender_clear(struct replayed_strategy *contender);
-bool contender_is_stale(const struct replayed_strategy *contender);
+void replayed_strategy_clear(struct replayed_strategy *entry);
+bool replayed_strategy_is_stale(const struct replayed_strategy *entry);
 
 /* history_league.c */
 struct measure_name {
@@ -99,13 +99,12 @@ struct measure_name {
 const struct measure_name *history_measure(const struct history_view *state);
 struct short_text history_share_text(double share);
 struct short_text history_score_text(enum replay_measure measure, double value);
-char contender_letter(const struct history_view *state, const struct replayed_strategy *contender);
-unsigned contender_style(const struct history_view *state,
-			 const struct replayed_strategy *contender);
+char history_letter(const struct history_view *state, const struct replayed_strategy *entry);
+unsigned history_style(const struct history_view *state, const struct replayed_strategy *entry);
 void history_next_measure(struct app *app);
-void history_start_contenders(struct history_view *state);
-void history_choose(struct app *app, struct replayed_strategy *contender);
-void history_step_contender(struct app *app, int steps);
+void history_default_strategies(struct history_view *state);
+void history_choose(struct app *app, struct replayed_strategy *entry);
+void history_step_strategy(struct app *app, int steps);
 void history_open_strategies(struct app *app);
 void history_draw_league(struct app *app, const struct panel *panel);
 
@@ -125,17 +124,17 @@ void history_move_budget(struct app *app, int steps);
 void history_ask_budget(struct app *app);
 
 /* history_grid.c */
-struct mark {
+struct outcome_mark {
 	const char *text;
 	unsigned style;
 };
 
 /* Of the weightiest run in the cycles from first up to end. */
-struct mark history_mark(const struct test_history *test_history, size_t first, size_t end);
+struct outcome_mark history_mark(const struct test_history *test_history, size_t first, size_t end);
 void history_sort_tests(struct history_view *state);
 void history_next_sort(struct app *app);
 uint32_t history_test(const struct history_view *state);
-void history_take_cofailing_tests(struct history_view *state);
+void history_find_cofailing_tests(struct history_view *state);
 void history_take_test(struct app *app);
 /* False if the history has no test of that name. */
 bool history_show_test(struct app *app, const char *name);

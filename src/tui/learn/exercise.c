@@ -151,8 +151,8 @@ static size_t charted_picks(struct app *app)
 }
 
 /* Names the strategies that stand so to the learner after the picks: -1 behind, 1 ahead. */
-static void put_rivals(struct buffer *out, const struct comparison *comparison, size_t picks,
-		       int side, const char *opening)
+static void put_strategies_standing(struct buffer *out, const struct comparison *comparison,
+				    size_t picks, int side, const char *opening)
 {
 	size_t named = 0;
 
@@ -193,9 +193,9 @@ void exercise_draw_task(struct app *app, const struct panel *panel)
 		buffer_printf(&text, "After %zu test%s and %s you have %.1f%% %s.", picks,
 			      plural(picks), duration_text(comparison->own.elapsed[picks - 1]).text,
 			      100 * comparison->own.curve.share[picks - 1], goal->gain);
-		put_rivals(&text, comparison, picks, -1, " Ahead of ");
-		put_rivals(&text, comparison, picks, 0, " Level with ");
-		put_rivals(&text, comparison, picks, 1, " Behind ");
+		put_strategies_standing(&text, comparison, picks, -1, " Ahead of ");
+		put_strategies_standing(&text, comparison, picks, 0, " Level with ");
+		put_strategies_standing(&text, comparison, picks, 1, " Behind ");
 	} else {
 		buffer_printf(&text,
 			      "Which tests would you run first? %s picks one, or puts it back. "

@@ -55,7 +55,7 @@ static void arrive_home(struct app *app)
 {
 	struct lesson_run *run = run_of(app);
 
-	stage_settings(app, &run->home.settings);
+	lesson_apply_settings(app, &run->home.settings);
 	if (run->home.has_range)
 		app_set_range(app, &run->home.range);
 	else if (app->has_repo && !run->home.was_left)
@@ -73,7 +73,7 @@ static void arrive_home(struct app *app)
 	if (!app->has_repo)
 		learn_show(app, MODE_CONTENTS);
 	run->phase = PHASE_NONE;
-	app->coach = NULL;
+	app->lesson_hooks = NULL;
 }
 
 static void leave(struct app *app)
@@ -81,7 +81,7 @@ static void leave(struct app *app)
 	struct lesson_run *run = run_of(app);
 
 	job_cancel(app->worker, &run->job);
-	stage_clear(app);
+	page_close_all(app);
 	exercise_follow(app, 0);
 	learn_show(app, MODE_CONTENTS);
 	/* How the screen is drawn may have been changed on the way, and stays so. */
@@ -109,13 +109,13 @@ static void turn_to(struct app *app, size_t page)
 	run->phase = PHASE_PLAYING;
 	run->page = page;
 	run->outcome = OUTCOME_OPEN;
-	run->is_staged = run->is_concluded = false;
-	stage_begin(app, &run->plan, &run->plan.pages[page]);
+	run->is_set_up = run->is_concluded = false;
+	page_begin_setup(app, &run->plan, &run->plan.pages[page]);
 }
 
 static void finish(struct app *app)
 {
-	struct learn *learn = learn_state(app);
+	struct learn_state *learn = learn_state(app);
 
 	learn->is_finished[learn->run.number] = true;
 	learn->contents.cursor = learn->run.number + 1;
@@ -169,8 +169,8 @@ static int fill_run(struct job *job, struct error *err)
 {
 	struct fill_job *fill = (struct fill_job *)job;
 
-	return stage_fill_lesson(&fill->plan, fill->blank, job->workspace, &fill->settings,
-				 &job->arena, &job->progress, err);
+	return lesson_fill_checked(&fill->plan, fill->blank, job->workspace, &fill->settings,
+				   &job->arena, &job->progress, err);
 }
 
 static void fill_done(struct app *app, struct job *job, const struct error *err)
@@ -193,10 +193,10 @@ static void start_filling(struct app *app)
 	static const struct job_ops ops = { .what = "working out the lesson's numbers",
 					    .run = fill_run,
 					    .done = fill_done };
-	struct learn *learn = learn_state(app);
+	struct learn_state *learn = learn_state(app);
 	struct fill_job *fill = job_new(&ops, sizeof *fill);
 
-	fill->blank = &learn->shelf.items[learn->run.number];
+	fill->blank = &learn->lessons.items[learn->run.number];
 	fill->settings = app->settings;
 	learn->run.phase = PHASE_FILLING;
 	job_start(app->worker, &learn->run.job, &fill->job);
@@ -218,7 +218,7 @@ static void arrive_in_demo(struct app *app)
 		return;
 	}
 	settings.ui = run_of(app)->home.settings.ui;
-	stage_settings(app, &settings);
+	lesson_apply_settings(app, &settings);
 	start_filling(app);
 }
 
@@ -296,14 +296,14 @@ static void watch_page(struct app *app, struct lesson_run *run)
 {
 	const struct lesson_page *page = &run->plan.pages[run->page];
 
-	if (!run->is_staged)
-		run->is_staged = stage_finish(app, page);
+	if (!run->is_set_up)
+		run->is_set_up = page_finish_setup(app, page);
 	else if (run->outcome == OUTCOME_OPEN && page_find(page, LESSON_TRY) &&
-		 stage_is_reached(app, page))
+		 page_task_is_done(app, page))
 		run->outcome = OUTCOME_DONE;
-	if (run->is_staged && run->outcome != OUTCOME_OPEN && !run->is_concluded) {
+	if (run->is_set_up && run->outcome != OUTCOME_OPEN && !run->is_concluded) {
 		run->is_concluded = true;
-		stage_conclude(app, page, run->outcome == OUTCOME_SKIPPED);
+		page_conclude(app, page, run->outcome == OUTCOME_SKIPPED);
 	}
 }
 
@@ -321,11 +321,11 @@ static void watch(struct app *app)
 
 void lesson_start(struct app *app, size_t number)
 {
-	static const struct coach coach = { .rows = lesson_rows,
-					    .draw = lesson_draw,
-					    .key = take_key,
-					    .back = go_back,
-					    .watch = watch };
+	static const struct lesson_hooks lesson_hooks = { .rows = lesson_rows,
+							  .draw = lesson_draw,
+							  .key = take_key,
+							  .back = go_back,
+							  .watch = watch };
 	static const struct job_ops ops = { .what = "making the demo",
 					    .queue = QUEUE_COMPUTE,
 					    .run = demo_run,
@@ -340,6 +340,6 @@ void lesson_start(struct app *app, size_t number)
 		note_home(app);
 	run->phase = PHASE_MAKING;
 	learn_state(app)->contents.cursor = run->number = number;
-	app->coach = &coach;
+	app->lesson_hooks = &lesson_hooks;
 	job_start(app->worker, &run->job, job_new(&ops, sizeof(struct demo_job)));
 }

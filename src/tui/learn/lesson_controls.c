@@ -178,7 +178,7 @@ static struct history_view *started_history(struct app *app)
 	return history_state(app);
 }
 
-static int check_contenders(const char *value, struct error *err)
+static int check_history_strategies(const char *value, struct error *err)
 {
 	const struct strategy *strategies[MOST_STRATEGIES];
 	size_t count;
@@ -192,17 +192,17 @@ static int check_contenders(const char *value, struct error *err)
 	return 0;
 }
 
-static void get_contenders(struct buffer *out, struct app *app)
+static void get_history_strategies(struct buffer *out, struct app *app)
 {
-	const struct replayed_strategy *contenders = started_history(app)->contenders;
+	const struct replayed_strategy *strategies = started_history(app)->strategies;
 
 	for (size_t i = 0; i < MOST_STRATEGIES; i++)
-		if (contenders[i].strategy)
+		if (strategies[i].strategy)
 			buffer_printf(out, "%s%s", out->length ? "," : "",
-				      contenders[i].strategy->name);
+				      strategies[i].strategy->name);
 }
 
-static void set_contenders(struct app *app, const char *value)
+static void set_history_strategies(struct app *app, const char *value)
 {
 	struct history_view *state = started_history(app);
 	const struct strategy *strategies[MOST_STRATEGIES] = { 0 };
@@ -212,12 +212,12 @@ static void set_contenders(struct app *app, const char *value)
 	if (strategies_parse(strategies, &count, value, &never) < 0)
 		return;
 	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
-		if (state->contenders[i].strategy != strategies[i]) {
-			state->contenders[i].strategy = strategies[i];
-			contender_clear(&state->contenders[i]);
+		if (state->strategies[i].strategy != strategies[i]) {
+			state->strategies[i].strategy = strategies[i];
+			replayed_strategy_clear(&state->strategies[i]);
 		}
 	}
-	state->chosen = state->contenders;
+	state->chosen = state->strategies;
 	state->sliders.cursor = 0;
 	history_refresh(app);
 }
@@ -341,14 +341,15 @@ static void set_step(struct app *app, const char *value)
 	app_changed(app, CHANGED_LEAD);
 }
 
-const struct control control_table[] = {
+const struct lesson_control control_table[] = {
 	[CONTROL_VIEW] = { "view", "compare", check_view, get_view, set_view },
 	[CONTROL_PAIR] = { "pair", "", NULL, get_pair, app_ask_range },
 	[CONTROL_FRONT] = { "front", "", check_strategy, get_front, set_front },
 	{ "curve", "lines", check_curve, get_curve, set_curve },
 	{ "axis", "tests", check_axis, get_axis, set_axis },
 	{ "budget", "25%", check_budget, get_budget, set_budget },
-	{ "contenders", "blend,random", check_contenders, get_contenders, set_contenders },
+	{ "contenders", "blend,random", check_history_strategies, get_history_strategies,
+	  set_history_strategies },
 	{ "replay-budget", "none", check_replay_budget, get_replay_budget, set_replay_budget },
 	{ "unit", NULL, NULL, get_unit, set_unit },
 	{ "test", NULL, NULL, get_test, set_test },

@@ -21,7 +21,7 @@ enum {
 enum { TASK_ROWS = 4, ABOUT_ROWS = 7 };
 
 /* The rows of the contents that follow the lessons. */
-static const struct tool {
+static const struct learn_tool {
 	enum learn_mode mode;
 	const char *title, *about;
 } tools[] = {
@@ -33,7 +33,7 @@ static const struct tool {
 	  "that it could take. It works on this project, and on any of its pairs." },
 };
 
-struct learn *learn_state(struct app *app)
+struct learn_state *learn_state(struct app *app)
 {
 	return app_state(app, &view_learn);
 }
@@ -50,21 +50,21 @@ void learn_show(struct app *app, enum learn_mode mode)
 }
 
 /* NULL for the row of a lesson. */
-static const struct tool *tool_at(const struct learn *learn, size_t row)
+static const struct learn_tool *tool_at(const struct learn_state *learn, size_t row)
 {
-	return row < learn->shelf.count ? NULL : &tools[row - learn->shelf.count];
+	return row < learn->lessons.count ? NULL : &tools[row - learn->lessons.count];
 }
 
-static const char *title_at(const struct learn *learn, size_t row)
+static const char *title_at(const struct learn_state *learn, size_t row)
 {
-	return tool_at(learn, row) ? tool_at(learn, row)->title : learn->shelf.items[row].title;
+	return tool_at(learn, row) ? tool_at(learn, row)->title : learn->lessons.items[row].title;
 }
 
 enum { COLUMN_NUMBER, COLUMN_MARK, COLUMN_TITLE };
 
 static void fill_contents(struct grid_cell *cell, const void *data, size_t row, size_t column)
 {
-	const struct learn *learn = data;
+	const struct learn_state *learn = data;
 
 	if (column == COLUMN_TITLE) {
 		buffer_puts(&cell->text, title_at(learn, row));
@@ -80,9 +80,10 @@ static void fill_contents(struct grid_cell *cell, const void *data, size_t row, 
 
 static void draw_contents(struct app *app, const struct panel *panel)
 {
-	struct learn *learn = learn_state(app);
+	struct learn_state *learn = learn_state(app);
 	struct grid_column columns[] = {
-		[COLUMN_NUMBER] = { .width = digits_of(learn->shelf.count), .align = ALIGN_RIGHT },
+		[COLUMN_NUMBER] = { .width = digits_of(learn->lessons.count),
+				    .align = ALIGN_RIGHT },
 		[COLUMN_MARK] = { .width = 1 },
 		[COLUMN_TITLE] = { .width = 10, .grows = true, .cuts_end = true },
 	};
@@ -94,9 +95,9 @@ static void draw_contents(struct app *app, const struct panel *panel)
 
 static void draw_about(struct app *app, const struct panel *panel)
 {
-	const struct learn *learn = learn_state(app);
+	const struct learn_state *learn = learn_state(app);
 	size_t row = learn->contents.cursor;
-	const struct tool *tool = tool_at(learn, row);
+	const struct learn_tool *tool = tool_at(learn, row);
 	struct rect area = rect_inset(panel->inside, 0, 1);
 
 	panel_title(panel, STYLE_PLAIN, "%s", title_at(learn, row));
@@ -107,7 +108,7 @@ static void draw_about(struct app *app, const struct panel *panel)
 		return;
 	}
 
-	const struct lesson_plan *plan = &learn->shelf.items[row];
+	const struct lesson_plan *plan = &learn->lessons.items[row];
 	char *text = xformat("%s%s%zu page%s, on the demo project. Afterwards you are back here.",
 			     plan->about, *plan->about ? "\n\n" : "", plan->page_count,
 			     plural(plan->page_count));
@@ -128,8 +129,8 @@ static void contents_text(struct buffer *out, struct app *app, size_t row)
 
 static void open_contents(struct app *app)
 {
-	struct learn *learn = learn_state(app);
-	const struct tool *tool = tool_at(learn, learn->contents.cursor);
+	struct learn_state *learn = learn_state(app);
+	const struct learn_tool *tool = tool_at(learn, learn->contents.cursor);
 
 	if (tool)
 		learn_show(app, tool->mode);
@@ -185,28 +186,28 @@ static void clear_picks(struct app *app)
 	exercise_follow(app, 0);
 }
 
-static void read_shelf(struct app *app)
+static void read_lessons(struct app *app)
 {
-	struct learn *learn = learn_state(app);
+	struct learn_state *learn = learn_state(app);
 	const struct lesson_request *lesson_request = app->lesson_request;
 	struct error err;
 
 	if (lesson_request)
-		learn->shelf = lesson_request->shelf;
-	else if (lessons_read(&learn->shelf, NULL, &app->arena, &err) < 0)
+		learn->lessons = lesson_request->lessons;
+	else if (lessons_read(&learn->lessons, NULL, &app->arena, &err) < 0)
 		learn->problem = arena_strdup(&app->arena, err.text);
-	learn->is_finished = arena_array(&app->arena, learn->shelf.count, sizeof(bool));
-	learn->contents.count = learn->shelf.count + COUNT_OF(tools);
+	learn->is_finished = arena_array(&app->arena, learn->lessons.count, sizeof(bool));
+	learn->contents.count = learn->lessons.count + COUNT_OF(tools);
 	if (lesson_request && lesson_request->first)
-		lesson_start(app, (size_t)(lesson_request->first - lesson_request->shelf.items));
+		lesson_start(app, (size_t)(lesson_request->first - lesson_request->lessons.items));
 }
 
 static void update(struct app *app, unsigned changes)
 {
-	struct learn *learn = learn_state(app);
+	struct learn_state *learn = learn_state(app);
 
 	if (!learn->is_finished)
-		read_shelf(app);
+		read_lessons(app);
 	if (learn->mode == MODE_EXERCISE)
 		exercise_update(app, changes);
 	else if (learn->mode == MODE_STEPS)
@@ -224,7 +225,7 @@ static bool go_back(struct app *app)
 
 static void layout(struct app *app, struct rect area, struct rect *frames)
 {
-	const struct learn *learn = learn_state(app);
+	const struct learn_state *learn = learn_state(app);
 
 	if (learn->mode == MODE_CONTENTS) {
 		int rows = MIN((int)learn->contents.count + 2, area.height - ABOUT_ROWS);
@@ -244,7 +245,7 @@ static void layout(struct app *app, struct rect area, struct rect *frames)
 
 static void release(struct app *app)
 {
-	struct learn *learn = learn_state(app);
+	struct learn_state *learn = learn_state(app);
 
 	arena_release(&learn->run.arena);
 	exercise_release(&learn->exercise);
@@ -296,7 +297,7 @@ const struct view view_learn = {
 	.actions = actions,
 	.action_count = COUNT_OF(actions),
 	.works_without_repo = true,
-	.state_size = sizeof(struct learn),
+	.state_size = sizeof(struct learn_state),
 	.layout = layout,
 	.update = update,
 	.back = go_back,

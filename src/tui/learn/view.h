@@ -30,7 +30,7 @@ struct lesson_run {
 	size_t page;
 	enum page_outcome outcome;
 	/* Whether the page's lines above its task have been carried out, and those below it. */
-	bool is_staged, is_concluded;
+	bool is_set_up, is_concluded;
 	struct job *job;
 	const char *demo_folder;
 
@@ -63,9 +63,9 @@ struct stepper {
 	struct job *job;
 };
 
-struct learn {
+struct learn_state {
 	enum learn_mode mode;
-	struct lesson_shelf shelf;
+	struct lesson_list lessons;
 	const char *problem; /* why the shelf is empty */
 	bool *is_finished;   /* by lesson; NULL until the shelf is read */
 	struct list contents;
@@ -76,7 +76,7 @@ struct learn {
 
 /* learn.c */
 
-struct learn *learn_state(struct app *app);
+struct learn_state *learn_state(struct app *app);
 void learn_show(struct app *app, enum learn_mode mode);
 
 /* lesson.c */
@@ -95,7 +95,7 @@ const struct lesson_line *lesson_choice(const struct lesson_page *page, size_t i
 const struct lesson_line *lesson_task(const struct lesson_page *page);
 
 /* lesson_controls.c */
-struct control {
+struct lesson_control {
 	const char *name;
 	/* Its value until a lesson sets it. NULL for one that holds for a single page. */
 	const char *initial;
@@ -106,7 +106,7 @@ struct control {
 
 enum { CONTROL_VIEW, CONTROL_PAIR, CONTROL_FRONT };
 
-extern const struct control control_table[];
+extern const struct lesson_control control_table[];
 extern const size_t control_count;
 
 /* The view that a value of that control shows, or NULL. */
@@ -114,20 +114,21 @@ const struct view *control_view(const char *name);
 
 /* lesson_stage.c: a lesson's set, do, point and until lines. */
 /* lesson_fill with the keys in force, then a check of what the lesson names. On any thread. */
-int stage_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
-		      struct workspace *workspace, const struct settings *settings,
-		      struct arena *arena, struct progress *progress, struct error *err);
+int lesson_fill_checked(struct lesson_plan *out, const struct lesson_plan *plan,
+			struct workspace *workspace, const struct settings *settings,
+			struct arena *arena, struct progress *progress, struct error *err);
 /* Closes whatever a page or the learner has opened. */
-void stage_clear(struct app *app);
+void page_close_all(struct app *app);
 /* Asks for the view, pair and settings that the page and those before it give. */
-void stage_begin(struct app *app, const struct lesson_plan *plan, const struct lesson_page *page);
+void page_begin_setup(struct app *app, const struct lesson_plan *plan,
+		      const struct lesson_page *page);
 /* Carries out the rest of the page, if its pair is there by now. */
-bool stage_finish(struct app *app, const struct lesson_page *page);
-bool stage_is_reached(struct app *app, const struct lesson_page *page);
+bool page_finish_setup(struct app *app, const struct lesson_page *page);
+bool page_task_is_done(struct app *app, const struct lesson_page *page);
 /* Carries out what stands below the task, and the task itself if the learner left it. */
-void stage_conclude(struct app *app, const struct lesson_page *page, bool was_skipped);
+void page_conclude(struct app *app, const struct lesson_page *page, bool was_skipped);
 /* Puts other settings in force. */
-void stage_settings(struct app *app, const struct settings *settings);
+void lesson_apply_settings(struct app *app, const struct settings *settings);
 
 /* exercise.c */
 void exercise_update(struct app *app, unsigned changes);

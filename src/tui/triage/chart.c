@@ -11,21 +11,21 @@
 enum { REACHED, CAUGHT, CURVE_COUNT };
 
 /* A point for each step, and one for the budget in force, so that the legend agrees with it. */
-struct gains {
+struct gain_curves {
 	double seconds[BUDGET_STEPS + 1], shares[CURVE_COUNT][BUDGET_STEPS + 1];
 	size_t count;
 	struct series series[CURVE_COUNT];
 	struct chart chart;
 };
 
-static void add_point(struct gains *gains, double seconds, double reached, double caught)
+static void add_point(struct gain_curves *gains, double seconds, double reached, double caught)
 {
 	gains->seconds[gains->count] = seconds;
 	gains->shares[REACHED][gains->count] = reached;
 	gains->shares[CAUGHT][gains->count++] = caught;
 }
 
-static void add_series(struct gains *gains, size_t curve, const char *label)
+static void add_series(struct gain_curves *gains, size_t curve, const char *label)
 {
 	gains->series[gains->chart.series_count++] = (struct series){
 		.letter = curve == REACHED ? 'R' : 'C',
@@ -39,7 +39,7 @@ static void add_series(struct gains *gains, size_t curve, const char *label)
 }
 
 /* Most is gained early, so the axis is halved while the curves and the budget stay in view. */
-static double telling_seconds(const struct gains *gains)
+static double axis_end_seconds(const struct gain_curves *gains)
 {
 	enum { MOST_HALVINGS = 4 };
 	double needed = gains->chart.cursor, end = gains->chart.x.most;
@@ -53,18 +53,18 @@ static double telling_seconds(const struct gains *gains)
 	return end;
 }
 
-static void trace_gains(struct gains *gains, const struct triage_state *state)
+static void trace_gains(struct gain_curves *gains, const struct triage_state *state)
 {
 	const struct triage *triage = &state->triage;
 	size_t reachable = triage->selection.reachable_edits, backtest = state->backtest.count;
 	double total = state->plan.candidates.total_seconds, share = triage_budget_share(triage);
 	bool is_time = isfinite(budget_seconds(triage->budget, total));
 
-	*gains = (struct gains){ .chart = { .series = gains->series,
-					    .x = { AXIS_SECONDS, 0, total, "budget" },
-					    .y = { .unit = AXIS_SHARE, .most = 1 },
-					    .has_cursor = is_time,
-					    .cursor = share * total } };
+	*gains = (struct gain_curves){ .chart = { .series = gains->series,
+						  .x = { AXIS_SECONDS, 0, total, "budget" },
+						  .y = { .unit = AXIS_SHARE, .most = 1 },
+						  .has_cursor = is_time,
+						  .cursor = share * total } };
 	for (size_t i = 0; i < BUDGET_STEPS; i++) {
 		if (is_time && i && budget_steps[i - 1] < share && share < budget_steps[i])
 			add_point(gains, share * total,
@@ -74,7 +74,7 @@ static void trace_gains(struct gains *gains, const struct triage_state *state)
 		add_point(gains, budget_steps[i] * total, state->plan.reached[i],
 			  state->backtest.caught[i]);
 	}
-	gains->chart.x.most = telling_seconds(gains);
+	gains->chart.x.most = axis_end_seconds(gains);
 	if (reachable)
 		add_series(gains, REACHED, "changes reached");
 	if (backtest)
@@ -129,7 +129,7 @@ void triage_draw_chart(struct app *app, const struct panel *panel)
 	enum { LEAST_PLOT_ROWS = 9 };
 	const struct triage_state *state = triage_state(app);
 	struct pen footer = panel_footer(panel);
-	struct gains gains;
+	struct gain_curves gains;
 
 	panel_title(panel, STYLE_PLAIN, "Gain by budget");
 	if (!state->plan.comparison)
@@ -149,7 +149,7 @@ void triage_draw_chart(struct app *app, const struct panel *panel)
 void triage_export_chart(struct app *app)
 {
 	const struct triage_state *state = triage_state(app);
-	struct gains gains;
+	struct gain_curves gains;
 
 	if (!triage_is_settled(app))
 		return;

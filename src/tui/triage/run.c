@@ -16,7 +16,7 @@
 /* Of a failure's output, the end is kept. */
 enum { MOST_OUTPUT_BYTES = 128 << 10 };
 
-struct result {
+struct test_run_row {
 	const char *name, *output;
 	enum verdict verdict;
 	double seconds;
@@ -29,7 +29,7 @@ struct triage_run {
 
 	/* The lock guards what the job adds while the screen reads it. */
 	pthread_mutex_t lock;
-	VEC(struct result) failures, others;
+	VEC(struct test_run_row) failures, others;
 	const char *current;
 	struct arena arena;
 
@@ -79,7 +79,7 @@ static void note_finished(void *data, uint32_t test, const char *name,
 			  const struct outcome *outcome)
 {
 	struct triage_run *run = data;
-	struct result result = { .verdict = outcome->verdict, .seconds = outcome->seconds };
+	struct test_run_row result = { .verdict = outcome->verdict, .seconds = outcome->seconds };
 	size_t length = strlen(outcome->output), cut = length - MIN(length, MOST_OUTPUT_BYTES);
 
 	(void)test;
@@ -277,13 +277,14 @@ void triage_run_stop(struct app *app)
 }
 
 /* What broke the run, if anything; the failures as they came; then the others, newest first. */
-static struct result result_at(struct triage_run *run, size_t row)
+static struct test_run_row result_at(struct triage_run *run, size_t row)
 {
 	if (run->problem && row-- == 0)
-		return (struct result){ "the run broke down", run->problem, VERDICT_FAIL, NAN };
+		return (struct test_run_row){ "the run broke down", run->problem, VERDICT_FAIL,
+					      NAN };
 	pthread_mutex_lock(&run->lock);
 
-	struct result result =
+	struct test_run_row result =
 		row < run->failures.count
 			? run->failures.items[row]
 			: run->others.items[run->others.count - 1 - (row - run->failures.count)];
@@ -317,7 +318,7 @@ void triage_run_open(struct app *app)
 	if (!list || !list->count)
 		return;
 
-	struct result result = result_at(triage_state(app)->run, list->cursor);
+	struct test_run_row result = result_at(triage_state(app)->run, list->cursor);
 
 	if (!result.output) {
 		app_say(app, "Output is kept only for failures.");
@@ -338,7 +339,7 @@ static void fill_result(struct grid_cell *cell, const void *data, size_t row, si
 	static const char *const words[] = { "pass", "FAIL", "skip" };
 	static const unsigned styles[] = { STYLE_GOOD, STYLE_BAD | STYLE_BOLD, STYLE_WARN };
 	const struct triage_state *state = data;
-	struct result result = result_at(state->run, row);
+	struct test_run_row result = result_at(state->run, row);
 
 	if (column == COLUMN_VERDICT) {
 		cell->style = styles[result.verdict];

@@ -11,7 +11,7 @@ enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, LABEL_COLS = 4, WIDE_PLOT_COLS = 44 };
 enum { LETTER_COLS = 3, SUMMARY_COLS = 6 };
 
 /* The values that a series passes through within one column of dots; NAN if it has none. */
-struct stroke {
+struct column_range {
 	double low, high;
 };
 
@@ -19,7 +19,7 @@ struct plot {
 	const struct chart *chart;
 	struct rect area;
 	struct axis x, y;
-	struct stroke *strokes; /* by series, then by column of dots */
+	struct column_range *strokes; /* by series, then by column of dots */
 	/* A cell has one colour, so it shows the dots of one series. */
 	struct plot_cell {
 		const struct series *owner;
@@ -61,7 +61,8 @@ static double baseline_at(const struct chart *chart, double x)
 	return chart->baseline ? series_value_at(chart->baseline, x) : 0;
 }
 
-static void trace(struct stroke *strokes, const struct plot *plot, const struct series *series)
+static void trace(struct column_range *strokes, const struct plot *plot,
+		  const struct series *series)
 {
 	int columns = plot->area.width * DOTS_ACROSS;
 	double value =
@@ -70,15 +71,16 @@ static void trace(struct stroke *strokes, const struct plot *plot, const struct 
 
 	for (int i = 0; i < columns; i++) {
 		double end = plot->x.least + (plot->x.most - plot->x.least) * (i + 1) / columns;
-		struct stroke stroke = { value, value };
+		struct column_range stroke = { value, value };
 
 		for (; point < series->count && x_of(series, point) <= end; point++) {
 			value = series->y[point] - baseline_at(plot->chart, x_of(series, point));
-			stroke = (struct stroke){ fmin(stroke.low, value),
-						  fmax(stroke.high, value) };
+			stroke = (struct column_range){ fmin(stroke.low, value),
+							fmax(stroke.high, value) };
 		}
 		value = series_value_at(series, end) - baseline_at(plot->chart, end);
-		strokes[i] = (struct stroke){ fmin(stroke.low, value), fmax(stroke.high, value) };
+		strokes[i] =
+			(struct column_range){ fmin(stroke.low, value), fmax(stroke.high, value) };
 	}
 }
 
@@ -138,7 +140,7 @@ static void put_dots(struct plot *plot, size_t index)
 	int columns = plot->area.width * DOTS_ACROSS;
 
 	for (int x = 0; x < columns; x++) {
-		struct stroke stroke = plot->strokes[index * (size_t)columns + (size_t)x];
+		struct column_range stroke = plot->strokes[index * (size_t)columns + (size_t)x];
 
 		if (isnan(stroke.low))
 			continue;
@@ -284,7 +286,8 @@ static bool same_numbers(const double *a, const double *b, size_t count)
 }
 
 /* The first series that is drawn just like this one; perhaps itself. */
-static const struct series *first_twin(const struct chart *chart, const struct series *series)
+static const struct series *first_identical_series(const struct chart *chart,
+						   const struct series *series)
 {
 	const struct series *other = chart->series;
 
@@ -301,9 +304,10 @@ static int label_cols(const struct chart *chart)
 	for (size_t i = 0; i < chart->series_count; i++) {
 		const struct series *series = &chart->series[i];
 
-		cols = MAX(cols,
-			   text_width(series->label) +
-				   (first_twin(chart, series) == series ? 0 : strlen(" = A")));
+		cols = MAX(cols, text_width(series->label) +
+					 (first_identical_series(chart, series) == series
+						  ? 0
+						  : strlen(" = A")));
 	}
 	return (int)cols;
 }
@@ -322,7 +326,7 @@ static int legend_fixed_cols(const struct chart *chart)
 static void draw_legend_row(const struct chart *chart, const struct series *series, struct pen pen,
 			    int cols)
 {
-	const struct series *twin = first_twin(chart, series);
+	const struct series *twin = first_identical_series(chart, series);
 	unsigned style = series_style(chart, series);
 	char *label = twin == series ? xstrdup(series->label)
 				     : xformat("%s = %c", series->label, twin->letter);

@@ -12,7 +12,7 @@
 enum { MOST_INNER_SCREENS = 8 };
 
 /* NULL for a setting. A line "do: X" is short for "set: action = X". */
-static const struct control *control_of(const struct lesson_line *line)
+static const struct lesson_control *control_of(const struct lesson_line *line)
 {
 	const char *name = line->word == LESSON_DO ? "action" : line->subject;
 
@@ -39,7 +39,7 @@ static const struct lesson_line *task_of(const struct lesson_page *page)
 }
 
 static const char *value_on(const struct lesson_plan *plan, const struct lesson_page *page,
-			    const struct control *control)
+			    const struct lesson_control *control)
 {
 	const char *value = control->initial;
 
@@ -70,7 +70,7 @@ static int check_pane(const struct view *view, const char *name, struct error *e
 
 static int check_direction(const struct lesson_line *line, struct error *err)
 {
-	const struct control *control = control_of(line);
+	const struct lesson_control *control = control_of(line);
 	const struct strategy *strategies[MOST_STRATEGIES];
 	size_t count;
 
@@ -115,9 +115,9 @@ static const char *find_key(const void *data, const char *name, struct arena *ar
 	return app_has_action(name) ? arena_strdup(arena, key.text) : NULL;
 }
 
-int stage_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
-		      struct workspace *workspace, const struct settings *settings,
-		      struct arena *arena, struct progress *progress, struct error *err)
+int lesson_fill_checked(struct lesson_plan *out, const struct lesson_plan *plan,
+			struct workspace *workspace, const struct settings *settings,
+			struct arena *arena, struct progress *progress, struct error *err)
 {
 	if (lesson_fill(out, plan, workspace, (struct lesson_keys){ find_key, settings }, arena,
 			progress, err) < 0)
@@ -145,7 +145,7 @@ static bool holds(struct app *app, const struct lesson_line *line)
 	return is_true;
 }
 
-bool stage_is_reached(struct app *app, const struct lesson_page *page)
+bool page_task_is_done(struct app *app, const struct lesson_page *page)
 {
 	for (size_t i = 0; i < page->count; i++)
 		if (page->lines[i].word == LESSON_UNTIL && !holds(app, &page->lines[i]))
@@ -155,15 +155,15 @@ bool stage_is_reached(struct app *app, const struct lesson_page *page)
 
 /* Carrying out. */
 
-void stage_settings(struct app *app, const struct settings *settings)
+void lesson_apply_settings(struct app *app, const struct settings *settings)
 {
 	app->settings = *settings;
 	app_set(app, "ui.strategies", settings->ui.strategies);
 }
 
-void stage_clear(struct app *app)
+void page_close_all(struct app *app)
 {
-	struct compare *compare = compare_state(app);
+	struct compare_state *compare = compare_state(app);
 
 	popup_close(app);
 	app_slot(app, app->view)->is_zoomed = false;
@@ -196,19 +196,20 @@ static void point(struct app *app, const struct lesson_page *page)
 	app_slot(app, app->view)->is_zoomed = shown;
 }
 
-void stage_begin(struct app *app, const struct lesson_plan *plan, const struct lesson_page *page)
+void page_begin_setup(struct app *app, const struct lesson_plan *plan,
+		      const struct lesson_page *page)
 {
 	struct settings settings = app->settings;
 
-	stage_clear(app);
+	page_close_all(app);
 	lesson_reset_settings(&settings);
-	stage_settings(app, &settings);
+	lesson_apply_settings(app, &settings);
 	for (const struct lesson_line *line = plan->lines; line < task_of(page); line++)
 		if (line_gives_value(line) && !control_of(line))
 			app_set(app, line->subject, line->text);
 	app->lead = 0;
-	for (const struct control *control = control_table; control < control_table + control_count;
-	     control++)
+	for (const struct lesson_control *control = control_table;
+	     control < control_table + control_count; control++)
 		if (control->initial)
 			control->set(app, value_on(plan, page, control));
 	point(app, page);
@@ -247,7 +248,7 @@ static void carry_out(struct app *app, const struct lesson_line *line)
 	app_update_view(app);
 }
 
-bool stage_finish(struct app *app, const struct lesson_page *page)
+bool page_finish_setup(struct app *app, const struct lesson_page *page)
 {
 	if (!is_settled(app))
 		return false;
@@ -273,7 +274,7 @@ static void demonstrate(struct app *app, const struct lesson_line *line)
 	}
 }
 
-void stage_conclude(struct app *app, const struct lesson_page *page, bool was_skipped)
+void page_conclude(struct app *app, const struct lesson_page *page, bool was_skipped)
 {
 	for (const struct lesson_line *line = task_of(page); line < page->lines + page->count;
 	     line++) {
