@@ -1,4 +1,4 @@
-/* What a budget would have caught, by making again the selections for past failing runs. */
+/* Backtests: what a budget would have caught, by selecting again for past failing runs. */
 #ifndef SOONER_CONFIDENCE_H
 #define SOONER_CONFIDENCE_H
 
@@ -21,14 +21,14 @@ struct backtest {
 	size_t count;
 	size_t without_change; /* had no commit to compare, so were ranked by history alone */
 	size_t partial;	       /* ran less than half the suite, so may hide failures */
-	/* Beside budget_steps: the share of the trials in which a selected test failed. */
+	/* For each of budget_steps: the share of the cases in which a selected test failed. */
 	double caught[BUDGET_STEPS];
 };
 
 struct backtest_plan {
 	const struct settings *settings;
 	const struct strategy *strategy;
-	struct budget budget; /* the trials hold for any other too, unless NEEDS_BUDGET */
+	struct budget budget; /* the cases hold for any other too, unless NEEDS_BUDGET */
 	size_t limit;	      /* the newest so many failing cycles */
 };
 
@@ -49,10 +49,10 @@ int confidence_parse(double *out, const char *text, struct error *err);
 /* How many failing runs to replay for it: enough that one of them may be missed. */
 size_t confidence_usual_cases(double confidence);
 /*
- * Loads trials, and picks the least step from which on caught / (trials + 1) is at least the
- * confidence: the run to come is counted as a miss. If the order depends on the budget, the trials
- * are made again for it, and it is raised until they bear it out. Fails with ERR_MISSING if there
- * are too few trials, or no budget is enough.
+ * Loads a backtest, and picks the least of budget_steps from which on caught / (cases + 1) is at
+ * least the confidence: the run to come is counted as a miss. If the order depends on the budget,
+ * the backtest is made again for that budget, which is raised until it meets the confidence. Fails
+ * with ERR_MISSING if there are too few cases, or no budget is enough.
  */
 int confidence_find(struct budget *budget, struct backtest *backtest, struct workspace *workspace,
 		    struct backtest_plan plan, double confidence, struct arena *arena,

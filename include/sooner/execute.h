@@ -48,7 +48,7 @@ int execution_describe(struct buffer *out, const struct workspace *workspace,
 int execution_run(struct execution_summary *out, struct workspace *workspace,
 		  const struct execution *execution, struct progress *progress, struct error *err);
 
-/* Snapshot the coverage and results of one commit. */
+/* Recording the coverage and results of one commit. */
 
 enum collect_mode {
 	COLLECT_MISSING, /* the tests that have no coverage at the commit */

@@ -45,7 +45,7 @@ struct triage_lines {
 
 struct triage_lines triage_lines(const struct triage *triage, struct arena *arena);
 
-/* What weakens the figures of some trials; NULL if nothing does. */
+/* A caveat about a backtest's figures, such as cycles that ran few tests; NULL if there is none. */
 const char *backtest_doubts(const struct backtest *backtest, struct arena *arena);
 
 /* A summary for a pull request. */

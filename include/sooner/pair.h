@@ -113,8 +113,7 @@ struct pair {
 int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
 	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
 	      struct error *err);
-/* The same as it was just before the stored cycle of that index ran: only earlier ones are known.
- */
+/* Loads the pair as it was before the stored cycle of that index, knowing only earlier cycles. */
 int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
 		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
 		     struct progress *progress, struct error *err);
@@ -143,7 +142,7 @@ enum rule_outcome {
 };
 
 struct rule_outcomes {
-	const uint8_t *by_test;	      /* enum ruling */
+	const uint8_t *by_test;	      /* enum rule_outcome */
 	const char *const *raised_by; /* by test: the changed path that raises it, or NULL */
 	const char *whole_suite_for;  /* the changed path that calls for all tests, or NULL */
 };

@@ -1,4 +1,4 @@
-/* Parts a ranking into the tests that run and the rest. */
+/* Splits a ranking into the tests that run and the rest. */
 #ifndef SOONER_TRIAGE_H
 #define SOONER_TRIAGE_H
 
@@ -37,14 +37,17 @@ struct test_selection selection_of(const struct ranking *ranking, struct budget 
 
 enum { SHARD_LIMIT = 10000 };
 
-/* Part number of count, from 1. */
+/* One shard: with "2/4", number is 2 and count is 4. Numbers start at 1. */
 struct shard {
 	size_t number, count;
 };
 
 /* I/N. Fails with ERR_USAGE. */
 int shard_parse(struct shard *out, const char *text, struct error *err);
-/* Deals tests into parts of equal time, and marks this one's beside tests. seconds is by test. */
+/*
+ * Deals tests into shards of equal time, and sets mine[i] if tests[i] falls to this shard. seconds
+ * is by test.
+ */
 void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *seconds,
 		struct shard shard);
 struct test_selection selection_shard(const struct test_selection *whole,

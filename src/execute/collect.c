@@ -47,12 +47,12 @@ int collection_versions(struct version_list *out, const char **uncommitted,
 }
 
 /* What is stored for the commit already. */
-struct stored {
+struct stored_tests {
 	const char **measured;
 	size_t measured_count;
 };
 
-static int read_stored(struct stored *out, struct collecting *collecting, struct error *err)
+static int read_stored(struct stored_tests *out, struct collecting *collecting, struct error *err)
 {
 	struct coverage_snapshot snapshot = { 0 };
 	struct catalog catalog;
@@ -110,14 +110,17 @@ static int estimate_seconds(double *seconds, struct collecting *collecting, stru
 	return 0;
 }
 
-struct queue {
+struct collect_queue {
 	struct collecting *collecting;
 	uint32_t *tests;
 	size_t count, handed, finished;
 };
 
-/* The whole suite is dealt, so that an interrupted part goes on with its own tests. */
-static int fill_queue(struct queue *queue, struct error *err)
+/*
+ * Queues this shard's tests. The whole suite is dealt into shards, measured tests included, so that
+ * a shard which is resumed gets the same tests as before.
+ */
+static int fill_queue(struct collect_queue *queue, struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
 	struct shard shard = collecting->collection->shard;
@@ -130,7 +133,7 @@ static int fill_queue(struct queue *queue, struct error *err)
 		queue->tests[test] = test;
 	if (shard.count > 1 && estimate_seconds(seconds, collecting, err) < 0)
 		return -1;
-	/* What a refresh has carried takes no time. */
+	/* A test whose coverage a refresh has carried forward need not run, so it takes no time. */
 	for (size_t test = 0; collecting->summary->carried_count && test < count; test++)
 		seconds[test] *= !collecting->is_settled[test];
 	shard_deal(mine, queue->tests, count, seconds, shard);
@@ -142,14 +145,14 @@ static int fill_queue(struct queue *queue, struct error *err)
 
 static uint32_t next_test(void *data)
 {
-	struct queue *queue = data;
+	struct collect_queue *queue = data;
 
 	return queue->handed < queue->count ? queue->tests[queue->handed++] : NO_INDEX;
 }
 
 static void test_started(void *data, uint32_t test)
 {
-	struct queue *queue = data;
+	struct collect_queue *queue = data;
 	struct error noticed_later;
 
 	(void)test;
@@ -159,7 +162,7 @@ static void test_started(void *data, uint32_t test)
 
 static bool test_finished(void *data, uint32_t test, const struct outcome *outcome)
 {
-	struct queue *queue = data;
+	struct collect_queue *queue = data;
 	struct collecting *collecting = queue->collecting;
 
 	results_note(&collecting->results, test, outcome);
@@ -169,7 +172,7 @@ static bool test_finished(void *data, uint32_t test, const struct outcome *outco
 }
 
 /* A test that fails beside others may only have been in their way. */
-static int measure(struct queue *queue, struct harness *harness, struct error *err)
+static int measure(struct collect_queue *queue, struct harness *harness, struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
 	struct dispatch dispatch = { next_test, test_started, test_finished, queue };
@@ -209,7 +212,7 @@ static void summarise(struct collecting *collecting)
 	}
 }
 
-static int plan(struct queue *queue, const struct stored *stored, struct error *err)
+static int plan(struct collect_queue *queue, const struct stored_tests *stored, struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
 	enum collect_mode mode = collecting->collection->mode;
@@ -227,9 +230,9 @@ static int plan(struct queue *queue, const struct stored *stored, struct error *
 }
 
 static int collect_with(struct collecting *collecting, struct harness *harness,
-			const struct stored *stored, struct error *err)
+			const struct stored_tests *stored, struct error *err)
 {
-	struct queue queue = { .collecting = collecting };
+	struct collect_queue queue = { .collecting = collecting };
 	struct collection_summary *summary = collecting->summary;
 	struct error interruption;
 	double began = clock_seconds();
@@ -270,7 +273,7 @@ static int check_out(const char **top, char **scratch, struct collecting *collec
 	return repo_export(collecting->repo, collecting->commit.id, *top, err);
 }
 
-static int collect_tests(struct collecting *collecting, const struct stored *stored,
+static int collect_tests(struct collecting *collecting, const struct stored_tests *stored,
 			 struct error *err)
 {
 	const struct collection *collection = collecting->collection;
@@ -299,10 +302,11 @@ static int collect_tests(struct collecting *collecting, const struct stored *sto
 }
 
 /*
- * Only a build can tell whether a commit has tests left. The cache spares a finished commit that,
- * under a key that changes with the command and with what is stored.
+ * The cache key that marks a commit as fully collected. Without the mark, only building the commit
+ * can tell whether it has tests left. The key changes with the command and with what is stored.
  */
-static const char *finished_key(const struct collecting *collecting, const struct stored *stored)
+static const char *finished_key(const struct collecting *collecting,
+				const struct stored_tests *stored)
 {
 	const struct collection *collection = collecting->collection;
 	const struct runner_settings *runner = &workspace_settings(collecting->workspace)->runner;
@@ -318,7 +322,7 @@ static const char *finished_key(const struct collecting *collecting, const struc
 			    stored->measured_count, (unsigned long long)hash);
 }
 
-static bool is_finished(struct collecting *collecting, const struct stored *stored)
+static bool is_finished(struct collecting *collecting, const struct stored_tests *stored)
 {
 	const struct collection *collection = collecting->collection;
 	struct buffer count = { 0 };
@@ -335,7 +339,7 @@ static int note_finished(struct collecting *collecting, struct error *err)
 {
 	struct cache *cache = workspace_cache(collecting->workspace);
 	const char *count = arena_format(collecting->arena, "%zu", collecting->summary->test_count);
-	struct stored stored;
+	struct stored_tests stored;
 
 	if (read_stored(&stored, collecting, err) < 0)
 		return -1;
@@ -354,7 +358,7 @@ int collection_run(struct collection_summary *out, struct workspace *workspace,
 					 .workspace = workspace,
 					 .arena = arena,
 					 .progress = progress };
-	struct stored stored;
+	struct stored_tests stored;
 
 	*out = (struct collection_summary){ 0 };
 	if (workspace_repo(&collecting.repo, workspace, err) < 0 ||

@@ -21,7 +21,10 @@ struct collecting {
 	bool *is_measured;
 };
 
-/* Settles the tests that no change since the nearest coverage touches, with that coverage. */
+/*
+ * Carries the nearest coverage forward for the tests that no change since then touches, so that
+ * they need not run.
+ */
 int collect_carry(struct collecting *collecting, struct error *err);
 
 /* Stores the report and the results. Paths that start with the prefix are below the top. */

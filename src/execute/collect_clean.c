@@ -34,7 +34,10 @@ static bool is_generated(const char *top, const char *path, struct arena *arena)
 	return false;
 }
 
-/* reStructuredText and plain text are missing, since doctests and test data are often such. */
+/*
+ * Whether no test can depend on the file. reStructuredText and plain text do not count as inert,
+ * since doctests and test data are often written in them.
+ */
 static bool is_inert(const char *path)
 {
 	static const char *const patterns[] = { "README*", "LICEN[CS]E*", "COPYING*", "CHANGE[LS]*",

@@ -16,7 +16,7 @@ static bool any_starts_with(const struct names *paths, const char *prefix)
 	return false;
 }
 
-/* An import resolves the dots. */
+/* A path with "./" or "../" in it may be tracked too, since the import resolves those. */
 static bool may_be_tracked(const struct file_list *tracked, const char *path)
 {
 	return file_list_find(tracked, path) || strstr(path, "./");

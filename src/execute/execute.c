@@ -10,7 +10,7 @@
 #include <time.h>
 
 /* Below, "listed" numbers the runner's tests, and "test" those of the pair's suite. */
-struct run {
+struct selection_run {
 	const struct execution *execution;
 	const struct pair *pair;
 	const struct settings *settings;
@@ -67,7 +67,7 @@ static bool is_ruled_out(const struct settings *settings, const char *name)
 	return false;
 }
 
-static void find_new_tests(struct run *run)
+static void find_new_tests(struct selection_run *run)
 {
 	struct shard share = run->execution->share_of_new;
 	size_t seen = 0;
@@ -82,7 +82,7 @@ static void find_new_tests(struct run *run)
 	}
 }
 
-static void join_names(struct run *run)
+static void join_names(struct selection_run *run)
 {
 	const struct suite *suite = &run->pair->suite;
 
@@ -99,7 +99,7 @@ static void join_names(struct run *run)
 	}
 }
 
-static void make_schedule(struct run *run)
+static void make_schedule(struct selection_run *run)
 {
 	const struct execution *execution = run->execution;
 	const struct ranking *ranking = execution->ranking;
@@ -114,7 +114,7 @@ static void make_schedule(struct run *run)
 }
 
 /* The selection fits by estimate, but new tests and true durations were not part of that. */
-static void set_limits(struct run *run)
+static void set_limits(struct selection_run *run)
 {
 	const struct execution *execution = run->execution;
 	struct budget budget = execution->budget;
@@ -129,15 +129,15 @@ static void set_limits(struct run *run)
 				  : SIZE_MAX;
 }
 
-static double estimate(const struct run *run, uint32_t listed)
+static double estimate(const struct selection_run *run, uint32_t listed)
 {
 	uint32_t test = run->test_of_listed[listed];
 
-	/* A guess must not keep a test from running for the first time. */
+	/* A new test counts as 0 seconds, so that a guess cannot keep it from running. */
 	return test == NO_INDEX ? 0 : run->pair->suite.seconds[test];
 }
 
-static bool fits(const struct run *run, uint32_t listed)
+static bool fits(const struct selection_run *run, uint32_t listed)
 {
 	uint32_t test = run->test_of_listed[listed];
 	double spent = run->began ? clock_seconds() - run->began : 0;
@@ -149,7 +149,7 @@ static bool fits(const struct run *run, uint32_t listed)
 		       run->most_seconds;
 }
 
-static uint32_t next_in_line(struct run *run)
+static uint32_t next_in_line(struct selection_run *run)
 {
 	if (run->new_taken < run->new_count)
 		return run->new_tests[run->new_taken++];
@@ -161,7 +161,7 @@ static uint32_t next_in_line(struct run *run)
 
 static uint32_t next_test(void *data)
 {
-	struct run *run = data;
+	struct selection_run *run = data;
 	uint32_t listed;
 
 	while ((listed = next_in_line(run)) != NO_INDEX && !fits(run, listed))
@@ -175,7 +175,7 @@ static uint32_t next_test(void *data)
 
 static void test_started(void *data, uint32_t listed)
 {
-	struct run *run = data;
+	struct selection_run *run = data;
 	const struct execution *execution = run->execution;
 	struct error noticed_later;
 
@@ -190,7 +190,7 @@ static void test_started(void *data, uint32_t listed)
 
 static bool test_finished(void *data, uint32_t listed, const struct outcome *outcome)
 {
-	struct run *run = data;
+	struct selection_run *run = data;
 	const struct execution *execution = run->execution;
 	uint32_t test = run->test_of_listed[listed];
 
@@ -207,7 +207,7 @@ static bool test_finished(void *data, uint32_t listed, const struct outcome *out
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
 }
 
-static int run_tests(struct run *run, struct harness *harness, struct error *err)
+static int run_tests(struct selection_run *run, struct harness *harness, struct error *err)
 {
 	struct dispatch dispatch = { next_test, test_started, test_finished, run };
 
@@ -226,8 +226,8 @@ static int run_tests(struct run *run, struct harness *harness, struct error *err
 	return rc;
 }
 
-static int store_results(struct run *run, struct store *store, const char *commit, double started,
-			 struct error *err)
+static int store_results(struct selection_run *run, struct store *store, const char *commit,
+			 double started, struct error *err)
 {
 	struct new_cycle new = {
 		.cycle = results_cycle(&run->results, run->summary->verdicts, &run->arena),
@@ -256,11 +256,11 @@ int execution_run(struct execution_summary *out, struct workspace *workspace,
 		  const struct execution *execution, struct progress *progress, struct error *err)
 {
 	const struct weighted_pair *weighted = execution->ranking->weighted;
-	struct run run = { .execution = execution,
-			   .pair = weighted->pair,
-			   .settings = &weighted->settings,
-			   .summary = out,
-			   .progress = progress };
+	struct selection_run run = { .execution = execution,
+				     .pair = weighted->pair,
+				     .settings = &weighted->settings,
+				     .summary = out,
+				     .progress = progress };
 	double started = (double)time(NULL);
 	struct runner_options options;
 	struct harness *harness;

@@ -101,7 +101,7 @@ static void note_edited(struct importing *importing, struct repo *repo, const st
 	}
 }
 
-struct packing {
+struct coverage_packing {
 	struct file_coverage *files;
 	const struct names *paths;
 	struct line_hits **hits; /* beside paths */
@@ -111,7 +111,7 @@ struct packing {
 
 static int pack_file(void *data, size_t index, size_t worker, struct error *err)
 {
-	struct packing *packing = data;
+	struct coverage_packing *packing = data;
 
 	packing->files[index] = coverage_pack(packing->hits[index], packing->paths->items[index],
 					      &packing->arenas[worker]);
@@ -125,7 +125,7 @@ static int pack_files(struct new_snapshot *out, struct names *covered, struct im
 {
 	struct report *report = importing->report;
 	struct arena *scratch = &importing->scratch;
-	struct packing packing = {
+	struct coverage_packing packing = {
 		.files = arena_array(scratch, report->paths.count, sizeof *packing.files),
 		.paths = covered,
 		.hits = arena_array(scratch, report->paths.count, sizeof *packing.hits),

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct gathering {
+struct report_merger {
 	struct importing importing;
 	struct report report;
 	VEC(struct imported_file) files;
@@ -15,7 +15,7 @@ struct gathering {
 	const char *first_skipped;
 };
 
-struct input {
+struct input_file {
 	const char *path;
 	const char *inner; /* the part of path below the folder that was named; NULL if none was */
 };
@@ -36,36 +36,36 @@ static const char *stem_of(const char *name, struct arena *arena)
 }
 
 /* The cycle for the results of a file that names none. */
-static uint32_t cycle_for(struct gathering *gathering, struct input input)
+static uint32_t cycle_for(struct report_merger *merger, struct input_file input)
 {
-	struct importing *importing = &gathering->importing;
+	struct importing *importing = &merger->importing;
 	struct arena *arena = &importing->scratch;
 	const char *name = input.inner ? input.inner : input.path, *key = input.path;
 
 	if (importing->options->split == CYCLE_PER_CALL)
-		return report_cycle(&gathering->report, NULL);
+		return report_cycle(&merger->report, NULL);
 	if (importing->options->split == CYCLE_PER_FOLDER && input.inner) {
 		name = arena_strndup(arena, name, strcspn(name, "/"));
 		key = arena_format(arena, "%.*s%s", (int)(input.inner - key), key, name);
 	}
 
 	/* The slash keeps the key apart from the names in a table. */
-	uint32_t cycle = report_cycle(&gathering->report, arena_format(arena, "/%s", key));
+	uint32_t cycle = report_cycle(&merger->report, arena_format(arena, "/%s", key));
 
-	gathering->report.cycles.items[cycle].name = stem_of(name, arena);
+	merger->report.cycles.items[cycle].name = stem_of(name, arena);
 	*index_map_slot(&importing->labelled, cycle) = cycle;
 	return cycle;
 }
 
-static void absorb_cycles(struct gathering *gathering, const struct report *from,
-			  const uint32_t *tests, struct input input)
+static void absorb_cycles(struct report_merger *merger, const struct report *from,
+			  const uint32_t *tests, struct input_file input)
 {
-	struct report *into = &gathering->report;
+	struct report *into = &merger->report;
 
 	for (size_t c = 0; c < from->cycles.count; c++) {
 		const struct report_cycle *read = &from->cycles.items[c];
 		uint32_t index =
-			read->name ? report_cycle(into, read->name) : cycle_for(gathering, input);
+			read->name ? report_cycle(into, read->name) : cycle_for(merger, input);
 		struct report_cycle *cycle = &into->cycles.items[index];
 
 		cycle->started = fmin(cycle->started, read->started);
@@ -81,9 +81,9 @@ static void absorb_cycles(struct gathering *gathering, const struct report *from
 }
 
 /* May take from's coverage away. */
-static void absorb(struct gathering *gathering, struct report *from, struct input input)
+static void absorb(struct report_merger *merger, struct report *from, struct input_file input)
 {
-	struct report *into = &gathering->report;
+	struct report *into = &merger->report;
 	uint32_t *tests = xcalloc(from->tests.count, sizeof *tests);
 	bool same_numbers = true;
 
@@ -102,22 +102,21 @@ static void absorb(struct gathering *gathering, struct report *from, struct inpu
 			hits_absorb(&into->hits.items[path], &from->hits.items[p], tests);
 		}
 	}
-	absorb_cycles(gathering, from, tests, input);
+	absorb_cycles(merger, from, tests, input);
 	free(tests);
 }
 
-static void list_file(struct gathering *gathering, const char *path, const char *format,
+static void list_file(struct report_merger *merger, const char *path, const char *format,
 		      struct report_counts counts)
 {
-	VEC_PUSH(gathering->files,
-		 (struct imported_file){ arena_strdup(gathering->importing.arena, path), format,
-					 counts });
+	VEC_PUSH(merger->files, (struct imported_file){ arena_strdup(merger->importing.arena, path),
+							format, counts });
 }
 
-static int take_report(struct gathering *gathering, struct report *read, const char *format,
-		       struct input input, struct error *err)
+static int take_report(struct report_merger *merger, struct report *read, const char *format,
+		       struct input_file input, struct error *err)
 {
-	bool dry_run = gathering->importing.options->dry_run;
+	bool dry_run = merger->importing.options->dry_run;
 
 	if (read->names_no_test && !dry_run)
 		return fail(
@@ -127,21 +126,21 @@ static int take_report(struct gathering *gathering, struct report *read, const c
 			"for each test",
 			input.path);
 	if (read->names_no_test)
-		importing_note(&gathering->importing,
+		importing_note(&merger->importing,
 			       "%s: this coverage names no test, so importing it needs --test",
 			       input.path);
 	for (size_t i = 0; i < read->warnings.count; i++)
-		names_add(&gathering->report.warnings, read->warnings.items[i]);
+		names_add(&merger->report.warnings, read->warnings.items[i]);
 	report_finish(read);
-	list_file(gathering, input.path, format, report_count(read));
+	list_file(merger, input.path, format, report_count(read));
 	if (!dry_run)
-		absorb(gathering, read, input);
+		absorb(merger, read, input);
 	return 0;
 }
 
-static int add_report_file(struct gathering *gathering, struct input input, struct error *err)
+static int add_report_file(struct report_merger *merger, struct input_file input, struct error *err)
 {
-	struct importing *importing = &gathering->importing;
+	struct importing *importing = &merger->importing;
 	struct test_alias given = { ALIAS_RUNNER, "", importing->options->test };
 	struct test_alias by_file = { ALIAS_COVERAGE, "",
 				      input.inner ? stem_of(input.inner, &importing->scratch)
@@ -157,44 +156,44 @@ static int add_report_file(struct gathering *gathering, struct input input, stru
 	int rc = report_read(&read, &reader, input.path, &options, err);
 
 	if (rc == 0) {
-		rc = take_report(gathering, &read, reader->name, input, err);
+		rc = take_report(merger, &read, reader->name, input, err);
 	} else if (input.inner && !reader && err->kind == ERR_FORMAT) {
-		if (gathering->skipped_count++ == 0)
-			gathering->first_skipped = arena_strdup(&importing->scratch, input.path);
+		if (merger->skipped_count++ == 0)
+			merger->first_skipped = arena_strdup(&importing->scratch, input.path);
 		rc = 0;
 	}
 	report_release(&read);
 	return rc;
 }
 
-static int add_file(struct gathering *gathering, struct input input, struct error *err)
+static int add_file(struct report_merger *merger, struct input_file input, struct error *err)
 {
-	struct importing *importing = &gathering->importing;
+	struct importing *importing = &merger->importing;
 	struct report_counts counts;
 	struct store_batch batch;
 
 	if (!store_recognizes(input.path))
-		return add_report_file(gathering, input, err);
+		return add_report_file(merger, input, err);
 	if (store_export(&batch, &counts, input.path, importing->settings->database.wait_seconds,
 			 &importing->scratch, err) < 0)
 		return -1;
 	VEC_PUSH(importing->batches, batch);
-	list_file(gathering, input.path, "sooner", counts);
+	list_file(merger, input.path, "sooner", counts);
 	return 0;
 }
 
-static int add_folder(struct gathering *gathering, const char *folder, struct error *err)
+static int add_folder(struct report_merger *merger, const char *folder, struct error *err)
 {
-	size_t before = gathering->files.count;
+	size_t before = merger->files.count;
 	size_t length = strlen(folder) + !text_ends_with(folder, "/");
 	struct names paths = { 0 };
 	int rc = folder_list(&paths, folder, err);
 
 	for (size_t i = 0; rc == 0 && i < paths.count; i++)
-		rc = add_file(gathering, (struct input){ paths.items[i], paths.items[i] + length },
-			      err);
+		rc = add_file(merger,
+			      (struct input_file){ paths.items[i], paths.items[i] + length }, err);
 	names_release(&paths);
-	if (rc == 0 && gathering->files.count == before)
+	if (rc == 0 && merger->files.count == before)
 		return fail(err, ERR_FORMAT,
 			    "%s holds no coverage or results; sooner-formats(5) lists what can be "
 			    "read",
@@ -205,25 +204,24 @@ static int add_folder(struct gathering *gathering, const char *folder, struct er
 int import_files(struct import_outcome *out, struct workspace *workspace, struct text_list paths,
 		 const struct import_options *options, struct arena *arena, struct error *err)
 {
-	struct gathering gathering = { 0 };
+	struct report_merger merger = { 0 };
 	int rc = 0;
 
-	gathering.importing = importing_start(out, workspace, &gathering.report, options, arena);
-	gathering.importing.head_by_default = !options->at;
+	merger.importing = importing_start(out, workspace, &merger.report, options, arena);
+	merger.importing.head_by_default = !options->at;
 	for (size_t i = 0; rc == 0 && i < paths.count; i++)
 		rc = folder_exists(paths.items[i])
-			     ? add_folder(&gathering, paths.items[i], err)
-			     : add_file(&gathering, (struct input){ paths.items[i], NULL }, err);
-	if (gathering.skipped_count)
-		importing_note(&gathering.importing,
-			       "skipped %zu file%s of no known format, such as %s",
-			       gathering.skipped_count, plural(gathering.skipped_count),
-			       gathering.first_skipped);
-	rc = importing_finish(&gathering.importing, rc, err);
-	out->files = arena_copy(arena, gathering.files.items, gathering.files.count,
-				sizeof *gathering.files.items);
-	out->file_count = gathering.files.count;
-	free(gathering.files.items);
-	report_release(&gathering.report);
+			     ? add_folder(&merger, paths.items[i], err)
+			     : add_file(&merger, (struct input_file){ paths.items[i], NULL }, err);
+	if (merger.skipped_count)
+		importing_note(
+			&merger.importing, "skipped %zu file%s of no known format, such as %s",
+			merger.skipped_count, plural(merger.skipped_count), merger.first_skipped);
+	rc = importing_finish(&merger.importing, rc, err);
+	out->files = arena_copy(arena, merger.files.items, merger.files.count,
+				sizeof *merger.files.items);
+	out->file_count = merger.files.count;
+	free(merger.files.items);
+	report_release(&merger.report);
 	return rc;
 }

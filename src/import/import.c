@@ -41,7 +41,7 @@ static int resolve(struct version *out, struct workspace *workspace, const char 
 							 : repo_resolve(out, repo, revision, err);
 }
 
-/* Results do without a commit where there is none to assume. */
+/* Finds the import's commit. Results, unlike coverage, can be stored without one. */
 static int find_version(struct importing *importing, bool has_coverage, struct error *err)
 {
 	const char *at = importing->options->at;

@@ -7,7 +7,7 @@
 
 enum { SEVERAL_FILES = NO_INDEX - 1 };
 
-struct matcher {
+struct path_matcher {
 	const struct file_list *files;
 	struct index_map file_of_ending; /* by hash, for what follows each slash of a path */
 	struct names roots;		 /* what stood before tracked paths in the report */
@@ -88,7 +88,7 @@ static const char *next_ending(const char *path)
 	return slash ? slash + 1 : NULL;
 }
 
-static void index_endings(struct matcher *matcher)
+static void index_endings(struct path_matcher *matcher)
 {
 	for (uint32_t f = 0; f < matcher->files->count; f++) {
 		for (const char *at = matcher->files->items[f].path; (at = next_ending(at));) {
@@ -99,8 +99,11 @@ static void index_endings(struct matcher *matcher)
 	}
 }
 
-/* The longest common ending decides. A name alone counts only if it is all of one side. */
-static ptrdiff_t match_ending(struct matcher *matcher, const char *path)
+/*
+ * Finds the tracked file that shares the longest ending with the path: "/ci/src/a.c" matches
+ * "src/a.c". Sharing the file name alone counts only if that is the whole of one of the two paths.
+ */
+static ptrdiff_t match_ending(struct path_matcher *matcher, const char *path)
 {
 	for (const char *at = path; at; at = next_ending(at)) {
 		const struct file_ref *whole = file_list_find(matcher->files, at);
@@ -122,7 +125,7 @@ static ptrdiff_t match_ending(struct matcher *matcher, const char *path)
  * Whether a path only shares its name with a file at the top: it is a system header, or lies in a
  * folder of the project that is not tracked.
  */
-static bool is_namesake(const struct matcher *matcher, const char *path, const char *tracked)
+static bool is_namesake(const struct path_matcher *matcher, const char *path, const char *tracked)
 {
 	size_t folder_length = (size_t)(path_basename(path) - path);
 
@@ -139,7 +142,7 @@ static bool is_namesake(const struct matcher *matcher, const char *path, const c
 int paths_match(ptrdiff_t *out, const struct names *reported, const struct file_list *files,
 		struct text_list maps, const char *top, struct error *err)
 {
-	struct matcher matcher = { .files = files };
+	struct path_matcher matcher = { .files = files };
 	const char **paths = arena_array(&matcher.arena, reported->count, sizeof *paths);
 
 	for (size_t i = 0; i < reported->count; i++)

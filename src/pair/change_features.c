@@ -1,4 +1,7 @@
-/* Gathers what blend knows of a pair. It must come out the same at either depth. */
+/*
+ * Gathers the change features, which the strategy blend ranks by. They must come out the same for
+ * PAIR_CHANGES and PAIR_WHOLE.
+ */
 #include "config.h"
 
 #include "load.h"

@@ -33,7 +33,7 @@ int load_snapshot(struct load *load, struct error *err)
 	return rc;
 }
 
-struct carry {
+struct coverage_carry {
 	struct load *load;
 	bool wants_all;
 	struct names changed_paths; /* else only these: the old sides of the pair's own files */
@@ -41,7 +41,7 @@ struct carry {
 	VEC(struct file_coverage) files;
 };
 
-static bool is_wanted(const struct carry *carry, const char *path)
+static bool is_wanted(const struct coverage_carry *carry, const char *path)
 {
 	return path && (carry->wants_all || names_find(&carry->changed_paths, path) != NO_INDEX);
 }
@@ -65,14 +65,14 @@ static int read_recorded(struct file_coverage *out, struct load *load, const cha
 	return 0;
 }
 
-static void move_row(struct carry *carry, const struct drifted_file *file, uint32_t test,
+static void move_row(struct coverage_carry *carry, const struct drifted_file *file, uint32_t test,
 		     uint32_t *lines, size_t count)
 {
 	for (size_t i = 0; i < count && lines[i] < file->move_count;) {
 		uint32_t target = file->moves[lines[i]].file;
 		size_t moved = 0;
 
-		/* Neighbours nearly always move together, so they are added in runs. */
+		/* Adjacent lines nearly always move together, so they are added as ranges. */
 		for (; i < count && lines[i] < file->move_count &&
 		       file->moves[lines[i]].file == target;
 		     i++)
@@ -83,7 +83,7 @@ static void move_row(struct carry *carry, const struct drifted_file *file, uint3
 	}
 }
 
-static bool feeds_wanted(const struct carry *carry, const struct drifted_file *file)
+static bool feeds_wanted(const struct coverage_carry *carry, const struct drifted_file *file)
 {
 	const struct drifted_file *files = carry->load->drift;
 	uint32_t asked = NO_INDEX;
@@ -98,7 +98,8 @@ static bool feeds_wanted(const struct carry *carry, const struct drifted_file *f
 	return false;
 }
 
-static int move_file(struct carry *carry, const struct drifted_file *file, struct error *err)
+static int move_file(struct coverage_carry *carry, const struct drifted_file *file,
+		     struct error *err)
 {
 	struct file_coverage recorded;
 	struct arena arena = { 0 };
@@ -123,7 +124,7 @@ static int move_file(struct carry *carry, const struct drifted_file *file, struc
 }
 
 /* Adds the files that changed since the snapshot, and names their old paths in touched. */
-static int carry_changed(struct carry *carry, struct names *touched, struct error *err)
+static int carry_changed(struct coverage_carry *carry, struct names *touched, struct error *err)
 {
 	struct load *load = carry->load;
 	int rc = 0;
@@ -158,7 +159,7 @@ static int compare_files(const void *a, const void *b)
 		      ((const struct file_coverage *)b)->path);
 }
 
-/* Then any file may mention it. */
+/* Whether the change redefines a name. If so, any covered file may mention that name. */
 static bool redefines_a_name(const struct churn *churn)
 {
 	for (size_t i = 0; i < churn->unit_count; i++)
@@ -171,9 +172,9 @@ int load_coverage(struct load *load, struct error *err)
 {
 	const struct coverage_snapshot *snapshot = &load->snapshot;
 	struct pair *pair = load->pair;
-	struct carry carry = { .load = load,
-			       .wants_all =
-				       pair->depth == PAIR_WHOLE || redefines_a_name(pair->churn) };
+	struct coverage_carry carry = { .load = load,
+					.wants_all = pair->depth == PAIR_WHOLE ||
+						     redefines_a_name(pair->churn) };
 	struct names touched = { 0 };
 
 	for (size_t i = 0; i < pair->churn->file_count; i++)

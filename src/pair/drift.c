@@ -1,7 +1,7 @@
 /*
- * How the lines moved between the commit of the coverage and a pair's older side. Neighbouring
- * pairs share nearly all of this, so it is cached file by file. Files that gain or lose units may
- * have traded them, and are cached together.
+ * Drift: how the lines moved between the commit of the coverage and a pair's older side.
+ * Neighbouring pairs share nearly all of this, so it is cached file by file. A unit may have moved
+ * between files that gain or lose units, so those files are compared and cached as one group.
  */
 #include "config.h"
 
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct tracing {
+struct drift_builder {
 	struct load *load;
 	struct cache *cache;
 	VEC(struct drifted_file) files;
@@ -26,14 +26,14 @@ static uint64_t add_ref(uint64_t hash, const struct file_ref *file)
 			    hash_combine(hash_text(file->path), hash_text(file->blob)));
 }
 
-static const char *key_of(struct tracing *tracing, const struct changed_file *files, size_t count,
-			  bool entangled)
+static const char *key_of(struct drift_builder *builder, const struct changed_file *files,
+			  size_t count, bool interdependent)
 {
-	uint64_t hash = entangled;
+	uint64_t hash = interdependent;
 
 	for (size_t i = 0; i < count; i++)
 		hash = add_ref(add_ref(hash, &files[i].old), &files[i].new);
-	return arena_format(&tracing->load->scratch, "drift %" PRIx64, hash);
+	return arena_format(&builder->load->scratch, "drift %" PRIx64, hash);
 }
 
 static void code_file(struct codec *codec, struct drifted_file *file)
@@ -45,10 +45,10 @@ static void code_file(struct codec *codec, struct drifted_file *file)
 }
 
 /* Takes in a packed group, whose moves count its files from 0. */
-static bool take_group(struct tracing *tracing)
+static bool take_group(struct drift_builder *builder)
 {
-	struct codec codec = codec_reader(&tracing->bytes, &tracing->load->scratch);
-	size_t first = tracing->files.count;
+	struct codec codec = codec_reader(&builder->bytes, &builder->load->scratch);
+	size_t first = builder->files.count;
 
 	while (!codec.failed && codec.at < codec.end) {
 		struct drifted_file *file = codec_array(&codec, NULL, 1, sizeof *file);
@@ -59,25 +59,25 @@ static bool take_group(struct tracing *tracing)
 		for (size_t line = 0; !codec.failed && line < file->move_count; line++)
 			file->moves[line].file += (uint32_t)first;
 		if (!codec.failed)
-			VEC_PUSH(tracing->files, *file);
+			VEC_PUSH(builder->files, *file);
 	}
 	if (codec.failed)
-		tracing->files.count = first;
+		builder->files.count = first;
 	return !codec.failed;
 }
 
-static bool take_cached(struct tracing *tracing, const char *key)
+static bool take_cached(struct drift_builder *builder, const char *key)
 {
-	return cache_get(&tracing->bytes, tracing->cache, key) && take_group(tracing);
+	return cache_get(&builder->bytes, builder->cache, key) && take_group(builder);
 }
 
 /* Packs the files that have a place in the group, caches them, and takes them in. */
-static void add_group(struct tracing *tracing, const struct drifted_file *files,
+static void add_group(struct drift_builder *builder, const struct drifted_file *files,
 		      const uint32_t *members, size_t count, const uint32_t *place, const char *key)
 {
-	struct codec codec = { .out = &tracing->bytes };
+	struct codec codec = { .out = &builder->bytes };
 
-	buffer_truncate(&tracing->bytes, 0);
+	buffer_truncate(&builder->bytes, 0);
 	for (size_t i = 0; i < count; i++) {
 		struct drifted_file file = files[members[i]];
 
@@ -87,8 +87,8 @@ static void add_group(struct tracing *tracing, const struct drifted_file *files,
 		codec_array(&codec, &file, 1, sizeof file);
 		code_file(&codec, &file);
 	}
-	cache_put(tracing->cache, key, tracing->bytes.data, tracing->bytes.length);
-	take_group(tracing);
+	cache_put(builder->cache, key, builder->bytes.data, builder->bytes.length);
+	take_group(builder);
 }
 
 static struct drifted_file *files_of(const struct churn *churn, struct arena *arena)
@@ -126,39 +126,44 @@ static struct drifted_file *files_of(const struct churn *churn, struct arena *ar
 	return files;
 }
 
-/* By file: whether it lost or gained a unit or a name, and so might compare otherwise alone. */
-static bool *find_entangled(const struct churn *churn, struct arena *arena)
+/*
+ * Marks the files that lost or gained a unit or a name. It may have moved to or from another file,
+ * so comparing such a file alone could give a different result.
+ */
+static bool *find_interdependent(const struct churn *churn, struct arena *arena)
 {
-	bool *entangled = arena_array(arena, churn->file_count, sizeof *entangled);
+	bool *interdependent = arena_array(arena, churn->file_count, sizeof *interdependent);
 
 	for (const struct churn_unit *unit = churn->units; unit < churn->units + churn->unit_count;
 	     unit++) {
 		if (unit->old_file == unit->new_file && unit->status == UNIT_CHANGED)
 			continue;
 		if (unit->old_file != NO_INDEX)
-			entangled[unit->old_file] = true;
+			interdependent[unit->old_file] = true;
 		if (unit->new_file != NO_INDEX)
-			entangled[unit->new_file] = true;
+			interdependent[unit->new_file] = true;
 	}
 	for (size_t i = 0; i < churn->file_count; i++) {
 		const struct churn_file *file = &churn->files[i];
 
-		entangled[i] |= !file->old.path || !file->new.path ||
-				strcmp(file->old.path, file->new.path) != 0;
+		interdependent[i] |= !file->old.path || !file->new.path ||
+				     strcmp(file->old.path, file->new.path) != 0;
 		for (size_t line = 0; line < file->move_count; line++)
 			if (file->moves[line].line && file->moves[line].file != i)
-				entangled[i] = entangled[file->moves[line].file] = true;
+				interdependent[i] = interdependent[file->moves[line].file] = true;
 	}
-	return entangled;
+	return interdependent;
 }
 
-/* Uses up changes: what is left of them is the entangled group. */
-static void add_groups(struct tracing *tracing, const struct churn *churn,
+/*
+ * Caches each independent file alone, and the interdependent ones as a group. Overwrites changes.
+ */
+static void add_groups(struct drift_builder *builder, const struct churn *churn,
 		       struct changed_file *changes, size_t count)
 {
-	struct arena *arena = &tracing->load->scratch;
+	struct arena *arena = &builder->load->scratch;
 	const struct drifted_file *files = files_of(churn, arena);
-	const bool *entangled = find_entangled(churn, arena);
+	const bool *interdependent = find_interdependent(churn, arena);
 	uint32_t *place = arena_array(arena, churn->file_count, sizeof *place);
 	uint32_t *members = arena_array(arena, churn->file_count, sizeof *members);
 	struct index_map alone = { 0 };
@@ -166,7 +171,7 @@ static void add_groups(struct tracing *tracing, const struct churn *churn,
 	size_t left = 0;
 
 	for (uint32_t i = 0; i < churn->file_count; i++) {
-		if (entangled[i])
+		if (interdependent[i])
 			members[place[i] = member_count++] = i;
 		else
 			*index_map_slot(&alone, hash_text(files[i].old_path)) = i;
@@ -178,19 +183,19 @@ static void add_groups(struct tracing *tracing, const struct churn *churn,
 		if (file == NO_INDEX)
 			changes[left++] = changes[i];
 		else
-			add_group(tracing, files, &file, 1, place,
-				  key_of(tracing, &changes[i], 1, false));
+			add_group(builder, files, &file, 1, place,
+				  key_of(builder, &changes[i], 1, false));
 	}
 	if (left)
-		add_group(tracing, files, members, member_count, place,
-			  key_of(tracing, changes, left, true));
+		add_group(builder, files, members, member_count, place,
+			  key_of(builder, changes, left, true));
 	index_map_release(&alone);
 }
 
-static int trace(struct tracing *tracing, struct changed_file *changes, size_t count,
+static int trace(struct drift_builder *builder, struct changed_file *changes, size_t count,
 		 struct error *err)
 {
-	struct load *load = tracing->load;
+	struct load *load = builder->load;
 	struct file_change *sources = arena_array(&load->scratch, count, sizeof *sources);
 	size_t source_count = 0;
 	struct churn *churn;
@@ -205,13 +210,16 @@ static int trace(struct tracing *tracing, struct changed_file *changes, size_t c
 	}
 	if (churn_new(&churn, sources, source_count, GRANULARITY_METHOD, load->progress, err) < 0)
 		return -1;
-	add_groups(tracing, churn, changes, count);
-	cache_flush(tracing->cache);
+	add_groups(builder, churn, changes, count);
+	cache_flush(builder->cache);
 	churn_free(churn);
 	return 0;
 }
 
-/* Coverage can only come from a recorded file, and go there or to a new one. */
+/*
+ * Whether a changed file matters for carrying coverage: it is in the snapshot, or it is a new file
+ * to which covered code may have moved.
+ */
 static bool can_carry(const struct load *load, const struct changed_file *file)
 {
 	return file->old.path ? snapshot_has(&load->snapshot, file->old.path)
@@ -220,7 +228,7 @@ static bool can_carry(const struct load *load, const struct changed_file *file)
 
 int load_drift(struct load *load, struct error *err)
 {
-	struct tracing tracing = { .load = load, .cache = workspace_cache(load->workspace) };
+	struct drift_builder builder = { .load = load, .cache = workspace_cache(load->workspace) };
 	struct pair *pair = load->pair;
 	struct change_list changes = { 0 };
 	size_t unknown = 0;
@@ -232,17 +240,17 @@ int load_drift(struct load *load, struct error *err)
 		bool stays = file->old.path && file->new.path;
 
 		if (can_carry(load, file) &&
-		    !(stays && take_cached(&tracing, key_of(&tracing, file, 1, false))))
+		    !(stays && take_cached(&builder, key_of(&builder, file, 1, false))))
 			changes.items[unknown++] = *file;
 	}
-	if (unknown && !take_cached(&tracing, key_of(&tracing, changes.items, unknown, true)))
-		rc = trace(&tracing, changes.items, unknown, err);
-	load->drift = arena_copy(&load->scratch, tracing.files.items, tracing.files.count,
+	if (unknown && !take_cached(&builder, key_of(&builder, changes.items, unknown, true)))
+		rc = trace(&builder, changes.items, unknown, err);
+	load->drift = arena_copy(&load->scratch, builder.files.items, builder.files.count,
 				 sizeof *load->drift);
-	load->drift_count = tracing.files.count;
+	load->drift_count = builder.files.count;
 	for (size_t i = 0; i < load->drift_count; i++)
 		pair->coverage.unmeasured_units += load->drift[i].unit_count;
-	free(tracing.files.items);
-	buffer_release(&tracing.bytes);
+	free(builder.files.items);
+	buffer_release(&builder.bytes);
 	return rc;
 }

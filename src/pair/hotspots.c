@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct tally {
+struct hot_spot_tally {
 	struct hot_spot spot;
 	uint32_t latest;
 };
 
-struct survey {
-	VEC(struct tally) tallies;
+struct hot_spot_survey {
+	VEC(struct hot_spot_tally) tallies;
 	struct index_map by_name;
 	struct sparse_builder changes;
 	struct arena *arena;
@@ -21,14 +21,14 @@ struct survey {
 	size_t done, total;
 };
 
-static int step(struct survey *survey, struct error *err)
+static int step(struct hot_spot_survey *survey, struct error *err)
 {
 	return progress_step(survey->whole, "finding hot spots", survey->done, survey->total, err);
 }
 
 static void report_part(void *data, const char *what, size_t done, size_t total)
 {
-	struct survey *survey = data;
+	struct hot_spot_survey *survey = data;
 	struct error err;
 
 	(void)what, (void)done, (void)total;
@@ -36,7 +36,8 @@ static void report_part(void *data, const char *what, size_t done, size_t total)
 		survey->part.cancelled = true;
 }
 
-static void count_unit(struct survey *survey, const struct churned_unit *unit, uint32_t version)
+static void count_unit(struct hot_spot_survey *survey, const struct churned_unit *unit,
+		       uint32_t version)
 {
 	uint32_t *index = index_map_slot(
 		&survey->by_name, hash_combine(hash_text(unit->path), hash_text(unit->name)));
@@ -48,10 +49,10 @@ static void count_unit(struct survey *survey, const struct churned_unit *unit, u
 					 .name = arena_strdup(survey->arena, unit->name) };
 
 		*index = (uint32_t)survey->tallies.count;
-		VEC_PUSH(survey->tallies, (struct tally){ .spot = spot });
+		VEC_PUSH(survey->tallies, (struct hot_spot_tally){ .spot = spot });
 	}
 
-	struct tally *tally = &survey->tallies.items[*index];
+	struct hot_spot_tally *tally = &survey->tallies.items[*index];
 
 	/* Several units of one pair can share a name. */
 	if (tally->latest != version)
@@ -65,7 +66,7 @@ static void count_unit(struct survey *survey, const struct churned_unit *unit, u
 	tally->spot.diversity += unit->diversity;
 }
 
-static int survey_pair(struct survey *survey, struct workspace *workspace,
+static int survey_pair(struct hot_spot_survey *survey, struct workspace *workspace,
 		       const struct version *versions, const struct settings *settings,
 		       struct error *err)
 {
@@ -97,7 +98,7 @@ static int hottest_first(const void *left, const void *right)
 	return by_path ? by_path : strcmp(a->name, b->name);
 }
 
-static void finish(struct hot_spots *out, struct survey *survey)
+static void finish(struct hot_spots *out, struct hot_spot_survey *survey)
 {
 	size_t count = survey->tallies.count;
 	struct hot_spot *spots = arena_array(survey->arena, count, sizeof *spots);
@@ -116,7 +117,7 @@ static void finish(struct hot_spots *out, struct survey *survey)
 	index_map_release(&survey->by_name);
 }
 
-/* A clean working tree would take the place of a pair that says something. */
+/* Counts the pairs to look at. A clean working tree has no changes, so it is not counted. */
 static int count_pairs(size_t *out, struct workspace *workspace, const struct timeline *timeline,
 		       struct error *err)
 {
@@ -140,10 +141,10 @@ int hot_spots_find(struct hot_spots *out, struct workspace *workspace,
 	if (count_pairs(&all_pairs, workspace, timeline, err) < 0)
 		return -1;
 
-	struct survey survey = { .arena = arena,
-				 .whole = progress,
-				 .part = { .report = report_part, .data = &survey },
-				 .total = MIN(all_pairs, most_pairs) };
+	struct hot_spot_survey survey = { .arena = arena,
+					  .whole = progress,
+					  .part = { .report = report_part, .data = &survey },
+					  .total = MIN(all_pairs, most_pairs) };
 	int rc = 0;
 
 	out->versions = timeline->versions + (all_pairs - survey.total);

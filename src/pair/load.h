@@ -49,7 +49,7 @@ struct load {
 /* Finds the commit whose coverage serves the pair, and reads what was recorded there. */
 int load_snapshot(struct load *load, struct error *err);
 int load_drift(struct load *load, struct error *err);
-/* The suite, the past and the faults. */
+/* Loads the suite, the cycles from before the newer side, and the tests that fail on that side. */
 int load_suite(struct load *load, struct error *err);
 /* The coverage, carried forward to the older side. Needs the churn. */
 int load_coverage(struct load *load, struct error *err);

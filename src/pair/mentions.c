@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-struct search {
+struct mention_search {
 	struct load *load;
 	struct names defined;
 	struct sparse_matrix declarations; /* by defined name */
@@ -19,7 +19,7 @@ struct search {
 	struct probe probe;
 };
 
-static void gather_names(struct search *search)
+static void gather_names(struct mention_search *search)
 {
 	const struct churn *churn = search->load->pair->churn;
 	struct sparse_builder declarations = { 0 };
@@ -33,7 +33,7 @@ static void gather_names(struct search *search)
 					     churn->unit_count, &search->load->scratch);
 }
 
-static void add_mention(struct search *search, uint32_t declaration, uint32_t function,
+static void add_mention(struct mention_search *search, uint32_t declaration, uint32_t function,
 			uint32_t line)
 {
 	const struct outline_unit *unit = &search->outline->units[function];
@@ -50,7 +50,7 @@ static void add_mention(struct search *search, uint32_t declaration, uint32_t fu
 		probe_add(&search->probe, *mention, line);
 }
 
-static void note_use(struct search *search, uint32_t name, uint32_t line)
+static void note_use(struct mention_search *search, uint32_t name, uint32_t line)
 {
 	const struct sparse_matrix *line_units = &search->outline->line_units;
 
@@ -68,7 +68,7 @@ static void note_use(struct search *search, uint32_t name, uint32_t line)
 }
 
 /* Without an outline, the file is parsed if it turns out to have a mention. */
-static int search_file(struct search *search, const struct source_file *source,
+static int search_file(struct mention_search *search, const struct source_file *source,
 		       const struct outline *outline, struct error *err)
 {
 	const struct pair *pair = search->load->pair;
@@ -93,7 +93,7 @@ static int search_file(struct search *search, const struct source_file *source,
 	return 0;
 }
 
-static int search_files(struct search *search, struct error *err)
+static int search_files(struct mention_search *search, struct error *err)
 {
 	struct load *load = search->load;
 	const struct pair *pair = load->pair;
@@ -124,7 +124,7 @@ static int search_files(struct search *search, struct error *err)
 }
 
 /* Moves the mentions into the pair, in the order of their declarations. */
-static void keep_mentions(struct search *search)
+static void keep_mentions(struct mention_search *search)
 {
 	struct load *load = search->load;
 	struct pair *pair = load->pair;
@@ -152,7 +152,7 @@ static void keep_mentions(struct search *search)
 
 int load_mentions(struct load *load, struct error *err)
 {
-	struct search search = { .load = load };
+	struct mention_search search = { .load = load };
 
 	gather_names(&search);
 

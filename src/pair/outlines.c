@@ -6,35 +6,35 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-struct pending {
+struct unparsed_file {
 	const char *key;
 	struct source_file source;
 	struct outline *outline;
 };
 
-struct parsing {
+struct outline_parsing {
 	struct load *load;
 	enum granularity granularity;
-	VEC(struct pending) files;
+	VEC(struct unparsed_file) files;
 	struct arena *arenas; /* by worker */
 };
 
 static int parse_one(void *data, size_t index, size_t worker, struct error *err)
 {
-	struct parsing *parsing = data;
-	struct pending *file = &parsing->files.items[index];
+	struct outline_parsing *parsing = data;
+	struct unparsed_file *file = &parsing->files.items[index];
 
 	*file->outline = outline_of(&file->source, parsing->granularity, &parsing->arenas[worker]);
 	return progress_step(parsing->load->progress, "parsing", index, parsing->files.count, err);
 }
 
 /* Takes the outline from the cache, or else reads the file for parsing. */
-static int look_up(struct outline *out, struct parsing *parsing, const char *path,
+static int look_up(struct outline *out, struct outline_parsing *parsing, const char *path,
 		   struct buffer *bytes, struct error *err)
 {
 	struct load *load = parsing->load;
 	const struct file_ref *ref = file_list_find(&load->old_files, path);
-	struct pending file = { .outline = out };
+	struct unparsed_file file = { .outline = out };
 
 	if (!ref)
 		return 0;
@@ -52,12 +52,12 @@ static int look_up(struct outline *out, struct parsing *parsing, const char *pat
 }
 
 /* Also after cancelling, so that the next try starts where this one stopped. */
-static void remember(struct parsing *parsing, struct buffer *bytes)
+static void remember(struct outline_parsing *parsing, struct buffer *bytes)
 {
 	struct cache *cache = workspace_cache(parsing->load->workspace);
 
 	for (size_t i = 0; i < parsing->files.count; i++) {
-		const struct pending *file = &parsing->files.items[i];
+		const struct unparsed_file *file = &parsing->files.items[i];
 
 		if (!file->outline->line_units.start)
 			continue;
@@ -71,7 +71,7 @@ static void remember(struct parsing *parsing, struct buffer *bytes)
 int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
 		  enum granularity granularity, struct error *err)
 {
-	struct parsing parsing = { .load = load, .granularity = granularity };
+	struct outline_parsing parsing = { .load = load, .granularity = granularity };
 	struct buffer bytes = { 0 };
 	int rc = load_old_files(load, err);
 

@@ -1,3 +1,4 @@
+/* Finds the tests that ran given lines of a file, for many units or edits in one pass. */
 #include "config.h"
 
 #include "load.h"

@@ -7,21 +7,22 @@
 #include <string.h>
 
 /* A unit or an edit, as far as coverage is concerned. */
-struct target {
+struct reach_target {
 	const struct churn_unit *unit;
 	const uint32_t *probes;
 	size_t probe_count;
 	uint32_t file; /* among the coverage files, or NO_INDEX */
 };
 
-static struct sparse_matrix tests_of(struct load *load, const struct target *targets, size_t count)
+static struct sparse_matrix tests_of(struct load *load, const struct reach_target *targets,
+				     size_t count)
 {
 	const struct pair_coverage *coverage = &load->pair->coverage;
 	struct probe *probes = xcalloc(coverage->file_count, sizeof *probes);
 	struct sparse_builder tests = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		const struct target *target = &targets[i];
+		const struct reach_target *target = &targets[i];
 
 		for (size_t p = 0; target->file != NO_INDEX && p < target->probe_count; p++) {
 			probes[target->file].file = &coverage->files[target->file];
@@ -60,7 +61,7 @@ static uint64_t **lines_since(struct load *load)
 }
 
 /* Why no test is known to reach a target. */
-static enum reach reach_of_untested(const struct load *load, const struct target *target,
+static enum reach reach_of_untested(const struct load *load, const struct reach_target *target,
 				    uint64_t *const *since)
 {
 	if (target->unit->status == UNIT_ADDED)
@@ -85,7 +86,7 @@ static enum reach reach_of_untested(const struct load *load, const struct target
 	return reach;
 }
 
-static const enum reach *reach_of(struct load *load, const struct target *targets,
+static const enum reach *reach_of(struct load *load, const struct reach_target *targets,
 				  const struct sparse_matrix *tests, uint64_t *const *since)
 {
 	enum reach *reach = arena_array(load->arena, tests->row_count, sizeof *reach);
@@ -100,8 +101,8 @@ static void reach_changes(struct load *load)
 {
 	struct pair *pair = load->pair;
 	const struct churn *churn = pair->churn;
-	struct target *units = arena_array(&load->scratch, churn->unit_count, sizeof *units);
-	struct target *edits = arena_array(&load->scratch, churn->edit_count, sizeof *edits);
+	struct reach_target *units = arena_array(&load->scratch, churn->unit_count, sizeof *units);
+	struct reach_target *edits = arena_array(&load->scratch, churn->edit_count, sizeof *edits);
 	uint64_t **since = lines_since(load);
 
 	for (size_t i = 0; i < churn->unit_count; i++) {
@@ -109,8 +110,8 @@ static void reach_changes(struct load *load)
 		const char *path =
 			unit->status == UNIT_ADDED ? NULL : churn->files[unit->old_file].old.path;
 
-		units[i] = (struct target){ unit, unit->probes, unit->probe_count,
-					    coverage_index(pair, path) };
+		units[i] = (struct reach_target){ unit, unit->probes, unit->probe_count,
+						  coverage_index(pair, path) };
 	}
 	for (size_t i = 0; i < churn->edit_count; i++) {
 		const struct churn_edit *edit = &churn->edits[i];

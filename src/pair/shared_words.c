@@ -7,10 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Against a word in the very tokens that differ: one elsewhere in the statement or unit's name. */
+/*
+ * The weight of a word elsewhere in a changed statement or in its unit's name, where a word in the
+ * very tokens that differ weighs 1.
+ */
 static const float nearby_centrality = 0.3F;
 
-struct sharing {
+struct shared_words_builder {
 	struct load *load;
 	struct lexicon lexicon;
 	size_t change_word_count; /* the change is read first, so its words are the first */
@@ -19,12 +22,12 @@ struct sharing {
 	uint32_t *word_count;
 };
 
-static void read_text(struct sharing *sharing, const char *text)
+static void read_text(struct shared_words_builder *sharing, const char *text)
 {
 	lexicon_read(&sharing->lexicon, text, strlen(text));
 }
 
-static void read_change(struct sharing *sharing)
+static void read_change(struct shared_words_builder *sharing)
 {
 	const struct churn *churn = sharing->load->pair->churn;
 	struct lexicon *lexicon = &sharing->lexicon;
@@ -48,8 +51,11 @@ static void read_change(struct sharing *sharing)
 	sharing->change_word_count = lexicon->words.count;
 }
 
-/* Takes a test whose body is in the bag, and leaves the bag so for its other parameter sets. */
-static void read_test(struct sharing *sharing, uint32_t test)
+/*
+ * Notes a test's words. The lexicon's bag must hold the words of the test's body, and is left that
+ * way for the test's other parameter sets.
+ */
+static void read_test(struct shared_words_builder *sharing, uint32_t test)
 {
 	struct lexicon *lexicon = &sharing->lexicon;
 	size_t body_count = lexicon->bag.count;
@@ -78,24 +84,25 @@ static int compare_bodies(const void *left, const void *right)
 	return order ? order : a < b ? -1 : 1;
 }
 
-/* A place in a file, which only moves on. */
-struct cursor {
+/* A position in a source file, which only moves forward. */
+struct source_cursor {
 	struct source_file file;
 	size_t at;
 	uint32_t line;
 };
 
-static void seek_line(struct cursor *cursor, uint32_t line)
+static void seek_line(struct source_cursor *cursor, uint32_t line)
 {
 	for (; cursor->line < line && cursor->at < cursor->file.length; cursor->at++)
 		cursor->line += cursor->file.text[cursor->at] == '\n';
 }
 
-static void read_body(struct sharing *sharing, struct cursor *cursor, struct line_span lines)
+static void read_body(struct shared_words_builder *sharing, struct source_cursor *cursor,
+		      struct line_span lines)
 {
 	seek_line(cursor, lines.first);
 
-	struct cursor end = *cursor;
+	struct source_cursor end = *cursor;
 
 	seek_line(&end, lines.last + 1);
 	lexicon_start(&sharing->lexicon);
@@ -105,12 +112,13 @@ static void read_body(struct sharing *sharing, struct cursor *cursor, struct lin
 }
 
 /* In the order of their files and lines, so that each file and body is read once. */
-static int read_tests(struct sharing *sharing, const struct test_body *bodies, struct error *err)
+static int read_tests(struct shared_words_builder *sharing, const struct test_body *bodies,
+		      struct error *err)
 {
 	struct load *load = sharing->load;
 	size_t count = load->pair->suite.count;
 	const struct test_body **sorted = arena_array(&load->scratch, count, sizeof *sorted);
-	struct cursor cursor = { 0 };
+	struct source_cursor cursor = { 0 };
 
 	for (size_t test = 0; test < count; test++)
 		sorted[test] = &bodies[test];
@@ -120,7 +128,7 @@ static int read_tests(struct sharing *sharing, const struct test_body *bodies, s
 		bool same_file = previous && previous->path == body->path;
 
 		if (!same_file && body->path) {
-			cursor = (struct cursor){ .line = 1 };
+			cursor = (struct source_cursor){ .line = 1 };
 			if (progress_step(load->progress, "reading tests", i, count, err) < 0 ||
 			    load_old_source(&cursor.file, load, body->path, err) < 0)
 				return -1;
@@ -133,7 +141,7 @@ static int read_tests(struct sharing *sharing, const struct test_body *bodies, s
 }
 
 /* Leaves out the words that no test has. */
-static void keep_shared(struct change_features *features, struct sharing *sharing)
+static void keep_shared(struct change_features *features, struct shared_words_builder *sharing)
 {
 	struct load *load = sharing->load;
 	size_t word_count = sharing->change_word_count, kept = 0;
@@ -164,7 +172,7 @@ static void keep_shared(struct change_features *features, struct sharing *sharin
 int load_shared_words(struct change_features *features, struct load *load,
 		      const struct test_body *bodies, struct error *err)
 {
-	struct sharing sharing = {
+	struct shared_words_builder sharing = {
 		.load = load,
 		.word_count = arena_array(load->arena, load->pair->suite.count, sizeof(uint32_t)),
 	};

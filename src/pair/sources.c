@@ -62,7 +62,10 @@ int change_read(struct file_change *out, struct repo *repo, const struct changed
 	return 0;
 }
 
-/* A range has one entry, which the working tree's next state replaces. */
+/*
+ * The churn, through the cache. Each range has one cache entry, so a new state of the working tree
+ * replaces the entry of the previous state.
+ */
 static int churn_cached(struct churn **out, const struct range *range,
 			const struct file_change *sources, size_t count,
 			const struct compare_options *options, struct error *err)

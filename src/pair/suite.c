@@ -98,7 +98,7 @@ static int read_cycles(uint8_t *roles, struct load *load, struct error *err)
 	for (size_t i = 0; i < count; i++) {
 		if (!(roles[i] & (CYCLE_PAST | CYCLE_OUTCOME)) || i >= load->first_unknown_cycle)
 			roles[i] = 0;
-		/* Before a second run of a commit, its first was past. */
+		/* When a commit was run twice, its first run is past for the second. */
 		else if (roles[i] & CYCLE_OUTCOME && load->first_unknown_cycle != NO_INDEX)
 			roles[i] ^= CYCLE_OUTCOME | CYCLE_PAST;
 	}
@@ -119,13 +119,13 @@ static int read_cycles(uint8_t *roles, struct load *load, struct error *err)
 }
 
 /* The arrays of the suite while they can still be written. */
-struct members {
+struct suite_builder {
 	uint32_t *history_test, *suite_test;
 	uint8_t *flags;
 	size_t count;
 };
 
-static void add_member(struct members *members, uint32_t test, uint8_t flags)
+static void add_member(struct suite_builder *members, uint32_t test, uint8_t flags)
 {
 	if (members->suite_test[test] != NO_INDEX)
 		return;
@@ -135,8 +135,8 @@ static void add_member(struct members *members, uint32_t test, uint8_t flags)
 }
 
 /* Oldest first, since later cycles may have run in a strategy's order. */
-static void add_cycles(struct members *members, const struct catalog *catalog, const uint8_t *roles,
-		       unsigned role, uint8_t flags)
+static void add_cycles(struct suite_builder *members, const struct catalog *catalog,
+		       const uint8_t *roles, unsigned role, uint8_t flags)
 {
 	for (size_t i = 0; i < catalog->cycle_count; i++)
 		for (size_t r = 0; roles[i] & role && r < catalog->cycles[i].run_count; r++)
@@ -208,10 +208,10 @@ static void estimate_seconds(struct load *load, uint8_t *flags)
 	suite->seconds = seconds;
 }
 
-static struct members find_members(struct load *load, const uint8_t *roles)
+static struct suite_builder find_members(struct load *load, const uint8_t *roles)
 {
 	const struct catalog *catalog = &load->catalog;
-	struct members members = {
+	struct suite_builder members = {
 		.history_test = arena_array(load->arena, catalog->test_count, sizeof(uint32_t)),
 		.suite_test = arena_array(&load->scratch, catalog->test_count, sizeof(uint32_t)),
 		.flags = arena_array(load->arena, catalog->test_count, sizeof(uint8_t)),
@@ -233,7 +233,7 @@ int load_suite(struct load *load, struct error *err)
 	if (find_roles(roles, load, err) < 0 || read_cycles(roles, load, err) < 0)
 		return -1;
 
-	struct members members = find_members(load, roles);
+	struct suite_builder members = find_members(load, roles);
 	const char **names = arena_array(load->arena, members.count, sizeof *names);
 	uint32_t *lines = arena_array(load->arena, members.count, sizeof *lines);
 

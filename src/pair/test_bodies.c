@@ -7,7 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a name's identifiers only the last so many count, and of unnamed test files the first. */
+/*
+ * Only the last MOST_NAME_PARTS identifiers of a name count. Of the test files that no test is
+ * named after, only the first MOST_OTHER_FILES are searched.
+ */
 enum { MOST_NAME_PARTS = 12, MOST_OTHER_FILES = 1000 };
 
 /* A name's identifiers, without its parameters; suite__case counts as three. */
@@ -16,17 +19,17 @@ struct name_parts {
 	size_t count;
 };
 
-struct candidate {
+struct body_candidate {
 	struct test_body body;
 	struct name_parts place; /* of its path and qualified name */
 	uint32_t namesake;	 /* the candidate before with the same last part */
 };
 
-struct finder {
+struct body_finder {
 	struct load *load;
 	struct index_map named_parts; /* every part of the names still sought */
 	bool *searched;		      /* by file of the older side */
-	VEC(struct candidate) candidates;
+	VEC(struct body_candidate) candidates;
 	struct index_map functions, files; /* the newest candidate, by name or stem */
 };
 
@@ -77,9 +80,9 @@ static uint64_t stem_hash(const char *path)
 	return hash_bytes(name, strcspn(name, "."), 0);
 }
 
-static void add_candidate(struct finder *finder, struct test_body body, const char *function)
+static void add_candidate(struct body_finder *finder, struct test_body body, const char *function)
 {
-	struct candidate candidate = { .body = body };
+	struct body_candidate candidate = { .body = body };
 
 	add_parts(&candidate.place, body.path);
 	if (function)
@@ -103,7 +106,7 @@ static bool looks_like_tests(const char *path)
 }
 
 /* Takes in the files that tests are named after or, with others, the rest that look like tests. */
-static int search_files(struct finder *finder, bool others, struct error *err)
+static int search_files(struct body_finder *finder, bool others, struct error *err)
 {
 	struct load *load = finder->load;
 	const char **paths = arena_array(&load->scratch, load->old_files.count, sizeof *paths);
@@ -139,8 +142,8 @@ static int search_files(struct finder *finder, bool others, struct error *err)
 	return 0;
 }
 
-/* Of namesakes, the one whose file and class have most of the test's name. */
-static const struct test_body *best_of(const struct finder *finder, uint32_t newest,
+/* Of several functions of one name, the one whose file and class best match the test's name. */
+static const struct test_body *best_of(const struct body_finder *finder, uint32_t newest,
 				       const struct name_parts *name)
 {
 	const struct test_body *best = NULL;
@@ -148,7 +151,7 @@ static const struct test_body *best_of(const struct finder *finder, uint32_t new
 
 	for (uint32_t i = newest; i < finder->candidates.count;
 	     i = finder->candidates.items[i].namesake) {
-		const struct candidate *candidate = &finder->candidates.items[i];
+		const struct body_candidate *candidate = &finder->candidates.items[i];
 		size_t shared = 0;
 
 		for (size_t a = 0; a < name->count; a++)
@@ -163,8 +166,12 @@ static const struct test_body *best_of(const struct finder *finder, uint32_t new
 	return best;
 }
 
-/* The last part names a function or, if the test is a whole program, a file. A subtest adds one. */
-static const struct test_body *locate(const struct finder *finder, const struct name_parts *name)
+/*
+ * Finds a test's body by the last part of its name, which names a function or, if the test is a
+ * whole program, a file. A subtest's name has one more part, as in "TestParse/empty".
+ */
+static const struct test_body *locate(const struct body_finder *finder,
+				      const struct name_parts *name)
 {
 	const struct test_body *body = NULL;
 
@@ -178,7 +185,7 @@ static const struct test_body *locate(const struct finder *finder, const struct 
 }
 
 /* Returns how many are still unknown. */
-static size_t locate_all(struct test_body *bodies, const struct finder *finder,
+static size_t locate_all(struct test_body *bodies, const struct body_finder *finder,
 			 const struct name_parts *names)
 {
 	size_t missing = 0;
@@ -198,7 +205,7 @@ int load_test_bodies(struct test_body *bodies, struct load *load, struct error *
 {
 	const struct suite *suite = &load->pair->suite;
 	struct name_parts *names = xcalloc(suite->count, sizeof *names);
-	struct finder finder = { .load = load };
+	struct body_finder finder = { .load = load };
 	int rc = load_old_files(load, err);
 
 	finder.searched = arena_array(&load->scratch, load->old_files.count, sizeof(bool));

@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-/* Longer ones are data, such as a key or an encoded image. */
+/* Identifiers longer than this are data, such as a key or an encoded image. */
 enum { LONGEST_IDENTIFIER = 120 };
 
-enum letter { OTHER, UNDERSCORE, DIGIT, LOWER, UPPER };
+enum character_class { OTHER, UNDERSCORE, DIGIT, LOWER, UPPER };
 
-static enum letter letter_of(char byte)
+static enum character_class letter_of(char byte)
 {
 	if ((byte >= 'a' && byte <= 'z') || byte & 0x80)
 		return LOWER;
@@ -21,7 +21,7 @@ static enum letter letter_of(char byte)
 /* The end of the part that starts at from: XMLParser2 has XML, Parser and 2. */
 static size_t part_end(const char *text, size_t from, size_t length)
 {
-	enum letter first = letter_of(text[from]);
+	enum character_class first = letter_of(text[from]);
 	size_t end = from + 1;
 
 	if (first == UPPER && end < length && letter_of(text[end]) == LOWER)
@@ -36,7 +36,10 @@ static void add_part(struct lexicon *lexicon, const char *word, size_t length)
 	VEC_PUSH(lexicon->parts, names_add_bytes(&lexicon->words, word, length));
 }
 
-/* Its parts in lower case and singular, and then, if there are several, all of them as one. */
+/*
+ * Splits an identifier into its parts, in lower case and singular. If there are several, the whole
+ * identifier is a word too.
+ */
 static void split(struct lexicon *lexicon, const char *text, size_t length)
 {
 	char whole[LONGEST_IDENTIFIER + 1] = "";

@@ -13,7 +13,7 @@ struct lexicon {
 	uint32_t bag_number;
 };
 
-/* Empties the bag. */
+/* Empties the bag: the set of words that lexicon_read has met since the last start. */
 void lexicon_start(struct lexicon *lexicon);
 /* Adds to the bag those words of the text that are not in it yet. */
 void lexicon_read(struct lexicon *lexicon, const char *text, size_t length);

@@ -40,13 +40,13 @@ static size_t cell_of(const struct sparse_matrix *tests, size_t row, uint32_t te
 }
 
 /* The edits of one unit that the test reaches. */
-struct touch {
+struct reached_edits {
 	size_t edit_count, top_edit;
 	double top_share;
 };
 
-static void say_touch(struct explainer *explainer, const struct churn_unit *unit,
-		      const struct touch *touch)
+static void say_reached_edits(struct explainer *explainer, const struct churn_unit *unit,
+			      const struct reached_edits *touch)
 {
 	const struct change_features *features = explainer->change->features;
 	const struct churn_edit *edit = &explainer->pair->churn->edits[touch->top_edit];
@@ -76,7 +76,8 @@ static void say_touch(struct explainer *explainer, const struct churn_unit *unit
 static size_t say_edits(struct explainer *explainer)
 {
 	const struct churn *churn = explainer->pair->churn;
-	struct touch *touches = arena_array(explainer->arena, churn->unit_count, sizeof *touches);
+	struct reached_edits *touches =
+		arena_array(explainer->arena, churn->unit_count, sizeof *touches);
 	double *shares = arena_array(explainer->arena, churn->unit_count, sizeof *shares);
 	uint32_t *order = arena_array(explainer->arena, churn->unit_count, sizeof *order);
 	size_t count = 0;
@@ -84,7 +85,7 @@ static size_t say_edits(struct explainer *explainer)
 	for (size_t edit = 0; edit < churn->edit_count; edit++) {
 		size_t cell =
 			cell_of(&explainer->change->features->edit_tests, edit, explainer->test);
-		struct touch *touch = &touches[churn->edits[edit].unit];
+		struct reached_edits *touch = &touches[churn->edits[edit].unit];
 
 		if (cell == SIZE_MAX)
 			continue;
@@ -93,13 +94,13 @@ static size_t say_edits(struct explainer *explainer)
 						&explainer->ranking->weighted->settings);
 
 		if (touch->edit_count++ == 0 || share > touch->top_share)
-			*touch = (struct touch){ touch->edit_count, edit, share };
+			*touch = (struct reached_edits){ touch->edit_count, edit, share };
 		shares[churn->edits[edit].unit] += share;
 	}
 	order_by_score(order, shares, NULL, churn->unit_count);
 	for (size_t i = 0; i < churn->unit_count; i++)
 		if (touches[order[i]].edit_count && count++ < MOST_UNITS)
-			say_touch(explainer, &churn->units[order[i]], &touches[order[i]]);
+			say_reached_edits(explainer, &churn->units[order[i]], &touches[order[i]]);
 	if (count > MOST_UNITS)
 		say(explainer, "covers", "reaches edits in %zu more unit%s", count - MOST_UNITS,
 		    plural(count - MOST_UNITS));

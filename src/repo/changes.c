@@ -1,3 +1,4 @@
+/* Builds the list of files that differ between two versions, and finds the moves among them. */
 #include "config.h"
 
 #include "internal.h"
@@ -39,7 +40,10 @@ static uint64_t move_key(const struct file_ref *file, bool by_name)
 			    by_name ? hash_text(path_basename(file->path)) : 0);
 }
 
-/* Hands each added file to a deleted one with the same content, and with by_name the same name. */
+/*
+ * Finds moved files: pairs each added file with a deleted one that has the same content and, with
+ * by_name, also the same name.
+ */
 static void pair_moves(struct change_builder *changes, bool by_name)
 {
 	struct changed_file *files = changes->files.items;

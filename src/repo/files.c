@@ -1,3 +1,4 @@
+/* Reads the files of a version. */
 #include "config.h"
 
 #include "internal.h"

@@ -1,3 +1,4 @@
+/* The commit graph: ancestors, distances, merge bases and the order of commits. */
 #include "config.h"
 
 #include "internal.h"
@@ -5,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Dates can lie, so a walk trusts them only once it has met this many commits. */
+/* Commit dates can be wrong, so a walk stops by date only after it has met this many commits. */
 enum { WALK_BEFORE_TRUSTING_DATES = 1500, CLOCK_SKEW_SECONDS = 86400 };
 
 uint32_t graph_node(struct repo *repo, const git_oid *id)
@@ -68,14 +69,14 @@ static int64_t time_of(const struct repo *repo, uint32_t node)
 }
 
 /* A breadth-first walk towards the roots. */
-struct walk {
+struct ancestor_walk {
 	VEC(uint32_t) queue;
 	struct index_map distance;
 	size_t visited;
 	int64_t oldest_time; /* nothing older is of interest */
 };
 
-static void walk_add(struct walk *walk, uint32_t node, uint32_t distance)
+static void walk_add(struct ancestor_walk *walk, uint32_t node, uint32_t distance)
 {
 	uint32_t *known = index_map_slot(&walk->distance, node);
 
@@ -86,7 +87,8 @@ static void walk_add(struct walk *walk, uint32_t node, uint32_t distance)
 }
 
 /* Gives the next commit, loaded; NO_INDEX at the end. */
-static int walk_next(uint32_t *out, struct walk *walk, struct repo *repo, struct error *err)
+static int walk_next(uint32_t *out, struct ancestor_walk *walk, struct repo *repo,
+		     struct error *err)
 {
 	*out = NO_INDEX;
 	if (walk->visited == walk->queue.count)
@@ -106,7 +108,8 @@ static int walk_next(uint32_t *out, struct walk *walk, struct repo *repo, struct
 	return 0;
 }
 
-static int walk_start(struct walk *walk, struct repo *repo, const char *commit, struct error *err)
+static int walk_start(struct ancestor_walk *walk, struct repo *repo, const char *commit,
+		      struct error *err)
 {
 	uint32_t node;
 
@@ -116,7 +119,7 @@ static int walk_start(struct walk *walk, struct repo *repo, const char *commit, 
 	return 0;
 }
 
-static void walk_release(struct walk *walk)
+static void walk_release(struct ancestor_walk *walk)
 {
 	free(walk->queue.items);
 	index_map_release(&walk->distance);
@@ -125,7 +128,7 @@ static void walk_release(struct walk *walk)
 int repo_distances(uint32_t *out, struct repo *repo, const char *start, const struct names *commits,
 		   bool nearest_only, struct progress *progress, struct error *err)
 {
-	struct walk walk = { .oldest_time = INT64_MAX };
+	struct ancestor_walk walk = { .oldest_time = INT64_MAX };
 	struct index_map sought = { 0 };
 	uint32_t node = 0;
 	int rc = walk_start(&walk, repo, start, err);
@@ -157,7 +160,7 @@ int repo_distances(uint32_t *out, struct repo *repo, const char *start, const st
 
 int repo_latest_tag(struct version *out, struct repo *repo, const char *start, struct error *err)
 {
-	struct walk walk = { .oldest_time = INT64_MIN };
+	struct ancestor_walk walk = { .oldest_time = INT64_MIN };
 	uint32_t node = NO_INDEX;
 	int rc = tags_read(repo, err);
 
@@ -179,7 +182,8 @@ int repo_latest_tag(struct version *out, struct repo *repo, const char *start, s
 static int shallow_merge_base(uint32_t *out, struct repo *repo, const char *a, const char *b,
 			      struct error *err)
 {
-	struct walk walks[2] = { { .oldest_time = INT64_MIN }, { .oldest_time = INT64_MIN } };
+	struct ancestor_walk walks[2] = { { .oldest_time = INT64_MIN },
+					  { .oldest_time = INT64_MIN } };
 	uint32_t node;
 	int rc = 0;
 
@@ -219,16 +223,19 @@ int repo_merge_base(struct version *out, struct repo *repo, const struct version
 	return version_of_node(out, repo, node, err);
 }
 
-/* Where a commit stands: no earlier than any ancestor, and at equal times deeper than them. */
-struct standing {
+/*
+ * Sorts a commit after its ancestors even if its date is wrong: time is never earlier than an
+ * ancestor's, and depth, which breaks ties, is greater.
+ */
+struct commit_sort_key {
 	int64_t time;
 	size_t depth;
 	uint32_t node;
 };
 
-static int compare_standings(const void *left, const void *right)
+static int compare_sort_keys(const void *left, const void *right)
 {
-	const struct standing *a = left, *b = right;
+	const struct commit_sort_key *a = left, *b = right;
 
 	if (a->time != b->time)
 		return a->time < b->time ? -1 : 1;
@@ -237,27 +244,30 @@ static int compare_standings(const void *left, const void *right)
 	return a->node < b->node ? -1 : 1;
 }
 
-/* Fills in the standing of a node and of its loaded ancestors. A depth of 0 means not yet. */
-static void find_standing(struct standing *standings, const struct repo *repo, uint32_t start)
+/*
+ * Fills in the sort keys of a node and its loaded ancestors. A depth of 0 marks one not yet done.
+ */
+static void find_sort_key(struct commit_sort_key *sort_keys, const struct repo *repo,
+			  uint32_t start)
 {
 	VEC(uint32_t) stack = { 0 };
 
 	VEC_PUSH(stack, start);
 	while (stack.count) {
 		uint32_t node = stack.items[stack.count - 1], parent;
-		struct standing standing = { time_of(repo, node), 1, node };
+		struct commit_sort_key sort_key = { time_of(repo, node), 1, node };
 		size_t height = stack.count;
 
 		for (size_t i = 0; (parent = graph_parent(repo, node, i)) != NO_INDEX; i++) {
 			if (!repo->graph.nodes.items[parent].loaded)
 				continue;
-			if (!standings[parent].depth)
+			if (!sort_keys[parent].depth)
 				VEC_PUSH(stack, parent);
-			standing.time = MAX(standing.time, standings[parent].time);
-			standing.depth = MAX(standing.depth, standings[parent].depth + 1);
+			sort_key.time = MAX(sort_key.time, sort_keys[parent].time);
+			sort_key.depth = MAX(sort_key.depth, sort_keys[parent].depth + 1);
 		}
 		if (stack.count == height) {
-			standings[node] = standing;
+			sort_keys[node] = sort_key;
 			stack.count--;
 		}
 	}
@@ -266,7 +276,7 @@ static void find_standing(struct standing *standings, const struct repo *repo, u
 
 int graph_sort(struct repo *repo, uint32_t *nodes, size_t count, struct error *err)
 {
-	struct walk walk = { .oldest_time = INT64_MIN };
+	struct ancestor_walk walk = { .oldest_time = INT64_MIN };
 	uint32_t node = 0;
 	int rc = 0;
 
@@ -278,17 +288,17 @@ int graph_sort(struct repo *repo, uint32_t *nodes, size_t count, struct error *e
 	if (rc < 0)
 		return -1;
 
-	struct standing *standings = xcalloc(repo->graph.nodes.count, sizeof *standings);
-	struct standing *sorted = xcalloc(count, sizeof *sorted);
+	struct commit_sort_key *sort_keys = xcalloc(repo->graph.nodes.count, sizeof *sort_keys);
+	struct commit_sort_key *sorted = xcalloc(count, sizeof *sorted);
 
 	for (size_t i = 0; i < count; i++) {
-		find_standing(standings, repo, nodes[i]);
-		sorted[i] = standings[nodes[i]];
+		find_sort_key(sort_keys, repo, nodes[i]);
+		sorted[i] = sort_keys[nodes[i]];
 	}
-	qsort(sorted, count, sizeof *sorted, compare_standings);
+	qsort(sorted, count, sizeof *sorted, compare_sort_keys);
 	for (size_t i = 0; i < count; i++)
 		nodes[i] = sorted[i].node;
 	free(sorted);
-	free(standings);
+	free(sort_keys);
 	return 0;
 }

@@ -1,3 +1,4 @@
+/* Builds a git repository from a series of patches. */
 #include "config.h"
 
 #include "sooner/patches.h"
@@ -17,7 +18,7 @@ struct patch {
 	const char *message, *diff;
 };
 
-struct builder {
+struct history_builder {
 	const struct patch_series *series;
 	git_repository *git;
 	git_commit *head; /* NULL before the first commit */
@@ -44,7 +45,7 @@ static bool patch_parse(struct patch *out, char *text)
 
 /* The steps below return false when libgit2 fails, and leave the reason with it. */
 
-static bool start(struct builder *builder, const char *folder)
+static bool start(struct history_builder *builder, const char *folder)
 {
 	git_repository_init_options options = {
 		.version = GIT_REPOSITORY_INIT_OPTIONS_VERSION,
@@ -67,7 +68,7 @@ static bool start(struct builder *builder, const char *folder)
 	return ok;
 }
 
-static bool advance_tree(struct builder *builder, const char *text)
+static bool advance_tree(struct history_builder *builder, const char *text)
 {
 	git_tree *before = builder->tree;
 	git_diff *diff = NULL;
@@ -87,7 +88,7 @@ static bool advance_tree(struct builder *builder, const char *text)
 	return ok;
 }
 
-static bool commit_tree(struct builder *builder, const struct patch *patch)
+static bool commit_tree(struct history_builder *builder, const struct patch *patch)
 {
 	const struct patch_series *series = builder->series;
 	git_commit *parent = builder->head;
@@ -108,7 +109,7 @@ static bool commit_tree(struct builder *builder, const struct patch *patch)
 	return ok;
 }
 
-static bool check_out(struct builder *builder, const char *uncommitted)
+static bool check_out(struct history_builder *builder, const char *uncommitted)
 {
 	git_checkout_options options = { .version = GIT_CHECKOUT_OPTIONS_VERSION,
 					 .checkout_strategy = GIT_CHECKOUT_FORCE };
@@ -125,7 +126,7 @@ static bool check_out(struct builder *builder, const char *uncommitted)
 	return ok;
 }
 
-static int add_commit(struct builder *builder, const char *path, struct error *err)
+static int add_commit(struct history_builder *builder, const char *path, struct error *err)
 {
 	struct patch patch;
 
@@ -138,7 +139,7 @@ static int add_commit(struct builder *builder, const char *path, struct error *e
 	return 0;
 }
 
-static int build(struct builder *builder, const char *folder, const struct names *paths,
+static int build(struct history_builder *builder, const char *folder, const struct names *paths,
 		 struct progress *progress, struct error *err)
 {
 	if (paths->count == 0)
@@ -161,7 +162,7 @@ static int build(struct builder *builder, const char *folder, const struct names
 int repo_from_patches(const char *folder, const struct patch_series *series,
 		      struct progress *progress, struct error *err)
 {
-	struct builder builder = { .series = series };
+	struct history_builder builder = { .series = series };
 	struct names paths = { 0 };
 	int rc = folder_list(&paths, series->folder, err);
 

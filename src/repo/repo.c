@@ -1,3 +1,4 @@
+/* Finds and opens the git repository. */
 #include "config.h"
 
 #include "internal.h"
@@ -8,7 +9,10 @@
 
 static void start_once(void)
 {
-	/* These change nothing that we read. Reftable and SHA-256 would, and stay refused. */
+	/*
+	 * Repository extensions that libgit2 is told to accept, since they change nothing that we
+	 * read. Reftable and SHA-256 would, and stay refused.
+	 */
 	static const char *extensions[] = { "partialclone", "worktreeconfig", "relativeworktrees" };
 
 	git_libgit2_init();

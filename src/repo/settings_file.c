@@ -1,3 +1,4 @@
+/* Reads and writes settings files, which have the syntax of git's config files. */
 #include "config.h"
 
 #include "internal.h"

@@ -1,3 +1,4 @@
+/* Resolves revisions to versions, and names versions after their tags. */
 #include "config.h"
 
 #include "internal.h"

@@ -1,3 +1,4 @@
+/* Finds the files in which the working tree differs from HEAD. */
 #include "config.h"
 
 #include "internal.h"
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct scan {
+struct work_tree_scan {
 	struct repo *repo;
 	struct change_builder *changes;
 	struct names changed_paths; /* beside changes->files */
@@ -14,7 +15,7 @@ struct scan {
 	struct buffer cone;	    /* the patterns of a sparse checkout, after a line end */
 };
 
-static void read_cone(struct scan *scan)
+static void read_cone(struct work_tree_scan *scan)
 {
 	char *path = xformat("%sinfo/sparse-checkout", git_repository_path(scan->repo->git));
 	struct buffer patterns = { 0 };
@@ -26,7 +27,8 @@ static void read_cone(struct scan *scan)
 	free(path);
 }
 
-static bool cone_has(const struct scan *scan, const char *form, const char *path, const char *slash)
+static bool cone_has(const struct work_tree_scan *scan, const char *form, const char *path,
+		     const char *slash)
 {
 	char *line = xformat(form, (int)(slash - path), path);
 	bool found = strstr(buffer_text(&scan->cone), line) != NULL;
@@ -36,7 +38,7 @@ static bool cone_has(const struct scan *scan, const char *form, const char *path
 }
 
 /* A sparse checkout leaves files out of the working tree without deleting them. */
-static bool is_left_out(const struct scan *scan, const char *path)
+static bool is_left_out(const struct work_tree_scan *scan, const char *path)
 {
 	if (scan->index) {
 		const git_index_entry *entry = git_index_get_bypath(scan->index, path, 0);
@@ -45,7 +47,10 @@ static bool is_left_out(const struct scan *scan, const char *path)
 	}
 	if (!scan->cone.length)
 		return false;
-	/* A cone lists each folder on the way, and excludes the subfolders of all but the last. */
+	/*
+	 * In git's cone mode, the patterns list each folder on the way to a checked-out folder, and
+	 * exclude the subfolders of all but the last.
+	 */
 	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
 		if (!cone_has(scan, "\n/%.*s/\n", path, slash))
 			return true;
@@ -61,7 +66,7 @@ static bool is_regular(uint16_t mode)
 }
 
 /* Whether the file, once git's filters have run, is the blob. */
-static bool holds_blob(const struct scan *scan, const char *path, const char *blob)
+static bool holds_blob(const struct work_tree_scan *scan, const char *path, const char *blob)
 {
 	char *full = xformat("%s/%s", scan->repo->work_tree, path);
 	git_oid id;
@@ -73,7 +78,7 @@ static bool holds_blob(const struct scan *scan, const char *path, const char *bl
 	return same;
 }
 
-static void add_delta(struct scan *scan, const git_diff_delta *delta)
+static void add_delta(struct work_tree_scan *scan, const git_diff_delta *delta)
 {
 	const char *path = arena_strdup(scan->changes->arena, delta->new_file.path);
 	bool exists = delta->status != GIT_DELTA_DELETED;
@@ -101,7 +106,7 @@ static void add_delta(struct scan *scan, const git_diff_delta *delta)
 		file->new = file->old;
 }
 
-static int diff_with_head(git_diff **out, struct scan *scan, git_tree *head)
+static int diff_with_head(git_diff **out, struct work_tree_scan *scan, git_tree *head)
 {
 	git_repository *git = scan->repo->git;
 	git_diff_options options;
@@ -128,7 +133,7 @@ static int diff_with_head(git_diff **out, struct scan *scan, git_tree *head)
 int work_tree_compare(struct change_builder *changes, struct repo *repo, const char *head,
 		      struct error *err)
 {
-	struct scan scan = { .repo = repo, .changes = changes };
+	struct work_tree_scan scan = { .repo = repo, .changes = changes };
 	git_diff *diff = NULL;
 	git_tree *tree;
 	int rc = tree_of_commit(&tree, repo, head, err);

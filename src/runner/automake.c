@@ -10,18 +10,18 @@
 #define COVERAGE_FLAGS "CFLAGS='-O0 -g --coverage' CXXFLAGS='-O0 -g --coverage'"
 #define COVERAGE_BUILD "autoreconf --install && ./configure " COVERAGE_FLAGS
 
-struct made_test {
+struct automake_test {
 	const char *folder, *target;
 	const char *log; /* NULL with the option serial-tests */
 };
 
 struct automake {
 	const char *folder;
-	struct made_test *tests;
+	struct automake_test *tests;
 	size_t capacity;
 };
 
-/* make, in that folder, whichever one the user's command names. */
+/* The user's make command, run in that folder even if the command names another. */
 static struct process_spec make_in(struct harness *harness, const char *folder, struct arena *arena)
 {
 	struct process_spec spec = harness_command(harness, arena);
@@ -30,13 +30,13 @@ static struct process_spec make_in(struct harness *harness, const char *folder, 
 	return spec;
 }
 
-static void add_test(struct harness *harness, const char *name, struct made_test test)
+static void add_test(struct harness *harness, const char *name, struct automake_test test)
 {
 	struct automake *automake = harness->own;
 	size_t index = names_add(&harness->tests, name);
 
 	if (index == automake->capacity) {
-		struct made_test *old = automake->tests;
+		struct automake_test *old = automake->tests;
 
 		automake->capacity = 2 * index + 16;
 		automake->tests = arena_array(&harness->arena, automake->capacity, sizeof test);
@@ -81,7 +81,7 @@ static int list_folder(struct harness *harness, const char *within, struct error
 		const char *name = arena_format(arena, "%s%s", within, tests.items[i]);
 		const char *log = logs.count == tests.count ? logs.items[i] : NULL;
 
-		add_test(harness, name, (struct made_test){ folder, tests.items[i], log });
+		add_test(harness, name, (struct automake_test){ folder, tests.items[i], log });
 		if (!log)
 			names_add(&harness->serial_tests, name);
 	}
@@ -151,7 +151,7 @@ static int read_log(struct outcome *outcome, struct slot *slot, uint32_t test, c
 static int run_logged(struct outcome *out, struct slot *slot, uint32_t test,
 		      struct process_spec *spec, struct error *err)
 {
-	const struct made_test *made = &((struct automake *)slot->harness->own)->tests[test];
+	const struct automake_test *made = &((struct automake *)slot->harness->own)->tests[test];
 	const char *log = arena_format(&slot->arena, "%s%s", made->folder, made->log);
 	const char *results =
 		arena_format(&slot->arena, "%.*s.trs", (int)(strlen(log) - strlen(".log")), log);
@@ -172,7 +172,7 @@ static int run_logged(struct outcome *out, struct slot *slot, uint32_t test,
 static int automake_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
 			struct error *err)
 {
-	const struct made_test *made = &((struct automake *)slot->harness->own)->tests[test];
+	const struct automake_test *made = &((struct automake *)slot->harness->own)->tests[test];
 	struct arena *arena = &slot->arena;
 	struct process_spec spec = make_in(slot->harness, made->folder, arena);
 

@@ -35,7 +35,10 @@ const char *gcov_destination(struct slot *slot)
 	return arena_format(&slot->arena, "%s/gcov", slot->out);
 }
 
-/* gcov wants each object's notes beside its counters, which lie under the object's whole path. */
+/*
+ * Lists a test's counter files (.gcda), which lie in the slot under their object's whole path. gcov
+ * wants each object's notes file (.gcno) beside them.
+ */
 static int find_counters(struct words *out, struct slot *slot, struct error *err)
 {
 	const char *root = gcov_destination(slot);

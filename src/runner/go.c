@@ -7,19 +7,19 @@
 #include <string.h>
 
 /* A test is named IMPORT-PATH#FUNCTION. */
-struct package {
+struct go_package {
 	const char *path, *folder, *program;
 	struct words tests;
 };
 
-struct go {
-	struct package *packages; /* by path */
+struct go_project {
+	struct go_package *packages; /* by path */
 	size_t count;
 };
 
 static int compare_packages(const void *a, const void *b)
 {
-	return strcmp(((const struct package *)a)->path, ((const struct package *)b)->path);
+	return strcmp(((const struct go_package *)a)->path, ((const struct go_package *)b)->path);
 }
 
 /* The listing also holds benchmarks, and whatever TestMain prints. */
@@ -30,7 +30,7 @@ static bool is_test(const char *line)
 	       !strpbrk(line, " \t!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~");
 }
 
-static int read_package(struct package *out, const char *kept, struct arena *arena,
+static int read_package(struct go_package *out, const char *kept, struct arena *arena,
 			struct error *err)
 {
 	struct names lines = { 0 };
@@ -49,7 +49,7 @@ static int read_package(struct package *out, const char *kept, struct arena *are
 }
 
 /* Profiles name files by import path, which is the module's and then the folder below the top. */
-static void find_path_prefix(struct harness *harness, const struct package *package)
+static void find_path_prefix(struct harness *harness, const struct go_package *package)
 {
 	const char *top = harness->options.top;
 
@@ -65,7 +65,7 @@ static void find_path_prefix(struct harness *harness, const struct package *pack
 
 static int read_packages(struct harness *harness, const char *kept, struct error *err)
 {
-	struct go *go = harness->own;
+	struct go_project *go = harness->own;
 	struct names folders = { 0 };
 	int rc = 0;
 
@@ -92,7 +92,7 @@ static int go_open(struct harness *harness, struct error *err)
 	struct process_spec spec = harness_command(harness, arena);
 	const char *kept = arena_format(arena, "%s/kept", harness->scratch);
 
-	harness->own = arena_array(arena, 1, sizeof(struct go));
+	harness->own = arena_array(arena, 1, sizeof(struct go_project));
 	WORDS_ADD(&spec.environment, arena, arena_format(arena, "SOONER_KEPT=%s", kept));
 	WORDS_ADD(&spec.words, arena, "-count=1", "-vet=off", "-exec",
 		  arena_format(arena, "sh \"%s\"", harness_share(harness, "go-keep.sh")));
@@ -107,11 +107,11 @@ static int go_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_
 		  struct error *err)
 {
 	struct harness *harness = slot->harness;
-	const struct go *go = harness->own;
+	const struct go_project *go = harness->own;
 	struct arena *arena = &slot->arena;
 	const char *name = harness->tests.items[test], *function = strrchr(name, '#') + 1;
-	const struct package key = { .path = arena_strndup(arena, name, function - 1 - name) };
-	const struct package *package =
+	const struct go_package key = { .path = arena_strndup(arena, name, function - 1 - name) };
+	const struct go_package *package =
 		bsearch(&key, go->packages, go->count, sizeof key, compare_packages);
 	const char *profile = arena_format(arena, "%s/profile", slot->out);
 	struct process_spec spec = harness_spec(harness, arena);

@@ -1,4 +1,4 @@
-/* A harness's life, and the steps that every runner takes. */
+/* Opens and closes a harness, and holds the steps that all runners share. */
 #include "config.h"
 
 #include "harness.h"

@@ -16,7 +16,7 @@ struct slot {
 	const char *out;	/* a folder that is empty at the start of each test */
 	struct arena arena;	/* lives as long as one test */
 	struct process process; /* the test, or the worker that runs one after another */
-	struct worker *worker;
+	struct worker_channel *worker;
 	bool has_unread_coverage;
 };
 
@@ -44,7 +44,7 @@ struct runner_ops {
 	/* upcoming is the slot's next test if the runner looks ahead, else NO_INDEX. */
 	int (*run)(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
 		   struct error *err);
-	/* Optional: after a slot's last test, also when the run was stopped. */
+	/* Optional. Called after a slot's last test, also when the run was stopped. */
 	int (*rest)(struct slot *slot, struct error *err);
 	bool looks_ahead;
 };
@@ -58,9 +58,12 @@ const char *runner_shell_command(const struct runner *runner,
 
 /* Files. */
 
-/* A file of share/runners. For open alone, like all that takes from the arena of the harness. */
+/*
+ * The path of a file in share/runners. Call it only from a runner's open, like every function that
+ * allocates from the harness's arena.
+ */
 const char *harness_share(struct harness *harness, const char *name);
-/* Makes a path absolute, from the top. */
+/* Makes a path absolute, taking a relative one from the top of the project. */
 const char *harness_path(const struct harness *harness, const char *path, struct arena *arena);
 /* Adds the paths that match a pattern below a folder, whose own name is taken as it is. */
 void paths_matching(struct names *out, const char *folder, const char *pattern);
@@ -127,6 +130,6 @@ int worker_start(struct slot *slot, struct process_spec *spec, struct names *lis
 int worker_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
 	       struct error *err);
 /* Tells the worker that no test follows, and gives it that long to end. Accepts an idle slot. */
-void worker_end(struct slot *slot, double patience_seconds);
+void worker_end(struct slot *slot, double grace_seconds);
 
 #endif

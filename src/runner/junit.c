@@ -10,25 +10,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct library {
+struct java_library {
 	const char *jar, *in_maven;
 };
 
-static const struct library platform[] = {
+static const struct java_library platform[] = {
 	{ "junit-platform-launcher", "org/junit/platform/junit-platform-launcher" },
 	{ "junit-platform-engine", "org/junit/platform/junit-platform-engine" },
 	{ "junit-platform-commons", "org/junit/platform/junit-platform-commons" },
 	{ "opentest4j", "org/opentest4j/opentest4j" },
 };
 
-static const struct library jacoco[] = {
+static const struct java_library jacoco[] = {
 	{ "org.jacoco.core", "org/jacoco/org.jacoco.core" }, { "asm", "org/ow2/asm/asm" },
 	{ "asm-commons", "org/ow2/asm/asm-commons" },	     { "asm-tree", "org/ow2/asm/asm-tree" },
 	{ "asm-analysis", "org/ow2/asm/asm-analysis" },
 };
 
 /* The newest version in Maven's local repository, else the system's; NULL if there is neither. */
-static const char *find_jar(const struct library *library, struct arena *arena)
+static const char *find_jar(const struct java_library *library, struct arena *arena)
 {
 	const char *home = getenv("HOME"), *best = NULL;
 	const char *system = arena_format(arena, "/usr/share/java/%s.jar", library->jar);
@@ -66,7 +66,7 @@ static void add_own_entries(struct buffer *out, struct harness *harness)
 	names_release(&entries);
 }
 
-static const char *class_path(struct harness *harness, const struct library *libraries,
+static const char *class_path(struct harness *harness, const struct java_library *libraries,
 			      size_t count)
 {
 	struct buffer path = { 0 };

@@ -10,7 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A worker is two JVMs. Past this many, the one that has been idle longest makes room. */
+/*
+ * A worker takes two JVMs, Maven's and Surefire's. When more workers than this are needed, the one
+ * that has been idle longest is ended.
+ */
 enum { MOST_WORKERS = 4, POM_LIMIT_BYTES = 16 << 20 };
 
 struct maven {

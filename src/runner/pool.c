@@ -3,7 +3,7 @@
 
 #include "harness.h"
 
-struct pool {
+struct slot_pool {
 	struct harness *harness;
 	const struct dispatch *dispatch;
 	pthread_mutex_t lock; /* over the callbacks and what follows */
@@ -19,7 +19,7 @@ static bool is_serial_test(const struct harness *harness, uint32_t test)
 	return names_find(&harness->serial_tests, harness->tests.items[test]) != NO_INDEX;
 }
 
-static uint32_t take(struct pool *pool)
+static uint32_t take(struct slot_pool *pool)
 {
 	struct harness *harness = pool->harness;
 
@@ -28,7 +28,7 @@ static uint32_t take(struct pool *pool)
 	return pool->dispatch->next(pool->dispatch->data);
 }
 
-static void await_turn(struct pool *pool, uint32_t test)
+static void await_turn(struct slot_pool *pool, uint32_t test)
 {
 	while (pool->is_reserved)
 		pthread_cond_wait(&pool->changed, &pool->lock);
@@ -38,7 +38,7 @@ static void await_turn(struct pool *pool, uint32_t test)
 	pool->running++;
 }
 
-static void end_turn(struct pool *pool, uint32_t test)
+static void end_turn(struct slot_pool *pool, uint32_t test)
 {
 	pool->running--;
 	if (is_serial_test(pool->harness, test))
@@ -47,7 +47,7 @@ static void end_turn(struct pool *pool, uint32_t test)
 }
 
 /* Halting cancels the other slots, and that is no failure of theirs. */
-static void note_failure(struct pool *pool, const struct error *err)
+static void note_failure(struct slot_pool *pool, const struct error *err)
 {
 	if (!pool->has_failed && err->kind != ERR_CANCELLED) {
 		pool->has_failed = true;
@@ -57,7 +57,7 @@ static void note_failure(struct pool *pool, const struct error *err)
 }
 
 /* Called with the lock, which it gives up while the test runs. */
-static void run_test(struct pool *pool, size_t index, uint32_t test, uint32_t upcoming)
+static void run_test(struct slot_pool *pool, size_t index, uint32_t test, uint32_t upcoming)
 {
 	const struct dispatch *dispatch = pool->dispatch;
 	struct harness *harness = pool->harness;
@@ -81,7 +81,7 @@ static void run_test(struct pool *pool, size_t index, uint32_t test, uint32_t up
 
 static void *serve(void *data)
 {
-	struct pool *pool = data;
+	struct slot_pool *pool = data;
 	struct harness *harness = pool->harness;
 	const struct runner_ops *ops = harness->runner->ops;
 	struct error err;
@@ -113,10 +113,10 @@ static void *serve(void *data)
 int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t jobs,
 		struct error *err)
 {
-	struct pool pool = { .harness = harness,
-			     .dispatch = dispatch,
-			     .lock = PTHREAD_MUTEX_INITIALIZER,
-			     .changed = PTHREAD_COND_INITIALIZER };
+	struct slot_pool pool = { .harness = harness,
+				  .dispatch = dispatch,
+				  .lock = PTHREAD_MUTEX_INITIALIZER,
+				  .changed = PTHREAD_COND_INITIALIZER };
 	pthread_t threads[MOST_JOBS];
 	size_t started = 0;
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* For taking down the fixtures of a whole session. */
-enum { PATIENCE_SECONDS = 120 };
+/* How long pytest may take, after its last test, to tear down the session's fixtures. */
+enum { TEARDOWN_SECONDS = 120 };
 
 static void put_first(struct harness *harness, const char *name, const char *value,
 		      const char *separator)
@@ -54,7 +54,7 @@ static const char *import_path(struct harness *harness)
 	return arena_format(arena, "%s:%s", plugin, top);
 }
 
-/* They go in the environment, so that they pass through make, uv and the like. */
+/* Our options for pytest. They go in the environment, to pass through make, uv and the like. */
 static const char *own_options(struct harness *harness)
 {
 	const char *cache = arena_format(&harness->arena, "cache_dir=%s/cache", harness->scratch);
@@ -106,7 +106,7 @@ static int pytest_rest(struct slot *slot, struct error *err)
 	const char *path = data_path(slot);
 	int rc = 0;
 
-	worker_end(slot, PATIENCE_SECONDS);
+	worker_end(slot, TEARDOWN_SECONDS);
 	if (slot->has_unread_coverage)
 		rc = harness_read_coverage(slot->harness, NO_INDEX, path, err);
 	slot->has_unread_coverage = false;

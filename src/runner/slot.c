@@ -1,3 +1,4 @@
+/* Runs one test as a process in a slot, and reads its verdict and coverage. */
 #include "config.h"
 
 #include "harness.h"

@@ -1,3 +1,4 @@
+/* The table of runners, and the choice of one for a project. */
 #include "config.h"
 
 #include "harness.h"

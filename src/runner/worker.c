@@ -18,7 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct worker {
+struct worker_channel {
 	int requests, replies;
 	struct buffer received;
 	size_t taken;
@@ -37,7 +37,7 @@ static int open_pipe(int *out, struct slot *slot, const char *name, struct error
 /* The next field, in the slot's arena. NULL if the worker ended or was stopped first. */
 static const char *receive(struct slot *slot, double deadline)
 {
-	struct worker *worker = slot->worker;
+	struct worker_channel *worker = slot->worker;
 	struct buffer *received = &worker->received;
 
 	for (bool may_write = true;;) {
@@ -84,7 +84,7 @@ static void send_fields(struct slot *slot, const char *const *fields, double dea
 int worker_start(struct slot *slot, struct process_spec *spec, struct names *listed,
 		 struct error *err)
 {
-	struct worker *worker = slot->worker = xcalloc(1, sizeof *worker);
+	struct worker_channel *worker = slot->worker = xcalloc(1, sizeof *worker);
 
 	worker->requests = worker->replies = -1;
 	WORDS_ADD(&spec->environment, &slot->arena,
@@ -141,19 +141,19 @@ int worker_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t u
 	return 0;
 }
 
-void worker_end(struct slot *slot, double patience_seconds)
+void worker_end(struct slot *slot, double grace_seconds)
 {
-	struct worker *worker = slot->worker;
+	struct worker_channel *worker = slot->worker;
 
 	if (!worker)
 		return;
-	/* Halting is for tests under way. An idle worker has fixtures to take down. */
+	/* Stopping a run kills only running tests. An idle worker must tear down its fixtures. */
 	slot->process.abandoned = NULL;
-	if (patience_seconds <= 0)
+	if (grace_seconds <= 0)
 		process_stop(&slot->process);
 	if (worker->requests >= 0)
 		close(worker->requests);
-	process_wait(&slot->process, -1, process_deadline(patience_seconds));
+	process_wait(&slot->process, -1, process_deadline(grace_seconds));
 	if (worker->replies >= 0)
 		close(worker->replies);
 	buffer_release(&worker->received);

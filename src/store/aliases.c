@@ -1,4 +1,4 @@
-/* The stored aliases, and their stored join into tests. */
+/* Reads and writes the test aliases (the table "spelling"), and which test each belongs to. */
 #include "config.h"
 
 #include "internal.h"
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void use_join(struct store *store, const struct joined *joined)
+static void use_join(struct store *store, const struct joined_aliases *joined)
 {
 	store->test_of = joined->test_of;
 	store->id_count = joined->alias_count;
@@ -15,9 +15,10 @@ static void use_join(struct store *store, const struct joined *joined)
 	memset(store->place_of_test, 0xff, joined->test_count * sizeof(uint32_t));
 }
 
-int joined_read(struct joined *out, struct store *store, struct arena *arena, struct error *err)
+int joined_read(struct joined_aliases *out, struct store *store, struct arena *arena,
+		struct error *err)
 {
-	struct joined joined = { 0 };
+	struct joined_aliases joined = { 0 };
 	sqlite3_stmt *rows;
 	int rc = store->has_tables ? sql(&rows, store, err, "SELECT tests FROM joined", "") : 0;
 
@@ -33,7 +34,7 @@ int joined_read(struct joined *out, struct store *store, struct arena *arena, st
 
 int joined_write(struct store *store, struct alias_list aliases, struct error *err)
 {
-	struct joined joined = aliases_join(aliases.items, aliases.count, &store->arena);
+	struct joined_aliases joined = aliases_join(aliases.items, aliases.count, &store->arena);
 	struct buffer blob = { 0 };
 
 	use_join(store, &joined);

@@ -12,11 +12,14 @@
 
 enum { WORD_BYTES = 8 };
 
-/* A run starts with a number that holds these, and above them its step from the last run's id. */
+/*
+ * A packed test run starts with one number: these flags in its low bits, and above them the
+ * difference between its alias id and the previous run's.
+ */
 enum { RUN_VERDICT = 3, RUN_FLAKY = 4, RUN_MICROSECONDS = 8, RUN_DOUBLE = 16, RUN_FLAG_BITS = 5 };
 
-/* Once bad, it yields only zeros, so that it need be checked only at the end. */
-struct cursor {
+/* Reads a blob. After meeting damage it yields only zeros, so callers check once, at the end. */
+struct blob_reader {
 	const uint8_t *at, *end;
 	bool bad;
 };
@@ -41,19 +44,19 @@ static void put_word(struct buffer *out, uint64_t word, size_t length)
 	buffer_add(out, bytes, length);
 }
 
-static size_t remaining(const struct cursor *in)
+static size_t remaining(const struct blob_reader *in)
 {
 	return (size_t)(in->end - in->at);
 }
 
-static uint64_t spoil(struct cursor *in)
+static uint64_t spoil(struct blob_reader *in)
 {
 	in->bad = true;
 	in->at = in->end;
 	return 0;
 }
 
-static inline uint64_t take_number(struct cursor *in, uint64_t most)
+static inline uint64_t take_number(struct blob_reader *in, uint64_t most)
 {
 	uint64_t number = 0;
 
@@ -67,13 +70,16 @@ static inline uint64_t take_number(struct cursor *in, uint64_t most)
 	return spoil(in);
 }
 
-/* A count of things that each take a byte or more, which bounds what is allocated for them. */
-static size_t take_count(struct cursor *in)
+/*
+ * Reads a count of items. Each item takes a byte or more, so a count above the bytes left is
+ * damage, and cannot cause a huge allocation.
+ */
+static size_t take_count(struct blob_reader *in)
 {
 	return take_number(in, remaining(in));
 }
 
-static inline uint64_t take_word(struct cursor *in, size_t length)
+static inline uint64_t take_word(struct blob_reader *in, size_t length)
 {
 	uint64_t word = 0;
 
@@ -85,7 +91,7 @@ static inline uint64_t take_word(struct cursor *in, size_t length)
 	return word;
 }
 
-static uint32_t known_id(struct cursor *in, const struct store *store, uint64_t id)
+static uint32_t known_id(struct blob_reader *in, const struct store *store, uint64_t id)
 {
 	return (uint32_t)(id < store->id_count && store->test_of[id] != NO_INDEX ? id : spoil(in));
 }
@@ -107,26 +113,26 @@ bool blob_unseal(struct blob *blob)
 	if (blob->length < WORD_BYTES)
 		return false;
 
-	struct cursor seal = { .at = blob->bytes + blob->length - WORD_BYTES,
-			       .end = blob->bytes + blob->length };
+	struct blob_reader seal = { .at = blob->bytes + blob->length - WORD_BYTES,
+				    .end = blob->bytes + blob->length };
 
 	blob->length -= WORD_BYTES;
 	return take_word(&seal, WORD_BYTES) == hash_bytes(blob->bytes, blob->length, 0);
 }
 
-static struct cursor open_blob(struct blob blob)
+static struct blob_reader open_blob(struct blob blob)
 {
 	if (!blob_unseal(&blob))
-		return (struct cursor){ .bad = true };
-	return (struct cursor){ .at = blob.bytes, .end = blob.bytes + blob.length };
+		return (struct blob_reader){ .bad = true };
+	return (struct blob_reader){ .at = blob.bytes, .end = blob.bytes + blob.length };
 }
 
-static bool used_up(const struct cursor *in)
+static bool used_up(const struct blob_reader *in)
 {
 	return !in->bad && in->at == in->end;
 }
 
-void encode_joined(struct buffer *out, const struct joined *joined)
+void encode_joined(struct buffer *out, const struct joined_aliases *joined)
 {
 	put_number(out, joined->alias_count);
 	put_number(out, joined->test_count);
@@ -137,7 +143,7 @@ void encode_joined(struct buffer *out, const struct joined *joined)
 	blob_seal(out);
 }
 
-static const char **take_names(struct cursor *in, size_t count, struct arena *arena)
+static const char **take_names(struct blob_reader *in, size_t count, struct arena *arena)
 {
 	const char **names = arena_array(arena, count, sizeof *names);
 	size_t length = remaining(in), at = 0;
@@ -151,16 +157,16 @@ static const char **take_names(struct cursor *in, size_t count, struct arena *ar
 	return names;
 }
 
-bool decode_joined(struct joined *out, struct blob blob, struct arena *arena,
+bool decode_joined(struct joined_aliases *out, struct blob blob, struct arena *arena,
 		   struct arena *names_arena)
 {
-	struct cursor in = open_blob(blob);
+	struct blob_reader in = open_blob(blob);
 	size_t alias_count = take_count(&in), test_count = take_count(&in);
 	uint32_t *test_of = arena_array(arena, alias_count, sizeof *test_of);
 
 	for (size_t i = 0; i < alias_count; i++)
 		test_of[i] = (uint32_t)(take_number(&in, test_count) - 1);
-	*out = (struct joined){ test_of, alias_count, NULL, test_count };
+	*out = (struct joined_aliases){ test_of, alias_count, NULL, test_count };
 	if (names_arena)
 		out->names = take_names(&in, test_count, names_arena);
 	return !in.bad;
@@ -179,7 +185,7 @@ void encode_measured(struct buffer *out, struct measured_list list)
 bool decode_measured(struct measured_list *out, struct blob blob, const struct store *store,
 		     struct arena *arena)
 {
-	struct cursor in = open_blob(blob);
+	struct blob_reader in = open_blob(blob);
 
 	out->count = take_count(&in);
 	out->items = arena_array(arena, out->count, sizeof *out->items);
@@ -235,7 +241,7 @@ void encode_coverage(struct buffer *out, const struct file_coverage *file)
 	blob_seal(out);
 }
 
-static void take_rows(struct file_coverage *file, struct cursor *in, const struct store *store,
+static void take_rows(struct file_coverage *file, struct blob_reader *in, const struct store *store,
 		      struct arena *arena)
 {
 	size_t row_bytes = 1 + (file->group_count + 7) / 8, spare = file->group_count % 64;
@@ -259,7 +265,7 @@ static void take_rows(struct file_coverage *file, struct cursor *in, const struc
 bool decode_coverage(struct file_coverage *out, struct blob blob, const struct store *store,
 		     struct arena *arena)
 {
-	struct cursor in = open_blob(blob);
+	struct blob_reader in = open_blob(blob);
 	size_t line_count = take_number(&in, MIN(remaining(&in), (size_t)LINE_LIMIT + 1));
 	size_t group_count = take_number(&in, line_count);
 	uint32_t *group_of_line = arena_array(arena, line_count, sizeof *group_of_line);
@@ -319,7 +325,7 @@ void encode_runs(struct buffer *out, const struct test_run *runs, size_t count)
 	blob_seal(out);
 }
 
-static double take_duration(struct cursor *in, uint64_t head)
+static double take_duration(struct blob_reader *in, uint64_t head)
 {
 	double seconds = NAN;
 
@@ -337,7 +343,7 @@ static double take_duration(struct cursor *in, uint64_t head)
 bool decode_runs(struct cycle *out, struct blob blob, const struct store *store,
 		 struct arena *arena)
 {
-	struct cursor in = open_blob(blob);
+	struct blob_reader in = open_blob(blob);
 	size_t count = take_count(&in);
 	struct test_run *runs = arena_array(arena, count, sizeof *runs);
 	uint64_t id = 0;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Seeds and not words are hashed, so that the result does not depend on byte order. */
+/* Passes the value as the hash's seed, not as bytes, so that byte order makes no difference. */
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
 	return hash_bytes("+", 1, hash_bytes("*", 1, hash) ^ value);
@@ -83,7 +83,7 @@ static int add_runs(struct store *store, int64_t id, struct cycle old, const str
 	return rc;
 }
 
-struct writing {
+struct cycle_writer {
 	struct store *store;
 	struct store_changes *changes;
 	const uint32_t *ids;
@@ -91,7 +91,7 @@ struct writing {
 	double position; /* that of the batch's previous cycle */
 };
 
-static int extend_cycle(struct writing *writing, int64_t id, const struct cycle *cycle,
+static int extend_cycle(struct cycle_writer *writing, int64_t id, const struct cycle *cycle,
 			struct error *err)
 {
 	struct store *store = writing->store;
@@ -104,7 +104,9 @@ static int extend_cycle(struct writing *writing, int64_t id, const struct cycle 
 	arena_release(&arena);
 	if (rc < 0)
 		return -1;
-	/* A further shard of a cycle that this write made extends nothing that was stored. */
+	/*
+	 * Adding a shard to a cycle that this same write created does not count as extending one.
+	 */
 	if (!writing->changes->new_cycles || id < writing->changes->first_new_id) {
 		writing->changes->extended_cycles += rc == 1;
 		writing->changes->known_cycles += rc == 0;
@@ -115,7 +117,7 @@ static int extend_cycle(struct writing *writing, int64_t id, const struct cycle 
 		   "itr", id, cycle->commit, cycle->started);
 }
 
-static int insert_cycle(int64_t *id, struct writing *writing, const struct new_cycle *new,
+static int insert_cycle(int64_t *id, struct cycle_writer *writing, const struct new_cycle *new,
 			struct error *err)
 {
 	const struct cycle *cycle = &new->cycle;
@@ -135,7 +137,7 @@ static int insert_cycle(int64_t *id, struct writing *writing, const struct new_c
 }
 
 /* Takes the id and position of the stored cycle that a query found, if it returned 1. */
-static int take_found(int64_t *id, struct writing *writing, sqlite3_stmt *rows, int rc)
+static int take_found(int64_t *id, struct cycle_writer *writing, sqlite3_stmt *rows, int rc)
 {
 	if (rc > 0) {
 		*id = sqlite3_column_int64(rows, 0);
@@ -145,7 +147,7 @@ static int take_found(int64_t *id, struct writing *writing, sqlite3_stmt *rows, 
 	return rc;
 }
 
-static int find_imported(int64_t *id, struct writing *writing, uint64_t fingerprint,
+static int find_imported(int64_t *id, struct cycle_writer *writing, uint64_t fingerprint,
 			 struct error *err)
 {
 	sqlite3_stmt *rows;
@@ -157,7 +159,7 @@ static int find_imported(int64_t *id, struct writing *writing, uint64_t fingerpr
 	return take_found(id, writing, rows, rc);
 }
 
-static int find_namesake(int64_t *id, struct writing *writing, const struct cycle *cycle,
+static int find_namesake(int64_t *id, struct cycle_writer *writing, const struct cycle *cycle,
 			 struct error *err)
 {
 	sqlite3_stmt *rows;
@@ -169,8 +171,8 @@ static int find_namesake(int64_t *id, struct writing *writing, const struct cycl
 	return take_found(id, writing, rows, rc);
 }
 
-static int write_cycle(struct writing *writing, const struct new_cycle *new, uint64_t fingerprint,
-		       struct error *err)
+static int write_cycle(struct cycle_writer *writing, const struct new_cycle *new,
+		       uint64_t fingerprint, struct error *err)
 {
 	int64_t id = 0;
 	int found = find_imported(&id, writing, fingerprint, err);
@@ -196,7 +198,8 @@ int cycles_write(struct store_changes *changes, struct store *store,
 	if (sql(&rows, store, err, "SELECT max(position) FROM cycle", "") < 0)
 		return -1;
 
-	struct writing writing = { store, changes, ids, sqlite3_column_double(rows, 0), -INFINITY };
+	struct cycle_writer writing = { store, changes, ids, sqlite3_column_double(rows, 0),
+					-INFINITY };
 	uint64_t *hashes = xcalloc(batch->alias_count, sizeof *hashes);
 	int rc = 0;
 

@@ -136,7 +136,9 @@ int store_open(struct store **out, const char *path, enum store_mode mode, doubl
 	store->mode = mode;
 	store->wait_seconds = wait_seconds;
 	*out = NULL;
-	/* A writer may have hours of work ahead, so it hears of a wrong file now. */
+	/*
+	 * A writer may have hours of work ahead, so an unusable file is reported before it starts.
+	 */
 	if (mode == STORE_WRITE) {
 		if (begin_reading(store, err) < 0) {
 			store_close(store);
@@ -172,7 +174,7 @@ static int prepare(sqlite3_stmt **out, struct store *store, const char *text)
 	int code = sqlite3_prepare_v2(store->db, text, -1, out, NULL);
 
 	if (code == SQLITE_OK)
-		VEC_PUSH(store->prepared, (struct prepared){ text, *out });
+		VEC_PUSH(store->prepared, (struct prepared_statement){ text, *out });
 	return code;
 }
 

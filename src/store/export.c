@@ -1,4 +1,4 @@
-/* Another database as a batch, for merging. Its gaps are aliases with no name. */
+/* Reads another database as a batch, for merging. Unused alias ids become aliases with no name. */
 #include "config.h"
 
 #include "internal.h"
@@ -15,7 +15,7 @@ bool store_recognizes(const char *path)
 	uint8_t head[APPLICATION_ID_OFFSET + 4];
 	uint32_t application = 0;
 	struct stat info;
-	/* Looking into a pipe would use up its start. */
+	/* Only regular files are looked at: reading from a pipe would consume its first bytes. */
 	gzFile file = stat(path, &info) == 0 && S_ISREG(info.st_mode) ? gzopen(path, "rbe") : NULL;
 
 	if (!file)
@@ -28,7 +28,7 @@ bool store_recognizes(const char *path)
 	return application == APPLICATION_ID;
 }
 
-/* Leaves out empty if the file is not gzipped. */
+/* Decompresses the file into out, which stays empty if the file is not gzipped. */
 static int unpack(struct buffer *out, const char *path, struct error *err)
 {
 	gzFile file = gzopen(path, "rbe");

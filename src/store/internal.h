@@ -10,7 +10,7 @@
 enum { APPLICATION_ID = 0x534f4f4e };
 enum { ALIAS_LIMIT = 50000000 };
 
-struct prepared {
+struct prepared_statement {
 	const char *sql;
 	sqlite3_stmt *statement;
 };
@@ -20,7 +20,7 @@ struct store {
 	enum store_mode mode;
 	double wait_seconds;
 	sqlite3 *db; /* NULL while there is no file */
-	VEC(struct prepared) prepared;
+	VEC(struct prepared_statement) prepared;
 
 	/* The rest holds during a transaction. */
 	size_t depth; /* reads can nest */
@@ -35,7 +35,7 @@ struct store {
 
 int folder_make_parent(const char *path, struct error *err);
 int sqlite_open_file(sqlite3 **out, const char *path, bool create);
-/* Takes the place of the file. bytes must outlive the store. */
+/* Makes the store read a database from memory instead of its file. bytes must outlive the store. */
 int store_load_image(struct store *store, void *bytes, size_t length, struct error *err);
 int begin_reading(struct store *store, struct error *err);
 int begin_writing(struct store *store, struct error *err);
@@ -53,9 +53,9 @@ int sql(sqlite3_stmt **out, struct store *store, struct error *err, const char *
 	const char *types, ...);
 int sql_next(sqlite3_stmt *rows, struct store *store, struct error *err);
 int sql_script(struct store *store, const char *text, struct error *err);
-/* NULL for NULL. */
+/* Returns NULL for SQL's NULL. */
 const char *column_text(sqlite3_stmt *rows, int column, struct arena *arena);
-/* NAN for NULL. */
+/* Returns NAN for SQL's NULL. */
 double column_number(sqlite3_stmt *rows, int column);
 
 /* schema.c */
@@ -81,7 +81,7 @@ struct measured_list {
 	size_t count;
 };
 
-struct joined {
+struct joined_aliases {
 	const uint32_t *test_of; /* by alias */
 	size_t alias_count;
 	const char *const *names; /* by test */
@@ -90,12 +90,12 @@ struct joined {
 
 struct blob column_blob(sqlite3_stmt *rows, int column);
 uint64_t number_bits(double number);
-/* Appends a checksum; and checks it and takes it off again. */
+/* blob_seal appends a checksum; its counterpart verifies the checksum and removes it. */
 void blob_seal(struct buffer *out);
 bool blob_unseal(struct blob *blob);
-void encode_joined(struct buffer *out, const struct joined *joined);
+void encode_joined(struct buffer *out, const struct joined_aliases *joined);
 /* With no names_arena, leaves the names out. */
-bool decode_joined(struct joined *out, struct blob blob, struct arena *arena,
+bool decode_joined(struct joined_aliases *out, struct blob blob, struct arena *arena,
 		   struct arena *names_arena);
 void encode_measured(struct buffer *out, struct measured_list list);
 bool decode_measured(struct measured_list *out, struct blob blob, const struct store *store,
@@ -109,7 +109,8 @@ bool decode_runs(struct cycle *out, struct blob blob, const struct store *store,
 
 /* join.c. An alias whose name is NULL is a gap, and belongs to no test. */
 
-struct joined aliases_join(const struct test_alias *aliases, size_t count, struct arena *arena);
+struct joined_aliases aliases_join(const struct test_alias *aliases, size_t count,
+				   struct arena *arena);
 
 /* aliases.c */
 
@@ -123,8 +124,12 @@ uint64_t alias_hash(const struct test_alias *alias);
 /* Needs joined_read first. */
 int aliases_read(struct alias_list *out, struct store *store, struct arena *arena,
 		 struct error *err);
-/* Makes the stored join the transaction's. out and arena, for the names, may be NULL. */
-int joined_read(struct joined *out, struct store *store, struct arena *arena, struct error *err);
+/*
+ * Loads which test each alias belongs to, for the rest of the transaction. out, and the arena for
+ * the tests' names, may be NULL.
+ */
+int joined_read(struct joined_aliases *out, struct store *store, struct arena *arena,
+		struct error *err);
 /* Joins all aliases anew, and stores the result. */
 int joined_write(struct store *store, struct alias_list aliases, struct error *err);
 /* Stores the aliases that are new, and sets ids[b][i] to the id of batch b's alias i. */

@@ -12,11 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A key that more labels than this offer picks out nothing, and is not worth the search. */
-enum { CROWD = 64 };
+/* A key that more labels than this offer cannot identify a test, so it is passed over. */
+enum { MOST_OFFERS_PER_KEY = 64 };
 
-struct joining {
-	const struct label *labels;
+struct alias_groups {
+	const struct alias_label *labels;
 	size_t count;
 	uint32_t *group;  /* by label: the first label of its group */
 	unsigned *styles; /* by group */
@@ -36,7 +36,7 @@ static void unite(uint32_t *parent, uint32_t a, uint32_t b)
 	parent[MAX(a, b)] = MIN(a, b);
 }
 
-static void group_equal_texts(struct joining *joining)
+static void group_equal_texts(struct alias_groups *joining)
 {
 	struct index_map first_of_text = { 0 };
 
@@ -61,9 +61,13 @@ static unsigned excluded_styles(unsigned styles, const struct join_rule *rule)
 	return styles;
 }
 
-/* Leaves the label's keys in keys; none if its group has nothing left to gain. */
-static void make_keys(struct keys *keys, const struct joining *joining, uint32_t label,
-		      void (*make)(struct keys *, const struct label *), unsigned present)
+/*
+ * Puts the label's keys in keys. present holds the styles that occur at all: a group that has every
+ * one of them can join no other, so its labels get no keys.
+ */
+static void make_keys(struct join_keys *keys, const struct alias_groups *joining, uint32_t label,
+		      void (*make)(struct join_keys *, const struct alias_label *),
+		      unsigned present)
 {
 	keys->hashes.count = 0;
 	if (joining->labels[label].text && (present & ~joining->styles[joining->group[label]]))
@@ -71,12 +75,12 @@ static void make_keys(struct keys *keys, const struct joining *joining, uint32_t
 }
 
 /* Numbers the keys that are sought, and lists for each the groups that offer it. */
-static struct sparse_matrix find_offers(uint32_t *sought, const struct joining *joining,
+static struct sparse_matrix find_offers(uint32_t *sought, const struct alias_groups *joining,
 					const struct join_rule *rule, struct arena *arena)
 {
 	struct sparse_builder offers = { 0 };
 	struct index_map numbers = { 0 };
-	struct keys keys = { 0 };
+	struct join_keys keys = { 0 };
 	uint32_t key_count = 0;
 	unsigned present = 0;
 
@@ -107,8 +111,9 @@ static struct sparse_matrix find_offers(uint32_t *sought, const struct joining *
 	return sparse_finish(&offers, key_count, joining->count, arena);
 }
 
-static void propose(uint32_t *links, const struct joining *joining, const struct join_rule *rule,
-		    uint32_t seeker, const uint32_t *offering, size_t count)
+static void propose(uint32_t *links, const struct alias_groups *joining,
+		    const struct join_rule *rule, uint32_t seeker, const uint32_t *offering,
+		    size_t count)
 {
 	unsigned excluded = excluded_styles(joining->styles[seeker], rule);
 	uint32_t found = NO_INDEX;
@@ -126,7 +131,7 @@ static void propose(uint32_t *links, const struct joining *joining, const struct
 		unite(links, seeker, found);
 }
 
-static void accept_links(struct joining *joining, uint32_t *links, struct arena *arena)
+static void accept_links(struct alias_groups *joining, uint32_t *links, struct arena *arena)
 {
 	unsigned *styles = arena_array(arena, joining->count, sizeof *styles);
 	bool *clashes = arena_array(arena, joining->count, sizeof *clashes);
@@ -150,7 +155,7 @@ static void accept_links(struct joining *joining, uint32_t *links, struct arena 
 	}
 }
 
-static void apply_rule(struct joining *joining, const struct join_rule *rule)
+static void apply_rule(struct alias_groups *joining, const struct join_rule *rule)
 {
 	struct arena arena = { 0 };
 	uint32_t *sought = arena_array(&arena, joining->count, sizeof *sought);
@@ -158,7 +163,8 @@ static void apply_rule(struct joining *joining, const struct join_rule *rule)
 	struct sparse_matrix offers = find_offers(sought, joining, rule, &arena);
 
 	for (uint32_t i = 0; i < joining->count; i++)
-		if (sought[i] != NO_INDEX && sparse_row_size(&offers, sought[i]) <= CROWD)
+		if (sought[i] != NO_INDEX &&
+		    sparse_row_size(&offers, sought[i]) <= MOST_OFFERS_PER_KEY)
 			propose(links, joining, rule, joining->group[i],
 				sparse_row(&offers, sought[i]),
 				sparse_row_size(&offers, sought[i]));
@@ -167,9 +173,9 @@ static void apply_rule(struct joining *joining, const struct join_rule *rule)
 }
 
 /* For each label, the first label of the same test. */
-static uint32_t *group_labels(const struct label *labels, size_t count, struct arena *arena)
+static uint32_t *group_labels(const struct alias_label *labels, size_t count, struct arena *arena)
 {
-	struct joining joining = {
+	struct alias_groups joining = {
 		.labels = labels,
 		.count = count,
 		.group = arena_array(arena, count, sizeof *joining.group),
@@ -183,12 +189,12 @@ static uint32_t *group_labels(const struct label *labels, size_t count, struct a
 }
 
 /* The files that node ids name, by the dotted name that pytest's results give each. */
-struct modules {
+struct pytest_modules {
 	struct names dotted;
 	VEC(const char *) paths; /* NULL where two files have the same dotted name */
 };
 
-static void add_module(struct modules *modules, const char *node_id, struct arena *arena)
+static void add_module(struct pytest_modules *modules, const char *node_id, struct arena *arena)
 {
 	size_t length = node_id_path_length(node_id);
 	const char *path = arena_strndup(arena, node_id, length);
@@ -206,7 +212,7 @@ static void add_module(struct modules *modules, const char *node_id, struct aren
 }
 
 /* NULL unless the label's scope is a known module, or a class in one. */
-static const char *node_id_of(const struct modules *modules, struct label label,
+static const char *node_id_of(const struct pytest_modules *modules, struct alias_label label,
 			      struct arena *arena)
 {
 	char *module = arena_strndup(arena, label.text, label.scope_length);
@@ -226,13 +232,14 @@ static const char *node_id_of(const struct modules *modules, struct label label,
 }
 
 /*
- * A test that covers nothing is named only by its result, which pytest does not accept. The other
- * tests of its file tell the path.
+ * Shows pytest's results as node ids where it can. A test that covers nothing is known only by its
+ * result's name, such as "tests.test_a#test_b", which pytest does not accept as an argument. The
+ * node ids of other tests in its file give the path: "tests/test_a.py::test_b".
  */
-static void show_node_ids(const char **names, const struct label *const *shown, size_t count,
+static void show_node_ids(const char **names, const struct alias_label *const *shown, size_t count,
 			  struct arena *arena)
 {
-	struct modules modules = { 0 };
+	struct pytest_modules modules = { 0 };
 	struct names distinct = { 0 };
 	uint32_t *uses = arena_array(arena, count, sizeof *uses);
 
@@ -240,7 +247,7 @@ static void show_node_ids(const char **names, const struct label *const *shown, 
 		if (node_id_path_length(names[test]))
 			add_module(&modules, names[test], arena);
 	for (size_t test = 0; modules.paths.count && test < count; test++) {
-		struct label label = label_scoped(*shown[test]);
+		struct alias_label label = label_scoped(*shown[test]);
 		const char *node_id =
 			label.scope_length ? node_id_of(&modules, label, arena) : NULL;
 
@@ -256,12 +263,13 @@ static void show_node_ids(const char **names, const struct label *const *shown, 
 	free(modules.paths.items);
 }
 
-struct joined aliases_join(const struct test_alias *aliases, size_t count, struct arena *arena)
+struct joined_aliases aliases_join(const struct test_alias *aliases, size_t count,
+				   struct arena *arena)
 {
-	struct label *labels = arena_array(arena, count, sizeof *labels);
+	struct alias_label *labels = arena_array(arena, count, sizeof *labels);
 	uint32_t *test_of = arena_array(arena, count, sizeof *test_of), test_count = 0;
 	const char **names = arena_array(arena, count, sizeof *names);
-	const struct label **shown = arena_array(arena, count, sizeof *shown);
+	const struct alias_label **shown = arena_array(arena, count, sizeof *shown);
 
 	for (size_t i = 0; i < count; i++)
 		labels[i] = label_of(&aliases[i], arena);
@@ -282,14 +290,14 @@ struct joined aliases_join(const struct test_alias *aliases, size_t count, struc
 		}
 	}
 	show_node_ids(names, shown, test_count, arena);
-	return (struct joined){ test_of, count, names, test_count };
+	return (struct joined_aliases){ test_of, count, names, test_count };
 }
 
 void aliases_match(uint32_t *out, const struct test_alias *aliases, size_t count,
 		   const char *const *known, size_t known_count)
 {
 	struct arena arena = { 0 };
-	struct label *labels = arena_array(&arena, known_count + count, sizeof *labels);
+	struct alias_label *labels = arena_array(&arena, known_count + count, sizeof *labels);
 
 	for (size_t i = 0; i < known_count; i++) {
 		labels[i] = label_of(&(struct test_alias){ ALIAS_RUNNER, "", known[i] }, &arena);

@@ -1,3 +1,4 @@
+/* Turns aliases into labels, and labels into the keys of each join rule. */
 #include "config.h"
 
 #include "keys.h"
@@ -29,7 +30,7 @@ size_t node_id_path_length(const char *text)
 	return end && end < text + strcspn(text, "[") ? (size_t)(end - text) + strlen(".py") : 0;
 }
 
-static enum style runner_style(const char *name)
+static enum alias_style runner_style(const char *name)
 {
 	size_t scope_length = strcspn(name, "#[ ");
 
@@ -40,7 +41,7 @@ static enum style runner_style(const char *name)
 	return STYLE_RUNNER;
 }
 
-static enum style style_of(const struct test_alias *alias, bool scoped)
+static enum alias_style style_of(const struct test_alias *alias, bool scoped)
 {
 	const char *name = alias->name;
 
@@ -55,12 +56,12 @@ static enum style style_of(const struct test_alias *alias, bool scoped)
 	return STYLE_SCOPED;
 }
 
-struct label label_of(const struct test_alias *alias, struct arena *arena)
+struct alias_label label_of(const struct test_alias *alias, struct arena *arena)
 {
 	const char *scope = alias->scope, *name = alias->name;
 
 	if (!name)
-		return (struct label){ 0 };
+		return (struct alias_label){ 0 };
 
 	bool scoped = scope && *scope && strcmp(scope, name) != 0;
 	const char *text = scoped ? arena_format(arena, "%s#%s", scope, name) : name;
@@ -68,11 +69,11 @@ struct label label_of(const struct test_alias *alias, struct arena *arena)
 
 	if (text[length] != '#')
 		length = 0;
-	return (struct label){ text, length, text + (length ? length + 1 : 0),
-			       style_of(alias, scoped) };
+	return (struct alias_label){ text, length, text + (length ? length + 1 : 0),
+				     style_of(alias, scoped) };
 }
 
-struct label label_scoped(struct label label)
+struct alias_label label_scoped(struct alias_label label)
 {
 	const char *dot = memrchr(label.text, '.', strcspn(label.text, "[(/: "));
 
@@ -83,13 +84,13 @@ struct label label_scoped(struct label label)
 	return label;
 }
 
-static void add_key(struct keys *keys, size_t from)
+static void add_key(struct join_keys *keys, size_t from)
 {
 	VEC_PUSH(keys->hashes,
 		 hash_bytes(buffer_text(&keys->text) + from, keys->text.length - from, 0));
 }
 
-static void finish_key(struct keys *keys)
+static void finish_key(struct join_keys *keys)
 {
 	add_key(keys, 0);
 	buffer_truncate(&keys->text, 0);
@@ -133,13 +134,13 @@ static void put_dotted(struct buffer *out, const char *text, size_t length)
 		buffer_add(out, text, (size_t)(end - text));
 }
 
-static void dotted_key(struct keys *out, const struct label *label)
+static void dotted_key(struct join_keys *out, const struct alias_label *label)
 {
 	put_dotted(&out->text, label->text, strlen(label->text));
 	finish_key(out);
 }
 
-static void offer_dotted(struct keys *out, const struct label *label)
+static void offer_dotted(struct join_keys *out, const struct alias_label *label)
 {
 	dotted_key(out, label);
 	if (label->scope_length) {
@@ -161,14 +162,14 @@ static void put_mangled(struct buffer *out, const char *text, size_t length)
 			out->data[i] = '_';
 }
 
-static void seek_mangled(struct keys *out, const struct label *label)
+static void seek_mangled(struct join_keys *out, const struct alias_label *label)
 {
 	if ((label->style & (STYLE_LABEL | STYLE_KNOWN)) && !label->text[word_length(label->text)])
 		VEC_PUSH(out->hashes, hash_text(label->text));
 }
 
 /* Ends a mangled key with the name, both with and without a final "()". */
-static void finish_mangled(struct keys *out, const char *name)
+static void finish_mangled(struct join_keys *out, const char *name)
 {
 	put_mangled(&out->text, name, strlen(name));
 	if (text_ends_with(name, "()")) {
@@ -179,7 +180,7 @@ static void finish_mangled(struct keys *out, const char *name)
 }
 
 /* The scope from the given place on, and the name, with one or two underscores between. */
-static void offer_glued(struct keys *out, const struct label *label, size_t from)
+static void offer_glued(struct join_keys *out, const struct alias_label *label, size_t from)
 {
 	for (size_t width = 1; width <= 2; width++) {
 		put_mangled(&out->text, label->text + from, label->scope_length - from);
@@ -189,7 +190,7 @@ static void offer_glued(struct keys *out, const struct label *label, size_t from
 }
 
 /* pytest's results do not say where the module ends and the classes start, so try each place. */
-static void offer_node_ids(struct keys *out, const struct label *label)
+static void offer_node_ids(struct join_keys *out, const struct alias_label *label)
 {
 	const char *scope = label->text, *end = scope + label->scope_length, *module_end = end;
 
@@ -204,9 +205,9 @@ static void offer_node_ids(struct keys *out, const struct label *label)
 	}
 }
 
-static void offer_mangled(struct keys *out, const struct label *label)
+static void offer_mangled(struct join_keys *out, const struct alias_label *label)
 {
-	struct label scoped = label_scoped(*label);
+	struct alias_label scoped = label_scoped(*label);
 
 	if (!label->scope_length)
 		finish_mangled(out, label->text);
@@ -216,13 +217,13 @@ static void offer_mangled(struct keys *out, const struct label *label)
 	}
 }
 
-static void seek_ending(struct keys *out, const struct label *label)
+static void seek_ending(struct join_keys *out, const struct alias_label *label)
 {
 	if (label->style != STYLE_UNSCOPED)
 		dotted_key(out, label);
 }
 
-static void offer_endings(struct keys *out, const struct label *label)
+static void offer_endings(struct join_keys *out, const struct alias_label *label)
 {
 	put_dotted(&out->text, label->text, strlen(label->text));
 
@@ -237,7 +238,7 @@ static void offer_endings(struct keys *out, const struct label *label)
 	buffer_truncate(&out->text, 0);
 }
 
-static void offer_mangled_endings(struct keys *out, const struct label *label)
+static void offer_mangled_endings(struct join_keys *out, const struct alias_label *label)
 {
 	const char *dot = memrchr(label->text, '.', label->scope_length);
 

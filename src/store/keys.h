@@ -1,14 +1,15 @@
-/* The ways in which two aliases can stand for one test. */
+/* The rules by which two aliases are found to name one test. join.c applies them. */
 #ifndef SOONER_STORE_KEYS_H
 #define SOONER_STORE_KEYS_H
 
 #include "sooner/facts.h"
 
 /*
- * The style of an alias, in the order in which they are preferred for showing. No tool writes
- * one test in two ways, so two different texts of one style are two tests.
+ * The style of an alias tells which kind of tool wrote it. Of a test's aliases, the one whose style
+ * comes first here is shown. No tool writes one test in two ways, so two different texts of one
+ * style are two tests.
  */
-enum style {
+enum alias_style {
 	STYLE_KNOWN = 1, /* a name from a catalog, of whatever kind */
 	/* A table of results has names of the runner's kind too, so their shape sets the style. */
 	STYLE_NODE_ID = 2,   /* pytest's, with .py:: */
@@ -24,30 +25,36 @@ enum style {
 	STYLES_RESULT = STYLE_UNSCOPED | STYLE_SCOPED | STYLE_CALL,
 };
 
-struct label {
+/* An alias in the form that the join rules compare: one text, and its style. */
+struct alias_label {
 	const char *text; /* "scope#name", or the name alone; NULL for a gap */
 	size_t scope_length;
 	const char *name; /* within text */
-	enum style style;
+	enum alias_style style;
 };
 
-struct label label_of(const struct test_alias *alias, struct arena *arena);
+struct alias_label label_of(const struct test_alias *alias, struct arena *arena);
 /* A label such as a.T.t gets all before its last dot as its scope. Others stay as they are. */
-struct label label_scoped(struct label label);
+struct alias_label label_scoped(struct alias_label label);
 /* The length of the file's path in a node id of pytest's; 0 for any other text. */
 size_t node_id_path_length(const char *text);
 
-/* Hashes of texts, and the room in which they are built. */
-struct keys {
+/* The keys that a rule makes of one label, as hashes, and the buffer in which each is built. */
+struct join_keys {
 	VEC(uint64_t) hashes;
 	struct buffer text;
 };
 
-/* A label finds the labels that offer a key which it seeks. */
+/*
+ * One way to match aliases, by rewriting them into keys. seek makes the one key that a label looks
+ * for, and offer makes all the keys under which a label can be found. Two labels match if the first
+ * one's sought key is among those that the second offers. For example, the first rule turns
+ * separators into dots, so that "a.T#t" and "a.T::t" both give "a.T.t".
+ */
 struct join_rule {
-	void (*seek)(struct keys *out, const struct label *label);
-	void (*offer)(struct keys *out, const struct label *label);
-	bool single;	 /* the key says less than the label, so finding two is finding none */
+	void (*seek)(struct join_keys *out, const struct alias_label *label);
+	void (*offer)(struct join_keys *out, const struct alias_label *label);
+	bool single;	 /* the key loses detail, so a label that finds two tests joins neither */
 	bool cross_kind; /* never joins coverage to coverage, or a result to a result */
 };
 

@@ -69,7 +69,7 @@ static int read_cycles(struct catalog *out, struct store *store, struct arena *a
 
 int catalog_read(struct catalog *out, struct store *store, struct arena *arena, struct error *err)
 {
-	struct joined joined;
+	struct joined_aliases joined;
 
 	*out = (struct catalog){ 0 };
 	if (joined_read(&joined, store, arena, err) < 0)
@@ -167,7 +167,10 @@ void coverage_add_totals(uint32_t *totals, const struct file_coverage *file)
 	free(sizes);
 }
 
-/* Where a test's entry goes in a list that has *count so far. Its first entry lengthens it. */
+/*
+ * The index of a test's entry in a list of *count entries. A test that has none yet gets the next
+ * index, and *count grows.
+ */
 static size_t place_for(struct store *store, uint32_t test, size_t *count)
 {
 	if (test == NO_INDEX)
@@ -208,7 +211,10 @@ int store_read_coverage(struct file_coverage *out, struct store *store, const ch
 	return 0;
 }
 
-/* The stored totals are by alias. Those of one test can overlap, so they cannot be added. */
+/*
+ * Counts each test's lines from the coverage itself. The stored totals are by alias, and two
+ * aliases of one test can cover the same lines, so adding them would count those twice.
+ */
 static int recount_lines(uint32_t *lines, const struct coverage_snapshot *snapshot,
 			 struct store *store, const char *commit, struct error *err)
 {

@@ -1,3 +1,7 @@
+/*
+ * The tables and their migrations. Two tables have other names than the code uses: "spelling" holds
+ * the test aliases (aliases.c), and "recording" the coverage snapshots (snapshots.c).
+ */
 #include "config.h"
 
 #include "internal.h"

@@ -1,11 +1,14 @@
-/* Writing coverage: the rows of newly measured tests replace theirs, and all others stay. */
+/*
+ * Writes coverage snapshots (the tables "recording" and "coverage"). The rows of newly measured
+ * tests replace their stored rows, and those of all other tests stay.
+ */
 #include "config.h"
 
 #include "internal.h"
 
 #include <stdlib.h>
 
-struct rewrite {
+struct snapshot_rewrite {
 	struct store *store;
 	const char *commit;
 	int64_t id;
@@ -13,12 +16,13 @@ struct rewrite {
 	bool changed;
 };
 
-static bool is_replaced(const struct rewrite *rewrite, uint32_t id)
+static bool is_replaced(const struct snapshot_rewrite *rewrite, uint32_t id)
 {
 	return id != NO_INDEX && rewrite->replaced[rewrite->store->test_of[id]];
 }
 
-static size_t count_kept_rows(const struct rewrite *rewrite, const struct file_coverage *file)
+static size_t count_kept_rows(const struct snapshot_rewrite *rewrite,
+			      const struct file_coverage *file)
 {
 	size_t count = 0;
 
@@ -29,7 +33,7 @@ static size_t count_kept_rows(const struct rewrite *rewrite, const struct file_c
 
 /* With a rewrite, leaves out the rows that it replaces. */
 static void unpack(struct line_hits *hits, const struct file_coverage *file,
-		   const struct rewrite *rewrite)
+		   const struct snapshot_rewrite *rewrite)
 {
 	uint32_t *lines = xcalloc(file->line_count, sizeof *lines);
 
@@ -42,7 +46,8 @@ static void unpack(struct line_hits *hits, const struct file_coverage *file,
 	free(lines);
 }
 
-static struct file_coverage combine(const struct rewrite *rewrite, const struct file_coverage *old,
+static struct file_coverage combine(const struct snapshot_rewrite *rewrite,
+				    const struct file_coverage *old,
 				    const struct file_coverage *new, struct arena *arena)
 {
 	struct line_hits hits = { 0 };
@@ -57,13 +62,14 @@ static struct file_coverage combine(const struct rewrite *rewrite, const struct 
 }
 
 /* Notes whether the statement just run, which returned rc, changed a row. */
-static int note_change(struct rewrite *rewrite, int rc)
+static int note_change(struct snapshot_rewrite *rewrite, int rc)
 {
 	rewrite->changed |= rc == 0 && sqlite3_changes(rewrite->store->db) > 0;
 	return rc;
 }
 
-static int write_file(struct rewrite *rewrite, const struct file_coverage *file, struct error *err)
+static int write_file(struct snapshot_rewrite *rewrite, const struct file_coverage *file,
+		      struct error *err)
 {
 	struct buffer blob = { 0 };
 
@@ -79,8 +85,8 @@ static int write_file(struct rewrite *rewrite, const struct file_coverage *file,
 }
 
 /* new is NULL for a file that only the stored snapshot has. */
-static int rewrite_file(struct rewrite *rewrite, const char *path, const struct file_coverage *new,
-			struct error *err)
+static int rewrite_file(struct snapshot_rewrite *rewrite, const char *path,
+			const struct file_coverage *new, struct error *err)
 {
 	struct arena arena = { 0 };
 	struct file_coverage old, none = { .path = path };
@@ -98,7 +104,7 @@ static int rewrite_file(struct rewrite *rewrite, const char *path, const struct 
 	return rc;
 }
 
-static int rewrite_other_files(struct rewrite *rewrite, const struct names *written,
+static int rewrite_other_files(struct snapshot_rewrite *rewrite, const struct names *written,
 			       struct arena *arena, struct error *err)
 {
 	struct coverage_snapshot stored;
@@ -110,8 +116,11 @@ static int rewrite_other_files(struct rewrite *rewrite, const struct names *writ
 	return rc;
 }
 
-/* Tests keep their places. fresh lists the alias ids measured now; totals is by id. */
-static int write_tests(struct rewrite *rewrite, const uint32_t *fresh, size_t fresh_count,
+/*
+ * Updates the snapshot's list of measured tests, in which stored tests keep their places. fresh
+ * lists the alias ids just measured; totals gives the lines covered, by alias id.
+ */
+static int write_tests(struct snapshot_rewrite *rewrite, const uint32_t *fresh, size_t fresh_count,
 		       const uint32_t *totals, struct arena *arena, struct error *err)
 {
 	struct store *store = rewrite->store;
@@ -171,9 +180,9 @@ int snapshot_write(struct store_changes *changes, struct store *store,
 	uint32_t *totals = arena_array(&arena, store->id_count, sizeof *totals);
 	uint32_t *fresh = to_ids(snapshot->tests, snapshot->test_count, ids, &arena);
 	struct file_coverage *files = arena_copy(&arena, snapshot->files, count, sizeof *files);
-	struct rewrite rewrite = { .store = store,
-				   .commit = snapshot->commit,
-				   .replaced = replaced };
+	struct snapshot_rewrite rewrite = { .store = store,
+					    .commit = snapshot->commit,
+					    .replaced = replaced };
 
 	for (size_t i = 0; i < snapshot->test_count; i++)
 		replaced[store->test_of[fresh[i]]] = true;
@@ -200,7 +209,7 @@ int snapshot_write(struct store_changes *changes, struct store *store,
 int snapshot_drop_tests(struct store *store, const char *commit, const bool *dropped,
 			struct error *err)
 {
-	struct rewrite rewrite = { .store = store, .commit = commit, .replaced = dropped };
+	struct snapshot_rewrite rewrite = { .store = store, .commit = commit, .replaced = dropped };
 	struct arena arena = { 0 };
 	struct measured_list left;
 	int rc = write_tests(&rewrite, NULL, 0, NULL, &arena, err);

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct attempt {
+/* A backtest case in the making: one failing cycle, to be ranked as it would have been then. */
+struct case_draft {
 	uint32_t cycle;
 	bool has_change, is_partial;
 	struct backtest_case backtest_case; /* has no candidates if no test was known yet */
@@ -18,9 +19,9 @@ struct backtest_load {
 	const struct backtest_plan *plan;
 	struct workspace *workspace;
 	struct progress *progress;
-	struct progress quiet; /* for the steps of one attempt, which would make the bar jump */
+	struct progress quiet; /* for one case's steps, which would make the bar jump */
 	struct history history;
-	struct attempt *attempts;
+	struct case_draft *drafts;
 	size_t count;
 	atomic_size_t done;
 	struct arena scratch;
@@ -62,27 +63,29 @@ static struct candidates copy_candidates(struct candidates from, struct arena *a
 	return from;
 }
 
-/* Goes by name, since another process may have written between two reads of the database. */
-static void keep(struct attempt *attempt, const struct history *history, const struct suite *suite,
-		 struct candidates candidates)
+/*
+ * Fills in the draft's case. Failing tests are matched to the suite by name, not by index, since
+ * another process may have written between two reads of the database.
+ */
+static void fill_case(struct case_draft *draft, const struct history *history,
+		      const struct suite *suite, struct candidates candidates)
 {
-	const struct cycle *cycle = &history->cycles[attempt->cycle];
+	const struct cycle *cycle = &history->cycles[draft->cycle];
 	struct names failed = { 0 };
 
 	for (size_t i = 0; i < cycle->run_count; i++)
 		if (cycle->runs[i].verdict == VERDICT_FAIL)
 			names_add(&failed, history->test_names[cycle->runs[i].test]);
 
-	uint32_t *failing = arena_array(&attempt->arena, failed.count, sizeof *failing);
+	uint32_t *failing = arena_array(&draft->arena, failed.count, sizeof *failing);
 
-	attempt->backtest_case =
-		(struct backtest_case){ copy_candidates(candidates, &attempt->arena), failing, 0,
-					failed.count };
+	draft->backtest_case = (struct backtest_case){ copy_candidates(candidates, &draft->arena),
+						       failing, 0, failed.count };
 	for (uint32_t test = 0; test < suite->count; test++)
-		if (attempt->backtest_case.failing_count < failed.count &&
+		if (draft->backtest_case.failing_count < failed.count &&
 		    names_find(&failed, suite->names[test]) != NO_INDEX)
-			failing[attempt->backtest_case.failing_count++] = test;
-	attempt->is_partial = cycle->run_count * 2 < suite->count;
+			failing[draft->backtest_case.failing_count++] = test;
+	draft->is_partial = cycle->run_count * 2 < suite->count;
 	names_release(&failed);
 }
 
@@ -98,11 +101,13 @@ static int range_up_to(struct range *out, struct workspace *workspace, const cha
 	return workspace_default_base(&out->from, workspace, out->to.id, true, err);
 }
 
-/* Leaves the attempt alone if the clone lacks the commit or its parent. */
-static int rank_with_change(struct attempt *attempt, struct backtest_load *load, struct error *err)
+/*
+ * Ranks by the change that the cycle tested. Does nothing if the clone lacks its commit or parent.
+ */
+static int rank_with_change(struct case_draft *draft, struct backtest_load *load, struct error *err)
 {
 	const struct backtest_plan *plan = load->plan;
-	const char *commit = load->history.cycles[attempt->cycle].commit;
+	const char *commit = load->history.cycles[draft->cycle].commit;
 	struct arena *scratch = &load->scratch;
 	struct ranking ranking;
 	struct range range;
@@ -110,18 +115,18 @@ static int rank_with_change(struct attempt *attempt, struct backtest_load *load,
 
 	if (!commit || range_up_to(&range, load->workspace, commit, err) < 0)
 		return 0;
-	attempt->has_change = true;
+	draft->has_change = true;
 	if (step(load, 1, err) < 0 ||
 	    pair_load_before(&pair, load->workspace, &range,
 			     pair_depth_for(plan->strategy, plan->settings), plan->settings,
-			     attempt->cycle, &load->quiet, err) < 0)
+			     draft->cycle, &load->quiet, err) < 0)
 		return -1;
 
 	int rc = ranking_of(&ranking, weighted_pair_of(pair, plan->settings, scratch),
 			    plan->strategy, plan->budget, scratch, &load->quiet, err);
 
 	if (rc == 0)
-		keep(attempt, &load->history, &pair->suite, candidates_of(&ranking, scratch));
+		fill_case(draft, &load->history, &pair->suite, candidates_of(&ranking, scratch));
 	pair_free(pair);
 	return rc;
 }
@@ -166,14 +171,14 @@ static struct suite suite_of_recent(const struct history *recent, const struct h
 	return suite;
 }
 
-static int rank_by_history(struct attempt *attempt, const struct backtest_load *load,
+static int rank_by_history(struct case_draft *draft, const struct backtest_load *load,
 			   struct arena *scratch, struct error *err)
 {
 	const struct history *history = &load->history;
 	const struct backtest_plan *plan = load->plan;
 	const struct settings *settings = plan->settings;
-	struct history past = cycles_before(history, attempt->cycle, settings->history.cycles);
-	struct history recent = cycles_before(history, attempt->cycle, settings->history.recent);
+	struct history past = cycles_before(history, draft->cycle, settings->history.cycles);
+	struct history recent = cycles_before(history, draft->cycle, settings->history.recent);
 	struct churn no_change = { 0 };
 	struct pair pair = { .churn = &no_change,
 			     .suite = suite_of_recent(&recent, &past, scratch) };
@@ -183,33 +188,34 @@ static int rank_by_history(struct attempt *attempt, const struct backtest_load *
 		.history_test = pair.suite.history_test,
 		.seconds = pair.suite.seconds,
 		.budget_seconds = budget_seconds(plan->budget, pair.suite.total_seconds),
-		.now = history->cycles[attempt->cycle].started,
+		.now = history->cycles[draft->cycle].started,
 	};
 	struct rank_output ranked;
 
 	if (strategy_rank(&ranked, plan->strategy, &input, &past, scratch, NULL, err) < 0)
 		return -1;
-	keep(attempt, history, &pair.suite,
-	     (struct candidates){ .count = pair.suite.count,
-				  .order = ranked.order,
-				  .wanted = ranked.wanted,
-				  .seconds = pair.suite.seconds,
-				  .total_seconds = pair.suite.total_seconds,
-				  .rule_outcomes = rule_outcomes_of(&pair, settings, scratch) });
+	fill_case(
+		draft, history, &pair.suite,
+		(struct candidates){ .count = pair.suite.count,
+				     .order = ranked.order,
+				     .wanted = ranked.wanted,
+				     .seconds = pair.suite.seconds,
+				     .total_seconds = pair.suite.total_seconds,
+				     .rule_outcomes = rule_outcomes_of(&pair, settings, scratch) });
 	return 0;
 }
 
 static int rank_if_left(void *data, size_t index, size_t worker, struct error *err)
 {
 	struct backtest_load *load = data;
-	struct attempt *attempt = &load->attempts[index];
+	struct case_draft *draft = &load->drafts[index];
 	struct arena scratch = { 0 };
 
 	(void)worker;
-	if (attempt->has_change)
+	if (draft->has_change)
 		return 0;
 
-	int rc = step(load, 1, err) < 0 ? -1 : rank_by_history(attempt, load, &scratch, err);
+	int rc = step(load, 1, err) < 0 ? -1 : rank_by_history(draft, load, &scratch, err);
 
 	arena_release(&scratch);
 	return rc;
@@ -220,7 +226,7 @@ static void find_failing(struct backtest_load *load, struct arena *arena)
 	const struct history *history = &load->history;
 	size_t limit = MIN(load->plan->limit, history->cycle_count);
 
-	load->attempts = arena_array(arena, limit, sizeof *load->attempts);
+	load->drafts = arena_array(arena, limit, sizeof *load->drafts);
 	for (size_t i = history->cycle_count; i-- && load->count < limit;) {
 		const struct cycle *cycle = &history->cycles[i];
 		bool fails = false;
@@ -228,7 +234,7 @@ static void find_failing(struct backtest_load *load, struct arena *arena)
 		for (size_t r = 0; r < cycle->run_count && !fails; r++)
 			fails = cycle->runs[r].verdict == VERDICT_FAIL;
 		if (fails)
-			load->attempts[load->count++].cycle = (uint32_t)i;
+			load->drafts[load->count++].cycle = (uint32_t)i;
 	}
 }
 
@@ -238,14 +244,14 @@ static struct backtest gather(struct backtest_load *load, struct arena *arena)
 	struct backtest backtest = { .items = items };
 
 	for (size_t i = 0; i < load->count; i++) {
-		struct attempt *attempt = &load->attempts[i];
+		struct case_draft *draft = &load->drafts[i];
 
-		arena_absorb(arena, &attempt->arena);
-		if (!attempt->backtest_case.candidates.count)
+		arena_absorb(arena, &draft->arena);
+		if (!draft->backtest_case.candidates.count)
 			continue;
-		items[backtest.count++] = attempt->backtest_case;
-		backtest.without_change += !attempt->has_change;
-		backtest.partial += attempt->is_partial;
+		items[backtest.count++] = draft->backtest_case;
+		backtest.without_change += !draft->has_change;
+		backtest.partial += draft->is_partial;
 	}
 	for (size_t i = 0; backtest.count && i < BUDGET_STEPS; i++) {
 		struct budget budget = { BUDGET_TIME_SHARE, budget_steps[i] };
@@ -269,7 +275,7 @@ int backtest_load(struct backtest *out, struct workspace *workspace,
 	if (rc == 0)
 		find_failing(&load, &history_arena);
 	for (size_t i = 0; rc == 0 && i < load.count; i++) {
-		rc = rank_with_change(&load.attempts[i], &load, err);
+		rc = rank_with_change(&load.drafts[i], &load, err);
 		arena_release(&load.scratch);
 	}
 	if (rc == 0)

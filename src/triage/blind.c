@@ -1,10 +1,11 @@
+/* Finds a pair's blind spots: the changes and tests that no selection can vouch for. */
 #include "config.h"
 
 #include "sooner/triage.h"
 
 #include <stdlib.h>
 
-struct survey {
+struct blind_spot_survey {
 	const struct pair *pair;
 	struct arena *arena;
 	VEC(struct blind_spot) spots[BLIND_KIND_COUNT];
@@ -23,7 +24,8 @@ const char *blind_kind_name(enum blind_kind kind)
 	return names[kind];
 }
 
-static void add_file(struct survey *survey, const char *path, const char *what, uint32_t unit)
+static void add_file(struct blind_spot_survey *survey, const char *path, const char *what,
+		     uint32_t unit)
 {
 	size_t known = survey->unmeasured_paths.count;
 
@@ -32,8 +34,8 @@ static void add_file(struct survey *survey, const char *path, const char *what, 
 			 (struct blind_spot){ path, 0, NULL, what, unit, NO_INDEX });
 }
 
-static void add_code(struct survey *survey, enum reach reach, const struct churn_edit *edit,
-		     const char *what)
+static void add_code(struct blind_spot_survey *survey, enum reach reach,
+		     const struct churn_edit *edit, const char *what)
 {
 	const struct churn *churn = survey->pair->churn;
 	const struct churn_unit *unit = &churn->units[edit->unit];
@@ -64,7 +66,7 @@ static void add_code(struct survey *survey, enum reach reach, const struct churn
 }
 
 /* A declaration is one spot however many of its parts changed, and a file without coverage too. */
-static void survey_unit(struct survey *survey, uint32_t index)
+static void survey_unit(struct blind_spot_survey *survey, uint32_t index)
 {
 	const struct pair *pair = survey->pair;
 	const struct churn_unit *unit = &pair->churn->units[index];
@@ -87,7 +89,7 @@ static void survey_unit(struct survey *survey, uint32_t index)
 	}
 }
 
-static void survey_tests(struct survey *survey)
+static void survey_tests(struct blind_spot_survey *survey)
 {
 	const struct suite *suite = &survey->pair->suite;
 
@@ -106,7 +108,7 @@ static void survey_tests(struct survey *survey)
 	}
 }
 
-static const char *summary_of(const struct survey *survey, enum blind_kind kind)
+static const char *summary_of(const struct blind_spot_survey *survey, enum blind_kind kind)
 {
 	static const char *const wordings[BLIND_KIND_COUNT][2] = {
 		[BLIND_UNCOVERED] = { "change", "that no test runs" },
@@ -145,7 +147,7 @@ static void note_age(struct blind_spots *blind, const struct pair *pair,
 struct blind_spots blind_spots_of(const struct pair *pair, const struct settings *settings,
 				  struct arena *arena)
 {
-	struct survey survey = { .pair = pair, .arena = arena };
+	struct blind_spot_survey survey = { .pair = pair, .arena = arena };
 	struct blind_spots blind;
 
 	/* Declarations come last, since most are imports. */

@@ -1,3 +1,4 @@
+/* Chooses the least budget that would have caught a given share of the past failing runs. */
 #include "config.h"
 
 #include "sooner/confidence.h"
@@ -60,7 +61,7 @@ size_t confidence_usual_cases(double confidence)
 	return MAX(2 * least_cases(confidence) + 2, USUAL_BACKTEST_CASES);
 }
 
-static bool is_borne_out(const struct backtest *backtest, size_t step, double confidence)
+static bool meets_confidence(const struct backtest *backtest, size_t step, double confidence)
 {
 	double count = (double)backtest->count;
 
@@ -79,7 +80,7 @@ static int least_step(size_t *out, const struct backtest *backtest, double confi
 			    confidence * 100, needed, plural(needed),
 			    backtest->count == 1 ? "is" : "are", backtest->count);
 	/* A test that just fits can push others out, so a larger budget may catch less. */
-	while (step && is_borne_out(backtest, step - 1, confidence))
+	while (step && meets_confidence(backtest, step - 1, confidence))
 		step--;
 	if (step == BUDGET_STEPS)
 		return fail(err, ERR_MISSING,
@@ -108,7 +109,7 @@ int confidence_find(struct budget *budget, struct backtest *backtest, struct wor
 		plan.budget.amount = budget_steps[step];
 		if (depends && backtest_load(backtest, workspace, &plan, arena, progress, err) < 0)
 			return -1;
-	} while (!is_borne_out(backtest, step, confidence) && ++step < BUDGET_STEPS);
+	} while (!meets_confidence(backtest, step, confidence) && ++step < BUDGET_STEPS);
 	*budget = plan.budget;
 	return 0;
 }

@@ -13,7 +13,7 @@ enum { MOST_STEPS = 10 * 1000 * 1000 };
 /* Sums in another order differ in their last digits. */
 static const double rounding = 1 - 1e-9;
 
-struct search {
+struct cover_search {
 	struct sparse_matrix targets; /* no two alike; those with the fewest tests first */
 	struct sparse_matrix reaches; /* by test */
 	const double *seconds;
@@ -61,14 +61,14 @@ static struct sparse_matrix distinct_targets(const struct sparse_matrix *targets
 }
 
 /* by is 1 to choose the test, and -1 to undo that. */
-static void count_hits(struct search *search, uint32_t test, int by)
+static void count_hits(struct cover_search *search, uint32_t test, int by)
 {
 	for (size_t i = 0; i < sparse_row_size(&search->reaches, test); i++)
 		search->hits[sparse_row(&search->reaches, test)[i]] += (uint32_t)by;
 }
 
 /* How many of the test's targets are reached just so many times. */
-static size_t targets_hit(const struct search *search, uint32_t test, uint32_t times)
+static size_t targets_hit(const struct cover_search *search, uint32_t test, uint32_t times)
 {
 	size_t count = 0;
 
@@ -77,8 +77,11 @@ static size_t targets_hit(const struct search *search, uint32_t test, uint32_t t
 	return count;
 }
 
-/* For the rarest target left, takes the test that gains the most in a second. */
-static void choose_greedily(struct search *search)
+/*
+ * While targets are left, takes the one that the fewest tests reach, and chooses among those tests
+ * the one that reaches the most new targets per second.
+ */
+static void choose_greedily(struct cover_search *search)
 {
 	for (size_t target = 0; target < search->targets.row_count; target++) {
 		const uint32_t *tests = sparse_row(&search->targets, target);
@@ -102,7 +105,7 @@ static void choose_greedily(struct search *search)
 }
 
 /* Keeps the greedy choice as the best so far, without the tests that later ones made needless. */
-static void keep_needed(struct search *search)
+static void keep_needed(struct cover_search *search)
 {
 	while (search->chosen_count) {
 		uint32_t test = search->chosen[--search->chosen_count];
@@ -121,7 +124,7 @@ static void keep_needed(struct search *search)
  * A lower bound on the time still needed, by dual ascent: each target that is left gets the highest
  * price that keeps every test worth no more than its duration. *first is the rarest of them.
  */
-static double least_to_come(uint32_t *first, struct search *search)
+static double least_to_come(uint32_t *first, struct cover_search *search)
 {
 	double bound = 0;
 
@@ -149,9 +152,11 @@ static double least_to_come(uint32_t *first, struct search *search)
 	return bound;
 }
 
-/* A level costs a step for each target and reaches one, so the depth stays below the steps' root.
+/*
+ * The branch and bound search. Each level of recursion costs a step for every target and reaches at
+ * least one more of them, so the depth stays below the square root of MOST_STEPS.
  */
-static void branch(struct search *search, double seconds)
+static void branch(struct cover_search *search, double seconds)
 {
 	uint32_t target, mark = (uint32_t)search->chosen_count + 1;
 	double bound = seconds + least_to_come(&target, search);
@@ -198,8 +203,8 @@ struct cover cover_of(const struct sparse_matrix *targets, const double *seconds
 		      struct arena *arena)
 {
 	struct arena scratch = { 0 };
-	struct search search = { .targets = distinct_targets(targets, &scratch),
-				 .seconds = seconds };
+	struct cover_search search = { .targets = distinct_targets(targets, &scratch),
+				       .seconds = seconds };
 	size_t target_count = search.targets.row_count;
 
 	search.reaches = sparse_transpose(&search.targets, &scratch);

@@ -1,3 +1,4 @@
+/* Selects the tests of a ranking that fit a budget, and deals tests into shards. */
 #include "config.h"
 
 #include "sooner/triage.h"
@@ -40,13 +41,13 @@ struct candidates candidates_of(const struct ranking *ranking, struct arena *are
 	return candidates;
 }
 
-struct walk {
+struct selection_builder {
 	const struct candidates *candidates;
 	bool *selected, *reached;
 	struct test_selection selection;
 };
 
-static void take(struct walk *walk, uint32_t test)
+static void take(struct selection_builder *walk, uint32_t test)
 {
 	const struct sparse_matrix *test_edits = &walk->candidates->test_edits;
 
@@ -61,7 +62,7 @@ static void take(struct walk *walk, uint32_t test)
 	}
 }
 
-static bool fits(const struct walk *walk, struct budget budget, uint32_t test)
+static bool fits(const struct selection_builder *walk, struct budget budget, uint32_t test)
 {
 	/* Sums in another order differ in their last digits, and 100% must hold everything. */
 	static const double slack = 1 + 1e-9;
@@ -79,21 +80,21 @@ static bool fits(const struct walk *walk, struct budget budget, uint32_t test)
 	       budget_seconds(budget, candidates->total_seconds) * slack;
 }
 
-static struct walk start_walk(const struct candidates *candidates, struct arena *arena)
+static struct selection_builder start_walk(const struct candidates *candidates, struct arena *arena)
 {
 	bool *selected = arena_array(arena, candidates->count, sizeof *selected);
 	bool *reached = arena_array(arena, candidates->test_edits.column_count, sizeof *reached);
 
-	return (struct walk){ candidates,
-			      selected,
-			      reached,
-			      { .selected = selected,
-				.edit_reached = reached,
-				.reachable_edits = candidates->reachable_edits,
-				.rule_outcomes = candidates->rule_outcomes } };
+	return (struct selection_builder){ candidates,
+					   selected,
+					   reached,
+					   { .selected = selected,
+					     .edit_reached = reached,
+					     .reachable_edits = candidates->reachable_edits,
+					     .rule_outcomes = candidates->rule_outcomes } };
 }
 
-static struct test_selection end_walk(struct walk *walk, struct arena *arena)
+static struct test_selection end_walk(struct selection_builder *walk, struct arena *arena)
 {
 	const uint32_t *order = walk->candidates->order;
 	uint32_t *tests = arena_array(arena, walk->selection.count, sizeof *tests);
@@ -109,7 +110,7 @@ struct test_selection candidates_select(const struct candidates *candidates, str
 					struct arena *arena)
 {
 	const struct rule_outcomes *rule_outcomes = &candidates->rule_outcomes;
-	struct walk walk = start_walk(candidates, arena);
+	struct selection_builder walk = start_walk(candidates, arena);
 
 	for (uint32_t test = 0; test < candidates->count; test++)
 		if (rule_outcomes->by_test[test] == RULE_OUTCOME_ALWAYS)
@@ -133,14 +134,14 @@ struct test_selection selection_of(const struct ranking *ranking, struct budget 
 	return candidates_select(&candidates, budget, arena);
 }
 
-struct piece {
+struct shard_item {
 	double seconds;
 	uint32_t place;
 };
 
 static int compare_longest_first(const void *left, const void *right)
 {
-	const struct piece *a = left, *b = right;
+	const struct shard_item *a = left, *b = right;
 
 	if (a->seconds != b->seconds)
 		return a->seconds > b->seconds ? -1 : 1;
@@ -154,7 +155,7 @@ static int compare_longest_first(const void *left, const void *right)
 void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *seconds,
 		struct shard shard)
 {
-	struct piece *pieces = xcalloc(count, sizeof *pieces);
+	struct shard_item *pieces = xcalloc(count, sizeof *pieces);
 	double *load = xcalloc(shard.count, sizeof *load), total = 0;
 
 	for (size_t i = 0; i < count; i++)
@@ -162,7 +163,7 @@ void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *s
 	for (uint32_t i = 0; i < count; i++) {
 		bool is_long = seconds[tests[i]] > total / (double)shard.count / 100;
 
-		pieces[i] = (struct piece){ is_long ? seconds[tests[i]] : 0, i };
+		pieces[i] = (struct shard_item){ is_long ? seconds[tests[i]] : 0, i };
 	}
 	qsort(pieces, count, sizeof *pieces, compare_longest_first);
 	for (size_t i = 0; i < count; i++) {
@@ -184,7 +185,7 @@ struct test_selection selection_shard(const struct test_selection *whole,
 {
 	struct candidates candidates = candidates_of(ranking, arena);
 	bool *mine = arena_array(arena, whole->count, sizeof *mine);
-	struct walk walk = start_walk(&candidates, arena);
+	struct selection_builder walk = start_walk(&candidates, arena);
 
 	shard_deal(mine, whole->tests, whole->count, candidates.seconds, shard);
 	for (size_t i = 0; i < whole->count; i++)

@@ -1,3 +1,4 @@
+/* Works out which coverage and tests the database can drop. */
 #include "config.h"
 
 #include "sooner/status.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static void plan_coverage(struct prune_plan *plan, const struct survey *survey,
+static void plan_coverage(struct prune_plan *plan, const struct database_survey *survey,
 			  const struct prune_rules *rules)
 {
 	size_t count = survey->catalog.covered_count, dropped = 0;
@@ -31,7 +32,7 @@ static void plan_coverage(struct prune_plan *plan, const struct survey *survey,
 	plan->drops.commit_count = dropped;
 }
 
-static void plan_cycles(struct prune_plan *plan, const struct survey *survey,
+static void plan_cycles(struct prune_plan *plan, const struct database_survey *survey,
 			const struct prune_rules *rules)
 {
 	const struct catalog *catalog = &survey->catalog;
@@ -52,7 +53,7 @@ static void plan_cycles(struct prune_plan *plan, const struct survey *survey,
 }
 
 /* A test still exists if a recent cycle has it, or the current coverage, or any that is newer. */
-static int plan_tests(struct prune_plan *plan, struct survey *survey, size_t recent_count,
+static int plan_tests(struct prune_plan *plan, struct database_survey *survey, size_t recent_count,
 		      struct error *err)
 {
 	uint8_t *seen = arena_array(survey->arena, survey->catalog.test_count, sizeof *seen);
@@ -75,7 +76,7 @@ int prune_plan(struct prune_plan *out, struct workspace *workspace, const struct
 	       struct arena *arena, struct progress *progress, struct error *err)
 {
 	size_t recent_count = (size_t)workspace_settings(workspace)->history.recent;
-	struct survey survey;
+	struct database_survey survey;
 
 	*out = (struct prune_plan){ 0 };
 	if (survey_begin(&survey, workspace, arena, progress, err) < 0)

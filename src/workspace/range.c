@@ -1,3 +1,4 @@
+/* Resolves a range such as A..B to two versions, and chooses the default range. */
 #include "config.h"
 
 #include "sooner/workspace.h"

@@ -15,7 +15,10 @@ bool pattern_matches_path(const char *pattern, const char *path)
 	const char *at = path, *slash;
 	bool matches;
 
-	/* As * here also crosses folders, a leading two add nothing but the choice of no folder. */
+	/*
+	 * A * also matches slashes here, so a leading ** folder adds only that the path may have no
+	 * folder at all.
+	 */
 	if (text_starts_with(bare, "**/")) {
 		memmove(bare, bare + 3, strlen(bare + 3) + 1);
 		anchored = false;

@@ -6,7 +6,7 @@
 
 enum { MOST_ADVICE = 4 };
 
-static bool has_current_cycle(const struct survey *survey)
+static bool has_current_cycle(const struct database_survey *survey)
 {
 	for (size_t c = 0; c < survey->catalog.cycle_count; c++)
 		if (survey_is_current(survey, &survey->catalog.cycles[c]))
@@ -15,8 +15,8 @@ static bool has_current_cycle(const struct survey *survey)
 }
 
 /* Results from the coverage's own commit are the fair comparison, if there are any. */
-static int find_unjoined(struct database_status *out, struct survey *survey, size_t recent_count,
-			 struct error *err)
+static int find_unjoined(struct database_status *out, struct database_survey *survey,
+			 size_t recent_count, struct error *err)
 {
 	const struct catalog *catalog = &survey->catalog;
 	uint8_t *seen = arena_array(survey->arena, catalog->test_count, sizeof *seen);
@@ -77,7 +77,7 @@ int workspace_status(struct database_status *out, struct workspace *workspace, s
 		     struct progress *progress, struct error *err)
 {
 	const char *path = workspace_database_path(workspace);
-	struct survey survey;
+	struct database_survey survey;
 
 	if (survey_begin(&survey, workspace, arena, progress, err) < 0)
 		return -1;

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static int describe(struct covered_commit *out, struct survey *survey, struct repo *repo,
+static int describe(struct covered_commit *out, struct database_survey *survey, struct repo *repo,
 		    const char *id, struct error *err)
 {
 	struct arena scratch = { 0 };
@@ -27,8 +27,8 @@ static int describe(struct covered_commit *out, struct survey *survey, struct re
 	return rc;
 }
 
-static int measure_distances(struct survey *survey, struct repo *repo, struct progress *progress,
-			     struct error *err)
+static int measure_distances(struct database_survey *survey, struct repo *repo,
+			     struct progress *progress, struct error *err)
 {
 	size_t count = survey->catalog.covered_count;
 	uint32_t *distances = arena_array(survey->arena, count, sizeof *distances);
@@ -57,7 +57,7 @@ static bool is_newer(const struct covered_commit *a, const struct covered_commit
 	return a->behind_head < b->behind_head;
 }
 
-static void sort_covered(struct survey *survey)
+static void sort_covered(struct database_survey *survey)
 {
 	struct covered_commit *covered = survey->covered;
 	size_t count = survey->catalog.covered_count;
@@ -77,14 +77,14 @@ static void sort_covered(struct survey *survey)
 	survey->current = survey->nearest || count == 0 ? survey->nearest : &covered[count - 1];
 }
 
-int survey_begin(struct survey *out, struct workspace *workspace, struct arena *arena,
+int survey_begin(struct database_survey *out, struct workspace *workspace, struct arena *arena,
 		 struct progress *progress, struct error *err)
 {
 	struct repo *repo;
 	struct error none;
 	int rc = 0;
 
-	*out = (struct survey){ .arena = arena };
+	*out = (struct database_survey){ .arena = arena };
 	if (workspace_repo(&repo, workspace, &none) < 0)
 		repo = NULL;
 	if (workspace_store(&out->store, workspace, STORE_READ, err) < 0 ||
@@ -101,8 +101,8 @@ int survey_begin(struct survey *out, struct workspace *workspace, struct arena *
 	return 0;
 }
 
-int survey_mark_measured(uint8_t *seen, struct survey *survey, const struct covered_commit *commit,
-			 struct error *err)
+int survey_mark_measured(uint8_t *seen, struct database_survey *survey,
+			 const struct covered_commit *commit, struct error *err)
 {
 	struct coverage_snapshot snapshot;
 
@@ -114,13 +114,13 @@ int survey_mark_measured(uint8_t *seen, struct survey *survey, const struct cove
 	return 0;
 }
 
-bool survey_is_current(const struct survey *survey, const struct cycle *cycle)
+bool survey_is_current(const struct database_survey *survey, const struct cycle *cycle)
 {
 	return survey->current && cycle->commit &&
 	       strcmp(cycle->commit, survey->current->version.id) == 0;
 }
 
-int survey_mark_results(uint8_t *seen, struct survey *survey, size_t recent_count,
+int survey_mark_results(uint8_t *seen, struct database_survey *survey, size_t recent_count,
 			struct error *err)
 {
 	struct catalog *catalog = &survey->catalog;
@@ -146,8 +146,8 @@ int survey_mark_results(uint8_t *seen, struct survey *survey, size_t recent_coun
 	return 0;
 }
 
-struct text_list survey_tests(const struct survey *survey, const uint8_t *seen, unsigned mask,
-			      unsigned wanted)
+struct text_list survey_tests(const struct database_survey *survey, const uint8_t *seen,
+			      unsigned mask, unsigned wanted)
 {
 	const char **names = arena_array(survey->arena, survey->catalog.test_count, sizeof *names);
 	size_t count = 0;

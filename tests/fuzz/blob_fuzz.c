@@ -22,7 +22,7 @@ static bool is_known(uint32_t id)
 
 static void check_joined(struct blob blob, struct arena *arena)
 {
-	struct joined joined;
+	struct joined_aliases joined;
 
 	if (!decode_joined(&joined, blob, arena, arena))
 		return;

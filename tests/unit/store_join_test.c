@@ -91,7 +91,7 @@ static void check_in_order(const struct example *example, const uint32_t *order,
 	for (size_t i = 0; i < count; i++)
 		aliases[i] = example[order[i]].alias;
 
-	struct joined joined = aliases_join(aliases, count, &arena);
+	struct joined_aliases joined = aliases_join(aliases, count, &arena);
 
 	for (size_t i = 0; i < count; i++)
 		assert_string_equal(joined.names[joined.test_of[i]], example[order[i]].shown);
