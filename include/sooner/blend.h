@@ -5,7 +5,9 @@
 #include "sooner/change_features.h"
 #include "sooner/strategy.h"
 
-/* blend's score is (edits + words + history + best_bets + early) ageing / parameter_penalty / cost.
+/*
+ * blend's score is
+ * (edits + words + history + best_bets + early) * ageing / parameter_penalty / cost.
  */
 struct blend_terms {
 	double edits, words, history, best_bets, early;
@@ -30,7 +32,7 @@ const struct prediction *blend_predictions(const struct rank_output *ranked);
 /* What the edit counts for the test in one cell of edit_tests, before all are scaled to 1. */
 double blend_edit_share(const struct weighted_change *change, size_t edit, size_t cell,
 			const struct settings *settings);
-/* By word: what it counts for each test that has it, likewise. */
+/* By word of the change: what it adds to each test that has it, also before scaling. */
 double *blend_word_shares(const struct weighted_change *change, struct arena *arena);
 
 #endif

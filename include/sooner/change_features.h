@@ -1,4 +1,4 @@
-/* What is known of a change and of each test beyond c, d and u, as plain arrays. */
+/* What blend knows of a change and of each test, beyond unit counts, as plain arrays. */
 #ifndef SOONER_CHANGE_FEATURES_H
 #define SOONER_CHANGE_FEATURES_H
 
@@ -17,14 +17,16 @@ enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };
 /* The part that no setting changes. */
 struct change_features {
 	/*
-	 * By edit: the tests that run it or, for a declaration, a line that mentions it. Beside
-	 * each cell, likeness tells how rare the words are that the test shares with the edit.
+	 * By edit: the tests that run it or, for a declaration, a line that mentions it. likeness
+	 * has a value for each cell: how rare the words are that the test shares with the edit.
 	 */
 	struct sparse_matrix edit_tests;
 	const float *likeness;
 	const bool *by_mention; /* by edit */
 
-	/* The words of the change that some test has too. Beside edit_words: how central each is.
+	/*
+	 * The words of the change that some test has too. centrality has a value for each cell of
+	 * edit_words: how central the word is to that edit.
 	 */
 	const char *const *words;
 	struct sparse_matrix edit_words, word_tests;
@@ -36,6 +38,7 @@ struct change_features {
 	const bool *edited;
 };
 
+/* The change features, with what the settings add: edit sizes and the outcome of rules. */
 struct weighted_change {
 	const struct change_features *features;
 	const double *edit_size;

@@ -111,7 +111,9 @@ struct churn_edit {
 	 */
 	const uint32_t *probes;
 	size_t probe_count;
-	/* The names and strings in the tokens that differ, and in the whole statements; by spaces.
+	/*
+	 * The names and strings in the tokens that differ, and in the whole statements. Each is a
+	 * list of words parted by spaces.
 	 */
 	const char *changed_words, *statement_words;
 	/* The tokens that differ, in the old and the new file's text. */

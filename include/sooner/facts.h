@@ -10,28 +10,31 @@ enum { LINE_LIMIT = 2000000 };
 /* Room for a commit or blob id in hexadecimal, with its NUL. */
 enum { ID_SIZE = 65 };
 
-/* A relation in compressed rows: row r holds items[start[r]] up to items[start[r + 1]]. */
+/*
+ * A 0/1 matrix in compressed rows: row r has the columns from items[start[r]] up to, but not
+ * including, items[start[r + 1]].
+ */
 struct sparse_matrix {
 	size_t row_count, column_count;
 	const size_t *start;
 	const uint32_t *items;
 };
 
-static inline size_t sparse_row_size(const struct sparse_matrix *relation, size_t row)
+static inline size_t sparse_row_size(const struct sparse_matrix *matrix, size_t row)
 {
-	return relation->start[row + 1] - relation->start[row];
+	return matrix->start[row + 1] - matrix->start[row];
 }
 
-static inline const uint32_t *sparse_row(const struct sparse_matrix *relation, size_t row)
+static inline const uint32_t *sparse_row(const struct sparse_matrix *matrix, size_t row)
 {
-	return relation->items + relation->start[row];
+	return matrix->items + matrix->start[row];
 }
 
 struct cell {
 	uint32_t row, column;
 };
 
-/* Collects the cells of a relation in any order. Start it as {0}. */
+/* Collects the cells of a sparse matrix in any order. Start it as {0}. */
 struct sparse_builder {
 	VEC(struct cell) cells;
 };
@@ -41,7 +44,7 @@ void sparse_add(struct sparse_builder *builder, uint32_t row, uint32_t column);
 struct sparse_matrix sparse_finish(struct sparse_builder *builder, size_t row_count,
 				   size_t column_count, struct arena *arena);
 /* The rows of the result are in rising order. */
-struct sparse_matrix sparse_transpose(const struct sparse_matrix *relation, struct arena *arena);
+struct sparse_matrix sparse_transpose(const struct sparse_matrix *matrix, struct arena *arena);
 
 /* Coverage. NO_INDEX in the place of a test stands for lines run outside any test. */
 

@@ -1,4 +1,4 @@
-/* Scores of an order: curves, APFD and its kin, and budgets. */
+/* Scores of an order: curves, APFD and related measures, and budgets. */
 #ifndef SOONER_MEASURE_H
 #define SOONER_MEASURE_H
 

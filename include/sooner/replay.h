@@ -110,11 +110,11 @@ struct test_history {
 	size_t count;
 };
 
-/* records_of, and in the same pass each test's history. */
+/* As records_of, and sets *out to the history of each test. */
 const struct test_record *records_with_test_histories(const struct test_history **out,
 						      const struct history *history,
 						      struct arena *arena);
-/* The first entry of that cycle or a later one; history->count if there is none. */
+/* The index of the first entry of that cycle or a later one; count if there is none. */
 size_t test_history_seek(const struct test_history *test_history, size_t cycle);
 
 /* A test that failed in the same cycles as another. */
@@ -124,7 +124,7 @@ struct cofailing_test {
 	double likeness; /* those, as a share of the cycles in which either failed */
 };
 
-/* The most alike first. Returns how many there are. */
+/* Lists the tests that failed together with test, the most alike first. Returns how many. */
 size_t records_cofailing_tests(const struct cofailing_test **out, const struct history *history,
 			       const struct test_record *records, uint32_t test,
 			       struct arena *arena);

@@ -5,17 +5,17 @@
 #include "sooner/facts.h"
 #include "sooner/settings.h"
 
-/* What a strategy cannot do without. */
+/* The inputs that a strategy needs, as bits of its member needs. */
 enum {
 	NEEDS_CHANGE = 1,    /* the tests of each changed unit, and so coverage */
 	NEEDS_ALL_UNITS = 2, /* also the unchanged units, which take far longer to load */
 	NEEDS_HISTORY = 4,
-	NEEDS_BUDGET = 8, /* can do without, but a time budget changes its order */
+	NEEDS_BUDGET = 8, /* optional, but a time budget changes its order */
 };
 
 /* What coverage says of each test, for one pair of versions. */
 struct unit_counts {
-	const uint32_t *changed, *deleted;  /* c and d */
+	const uint32_t *changed, *deleted;  /* changed (c) and deleted (d) units covered */
 	const double *diversity;	    /* c, with each unit counted by its diversity */
 	struct sparse_matrix churned_units; /* test to changed and deleted units */
 	const uint32_t *unchanged;	    /* u; NULL unless all units are loaded */
@@ -54,7 +54,10 @@ struct rank_output {
 	uint32_t *order;
 	double *score; /* by test: what the strategy sorted by, or NAN */
 	bool *wanted;  /* by test: false if the setting select leaves it out */
-	/* How the scores came about, in a form that only their author knows. Both may be NULL. */
+	/*
+	 * The parts of the scores, such as blend's predictions. Only the strategy details_author
+	 * knows their type. Both may be NULL.
+	 */
 	const struct strategy *details_author;
 	const void *details;
 	const void *choices; /* an agent's note of what it did, to learn from later */
@@ -122,10 +125,13 @@ int ranker_new(struct ranker **out, const struct strategy *strategy,
 	       const struct settings *settings, const struct history *history, struct error *err);
 void ranker_free(struct ranker *ranker);
 
-/* A stored cycle as a question: its tests without the skipped ones, in a seeded order. */
+/*
+ * A stored cycle made ready for ranking: its tests without the skipped ones, in a seeded order, and
+ * apart from them the results, which the strategy must not see.
+ */
 struct posed_cycle {
 	struct rank_input input;     /* without a budget */
-	const struct test_run *runs; /* by test: the answers */
+	const struct test_run *runs; /* by test: the stored results */
 };
 
 /* number is the cycle's place in its history. */
@@ -139,7 +145,7 @@ struct cycle_results {
 	const struct test_run *runs; /* those that ran come first, in the order run */
 	size_t count, ran_count;
 	double started;
-	const uint32_t *order; /* beside runs: each one's test in the rank_input */
+	const uint32_t *order; /* for each run, its test in the rank_input */
 	const void *choices;   /* from the rank_output */
 };
 

@@ -75,8 +75,8 @@ struct syntax_node *syntax_parse(const char **problem, const struct language *la
 /* Units: functions, and the declarations outside them. */
 
 struct syntax_unit {
-	const char *name;  /* qualified; for a unit without one, its first words */
-	const char *title; /* the name, told apart from its namesakes in the file */
+	const char *name;  /* qualified; for an unnamed unit, its first words */
+	const char *title; /* unique in the file, such as "parse(int n)" or "parse #2" */
 	uint64_t name_label, parameters_hash; /* 0 if it has none */
 	uint64_t hash;			      /* of the tree, with its annotations */
 	bool is_function, is_named, is_import, is_ordered;

@@ -1,3 +1,4 @@
+/* Arenas: memory that is taken in blocks and freed all at once. */
 #include "config.h"
 
 #include "sooner/base.h"

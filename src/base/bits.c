@@ -1,3 +1,4 @@
+/* The bit set functions that are not inline in base.h. */
 #include "config.h"
 
 #include "sooner/base.h"

@@ -1,3 +1,4 @@
+/* Growing text or bytes. */
 #include "config.h"
 
 #include "sooner/base.h"

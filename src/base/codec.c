@@ -1,3 +1,4 @@
+/* Packs and unpacks structures for the cache. */
 #include "config.h"
 
 #include "sooner/base.h"

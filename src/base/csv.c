@@ -1,3 +1,4 @@
+/* Writes CSV fields that are safe to open in a spreadsheet. */
 #include "config.h"
 
 #include "sooner/base.h"

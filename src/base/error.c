@@ -1,3 +1,4 @@
+/* Fills in a struct error. */
 #include "config.h"
 
 #include "sooner/base.h"

@@ -1,3 +1,4 @@
+/* Reads, writes and lists files, and finds the program's own data. */
 #include "config.h"
 
 #include "sooner/base.h"

@@ -1,3 +1,4 @@
+/* Hashes, by xxHash. */
 #include "config.h"
 
 #include "sooner/base.h"

@@ -1,3 +1,4 @@
+/* Allocation that exits when memory runs out. */
 #include "config.h"
 
 #include "sooner/base.h"

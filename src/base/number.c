@@ -1,3 +1,4 @@
+/* Reads numbers and durations, and prints durations. */
 #include "config.h"
 
 #include "sooner/base.h"

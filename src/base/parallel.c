@@ -1,3 +1,4 @@
+/* Runs a loop on all processors. */
 #include "config.h"
 
 #include "sooner/base.h"
@@ -7,7 +8,7 @@
 
 enum { MOST_WORKERS = 16 };
 
-struct job {
+struct parallel_job {
 	int (*work)(void *data, size_t index, size_t worker, struct error *err);
 	void *data;
 	size_t count;
@@ -15,8 +16,8 @@ struct job {
 	atomic_bool stopped;
 };
 
-struct worker {
-	struct job *job;
+struct parallel_worker {
+	struct parallel_job *job;
 	pthread_t thread;
 	size_t number, failed_index;
 	struct error err;
@@ -31,8 +32,8 @@ size_t processor_count(void)
 
 static void *work_through(void *data)
 {
-	struct worker *worker = data;
-	struct job *job = worker->job;
+	struct parallel_worker *worker = data;
+	struct parallel_job *job = worker->job;
 
 	while (!atomic_load(&job->stopped)) {
 		size_t index = atomic_fetch_add(&job->next, 1);
@@ -51,23 +52,24 @@ int parallel_each(size_t count,
 		  int (*work)(void *data, size_t index, size_t worker, struct error *err),
 		  void *data, struct error *err)
 {
-	struct job job = { .work = work, .data = data, .count = count };
-	struct worker workers[MOST_WORKERS];
+	struct parallel_job job = { .work = work, .data = data, .count = count };
+	struct parallel_worker workers[MOST_WORKERS];
 	size_t wanted = count > 1 ? MIN(count, processor_count()) : 1, started = 1;
 
-	workers[0] = (struct worker){ .job = &job, .failed_index = SIZE_MAX };
+	workers[0] = (struct parallel_worker){ .job = &job, .failed_index = SIZE_MAX };
 	for (; started < wanted; started++) {
-		struct worker *worker = &workers[started];
+		struct parallel_worker *worker = &workers[started];
 
-		*worker =
-			(struct worker){ .job = &job, .number = started, .failed_index = SIZE_MAX };
+		*worker = (struct parallel_worker){ .job = &job,
+						    .number = started,
+						    .failed_index = SIZE_MAX };
 		if (pthread_create(&worker->thread, NULL, work_through, worker) != 0)
 			break;
 	}
 	work_through(&workers[0]);
 
 	/* The earliest failure is reported, so that the message does not depend on timing. */
-	const struct worker *earliest = &workers[0];
+	const struct parallel_worker *earliest = &workers[0];
 
 	for (size_t i = 1; i < started; i++) {
 		pthread_join(workers[i].thread, NULL);

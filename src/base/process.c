@@ -1,3 +1,4 @@
+/* Starts, watches and stops child processes, and cancels work on signals. */
 #include "config.h"
 
 #include "sooner/process.h"
@@ -132,7 +133,7 @@ static void gather(struct process *process)
 }
 
 /* Waits briefly for something to happen. True if watched can be read. */
-static bool attend(struct process *process, int watched)
+static bool poll_briefly(struct process *process, int watched)
 {
 	struct pollfd files[] = { { .fd = process->pipe, .events = POLLIN },
 				  { .fd = watched, .events = POLLIN } };
@@ -194,7 +195,7 @@ void process_stop(struct process *process)
 	/* An open pipe shows that some descendant is still tidying up. */
 	kill(-process->id, process->stop_signal);
 	while ((process->pipe >= 0 || !has_ended(process)) && clock_seconds() < deadline)
-		attend(process, -1);
+		poll_briefly(process, -1);
 	reap(process);
 	process->state = PROCESS_CANCELLED;
 }
@@ -225,7 +226,7 @@ bool process_wait(struct process *process, int watched, double deadline)
 	struct error noticed_by_check;
 
 	while (process_check(process, deadline)) {
-		if (attend(process, watched))
+		if (poll_briefly(process, watched))
 			return true;
 		if (process->activity)
 			progress_step(process->progress, process->activity,

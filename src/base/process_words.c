@@ -1,3 +1,4 @@
+/* Builds the words of a command, and quotes them for a shell. */
 #include "config.h"
 
 #include "sooner/process.h"

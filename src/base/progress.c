@@ -1,3 +1,4 @@
+/* Progress reports, cancelling, and the clock. */
 #include "config.h"
 
 #include "sooner/base.h"

@@ -1,3 +1,4 @@
+/* Seeded random numbers. */
 #include "config.h"
 
 #include "sooner/base.h"

@@ -1,3 +1,4 @@
+/* The table of settings, with their defaults, ranges and help. */
 #include "config.h"
 
 #include "sooner/settings.h"

@@ -1,3 +1,4 @@
+/* Finds, parses, prints and steps the values of settings. */
 #include "config.h"
 
 #include "sooner/settings.h"

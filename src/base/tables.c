@@ -1,3 +1,4 @@
+/* Hash tables: from a key to an index, and from a name to its number. */
 #include "config.h"
 
 #include "sooner/base.h"

@@ -1,3 +1,4 @@
+/* Text for a terminal (widths, shortening), and suggestions for mistyped words. */
 #include "config.h"
 
 #include "sooner/base.h"
@@ -17,7 +18,7 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
-struct character {
+struct text_character {
 	size_t length, width_cols;
 	bool printable;
 };
@@ -28,14 +29,14 @@ static bool overrides_direction(wchar_t wide)
 	return (wide >= 0x202a && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069);
 }
 
-static struct character next_character(const char *text)
+static struct text_character next_character(const char *text)
 {
-	struct character replaced = { .length = 1, .width_cols = 1 };
+	struct text_character replaced = { .length = 1, .width_cols = 1 };
 	mbstate_t state = { 0 };
 	wchar_t wide;
 
 	if (*text >= ' ' && *text <= '~')
-		return (struct character){ .length = 1, .width_cols = 1, .printable = true };
+		return (struct text_character){ .length = 1, .width_cols = 1, .printable = true };
 
 	size_t length = mbrtowc(&wide, text, strnlen(text, 4), &state);
 
@@ -44,9 +45,9 @@ static struct character next_character(const char *text)
 	replaced.length = length;
 	if (wcwidth(wide) < 0 || overrides_direction(wide))
 		return replaced;
-	return (struct character){ .length = length,
-				   .width_cols = (size_t)wcwidth(wide),
-				   .printable = true };
+	return (struct text_character){ .length = length,
+					.width_cols = (size_t)wcwidth(wide),
+					.printable = true };
 }
 
 /* Appends the characters that lie wholly between two columns. */
@@ -54,7 +55,7 @@ static void add_columns(struct buffer *out, const char *text, size_t from_col, s
 {
 	buffer_add(out, "", 0);
 	for (size_t col = 0; *text;) {
-		struct character character = next_character(text);
+		struct text_character character = next_character(text);
 
 		if (col + character.width_cols > to_col)
 			break;
@@ -77,7 +78,7 @@ size_t text_width(const char *text)
 	size_t width_cols = 0;
 
 	while (*text) {
-		struct character character = next_character(text);
+		struct text_character character = next_character(text);
 
 		width_cols += character.width_cols;
 		text += character.length;

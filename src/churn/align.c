@@ -7,7 +7,10 @@
 
 static const double LEAST_STATEMENT_LIKENESS = 0.5;
 
-/* In context, one of many equal statements, such as a return, finds its own counterpart. */
+/*
+ * A hash for each statement. With in_context it includes the enclosing statement, so that one of
+ * many equal statements, such as "return 0", is paired with the one in the same block.
+ */
 static uint64_t *statement_keys(struct statements statements, bool in_context, struct arena *arena)
 {
 	uint64_t *keys = arena_array(arena, statements.count, sizeof *keys);
@@ -29,7 +32,7 @@ static void pair_in_gaps(struct unit_comparison *pair, bool in_context)
 	const uint64_t *old = statement_keys(pair->old, in_context, &pair->scratch);
 	const uint64_t *new = statement_keys(pair->new, in_context, &pair->scratch);
 
-	for (struct gap gap = { 0 }; pairing_next_gap(&pair->pairing, &gap);)
+	for (struct pairing_gap gap = { 0 }; pairing_next_gap(&pair->pairing, &gap);)
 		pairing_by_key(&pair->pairing, gap, old, new);
 }
 
@@ -56,26 +59,26 @@ static void pair_moved(struct unit_comparison *pair)
 	index_map_release(&arrivals);
 }
 
-static struct bag *label_bags(struct statements statements, const uint32_t *partners,
-			      struct arena *arena)
+static struct feature_bag *label_bags(struct statements statements, const uint32_t *partners,
+				      struct arena *arena)
 {
-	struct bag *bags = arena_array(arena, statements.count, sizeof *bags);
+	struct feature_bag *bags = arena_array(arena, statements.count, sizeof *bags);
 
 	for (size_t i = 0; i < statements.count; i++) {
 		const struct syntax_node *nodes = statements.items[i].nodes;
 
 		if (partners[i] != NO_INDEX)
 			continue;
-		bags[i] = (struct bag){ arena_array(arena, nodes->size, sizeof(uint64_t)),
-					nodes->size };
+		bags[i] = (struct feature_bag){ arena_array(arena, nodes->size, sizeof(uint64_t)),
+						nodes->size };
 		for (size_t k = 0; k < nodes->size; k++)
 			bags[i].features[k] = nodes[k].label;
 	}
 	return bags;
 }
 
-/* One statement in the place of another of its kind is that one edited, however much. */
-static void pair_replacement(struct unit_comparison *pair, struct gap gap)
+/* If a gap has one old and one new statement of the same kind, pairs them however unalike. */
+static void pair_replacement(struct unit_comparison *pair, struct pairing_gap gap)
 {
 	uint32_t old = gap.old_begin, new = gap.new_begin;
 
@@ -88,18 +91,18 @@ static void pair_replacement(struct unit_comparison *pair, struct gap gap)
 void align_statements(struct unit_comparison *pair)
 {
 	struct pairing *pairing = &pair->pairing;
-	VEC(struct gap) gaps = { 0 };
+	VEC(struct pairing_gap) gaps = { 0 };
 
 	*pairing = pairing_new(pair->old.count, pair->new.count, &pair->scratch);
 	pairing_link(pairing, 0, 0);
 	pair_in_gaps(pair, true);
 	pair_in_gaps(pair, false);
-	for (struct gap gap = { 0 }; pairing_next_gap(pairing, &gap);)
+	for (struct pairing_gap gap = { 0 }; pairing_next_gap(pairing, &gap);)
 		VEC_PUSH(gaps, gap);
 	pair_moved(pair);
 
-	struct bag *old_bags = label_bags(pair->old, pairing->new_of, &pair->scratch);
-	struct bag *new_bags = label_bags(pair->new, pairing->old_of, &pair->scratch);
+	struct feature_bag *old_bags = label_bags(pair->old, pairing->new_of, &pair->scratch);
+	struct feature_bag *new_bags = label_bags(pair->new, pairing->old_of, &pair->scratch);
 
 	for (size_t i = 0; i < gaps.count; i++) {
 		pair_replacement(pair, gaps.items[i]);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void read_side(struct side *side, struct file_work *file)
+static void read_side(struct file_side *side, struct file_work *file)
 {
 	struct source_file *source = &side->source;
 
@@ -27,49 +27,53 @@ static void read_side(struct side *side, struct file_work *file)
 		*source = (struct source_file){ .text = "" };
 	}
 	side->line_starts = line_starts_of(&side->line_count, source, &file->scratch);
-	side->pieces = arena_array(&file->scratch, side->units.count, sizeof *side->pieces);
+	side->versions = arena_array(&file->scratch, side->units.count, sizeof *side->versions);
 	for (size_t i = 0; i < side->units.count; i++) {
 		struct syntax_unit *unit = &side->units.items[i];
 
-		side->pieces[i] = (struct piece){
+		side->versions[i] = (struct unit_version){
 			.unit = unit,
 			.side = side,
-			.parent = unit->parent == NO_INDEX ? NULL : &side->pieces[unit->parent],
+			.parent = unit->parent == NO_INDEX ? NULL : &side->versions[unit->parent],
 		};
 	}
 }
 
 static void outline_old_side(struct file_work *file, enum granularity granularity)
 {
-	struct side *old = &file->old;
+	struct file_side *old = &file->old;
 	uint32_t *indexes = arena_array(&file->scratch, old->units.count, sizeof *indexes);
 
 	file->file->outline =
 		outline_from(indexes, &old->source, &old->units, granularity, &file->kept);
 	for (size_t i = 0; i < old->units.count; i++)
-		old->pieces[i].outline_index = indexes[i];
+		old->versions[i].outline_index = indexes[i];
 	file->file->move_count = old->line_count + 1;
 	file->file->moves = file->moves =
 		arena_array(&file->kept, file->file->move_count, sizeof *file->moves);
 }
 
-static void release_tree(struct piece *piece)
+static void release_tree(struct unit_version *version)
 {
-	free(piece->unit->nodes);
-	piece->unit->nodes = NULL;
+	free(version->unit->nodes);
+	version->unit->nodes = NULL;
 }
 
-/* Most units are unchanged. Their trees go at once, so that memory follows the churn. */
-static void settle_equal_units(struct file_work *file)
+/*
+ * Most units are unchanged. Their trees are freed at once, so that memory use grows with the size
+ * of the change and not with that of the files.
+ */
+static void mark_unchanged_units(struct file_work *file)
 {
 	for (size_t i = 0; i < file->old.units.count; i++) {
-		struct piece *old = &file->old.pieces[i], *new = old->partner;
+		struct unit_version *old = &file->old.versions[i], *new = old->partner;
 
-		if (old->settled || !new || old->unit->hash != new->unit->hash || old->relocated ||
+		if (old->is_unchanged || !new || old->unit->hash != new->unit->hash ||
+		    old->relocated ||
 		    (old->unit->is_named && strcmp(old->unit->name, new->unit->name) != 0))
 			continue;
 		move_tree(file, old->unit->nodes, new->unit->nodes, new->side->file);
-		old->settled = true;
+		old->is_unchanged = true;
 		release_tree(old);
 		release_tree(new);
 	}
@@ -94,7 +98,7 @@ static int read_file_pair(void *data, size_t index, size_t worker, struct error 
 		compare_by_hunks(file);
 	} else {
 		match_within_file(file);
-		settle_equal_units(file);
+		mark_unchanged_units(file);
 	}
 	return 0;
 }
@@ -103,12 +107,12 @@ static int read_file_pair(void *data, size_t index, size_t worker, struct error 
 static void compare_added(const struct churn_work *work, struct file_work *file, size_t *next)
 {
 	for (; *next < file->new.units.count; ++*next) {
-		struct piece *new = &file->new.pieces[*next];
+		struct unit_version *new = &file->new.versions[*next];
 
 		if (new->partner &&new->partner->side == &file->old)
 			break;
 		if (!new->partner)
-			compare_pieces(work, file, NULL, new);
+			compare_unit_versions(work, file, NULL, new);
 	}
 }
 
@@ -119,16 +123,16 @@ static int compare_file_pair(void *data, size_t index, size_t worker, struct err
 	size_t next = 0;
 
 	(void)worker;
-	settle_equal_units(file);
+	mark_unchanged_units(file);
 	compare_added(work, file, &next);
 	for (size_t i = 0; i < file->old.units.count; i++) {
-		struct piece *old = &file->old.pieces[i];
+		struct unit_version *old = &file->old.versions[i];
 
-		if (!old->settled) {
+		if (!old->is_unchanged) {
 			if (progress_step(work->progress, "comparing", index, work->file_count,
 					  err) < 0)
 				return -1;
-			compare_pieces(work, file, old, old->partner);
+			compare_unit_versions(work, file, old, old->partner);
 		}
 		if (old->partner && old->partner->side == &file->new) {
 			next++;
@@ -143,7 +147,7 @@ static int compare_file_pair(void *data, size_t index, size_t worker, struct err
 static void merge_findings(struct file_work *file)
 {
 	const struct outline *outline = &file->file->outline;
-	const struct side *old = &file->old, *new = &file->new;
+	const struct file_side *old = &file->old, *new = &file->new;
 	const char *path = old->source.path ? old->source.path : new->source.path;
 	uint32_t *probes = arena_array(&file->kept, old->line_count, sizeof *probes);
 	struct churn_unit unit = {
@@ -166,15 +170,15 @@ static void merge_findings(struct file_work *file)
 	for (size_t i = 0; i < file->findings.count; i++)
 		unit.edit_count += file->findings.items[i].unit.edit_count;
 
-	struct edit *edits = arena_array(&file->scratch, unit.edit_count, sizeof *edits),
-		    *next = edits;
+	struct pending_edit *edits = arena_array(&file->scratch, unit.edit_count, sizeof *edits),
+			    *next = edits;
 
 	for (size_t i = 0; i < file->findings.count; i++) {
-		const struct finding *finding = &file->findings.items[i];
+		const struct unit_finding *finding = &file->findings.items[i];
 
 		for (size_t k = 0; k < finding->unit.edit_count; k++) {
 			*next = finding->edits[k];
-			/* These would point into a file that is not the unit's. */
+			/* The unit moved to another file, and these refer to that one. */
 			if (finding->unit.new_file != unit.new_file) {
 				next->shown.new_lines = (struct line_span){ 0 };
 				next->shown.new_marks = (struct byte_spans){ 0 };
@@ -182,7 +186,7 @@ static void merge_findings(struct file_work *file)
 			next++;
 		}
 	}
-	file->findings.items[0] = (struct finding){ unit, edits };
+	file->findings.items[0] = (struct unit_finding){ unit, edits };
 	file->findings.count = 1;
 }
 
@@ -205,7 +209,7 @@ static void gather(struct churn *churn, const struct churn_work *work)
 
 	for (struct file_work *file = work->files; file < work->files + work->file_count; file++) {
 		for (size_t i = 0; i < file->findings.count; i++) {
-			const struct finding *finding = &file->findings.items[i];
+			const struct unit_finding *finding = &file->findings.items[i];
 
 			units[churn->unit_count] = finding->unit;
 			units[churn->unit_count].first_edit = churn->edit_count;

@@ -27,10 +27,10 @@ static struct line_span span_of(struct statements statements, uint32_t index)
 				   statements.items[index].last_line };
 }
 
-struct line_span piece_span(const struct piece *piece)
+struct line_span unit_version_span(const struct unit_version *version)
 {
-	return piece ? (struct line_span){ piece->unit->first_line, piece->unit->last_line }
-		     : (struct line_span){ 0 };
+	return version ? (struct line_span){ version->unit->first_line, version->unit->last_line }
+		       : (struct line_span){ 0 };
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -40,13 +40,16 @@ static int compare_lines(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/* A label or a bare declaration is never run, so the statement after it speaks for it. */
+/*
+ * Adds a statement's lines. Coverage never records a label or a bare declaration, so for those the
+ * next statement's lines are added too.
+ */
 static void add_statement_lines(struct line_list *list, struct unit_comparison *pair,
 				uint32_t index)
 {
 	for (int run = 0; index < pair->old.count && run < UNSEEN_RUN_LIMIT; run++, index++) {
-		struct lines lines =
-			statement_lines(pair->old_piece->unit, &pair->old, index, &pair->scratch);
+		struct line_numbers lines =
+			statement_lines(pair->old_version->unit, &pair->old, index, &pair->scratch);
 
 		for (size_t i = 0; i < lines.count; i++)
 			VEC_PUSH(*list, lines.items[i]);
@@ -55,8 +58,11 @@ static void add_statement_lines(struct line_list *list, struct unit_comparison *
 	}
 }
 
-/* The lines of one or two old statements. The signature stands for the whole body. */
-static struct lines probes_of(struct unit_comparison *pair, uint32_t first, uint32_t second)
+/*
+ * The probes (lines whose tests reach an edit) of one or two old statements. Statement 0 is the
+ * signature, whose probes are the whole body.
+ */
+static struct line_numbers probes_of(struct unit_comparison *pair, uint32_t first, uint32_t second)
 {
 	struct line_list list = { 0 };
 	size_t count = 0;
@@ -71,7 +77,7 @@ static struct lines probes_of(struct unit_comparison *pair, uint32_t first, uint
 		if (!count || list.items[i] != list.items[count - 1])
 			list.items[count++] = list.items[i];
 
-	struct lines probes = {
+	struct line_numbers probes = {
 		arena_copy(&pair->file->kept, list.items, count, sizeof *list.items), count
 	};
 
@@ -79,24 +85,26 @@ static struct lines probes_of(struct unit_comparison *pair, uint32_t first, uint
 	return probes;
 }
 
-static struct edit *add_edit(struct unit_comparison *pair, const char *kind, uint32_t old,
-			     uint32_t new, struct lines probes)
+static struct pending_edit *add_edit(struct unit_comparison *pair, const char *kind, uint32_t old,
+				     uint32_t new, struct line_numbers probes)
 {
 	uint64_t roles = (old == NO_INDEX ? 0 : pair->old.items[old].roles) |
 			 (new == NO_INDEX ? 0 : pair->new.items[new].roles);
-	const struct piece *piece = pair->old_piece ? pair->old_piece : pair->new_piece;
-	const char *what = roles & ROLE(LOOP)	      ? "loop"
-			   : roles & ROLE(BRANCH)     ? "branch"
-			   : roles & ROLE(JUMP)	      ? "return or jump"
-			   : piece->unit->is_function ? "statement"
-			   : piece->unit->is_import   ? "import"
-						      : "declaration";
+	const struct unit_version *version =
+		pair->old_version ? pair->old_version : pair->new_version;
+	const char *what = roles & ROLE(LOOP)		? "loop"
+			   : roles & ROLE(BRANCH)	? "branch"
+			   : roles & ROLE(JUMP)		? "return or jump"
+			   : version->unit->is_function ? "statement"
+			   : version->unit->is_import	? "import"
+							: "declaration";
 
 	VEC_PUSH(pair->edits,
-		 (struct edit){
+		 (struct pending_edit){
 			 .shown = { .kind = kind,
-				    .what = piece->unit->is_function && (!old || !new) ? "signature"
-										       : what,
+				    .what = version->unit->is_function && (!old || !new)
+						    ? "signature"
+						    : what,
 				    .old_lines = span_of(pair->old, old),
 				    .new_lines = span_of(pair->new, new),
 				    .probes = probes.items,
@@ -111,7 +119,7 @@ static struct edit *add_edit(struct unit_comparison *pair, const char *kind, uin
 	return &pair->edits.items[pair->edits.count - 1];
 }
 
-static enum weight describe(struct unit_comparison *pair, struct edit *edit)
+static enum weight describe(struct unit_comparison *pair, struct pending_edit *edit)
 {
 	uint32_t old = edit->old_statement, new = edit->new_statement;
 
@@ -121,9 +129,9 @@ static enum weight describe(struct unit_comparison *pair, struct edit *edit)
 }
 
 static void add_sized(struct unit_comparison *pair, const char *kind, uint32_t old, uint32_t new,
-		      struct lines probes)
+		      struct line_numbers probes)
 {
-	struct edit *edit = add_edit(pair, kind, old, new, probes);
+	struct pending_edit *edit = add_edit(pair, kind, old, new, probes);
 
 	edit->cost.base = old == NO_INDEX || new == NO_INDEX ? WHOLE_STATEMENT_SIZE : MOVE_SIZE;
 	describe(pair, edit);
@@ -149,7 +157,8 @@ static void add_modified(struct unit_comparison *pair, uint32_t old, uint32_t ne
 		[WEIGHT_STRING] = "string",
 	};
 	const struct statement *before = &pair->old.items[old];
-	struct edit *edit = add_edit(pair, "modified", old, new, probes_of(pair, old, NO_INDEX));
+	struct pending_edit *edit =
+		add_edit(pair, "modified", old, new, probes_of(pair, old, NO_INDEX));
 	const char *tokens = token_words[describe(pair, edit)];
 
 	find_sites(&edit->cost, before->nodes, pair->new.items[new].nodes, &pair->file->kept,
@@ -159,7 +168,7 @@ static void add_modified(struct unit_comparison *pair, uint32_t old, uint32_t ne
 	else if (before->roles & (ROLE(LOOP) | ROLE(BRANCH)))
 		edit->shown.what =
 			before->roles & ROLE(LOOP) ? "loop condition" : "branch condition";
-	else if (tokens && (old || !pair->old_piece->unit->is_function))
+	else if (tokens && (old || !pair->old_version->unit->is_function))
 		edit->shown.what = tokens;
 	/* The kernels hardly notice order: swapped arguments would weigh like a rename. */
 	if (token_sum(before->nodes) == token_sum(pair->new.items[new].nodes)) {
@@ -169,10 +178,11 @@ static void add_modified(struct unit_comparison *pair, uint32_t old, uint32_t ne
 	}
 }
 
-/* An edit that runs through the unit, and cannot change what it does. */
-static struct edit *add_harmless(struct unit_comparison *pair, const char *kind, const char *what)
+/* Adds an edit to the whole unit that cannot change its behaviour, such as renaming a local. */
+static struct pending_edit *add_harmless(struct unit_comparison *pair, const char *kind,
+					 const char *what)
 {
-	struct edit *edit = add_edit(pair, kind, 0, 0, pair->body);
+	struct pending_edit *edit = add_edit(pair, kind, 0, 0, pair->body);
 
 	edit->shown.what = what;
 	edit->cost = (struct edit_cost){ .weight = WEIGHT_RENAME, .base = 1 };
@@ -208,10 +218,10 @@ static void add_annotations(struct unit_comparison *pair)
 	}
 }
 
-/* What happened to the unit as a whole: a new place among its like, or a new owner. */
+/* Adds an edit if the unit changed places with its siblings, or its enclosing scope changed. */
 static void add_relocation(struct unit_comparison *pair)
 {
-	const struct piece *old = pair->old_piece, *new = pair->new_piece;
+	const struct unit_version *old = pair->old_version, *new = pair->new_version;
 	bool requalified =
 		old->unit->is_named &&
 		old->unit->name_label ==
@@ -222,7 +232,7 @@ static void add_relocation(struct unit_comparison *pair)
 	if (requalified && owner_renamed) {
 		add_harmless(pair, "renamed", "enclosing scope");
 	} else if (requalified || old->relocated) {
-		struct edit *edit = add_edit(pair, "moved", 0, 0, pair->body);
+		struct pending_edit *edit = add_edit(pair, "moved", 0, 0, pair->body);
 
 		edit->cost.base = MOVE_SIZE;
 		if (requalified)
@@ -260,11 +270,11 @@ static uint32_t *find_neighbours(struct unit_comparison *pair)
 }
 
 /* The tests that reach an insertion ran a statement beside it, or else the one around it. */
-static struct lines *insertion_probes(struct unit_comparison *pair)
+static struct line_numbers *insertion_probes(struct unit_comparison *pair)
 {
 	size_t count = pair->new.count;
 	const uint32_t *before = find_neighbours(pair), *after = before + count;
-	struct lines *probes = arena_array(&pair->scratch, count, sizeof *probes);
+	struct line_numbers *probes = arena_array(&pair->scratch, count, sizeof *probes);
 
 	for (size_t j = 1; j < count; j++) {
 		uint32_t parent = pair->new.items[j].parent;
@@ -284,7 +294,7 @@ static struct lines *insertion_probes(struct unit_comparison *pair)
 static void move_statement(struct unit_comparison *pair, uint32_t old, uint32_t new)
 {
 	const struct statement *from = &pair->old.items[old], *to = &pair->new.items[new];
-	uint32_t file = pair->new_piece->side->file;
+	uint32_t file = pair->new_version->side->file;
 
 	if (from->nodes->hash == to->nodes->hash) {
 		move_tree(pair->file, from->nodes, to->nodes, file);
@@ -322,7 +332,7 @@ static void add_old_statement(struct unit_comparison *pair, uint32_t old)
 		add_sized(pair, "moved", old, new, probes_of(pair, old, NO_INDEX));
 }
 
-/* Closing braces are run too, but are no statement's token. */
+/* Records where closing braces went: coverage lists their lines, but no statement holds them. */
 static void move_block_ends(struct unit_comparison *pair)
 {
 	for (size_t i = pair->old.count; i-- > 0;) {
@@ -330,7 +340,7 @@ static void move_block_ends(struct unit_comparison *pair)
 
 		if (j != NO_INDEX)
 			move_line(pair->file, pair->old.items[i].nodes->last_line,
-				  (struct line_move){ pair->new_piece->side->file,
+				  (struct line_move){ pair->new_version->side->file,
 						      pair->new.items[j].nodes->last_line, false });
 	}
 }
@@ -342,7 +352,7 @@ void find_edits(struct unit_comparison *pair)
 	add_annotations(pair);
 	add_relocation(pair);
 
-	const struct lines *probes = insertion_probes(pair);
+	const struct line_numbers *probes = insertion_probes(pair);
 	uint32_t new = 0;
 
 	for (uint32_t old = 0; old <= pair->old.count; old++) {
@@ -361,11 +371,11 @@ void find_edits(struct unit_comparison *pair)
 
 void add_whole_edit(struct unit_comparison *pair, uint32_t statement)
 {
-	const struct piece *old = pair->old_piece, *new = pair->new_piece;
+	const struct unit_version *old = pair->old_version, *new = pair->new_version;
 	uint32_t index = statement == NO_INDEX ? 0 : statement;
-	struct edit *edit =
+	struct pending_edit *edit =
 		old ? add_edit(pair, "deleted", index, NO_INDEX, probes_of(pair, index, NO_INDEX))
-		    : add_edit(pair, "added", NO_INDEX, index, (struct lines){ 0 });
+		    : add_edit(pair, "added", NO_INDEX, index, (struct line_numbers){ 0 });
 
 	edit->cost = (struct edit_cost){ .weight = WEIGHT_COUNT, .base = 1 };
 	if (statement != NO_INDEX) {
@@ -374,8 +384,8 @@ void add_whole_edit(struct unit_comparison *pair, uint32_t statement)
 	}
 	if ((old ? old : new)->unit->is_function)
 		edit->shown.what = "function";
-	edit->shown.old_lines = piece_span(old);
-	edit->shown.new_lines = piece_span(new);
+	edit->shown.old_lines = unit_version_span(old);
+	edit->shown.new_lines = unit_version_span(new);
 	describe_tokens(&edit->shown, pair, old ? old->unit->nodes : NULL,
 			new ? new->unit->nodes : NULL);
 }

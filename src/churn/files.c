@@ -9,17 +9,17 @@
 static const double LEAST_FILE_LIKENESS = 0.5;
 
 /* Lines such as a lone brace are in every file. */
-enum { SHORTEST_TELLING_LINE = 6 };
+enum { SHORTEST_DISTINCTIVE_LINE = 6 };
 
-static struct bag line_bag(const struct source_file *source, struct arena *arena)
+static struct feature_bag line_bag(const struct source_file *source, struct arena *arena)
 {
 	uint32_t count, *starts = line_starts_of(&count, source, arena);
-	struct bag bag = { arena_array(arena, count, sizeof *bag.features), 0 };
+	struct feature_bag bag = { arena_array(arena, count, sizeof *bag.features), 0 };
 
 	for (uint32_t line = 1; line <= count; line++) {
 		struct byte_span span = line_bytes(source->text, starts, line);
 
-		if (span.end - span.start >= SHORTEST_TELLING_LINE)
+		if (span.end - span.start >= SHORTEST_DISTINCTIVE_LINE)
 			bag.features[bag.count++] =
 				hash_bytes(source->text + span.start, span.end - span.start, 0);
 	}
@@ -49,7 +49,7 @@ static void join_alike(struct file_change *files, size_t count)
 	}
 
 	struct pairing pairing = pairing_new(gone_count, come_count, &scratch);
-	struct bag *bags = arena_array(&scratch, gone_count + come_count, sizeof *bags);
+	struct feature_bag *bags = arena_array(&scratch, gone_count + come_count, sizeof *bags);
 
 	for (size_t i = 0; come_count && i < gone_count; i++)
 		bags[i] = line_bag(&files[gone[i]].old, &scratch);

@@ -4,13 +4,13 @@
 #include "internal.h"
 
 struct text_lines {
-	const struct side *side;
+	const struct file_side *side;
 	uint32_t *numbers;
 	uint64_t *hashes;
 	uint32_t count;
 };
 
-static struct text_lines text_lines_of(const struct side *side, struct arena *arena)
+static struct text_lines text_lines_of(const struct file_side *side, struct arena *arena)
 {
 	struct text_lines lines = { side, arena_array(arena, side->line_count, sizeof(uint32_t)),
 				    arena_array(arena, side->line_count, sizeof(uint64_t)), 0 };
@@ -38,7 +38,7 @@ static struct byte_spans mark_lines(struct buffer *words, const struct text_line
 				    uint32_t begin, uint32_t end, struct arena *arena)
 {
 	struct byte_span *marks = arena_array(arena, end - begin, sizeof *marks);
-	const struct side *side = lines->side;
+	const struct file_side *side = lines->side;
 
 	for (uint32_t i = begin; i < end; i++) {
 		marks[i - begin] =
@@ -48,8 +48,8 @@ static struct byte_spans mark_lines(struct buffer *words, const struct text_line
 	return (struct byte_spans){ marks, end - begin };
 }
 
-static struct edit hunk_edit(struct file_work *file, const struct text_lines *old,
-			     const struct text_lines *new, struct gap gap)
+static struct pending_edit hunk_edit(struct file_work *file, const struct text_lines *old,
+				     const struct text_lines *new, struct pairing_gap gap)
 {
 	bool inserted = gap.old_begin == gap.old_end;
 	uint32_t first_probe = gap.old_begin - (inserted && gap.old_begin);
@@ -70,7 +70,8 @@ static struct edit hunk_edit(struct file_work *file, const struct text_lines *ol
 	edit.old_marks = mark_lines(&words, old, gap.old_begin, gap.old_end, &file->kept);
 	edit.new_marks = mark_lines(&words, new, gap.new_begin, gap.new_end, &file->kept);
 	edit.changed_words = edit.statement_words = buffer_finish(&words, &file->kept);
-	return (struct edit){ .shown = edit, .cost = { .weight = WEIGHT_STATEMENT, .base = 1 } };
+	return (struct pending_edit){ .shown = edit,
+				      .cost = { .weight = WEIGHT_STATEMENT, .base = 1 } };
 }
 
 static uint32_t outline_index_of(const struct outline *outline, const struct churn_edit *edit)
@@ -81,7 +82,7 @@ static uint32_t outline_index_of(const struct outline *outline, const struct chu
 	return NO_INDEX;
 }
 
-static void add_hunk(struct file_work *file, struct edit edit)
+static void add_hunk(struct file_work *file, struct pending_edit edit)
 {
 	struct line_span lines =
 		edit.shown.old_lines.first ? edit.shown.old_lines : edit.shown.new_lines;
@@ -107,7 +108,7 @@ static void add_hunk(struct file_work *file, struct edit edit)
 		edit.cost.weight = WEIGHT_COUNT;
 	}
 	VEC_PUSH(file->findings,
-		 (struct finding){ unit, arena_copy(&file->scratch, &edit, 1, sizeof edit) });
+		 (struct unit_finding){ unit, arena_copy(&file->scratch, &edit, 1, sizeof edit) });
 }
 
 void compare_by_hunks(struct file_work *file)
@@ -122,7 +123,7 @@ void compare_by_hunks(struct file_work *file)
 			move_line(file, old.numbers[i],
 				  (struct line_move){ file->new.file,
 						      new.numbers[pairing.new_of[i]], false });
-	for (struct gap gap = { 0 }; pairing_next_gap(&pairing, &gap);) {
+	for (struct pairing_gap gap = { 0 }; pairing_next_gap(&pairing, &gap);) {
 		add_hunk(file, hunk_edit(file, &old, &new, gap));
 		for (uint32_t i = gap.old_begin, j = gap.new_begin; i < gap.old_end; i++, j++)
 			move_line(file, old.numbers[i],

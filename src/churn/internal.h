@@ -12,10 +12,10 @@
 #include "sooner/kernel.h"
 #include "sooner/syntax.h"
 
-/* What is kept for weighted pair. */
+/* What a churn keeps, so that churn_weigh can size its edits under any kernel setting. */
 
 /* One place where two trees differ. */
-struct site {
+struct diff_site {
 	struct tree old, new;
 };
 
@@ -24,14 +24,15 @@ struct site {
 struct edit_cost {
 	enum weight weight; /* WEIGHT_COUNT for 1 */
 	double base;
-	const struct site *sites;
+	const struct diff_site *sites;
 	size_t site_count;
 	struct whole_unit *whole; /* NULL unless two versions of a unit were compared */
 };
 
+/* Both versions of a whole unit, which kernel.scope=whole compares in one go. */
 struct whole_unit {
-	struct site site;
-	size_t edit_count; /* they lie side by side */
+	struct diff_site site;
+	size_t edit_count; /* the unit's edits, which are consecutive */
 };
 
 struct churn_internals {
@@ -39,44 +40,46 @@ struct churn_internals {
 	const struct edit_cost *costs; /* by edit */
 };
 
-/* What is needed only on the way. */
+/* What is needed only while churn_new runs. */
 
-struct edit {
+struct pending_edit {
 	struct churn_edit shown;
 	struct edit_cost cost;
 	uint32_t old_statement, new_statement; /* or NO_INDEX */
 };
 
-struct finding {
+/* A changed, deleted or added unit, with its edits. */
+struct unit_finding {
 	struct churn_unit unit;
-	struct edit *edits; /* unit.edit_count of them */
+	struct pending_edit *edits; /* unit.edit_count of them */
 };
 
-/* A unit in one version. */
-struct piece {
+/* A unit in one version of a file. Its partner is the same unit in the other version, or NULL. */
+struct unit_version {
 	struct syntax_unit *unit;
-	struct side *side;
-	struct piece *parent, *partner;
+	struct file_side *side;
+	struct unit_version *parent, *partner;
 	uint32_t outline_index; /* its own, or its first statement's */
-	bool settled;		/* known to be unchanged */
+	bool is_unchanged;	/* equal to its partner, so not compared */
 	bool relocated;
 };
 
-struct side {
+/* The old or the new version of a file, parsed. */
+struct file_side {
 	struct source_file source;
 	uint32_t file;
 	struct syntax_units units;
-	struct piece *pieces;
+	struct unit_version *versions;
 	uint32_t *line_starts; /* by line, from 1 to one past the last */
 	uint32_t line_count;
 };
 
-/* One thread at a time works on a file. */
+/* The comparison of one file. One thread at a time works on it. */
 struct file_work {
-	struct side old, new;
+	struct file_side old, new;
 	struct churn_file *file;
 	struct line_move *moves;
-	VEC(struct finding) findings;
+	VEC(struct unit_finding) findings;
 	struct arena kept, scratch;
 };
 
@@ -88,21 +91,21 @@ struct churn_work {
 	struct progress *progress;
 };
 
-struct lines {
+struct line_numbers {
 	const uint32_t *items;
 	size_t count;
 };
 
-/* Two versions of a unit while they are compared. One of the pieces may be NULL. */
+/* Two versions of a unit while they are compared. Either version may be NULL. */
 struct unit_comparison {
 	const struct churn_work *work;
 	struct file_work *file;
-	struct piece *old_piece, *new_piece;
+	struct unit_version *old_version, *new_version;
 	struct statements old, new;
 	struct pairing pairing;
 	bool *in_order; /* by old statement */
-	struct lines body;
-	VEC(struct edit) edits;
+	struct line_numbers body;
+	VEC(struct pending_edit) edits;
 	struct arena scratch;
 };
 
@@ -115,23 +118,33 @@ struct file_change *pair_files(const struct file_change *changes, size_t *count,
 /* Where each line starts, from line 1 to one past the last. */
 uint32_t *line_starts_of(uint32_t *line_count, const struct source_file *source,
 			 struct arena *arena);
-/* Without the blanks at its end. */
+/* The bytes of a line, without the blanks at its end. */
 struct byte_span line_bytes(const char *text, const uint32_t *starts, uint32_t line);
-/* The first record of a line holds, except that any change to it does. */
+/*
+ * Records where an old line is in the new version. A line with several statements is recorded
+ * several times: it keeps the first destination, and counts as changed if any call says so.
+ */
 void move_line(struct file_work *file, uint32_t old_line, struct line_move to);
-/* For two trees of one shape. */
+/* Calls move_line for the lines of each node. The two trees must have the same shape. */
 void move_tree(struct file_work *file, const struct syntax_node *old, const struct syntax_node *new,
 	       uint32_t new_file);
-/* Lets lines without tokens follow the line before them. */
+/*
+ * Places the lines that have no tokens, such as comments: each goes right after the last placed
+ * line, if the new file has the same text there.
+ */
 void move_remaining_lines(struct file_work *file, const struct churn_work *work);
 
-/* outline.c: first_index, if given, gets for each unit its own or its first statement's index. */
+/*
+ * outline.c: as outline_of, for a parsed file. first_index may be NULL; else it gets each unit's
+ * index in the outline, or at statement granularity that of its first statement.
+ */
 struct outline outline_from(uint32_t *first_index, const struct source_file *file,
 			    const struct syntax_units *units, enum granularity granularity,
 			    struct arena *arena);
 /* The lines that hold a statement's own tokens; for the first, the unit's body. */
-struct lines statement_lines(const struct syntax_unit *unit, const struct statements *statements,
-			     uint32_t index, struct arena *arena);
+struct line_numbers statement_lines(const struct syntax_unit *unit,
+				    const struct statements *statements, uint32_t index,
+				    struct arena *arena);
 const char *statement_name(const struct syntax_unit *unit, const struct statements *statements,
 			   uint32_t index, const char *text, struct arena *arena);
 
@@ -141,7 +154,10 @@ void match_within_file(struct file_work *file);
 void match_across_files(struct churn_work *work);
 uint64_t renamed_key(uint64_t old_label, uint64_t new_label);
 
-/* renames.c: relabels the old statements. Adds the tokens renamed to the marks of an edit. */
+/*
+ * renames.c: gives renamed names their new labels in the old statements, so that these compare as
+ * equal. Marks the renamed tokens in edit, and returns whether there are any.
+ */
 bool undo_renames(struct unit_comparison *pair, struct churn_edit *edit);
 
 /* align.c */
@@ -152,30 +168,30 @@ void align_statements(struct unit_comparison *pair);
 /* Adds to a cost the places where two statements differ. */
 void find_sites(struct edit_cost *cost, const struct syntax_node *old,
 		const struct syntax_node *new, struct arena *kept, struct arena *scratch);
-struct site whole_site(const struct syntax_node *old, const struct syntax_node *new,
-		       struct arena *arena);
+struct diff_site whole_site(const struct syntax_node *old, const struct syntax_node *new,
+			    struct arena *arena);
 
 /* tokens.c */
 
 /* Fills in the marks and words of an edit. Either tree may be NULL. Returns the tokens' class. */
 enum weight describe_tokens(struct churn_edit *edit, struct unit_comparison *pair,
 			    const struct syntax_node *old, const struct syntax_node *new);
-/* Sorted, and without repeats. */
+/* A sorted copy of the spans, without empty or overlapping ones. */
 struct byte_spans spans_in_order(const struct byte_span *spans, size_t count, struct arena *arena);
 /* Adds the words in a stretch of text, up to a limit on their total length. */
 void add_words(struct buffer *words, const char *text, struct byte_span span);
 
 /* edits.c */
 
-/* {0, 0} for NULL. */
-struct line_span piece_span(const struct piece *piece);
+/* The unit's lines; {0, 0} for NULL. */
+struct line_span unit_version_span(const struct unit_version *version);
 void find_edits(struct unit_comparison *pair);
-/* For a statement, or with NO_INDEX all of a unit, that exists on one side only. */
+/* Adds the edit for a statement that was added or deleted; with NO_INDEX, for a whole unit. */
 void add_whole_edit(struct unit_comparison *pair, uint32_t statement);
 
-/* findings.c: adds to a file's findings what became of a unit. Either piece may be NULL. */
-void compare_pieces(const struct churn_work *work, struct file_work *file, struct piece *old,
-		    struct piece *new);
+/* findings.c: adds to a file's findings what became of a unit. old or new may be NULL. */
+void compare_unit_versions(const struct churn_work *work, struct file_work *file,
+			   struct unit_version *old, struct unit_version *new);
 
 /* hunks.c */
 void compare_by_hunks(struct file_work *file);

@@ -8,27 +8,27 @@
 /* In a larger gap an item is compared only with the few that share most of its rare features. */
 enum { ALL_PAIRS_LIMIT = 1024, RARE_LIMIT = 8, SHORTLIST_LENGTH = 4 };
 
-struct candidate {
+struct candidate_pair {
 	double likeness;
 	uint32_t old, new, distance;
 };
 
-struct search {
+struct likeness_search {
 	const struct pairing *pairing;
-	struct gap gap;
-	const struct bag *old_bags, *new_bags;
+	struct pairing_gap gap;
+	const struct feature_bag *old_bags, *new_bags;
 	double least;
-	VEC(struct candidate) candidates;
+	VEC(struct candidate_pair) candidates;
 };
 
 /* The new items that have one feature, unless they are too many to tell anything. */
-struct holders {
+struct feature_holders {
 	uint32_t count, items[RARE_LIMIT];
 };
 
 struct feature_index {
 	struct index_map by_feature;
-	VEC(struct holders) holders;
+	VEC(struct feature_holders) holders;
 	uint32_t *votes; /* by new item within the gap; all 0 between uses */
 	VEC(uint32_t) voted;
 };
@@ -42,7 +42,7 @@ static int compare_features(const void *left, const void *right)
 
 static int compare_candidates(const void *left, const void *right)
 {
-	const struct candidate *a = left, *b = right;
+	const struct candidate_pair *a = left, *b = right;
 
 	if (a->likeness != b->likeness)
 		return a->likeness > b->likeness ? -1 : 1;
@@ -54,7 +54,7 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 /* Dice's coefficient. */
-static double likeness_of(struct bag a, struct bag b)
+static double likeness_of(struct feature_bag a, struct feature_bag b)
 {
 	size_t shared = 0;
 
@@ -68,7 +68,7 @@ static double likeness_of(struct bag a, struct bag b)
 	return shared ? 2.0 * (double)shared / (double)(a.count + b.count) : 0;
 }
 
-static void consider(struct search *search, uint32_t old, uint32_t new)
+static void consider(struct likeness_search *search, uint32_t old, uint32_t new)
 {
 	if (search->pairing->new_of[old] != NO_INDEX || search->pairing->old_of[new] != NO_INDEX)
 		return;
@@ -78,10 +78,10 @@ static void consider(struct search *search, uint32_t old, uint32_t new)
 
 	if (likeness >= search->least)
 		VEC_PUSH(search->candidates,
-			 (struct candidate){ likeness, old, new, MAX(a, b) - MIN(a, b) });
+			 (struct candidate_pair){ likeness, old, new, MAX(a, b) - MIN(a, b) });
 }
 
-static void index_bag(struct feature_index *index, struct bag bag, uint32_t item)
+static void index_bag(struct feature_index *index, struct feature_bag bag, uint32_t item)
 {
 	for (size_t i = 0; i < bag.count; i++) {
 		if (i && bag.features[i] == bag.features[i - 1])
@@ -91,10 +91,10 @@ static void index_bag(struct feature_index *index, struct bag bag, uint32_t item
 
 		if (*slot == NO_INDEX) {
 			*slot = (uint32_t)index->holders.count;
-			VEC_PUSH(index->holders, (struct holders){ 0 });
+			VEC_PUSH(index->holders, (struct feature_holders){ 0 });
 		}
 
-		struct holders *holders = &index->holders.items[*slot];
+		struct feature_holders *holders = &index->holders.items[*slot];
 
 		if (holders->count < RARE_LIMIT)
 			holders->items[holders->count] = item;
@@ -102,11 +102,11 @@ static void index_bag(struct feature_index *index, struct bag bag, uint32_t item
 	}
 }
 
-static void cast_votes(struct feature_index *index, struct bag bag)
+static void cast_votes(struct feature_index *index, struct feature_bag bag)
 {
 	for (size_t i = 0; i < bag.count; i++) {
 		uint32_t slot = index_map_get(&index->by_feature, bag.features[i]);
-		const struct holders *holders =
+		const struct feature_holders *holders =
 			slot == NO_INDEX ? NULL : &index->holders.items[slot];
 
 		for (size_t k = 0; holders && holders->count <= RARE_LIMIT && k < holders->count;
@@ -116,7 +116,8 @@ static void cast_votes(struct feature_index *index, struct bag bag)
 	}
 }
 
-static void consider_shortlist(struct search *search, struct feature_index *index, uint32_t old)
+static void consider_shortlist(struct likeness_search *search, struct feature_index *index,
+			       uint32_t old)
 {
 	uint32_t *votes = index->votes;
 
@@ -134,9 +135,9 @@ static void consider_shortlist(struct search *search, struct feature_index *inde
 		votes[index->voted.items[--index->voted.count]] = 0;
 }
 
-static void consider_by_index(struct search *search)
+static void consider_by_index(struct likeness_search *search)
 {
-	const struct gap gap = search->gap;
+	const struct pairing_gap gap = search->gap;
 	uint32_t new_count = gap.new_end - gap.new_begin;
 	struct feature_index index = { .votes = xcalloc(new_count, sizeof *index.votes) };
 
@@ -154,17 +155,17 @@ static void consider_by_index(struct search *search)
 	free(index.votes);
 }
 
-static void sort_bags(struct bag *bags, uint32_t begin, uint32_t end)
+static void sort_bags(struct feature_bag *bags, uint32_t begin, uint32_t end)
 {
 	for (uint32_t i = begin; i < end; i++)
 		if (bags[i].count)
 			qsort(bags[i].features, bags[i].count, sizeof(uint64_t), compare_features);
 }
 
-void pairing_by_likeness(struct pairing *pairing, struct gap gap, struct bag *old_bags,
-			 struct bag *new_bags, double least)
+void pairing_by_likeness(struct pairing *pairing, struct pairing_gap gap,
+			 struct feature_bag *old_bags, struct feature_bag *new_bags, double least)
 {
-	struct search search = { pairing, gap, old_bags, new_bags, least, { 0 } };
+	struct likeness_search search = { pairing, gap, old_bags, new_bags, least, { 0 } };
 	uint64_t pair_count =
 		(uint64_t)(gap.old_end - gap.old_begin) * (gap.new_end - gap.new_begin);
 
@@ -180,10 +181,10 @@ void pairing_by_likeness(struct pairing *pairing, struct gap gap, struct bag *ol
 				consider(&search, old, new);
 	}
 	if (search.candidates.count)
-		qsort(search.candidates.items, search.candidates.count, sizeof(struct candidate),
-		      compare_candidates);
+		qsort(search.candidates.items, search.candidates.count,
+		      sizeof(struct candidate_pair), compare_candidates);
 	for (size_t i = 0; i < search.candidates.count; i++) {
-		const struct candidate *best = &search.candidates.items[i];
+		const struct candidate_pair *best = &search.candidates.items[i];
 
 		if (pairing->new_of[best->old] == NO_INDEX &&
 		    pairing->old_of[best->new] == NO_INDEX)

@@ -61,7 +61,7 @@ void move_tree(struct file_work *file, const struct syntax_node *old, const stru
 			  (struct line_move){ new_file, new[i].last_line, false });
 }
 
-static struct byte_span unindented(const struct side *side, uint32_t line)
+static struct byte_span unindented(const struct file_side *side, uint32_t line)
 {
 	struct byte_span span = line_bytes(side->source.text, side->line_starts, line);
 
@@ -70,7 +70,7 @@ static struct byte_span unindented(const struct side *side, uint32_t line)
 	return span;
 }
 
-static bool lines_equal(const struct side *old, uint32_t old_line, const struct side *new,
+static bool lines_equal(const struct file_side *old, uint32_t old_line, const struct file_side *new,
 			uint32_t new_line)
 {
 	struct byte_span a = unindented(old, old_line), b = unindented(new, new_line);
@@ -84,7 +84,7 @@ void move_remaining_lines(struct file_work *file, const struct churn_work *work)
 	struct line_move last = { .file = file->old.file };
 
 	for (uint32_t line = 1; line <= file->old.line_count; line++) {
-		const struct side *new = &work->files[last.file].new;
+		const struct file_side *new = &work->files[last.file].new;
 		struct line_move *move = &file->moves[line];
 
 		if (!move->line && !move->changed &&

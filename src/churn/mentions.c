@@ -1,3 +1,4 @@
+/* Finds the lines of a file that mention given names, with the lexer alone. */
 #include "config.h"
 
 #include "internal.h"

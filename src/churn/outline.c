@@ -22,13 +22,14 @@ uint64_t outline_version(const char *path)
 	return language_version(path);
 }
 
-struct lines statement_lines(const struct syntax_unit *unit, const struct statements *statements,
-			     uint32_t index, struct arena *arena)
+struct line_numbers statement_lines(const struct syntax_unit *unit,
+				    const struct statements *statements, uint32_t index,
+				    struct arena *arena)
 {
 	const struct syntax_node *nodes = statements->items[index].nodes;
 
 	if (!index || !unit->body_count)
-		return (struct lines){ unit->body, unit->body_count };
+		return (struct line_numbers){ unit->body, unit->body_count };
 
 	uint32_t *lines = arena_array(arena, nodes->size, sizeof *lines);
 	size_t count = 0;
@@ -36,7 +37,7 @@ struct lines statement_lines(const struct syntax_unit *unit, const struct statem
 	for (uint32_t i = 0; i < nodes->size; i++)
 		if (!count || nodes[i].first_line > lines[count - 1])
 			lines[count++] = nodes[i].first_line;
-	return (struct lines){ lines, count };
+	return (struct line_numbers){ lines, count };
 }
 
 const char *statement_name(const struct syntax_unit *unit, const struct statements *statements,
@@ -55,7 +56,8 @@ const char *statement_name(const struct syntax_unit *unit, const struct statemen
 			    syntax_excerpt(text, nodes->start, end, arena));
 }
 
-static void add_unit(struct outline_builder *builder, struct outline_unit unit, struct lines lines)
+static void add_unit(struct outline_builder *builder, struct outline_unit unit,
+		     struct line_numbers lines)
 {
 	for (size_t i = 0; i < lines.count && lines.items[i] <= builder->line_count; i++)
 		sparse_add(&builder->cells, lines.items[i], (uint32_t)builder->units.count);
@@ -122,7 +124,7 @@ struct outline outline_from(uint32_t *first_index, const struct source_file *fil
 							unit->is_function ? UNIT_FUNCTION
 									  : UNIT_DECLARATION,
 							{ unit->first_line, unit->last_line } },
-				 (struct lines){ unit->body, unit->body_count });
+				 (struct line_numbers){ unit->body, unit->body_count });
 	}
 
 	size_t count = builder.units.count;

@@ -54,7 +54,7 @@ static void code_edit(struct codec *codec, struct churn_edit *edit)
 	CODE(codec, edit->new_marks.items, edit->new_marks.count);
 }
 
-static void code_site(struct codec *codec, struct site *site)
+static void code_site(struct codec *codec, struct diff_site *site)
 {
 	CODE(codec, site->old.nodes, site->old.count);
 	CODE(codec, site->new.nodes, site->new.count);
@@ -66,7 +66,7 @@ static void code_costs(struct codec *codec, struct edit_cost *costs, size_t coun
 
 	for (size_t i = 0; !codec->failed && i < count; i++) {
 		struct edit_cost *cost = &costs[i];
-		struct site *sites =
+		struct diff_site *sites =
 			codec_array(codec, cost->sites, cost->site_count, sizeof *sites);
 		bool is_shared = i && cost->whole == previous;
 

@@ -11,23 +11,23 @@ struct pairing {
 };
 
 /* A stretch of both lists, the ends excluded. */
-struct gap {
+struct pairing_gap {
 	uint32_t old_begin, old_end, new_begin, new_end;
 };
 
 struct pairing pairing_new(size_t old_count, size_t new_count, struct arena *arena);
 void pairing_link(struct pairing *pairing, uint32_t old, uint32_t new);
-struct gap pairing_whole(const struct pairing *pairing);
+struct pairing_gap pairing_whole(const struct pairing *pairing);
 /* Steps to the next unpaired stretch of a pairing that keeps order. Start with a gap of {0}. */
-bool pairing_next_gap(const struct pairing *pairing, struct gap *gap);
+bool pairing_next_gap(const struct pairing *pairing, struct pairing_gap *gap);
 /* Pairs equal keys within an unpaired gap, keeping their order. */
-void pairing_by_key(struct pairing *pairing, struct gap gap, const uint64_t *old_keys,
+void pairing_by_key(struct pairing *pairing, struct pairing_gap gap, const uint64_t *old_keys,
 		    const uint64_t *new_keys);
-/* Sets the flags of as many values as can be had in rising order. NO_INDEX is no value. */
+/* Flags a longest increasing subsequence of the values, skipping those that are NO_INDEX. */
 void mark_rising(bool *flags, const uint32_t *values, size_t count);
 
-/* What an item is made of: hashes, which may repeat. An empty bag is like no other. */
-struct bag {
+/* An item's features, as hashes that may repeat. An empty bag matches nothing. */
+struct feature_bag {
 	uint64_t *features;
 	size_t count;
 };
@@ -36,7 +36,7 @@ struct bag {
  * Pairs the most alike first, in any order, down to a least share of common features.
  * Sorts the bags, which are indexed like the pairing.
  */
-void pairing_by_likeness(struct pairing *pairing, struct gap gap, struct bag *old_bags,
-			 struct bag *new_bags, double least);
+void pairing_by_likeness(struct pairing *pairing, struct pairing_gap gap,
+			 struct feature_bag *old_bags, struct feature_bag *new_bags, double least);
 
 #endif

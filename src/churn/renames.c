@@ -11,7 +11,7 @@
 enum { USED = 1, BOUND = 2, OUTER = 4 };
 
 /* How one version uses each name. A member has a key of its own, apart from the variable. */
-struct usage {
+struct name_usage {
 	struct index_map flags;
 	struct statements statements;
 	const char *text;
@@ -19,7 +19,7 @@ struct usage {
 
 struct renamer {
 	struct unit_comparison *pair;
-	struct usage old, new;
+	struct name_usage old, new;
 	struct index_map targets; /* from an old key to an index into labels */
 	struct index_map taken;	  /* new keys */
 	VEC(uint64_t) labels;
@@ -35,14 +35,14 @@ static uint64_t key_of(const struct syntax_node *node)
 	return node->label + ((node->roles & (ROLE(VARIABLE) | ROLE(MEMBER))) != ROLE(VARIABLE));
 }
 
-static uint32_t flags_of(const struct usage *usage, const struct syntax_node *node)
+static uint32_t flags_of(const struct name_usage *usage, const struct syntax_node *node)
 {
 	uint32_t flags = index_map_get(&usage->flags, key_of(node));
 
 	return flags == NO_INDEX ? 0 : flags;
 }
 
-static bool binds(const struct usage *usage, const struct syntax_node *node)
+static bool binds(const struct name_usage *usage, const struct syntax_node *node)
 {
 	char initial = usage->text[node->start];
 
@@ -51,7 +51,7 @@ static bool binds(const struct usage *usage, const struct syntax_node *node)
 	return node->roles & ROLE(LOCAL) && key_of(node) == node->label;
 }
 
-static void survey(struct usage *usage)
+static void collect_name_usage(struct name_usage *usage)
 {
 	for (size_t i = 0; i < usage->statements.count; i++) {
 		const struct syntax_node *nodes = usage->statements.items[i].nodes;
@@ -70,7 +70,7 @@ static void survey(struct usage *usage)
 }
 
 /* Hashes each statement with a blank for every name that the other version lacks. */
-static uint64_t *masked_keys(const struct usage *usage, const struct usage *other,
+static uint64_t *masked_keys(const struct name_usage *usage, const struct name_usage *other,
 			     struct arena *arena)
 {
 	uint64_t *keys = arena_array(arena, usage->statements.count, sizeof *keys);
@@ -135,9 +135,9 @@ static bool is_seen_outside(const struct syntax_node *node, size_t statement,
 }
 
 /* Lists the tokens whose keys are in a map, and gives them their labels if there are any. */
-static struct byte_spans visit_renamed(const struct piece *piece, struct statements statements,
-				       const struct index_map *keys, const uint64_t *labels,
-				       struct arena *arena)
+static struct byte_spans visit_renamed(const struct unit_version *version,
+				       struct statements statements, const struct index_map *keys,
+				       const uint64_t *labels, struct arena *arena)
 {
 	VEC(struct byte_span) spans = { 0 };
 
@@ -148,7 +148,7 @@ static struct byte_spans visit_renamed(const struct piece *piece, struct stateme
 			uint32_t target =
 				is_name(node) ? index_map_get(keys, key_of(node)) : NO_INDEX;
 
-			if (target == NO_INDEX || is_seen_outside(node, i, piece->unit))
+			if (target == NO_INDEX || is_seen_outside(node, i, version->unit))
 				continue;
 			VEC_PUSH(spans, (struct byte_span){ node->start, node->end });
 			if (labels)
@@ -167,17 +167,17 @@ bool undo_renames(struct unit_comparison *pair, struct churn_edit *edit)
 {
 	struct renamer renamer = {
 		.pair = pair,
-		.old = { .statements = pair->old, .text = pair->old_piece->side->source.text },
-		.new = { .statements = pair->new, .text = pair->new_piece->side->source.text },
+		.old = { .statements = pair->old, .text = pair->old_version->side->source.text },
+		.new = { .statements = pair->new, .text = pair->new_version->side->source.text },
 	};
 
-	survey(&renamer.old);
-	survey(&renamer.new);
+	collect_name_usage(&renamer.old);
+	collect_name_usage(&renamer.new);
 	find_renames(&renamer);
 	if (renamer.labels.count) {
-		edit->old_marks = visit_renamed(pair->old_piece, pair->old, &renamer.targets,
+		edit->old_marks = visit_renamed(pair->old_version, pair->old, &renamer.targets,
 						renamer.labels.items, &pair->file->kept);
-		edit->new_marks = visit_renamed(pair->new_piece, pair->new, &renamer.taken, NULL,
+		edit->new_marks = visit_renamed(pair->new_version, pair->new, &renamer.taken, NULL,
 						&pair->file->kept);
 	}
 	index_map_release(&renamer.old.flags);

@@ -28,12 +28,13 @@ void pairing_link(struct pairing *pairing, uint32_t old, uint32_t new)
 	pairing->old_of[new] = old;
 }
 
-struct gap pairing_whole(const struct pairing *pairing)
+struct pairing_gap pairing_whole(const struct pairing *pairing)
 {
-	return (struct gap){ 0, pairing->old_count, 0, pairing->new_count };
+	return (struct pairing_gap){ 0, pairing->old_count, 0, pairing->new_count };
 }
 
-static bool next_gap_within(const struct pairing *pairing, struct gap *gap, struct gap limit)
+static bool next_gap_within(const struct pairing *pairing, struct pairing_gap *gap,
+			    struct pairing_gap limit)
 {
 	uint32_t old = gap->old_end, new = gap->new_end;
 
@@ -50,7 +51,7 @@ static bool next_gap_within(const struct pairing *pairing, struct gap *gap, stru
 	return gap->old_begin < gap->old_end || gap->new_begin < gap->new_end;
 }
 
-bool pairing_next_gap(const struct pairing *pairing, struct gap *gap)
+bool pairing_next_gap(const struct pairing *pairing, struct pairing_gap *gap)
 {
 	return next_gap_within(pairing, gap, pairing_whole(pairing));
 }
@@ -83,7 +84,7 @@ void mark_rising(bool *flags, const uint32_t *values, size_t count)
 	free(ends);
 }
 
-static void trim(const struct keyed_lists *lists, struct gap *gap)
+static void trim(const struct keyed_lists *lists, struct pairing_gap *gap)
 {
 	while (gap->old_begin < gap->old_end && gap->new_begin < gap->new_end &&
 	       lists->old[gap->old_begin] == lists->new[gap->new_begin])
@@ -94,7 +95,7 @@ static void trim(const struct keyed_lists *lists, struct gap *gap)
 }
 
 /* The longest common subsequence. False if the gap is too large for that. */
-static bool pair_exactly(const struct keyed_lists *lists, struct gap *gap)
+static bool pair_exactly(const struct keyed_lists *lists, struct pairing_gap *gap)
 {
 	trim(lists, gap);
 
@@ -128,8 +129,12 @@ static bool pair_exactly(const struct keyed_lists *lists, struct gap *gap)
 	return true;
 }
 
-/* Offers each item the next occurrence of its key, and keeps the offers that are in order. */
-static void pair_occurrences(const struct keyed_lists *lists, struct gap gap, bool unique_only)
+/*
+ * Matches each old item with the next new one of its key, and links the longest series of these
+ * matches that is in order.
+ */
+static void pair_occurrences(const struct keyed_lists *lists, struct pairing_gap gap,
+			     bool unique_only)
 {
 	size_t rows = gap.old_end - gap.old_begin;
 	uint32_t *offers = xcalloc(rows, sizeof *offers);
@@ -163,7 +168,7 @@ static void pair_occurrences(const struct keyed_lists *lists, struct gap gap, bo
 	free(offers);
 }
 
-void pairing_by_key(struct pairing *pairing, struct gap gap, const uint64_t *old_keys,
+void pairing_by_key(struct pairing *pairing, struct pairing_gap gap, const uint64_t *old_keys,
 		    const uint64_t *new_keys)
 {
 	const struct keyed_lists lists = { pairing, old_keys, new_keys };
@@ -171,9 +176,9 @@ void pairing_by_key(struct pairing *pairing, struct gap gap, const uint64_t *old
 	if (pair_exactly(&lists, &gap))
 		return;
 	pair_occurrences(&lists, gap, true);
-	for (struct gap part = { .old_end = gap.old_begin, .new_end = gap.new_begin };
+	for (struct pairing_gap part = { .old_end = gap.old_begin, .new_end = gap.new_begin };
 	     next_gap_within(pairing, &part, gap);) {
-		struct gap rest = part;
+		struct pairing_gap rest = part;
 
 		if (!pair_exactly(&lists, &rest))
 			pair_occurrences(&lists, rest, false);

@@ -14,7 +14,7 @@ enum { SITE_NODE_LIMIT = 40, SITE_CHILD_LIMIT = 6, SITE_LIMIT = 32 };
 /* What the differences beyond the last site count as. */
 static const double UNSEEN_SITES_SIZE = 0.7;
 
-struct children {
+struct child_list {
 	uint32_t *items;
 	uint64_t *hashes;
 	uint32_t count;
@@ -24,10 +24,10 @@ struct node_pair {
 	uint32_t old, new;
 };
 
-struct descent {
+struct site_search {
 	const struct syntax_node *old, *new;
 	VEC(struct node_pair) pending;
-	struct site sites[SITE_LIMIT];
+	struct diff_site sites[SITE_LIMIT];
 	size_t site_count;
 	bool overflowed;
 	struct arena *kept, *scratch;
@@ -79,17 +79,17 @@ static struct tree copy_subtree(const struct syntax_node *nodes, uint32_t root, 
 	return copy_tree(nodes, root, root + 1, root + nodes[root].size, limit, arena);
 }
 
-struct site whole_site(const struct syntax_node *old, const struct syntax_node *new,
-		       struct arena *arena)
+struct diff_site whole_site(const struct syntax_node *old, const struct syntax_node *new,
+			    struct arena *arena)
 {
-	return (struct site){ copy_subtree(old, 0, TREE_NODE_LIMIT, arena),
-			      copy_subtree(new, 0, TREE_NODE_LIMIT, arena) };
+	return (struct diff_site){ copy_subtree(old, 0, TREE_NODE_LIMIT, arena),
+				   copy_subtree(new, 0, TREE_NODE_LIMIT, arena) };
 }
 
-static struct children children_of(const struct syntax_node *nodes, uint32_t index,
-				   struct arena *arena)
+static struct child_list children_of(const struct syntax_node *nodes, uint32_t index,
+				     struct arena *arena)
 {
-	struct children children = { 0 };
+	struct child_list children = { 0 };
 	size_t count = 0;
 
 	EACH_CHILD(child, nodes, index)
@@ -105,28 +105,29 @@ static struct children children_of(const struct syntax_node *nodes, uint32_t ind
 	return children;
 }
 
-static struct site *next_site(struct descent *descent)
+static struct diff_site *next_site(struct site_search *search)
 {
-	descent->overflowed |= descent->site_count == SITE_LIMIT;
-	return descent->overflowed ? NULL : &descent->sites[descent->site_count++];
+	search->overflowed |= search->site_count == SITE_LIMIT;
+	return search->overflowed ? NULL : &search->sites[search->site_count++];
 }
 
-static void add_subtrees(struct descent *descent, struct node_pair at)
+static void add_subtrees(struct site_search *search, struct node_pair at)
 {
-	struct site *site = next_site(descent);
+	struct diff_site *site = next_site(search);
 
 	if (site)
-		*site = (struct site){
-			copy_subtree(descent->old, at.old, SITE_NODE_LIMIT, descent->kept),
-			copy_subtree(descent->new, at.new, SITE_NODE_LIMIT, descent->kept)
+		*site = (struct diff_site){
+			copy_subtree(search->old, at.old, SITE_NODE_LIMIT, search->kept),
+			copy_subtree(search->new, at.new, SITE_NODE_LIMIT, search->kept)
 		};
 }
 
 /* Adds two nodes with only the children in a gap, and one equal child on either side of it. */
-static void add_window(struct descent *descent, struct node_pair at, const struct children *old,
-		       const struct children *new, struct gap gap)
+static void add_window(struct site_search *search, struct node_pair at,
+		       const struct child_list *old, const struct child_list *new,
+		       struct pairing_gap gap)
 {
-	struct site *site = next_site(descent);
+	struct diff_site *site = next_site(search);
 	bool before = gap.old_begin && gap.new_begin &&
 		      old->hashes[gap.old_begin - 1] == new->hashes[gap.new_begin - 1];
 	bool after = gap.old_end < old->count && gap.new_end < new->count &&
@@ -134,78 +135,79 @@ static void add_window(struct descent *descent, struct node_pair at, const struc
 
 	if (!site)
 		return;
-	site->old = copy_tree(descent->old, at.old, old->items[gap.old_begin - before],
-			      old->items[gap.old_end + after], SITE_NODE_LIMIT, descent->kept);
-	site->new = copy_tree(descent->new, at.new, new->items[gap.new_begin - before],
-			      new->items[gap.new_end + after], SITE_NODE_LIMIT, descent->kept);
+	site->old = copy_tree(search->old, at.old, old->items[gap.old_begin - before],
+			      old->items[gap.old_end + after], SITE_NODE_LIMIT, search->kept);
+	site->new = copy_tree(search->new, at.new, new->items[gap.new_begin - before],
+			      new->items[gap.new_end + after], SITE_NODE_LIMIT, search->kept);
 }
 
-static bool both_inner(const struct descent *descent, struct node_pair at)
+static bool both_inner(const struct site_search *search, struct node_pair at)
 {
-	return !((descent->old[at.old].roles | descent->new[at.new].roles) & ROLE(TOKEN));
+	return !((search->old[at.old].roles | search->new[at.new].roles) & ROLE(TOKEN));
 }
 
-static void split_gap(struct descent *descent, struct node_pair at, const struct children *old,
-		      const struct children *new, struct gap gap)
+static void split_gap(struct site_search *search, struct node_pair at, const struct child_list *old,
+		      const struct child_list *new, struct pairing_gap gap)
 {
 	if (gap.old_end - gap.old_begin != gap.new_end - gap.new_begin) {
-		add_window(descent, at, old, new, gap);
+		add_window(search, at, old, new, gap);
 		return;
 	}
 	for (uint32_t i = gap.old_begin, j = gap.new_begin; i < gap.old_end; i++, j++) {
 		struct node_pair below = { old->items[i], new->items[j] };
 
-		if (both_inner(descent, below))
-			VEC_PUSH(descent->pending, below);
+		if (both_inner(search, below))
+			VEC_PUSH(search->pending, below);
 		else
-			add_window(descent, at, old, new, (struct gap){ i, i + 1, j, j + 1 });
+			add_window(search, at, old, new,
+				   (struct pairing_gap){ i, i + 1, j, j + 1 });
 	}
 }
 
-static void descend(struct descent *descent, struct node_pair at)
+static void descend(struct site_search *search, struct node_pair at)
 {
-	const struct syntax_node *x = &descent->old[at.old], *y = &descent->new[at.new];
+	const struct syntax_node *x = &search->old[at.old], *y = &search->new[at.new];
 
 	if (x->label != y->label) {
-		add_subtrees(descent, at);
+		add_subtrees(search, at);
 		return;
 	}
 
-	struct children old = children_of(descent->old, at.old, descent->scratch);
-	struct children new = children_of(descent->new, at.new, descent->scratch);
-	struct pairing pairing = pairing_new(old.count, new.count, descent->scratch);
-	struct gap gap = { 0 };
+	struct child_list old = children_of(search->old, at.old, search->scratch);
+	struct child_list new = children_of(search->new, at.new, search->scratch);
+	struct pairing pairing = pairing_new(old.count, new.count, search->scratch);
+	struct pairing_gap gap = { 0 };
 
 	pairing_by_key(&pairing, pairing_whole(&pairing), old.hashes, new.hashes);
 	if (!pairing_next_gap(&pairing, &gap))
 		return;
 
-	struct gap second = gap;
+	struct pairing_gap second = gap;
 	bool in_one_child = gap.old_end - gap.old_begin == 1 && gap.new_end - gap.new_begin == 1 &&
 			    !pairing_next_gap(&pairing, &second) &&
-			    both_inner(descent, (struct node_pair){ old.items[gap.old_begin],
-								    new.items[gap.new_begin] });
+			    both_inner(search, (struct node_pair){ old.items[gap.old_begin],
+								   new.items[gap.new_begin] });
 
 	if (!in_one_child && MAX(x->size, y->size) <= SITE_NODE_LIMIT &&
 	    MAX(old.count, new.count) <= SITE_CHILD_LIMIT) {
-		add_subtrees(descent, at);
+		add_subtrees(search, at);
 		return;
 	}
 	do
-		split_gap(descent, at, &old, &new, gap);
+		split_gap(search, at, &old, &new, gap);
 	while (pairing_next_gap(&pairing, &gap));
 }
 
 void find_sites(struct edit_cost *cost, const struct syntax_node *old,
 		const struct syntax_node *new, struct arena *kept, struct arena *scratch)
 {
-	struct descent descent = { .old = old, .new = new, .kept = kept, .scratch = scratch };
+	struct site_search search = { .old = old, .new = new, .kept = kept, .scratch = scratch };
 
-	VEC_PUSH(descent.pending, (struct node_pair){ 0, 0 });
-	while (descent.pending.count && !descent.overflowed)
-		descend(&descent, descent.pending.items[--descent.pending.count]);
-	free(descent.pending.items);
-	cost->base = descent.overflowed ? UNSEEN_SITES_SIZE : 0;
-	cost->sites = arena_copy(kept, descent.sites, descent.site_count, sizeof *cost->sites);
-	cost->site_count = descent.site_count;
+	VEC_PUSH(search.pending, (struct node_pair){ 0, 0 });
+	while (search.pending.count && !search.overflowed)
+		descend(&search, search.pending.items[--search.pending.count]);
+	free(search.pending.items);
+	cost->base = search.overflowed ? UNSEEN_SITES_SIZE : 0;
+	cost->sites = arena_copy(kept, search.sites, search.site_count, sizeof *cost->sites);
+	cost->site_count = search.site_count;
 }

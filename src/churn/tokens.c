@@ -7,7 +7,7 @@
 
 enum { WORDS_LIMIT_BYTES = 4096 };
 
-struct tokens {
+struct token_list {
 	const struct syntax_node **items;
 	uint64_t *labels;
 	size_t count;
@@ -56,16 +56,16 @@ struct byte_spans spans_in_order(const struct byte_span *spans, size_t count, st
 	return (struct byte_spans){ sorted, kept };
 }
 
-static struct tokens tokens_of(const struct syntax_node *nodes, const struct piece *piece,
-			       struct arena *arena)
+static struct token_list tokens_of(const struct syntax_node *nodes,
+				   const struct unit_version *version, struct arena *arena)
 {
-	struct tokens tokens = { 0 };
+	struct token_list tokens = { 0 };
 
 	if (!nodes)
 		return tokens;
 	tokens.items = arena_array(arena, nodes->size, sizeof *tokens.items);
 	tokens.labels = arena_array(arena, nodes->size, sizeof *tokens.labels);
-	tokens.text = piece->side->source.text;
+	tokens.text = version->side->source.text;
 	for (const struct syntax_node *node = nodes; node < nodes + nodes->size; node++) {
 		if (node->roles & ROLE(TOKEN)) {
 			tokens.items[tokens.count] = node;
@@ -75,7 +75,7 @@ static struct tokens tokens_of(const struct syntax_node *nodes, const struct pie
 	return tokens;
 }
 
-static struct byte_spans mark_unpaired(struct token_summary *summary, struct tokens tokens,
+static struct byte_spans mark_unpaired(struct token_summary *summary, struct token_list tokens,
 				       const uint32_t *partners, bool all_words,
 				       struct arena *arena)
 {
@@ -108,8 +108,8 @@ enum weight describe_tokens(struct churn_edit *edit, struct unit_comparison *pai
 			    const struct syntax_node *old_nodes,
 			    const struct syntax_node *new_nodes)
 {
-	struct tokens old = tokens_of(old_nodes, pair->old_piece, &pair->scratch);
-	struct tokens new = tokens_of(new_nodes, pair->new_piece, &pair->scratch);
+	struct token_list old = tokens_of(old_nodes, pair->old_version, &pair->scratch);
+	struct token_list new = tokens_of(new_nodes, pair->new_version, &pair->scratch);
 	struct pairing pairing = pairing_new(old.count, new.count, &pair->scratch);
 	struct token_summary summary = { 0 };
 	struct arena *kept = &pair->file->kept;

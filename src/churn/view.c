@@ -102,7 +102,10 @@ static uint32_t line_count_of(struct line_span lines)
 	return lines.first ? lines.last - lines.first + 1 : 0;
 }
 
-/* Lines that stayed in order face each other, and those between them are zipped. */
+/*
+ * Puts each line that kept its order beside its new self. The lines between those are paired first
+ * with first, second with second, and so on.
+ */
 static void align_lines(struct unit_view *view, const struct churn *churn,
 			const struct churn_unit *unit, struct arena *arena)
 {

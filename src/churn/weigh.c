@@ -11,8 +11,8 @@ static double edit_size(const struct edit_cost *cost, const struct kernel_settin
 {
 	double similarity = 1 - cost->base;
 
-	for (const struct site *site = cost->sites; site && site < cost->sites + cost->site_count;
-	     site++)
+	for (const struct diff_site *site = cost->sites;
+	     site && site < cost->sites + cost->site_count; site++)
 		similarity *= 1 - kernel_diversity(site->old, site->new, kernel, scratch);
 	return (cost->weight == WEIGHT_COUNT ? 1 : kernel->weights[cost->weight]) *
 	       (1 - similarity);

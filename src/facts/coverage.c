@@ -1,3 +1,4 @@
+/* Gathers the lines that each test ran, and packs them into groups of lines. */
 #include "config.h"
 
 #include "sooner/facts.h"
@@ -5,7 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Reports mostly go test by test. Until one does not, only the last row can be the test's. */
+/*
+ * The index of the test's row, or the row count if it has none. Most reports list tests in rising
+ * order, so the map from test to row is only built once one comes out of order.
+ */
 static size_t row_number(struct line_hits *hits, uint32_t test)
 {
 	size_t count = hits->rows.count;
@@ -89,7 +93,7 @@ static size_t count_lines(const struct line_hits *hits)
 }
 
 /* For each line, the sum of a random 64-bit number for every row that holds it. */
-static uint64_t *sign_lines(const struct line_hits *hits, size_t line_count)
+static uint64_t *line_signatures(const struct line_hits *hits, size_t line_count)
 {
 	uint64_t *signature = xcalloc(line_count, sizeof *signature);
 
@@ -105,10 +109,10 @@ static uint64_t *sign_lines(const struct line_hits *hits, size_t line_count)
 }
 
 /* Fills group_of_line, marks each group's first line in leaders, and returns the group count. */
-static size_t group_lines(uint32_t *group_of_line, uint64_t *leaders, const struct line_hits *hits,
-			  size_t line_count)
+static size_t group_lines(uint32_t *group_of_line, uint64_t *first_lines,
+			  const struct line_hits *hits, size_t line_count)
 {
-	uint64_t *signature = sign_lines(hits, line_count);
+	uint64_t *signature = line_signatures(hits, line_count);
 	struct index_map groups = { 0 };
 	uint32_t group_count = 0;
 
@@ -117,7 +121,7 @@ static size_t group_lines(uint32_t *group_of_line, uint64_t *leaders, const stru
 
 		if (group && *group == NO_INDEX) {
 			*group = group_count++;
-			bits_set(leaders, line);
+			bits_set(first_lines, line);
 		}
 		group_of_line[line] = group ? *group : NO_INDEX;
 	}
@@ -131,8 +135,8 @@ struct file_coverage coverage_pack(const struct line_hits *hits, const char *pat
 {
 	size_t line_count = count_lines(hits), line_words = bits_words(line_count);
 	uint32_t *group_of_line = arena_array(arena, line_count, sizeof *group_of_line);
-	uint64_t *leaders = xcalloc(line_words, sizeof *leaders);
-	size_t group_count = group_lines(group_of_line, leaders, hits, line_count);
+	uint64_t *first_lines = xcalloc(line_words, sizeof *first_lines);
+	size_t group_count = group_lines(group_of_line, first_lines, hits, line_count);
 	size_t row_words = bits_words(group_count), row_count = hits->rows.count;
 	uint32_t *row_test = arena_array(arena, row_count, sizeof *row_test), *instructions = NULL;
 	uint64_t *rows = arena_array(arena, row_count * row_words, sizeof *rows);
@@ -142,11 +146,11 @@ struct file_coverage coverage_pack(const struct line_hits *hits, const char *pat
 
 		row_test[r] = row->test;
 		for (size_t w = 0; w < MIN(row->word_count, line_words); w++)
-			for (uint64_t rest = row->lines[w] & leaders[w]; rest; rest &= rest - 1)
+			for (uint64_t rest = row->lines[w] & first_lines[w]; rest; rest &= rest - 1)
 				bits_set(rows + r * row_words,
 					 group_of_line[w * 64 + (size_t)__builtin_ctzll(rest)]);
 	}
-	free(leaders);
+	free(first_lines);
 	if (hits->instructions.count) {
 		instructions = arena_array(arena, line_count, sizeof *instructions);
 		memcpy(instructions, hits->instructions.items,

@@ -1,3 +1,4 @@
+/* Builds and transposes sparse matrices. */
 #include "config.h"
 
 #include "sooner/facts.h"
@@ -10,8 +11,8 @@ void sparse_add(struct sparse_builder *builder, uint32_t row, uint32_t column)
 }
 
 /*
- * A counting sort. Each row's size goes two places on, so that summing leaves its start one place
- * on, where it serves as the cursor; filling the row then moves that to the next row's start.
+ * The middle step of a counting sort. Row r's size is in start[r + 2], so the running sum leaves
+ * its start in start[r + 1]. Filling the row advances that entry to the start of row r + 1.
  */
 static void sum_sizes(size_t *start, size_t row_count)
 {
@@ -36,17 +37,17 @@ struct sparse_matrix sparse_finish(struct sparse_builder *builder, size_t row_co
 	return (struct sparse_matrix){ row_count, column_count, start, items };
 }
 
-struct sparse_matrix sparse_transpose(const struct sparse_matrix *relation, struct arena *arena)
+struct sparse_matrix sparse_transpose(const struct sparse_matrix *matrix, struct arena *arena)
 {
-	size_t cell_count = relation->row_count ? relation->start[relation->row_count] : 0;
-	size_t *start = arena_array(arena, relation->column_count + 2, sizeof *start);
+	size_t cell_count = matrix->row_count ? matrix->start[matrix->row_count] : 0;
+	size_t *start = arena_array(arena, matrix->column_count + 2, sizeof *start);
 	uint32_t *items = arena_array(arena, cell_count, sizeof *items);
 
 	for (size_t i = 0; i < cell_count; i++)
-		start[relation->items[i] + 2]++;
-	sum_sizes(start, relation->column_count);
-	for (size_t row = 0; row < relation->row_count; row++)
-		for (size_t i = relation->start[row]; i < relation->start[row + 1]; i++)
-			items[start[relation->items[i] + 1]++] = (uint32_t)row;
-	return (struct sparse_matrix){ relation->column_count, relation->row_count, start, items };
+		start[matrix->items[i] + 2]++;
+	sum_sizes(start, matrix->column_count);
+	for (size_t row = 0; row < matrix->row_count; row++)
+		for (size_t i = matrix->start[row]; i < matrix->start[row + 1]; i++)
+			items[start[matrix->items[i] + 1]++] = (uint32_t)row;
+	return (struct sparse_matrix){ matrix->column_count, matrix->row_count, start, items };
 }

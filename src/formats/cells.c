@@ -87,13 +87,16 @@ static double parse_duration(const char *text, char decimal_mark, double unit_se
 	return value >= 0 && isfinite(value) ? value : NAN;
 }
 
-struct readings cell_duration(const char *text, double unit_seconds)
+struct cell_readings cell_duration(const char *text, double unit_seconds)
 {
-	return (struct readings){ { parse_duration(text, '.', unit_seconds),
-				    parse_duration(text, ',', unit_seconds) } };
+	return (struct cell_readings){ { parse_duration(text, '.', unit_seconds),
+					 parse_duration(text, ',', unit_seconds) } };
 }
 
-/* The sizes of these forms do not overlap in any year that CI has seen. */
+/*
+ * A date written as one number: spreadsheet days, YYYYMMDD, or seconds or milliseconds since 1970.
+ * For any likely year, the size of the number tells which.
+ */
 static double parse_counted_date(double number)
 {
 	if (number >= 3e4 && number < 1e5) /* a spreadsheet's days since the end of 1899 */
@@ -101,7 +104,7 @@ static double parse_counted_date(double number)
 	if (number >= 1.9e7 && number < 3e7) {
 		uint32_t date = (uint32_t)number;
 
-		return time_of_day(date / 10000, date / 100 % 100, date % 100);
+		return time_of_date(date / 10000, date / 100 % 100, date % 100);
 	}
 	if (number >= 1e8 && number < 1e10)
 		return number;
@@ -123,19 +126,19 @@ static double parse_worded_date(const char *text)
 		const char *clock = strptime(text, layouts[i], &date);
 
 		if (clock)
-			return time_of_day(full_year((uint32_t)(date.tm_year + 1900)),
-					   (uint32_t)date.tm_mon + 1, (uint32_t)date.tm_mday) +
+			return time_of_date(full_year((uint32_t)(date.tm_year + 1900)),
+					    (uint32_t)date.tm_mon + 1, (uint32_t)date.tm_mday) +
 			       time_parse_clock(clock);
 	}
 	return NAN;
 }
 
-static struct readings either_way(double value)
+static struct cell_readings either_way(double value)
 {
-	return (struct readings){ { value, value } };
+	return (struct cell_readings){ { value, value } };
 }
 
-struct readings cell_date(const char *text)
+struct cell_readings cell_date(const char *text)
 {
 	const char *at = text;
 	uint32_t first, second, third;
@@ -153,20 +156,20 @@ struct readings cell_date(const char *text)
 	double clock = time_parse_clock(at);
 
 	if (first >= 1000)
-		return either_way(time_of_day(first, second, third) + clock);
+		return either_way(time_of_date(first, second, third) + clock);
 	if (mark == '-' && third < 100) /* the year could be at either end */
 		return either_way(NAN);
 
-	double day_first = time_of_day(full_year(third), second, first) + clock;
+	double day_first = time_of_date(full_year(third), second, first) + clock;
 
 	if (mark == '.')
 		return either_way(day_first);
-	return (struct readings){ { day_first,
-				    time_of_day(full_year(third), first, second) + clock } };
+	return (struct cell_readings){ { day_first,
+					 time_of_date(full_year(third), first, second) + clock } };
 }
 
-bool convention_observe(struct convention *convention, struct readings cell, const char *text,
-			size_t line)
+bool convention_observe(struct column_convention *convention, struct cell_readings cell,
+			const char *text, size_t line)
 {
 	bool fits[2] = { !isnan(cell.by[0]), !isnan(cell.by[1]) };
 
@@ -179,12 +182,12 @@ bool convention_observe(struct convention *convention, struct readings cell, con
 	return fits[0] || fits[1];
 }
 
-bool convention_is_clear(const struct convention *convention)
+bool convention_is_clear(const struct column_convention *convention)
 {
 	return !convention->doubtful_line || convention->shown[0] != convention->shown[1];
 }
 
-double convention_apply(const struct convention *convention, struct readings cell)
+double convention_apply(const struct column_convention *convention, struct cell_readings cell)
 {
 	bool second = convention->shown[1];
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct cobertura {
+struct cobertura_state {
 	struct report *report;
 	uint32_t test, path; /* path is NO_INDEX outside a class */
 	struct buffer source;
@@ -22,7 +22,7 @@ static bool cobertura_recognizes(const char *head, size_t length)
 	return xml_root_is(head, "coverage") && strstr(head, "<packages");
 }
 
-static int read_line(struct cobertura *reading, const char **attributes, struct error *err)
+static int read_line(struct cobertura_state *reading, const char **attributes, struct error *err)
 {
 	uint32_t line;
 	bool hit;
@@ -40,7 +40,7 @@ static int read_line(struct cobertura *reading, const char **attributes, struct 
 	return 0;
 }
 
-static int open_class(struct cobertura *reading, const char *filename, struct error *err)
+static int open_class(struct cobertura_state *reading, const char *filename, struct error *err)
 {
 	/* With several sources, the report does not say which of them a file is under. */
 	const char *folder = reading->source_count == 1 ? buffer_text(&reading->source) : "";
@@ -52,7 +52,7 @@ static int open_class(struct cobertura *reading, const char *filename, struct er
 
 static int on_open(void *data, const char *element, const char **attributes, struct error *err)
 {
-	struct cobertura *reading = data;
+	struct cobertura_state *reading = data;
 
 	if (strcmp(element, "line") == 0 && reading->path != NO_INDEX)
 		return read_line(reading, attributes, err);
@@ -70,7 +70,7 @@ static int on_open(void *data, const char *element, const char **attributes, str
 
 static int on_close(void *data, const char *element, struct error *err)
 {
-	struct cobertura *reading = data;
+	struct cobertura_state *reading = data;
 	uint32_t path = reading->path;
 
 	if (reading->in_source && reading->source.length)
@@ -87,7 +87,7 @@ static int on_close(void *data, const char *element, struct error *err)
 
 static void on_text(void *data, const char *piece, size_t length)
 {
-	struct cobertura *reading = data;
+	struct cobertura_state *reading = data;
 
 	for (size_t i = 0; reading->in_source && i < length; i++)
 		if (reading->source.length || !strchr(" \t\n", piece[i]))
@@ -98,9 +98,9 @@ static int cobertura_read(struct report *report, struct source *in,
 			  const struct read_options *options, struct error *err)
 {
 	static const struct xml_handlers handlers = { on_open, on_close, on_text };
-	struct cobertura reading = { .report = report,
-				     .test = report_owner(report, NULL, options),
-				     .path = NO_INDEX };
+	struct cobertura_state reading = { .report = report,
+					   .test = report_owner(report, NULL, options),
+					   .path = NO_INDEX };
 	int rc = xml_read(in, &handlers, &reading, err);
 
 	buffer_release(&reading.source);

@@ -14,24 +14,28 @@ enum { RANK_COUNT = 3, NO_RANK = RANK_COUNT };
  */
 static const struct {
 	const char *name, *headers[RANK_COUNT];
-} roles[ROLE_COUNT] = {
-	[ROLE_CYCLE] = { "cycle",
-			 { "buildid", "cycle cycleid cyclenumber cicycle",
-			   "build buildnumber buildno run runid runnumber pipeline pipelineid" } },
-	[ROLE_TEST] = { "test",
-			{ "test", "testname testcase testcasename nodeid",
-			  "name testid testcaseid" } },
-	[ROLE_VERDICT] = { "verdict",
-			   { "verdict", "result outcome status testresult teststatus",
-			     "failed passed success" } },
-	[ROLE_DURATION] = { "duration",
-			    { "duration", "elapsed elapsedtime runtime executiontime testduration",
-			      "time" } },
-	[ROLE_DATE] = { "date",
-			{ "date", "started startedat start starttime startdate timestamp datetime",
-			  "lastrun" } },
-	[ROLE_COMMIT] = { "commit", { "commit", "sha commitid commitsha commithash", "revision" } },
-	[ROLE_CLASS] = { "class", { "class", "classname", "testclass" } },
+} roles[COLUMN_ROLE_COUNT] = {
+	[COLUMN_CYCLE] = { "cycle",
+			   { "buildid", "cycle cycleid cyclenumber cicycle",
+			     "build buildnumber buildno run runid runnumber pipeline "
+			     "pipelineid" } },
+	[COLUMN_TEST] = { "test",
+			  { "test", "testname testcase testcasename nodeid",
+			    "name testid testcaseid" } },
+	[COLUMN_VERDICT] = { "verdict",
+			     { "verdict", "result outcome status testresult teststatus",
+			       "failed passed success" } },
+	[COLUMN_DURATION] = { "duration",
+			      { "duration",
+				"elapsed elapsedtime runtime executiontime testduration",
+				"time" } },
+	[COLUMN_DATE] = { "date",
+			  { "date",
+			    "started startedat start starttime startdate timestamp datetime",
+			    "lastrun" } },
+	[COLUMN_COMMIT] = { "commit",
+			    { "commit", "sha commitid commitsha commithash", "revision" } },
+	[COLUMN_CLASS] = { "class", { "class", "classname", "testclass" } },
 };
 
 static const struct {
@@ -46,16 +50,16 @@ static const struct {
 	{ "h hours", 3600 },
 };
 
-const char *role_name(enum role role)
+const char *column_role_name(enum column_role role)
 {
 	return roles[role].name;
 }
 
-static int choose(struct columns *columns, const char *mapping, struct error *err)
+static int choose(struct history_columns *columns, const char *mapping, struct error *err)
 {
 	const char *equals = strchr(mapping, '=');
 
-	for (int role = 0; equals && role < ROLE_COUNT; role++) {
+	for (int role = 0; equals && role < COLUMN_ROLE_COUNT; role++) {
 		size_t length = strlen(roles[role].name);
 
 		if (strncasecmp(mapping, roles[role].name, length) == 0 &&
@@ -70,9 +74,10 @@ static int choose(struct columns *columns, const char *mapping, struct error *er
 		    mapping);
 }
 
-int columns_init(struct columns *columns, const struct settings *settings, struct error *err)
+int columns_init(struct history_columns *columns, const struct settings *settings,
+		 struct error *err)
 {
-	*columns = (struct columns){ .unit_seconds = 1 };
+	*columns = (struct history_columns){ .unit_seconds = 1 };
 	for (size_t i = 0; settings && i < settings->import.column.count; i++)
 		if (choose(columns, settings->import.column.items[i], err) < 0)
 			return -1;
@@ -103,7 +108,7 @@ static double unit_of(const char *header)
 	return 0;
 }
 
-static int rank_by_name(enum role role, const char *header)
+static int rank_by_name(enum column_role role, const char *header)
 {
 	int rank = 0;
 
@@ -112,7 +117,7 @@ static int rank_by_name(enum role role, const char *header)
 	return rank;
 }
 
-static int rank_of(const struct columns *columns, enum role role, const char *header)
+static int rank_of(const struct history_columns *columns, enum column_role role, const char *header)
 {
 	const char *chosen = columns->chosen[role];
 
@@ -122,7 +127,7 @@ static int rank_of(const struct columns *columns, enum role role, const char *he
 		return 0;
 	if (chosen)
 		return *header && word_equals(chosen, header) ? 1 : NO_RANK;
-	if (role != ROLE_DURATION || unit_of(header) == 0)
+	if (role != COLUMN_DURATION || unit_of(header) == 0)
 		return rank_by_name(role, header);
 
 	char *stem = xstrndup(header, last_word(header));
@@ -134,17 +139,17 @@ static int rank_of(const struct columns *columns, enum role role, const char *he
 	return rank;
 }
 
-static bool is_chosen(const struct columns *columns, const char *header)
+static bool is_chosen(const struct history_columns *columns, const char *header)
 {
-	for (int role = 0; role < ROLE_COUNT; role++)
+	for (int role = 0; role < COLUMN_ROLE_COUNT; role++)
 		if (columns->chosen[role] && rank_of(columns, role, header) != NO_RANK)
 			return true;
 	return false;
 }
 
 /* The best column for a role, and in *rival another that is as good. Either can be NO_INDEX. */
-static uint32_t best_column(uint32_t *rival, const struct columns *columns, enum role role,
-			    struct table_row row)
+static uint32_t best_column(uint32_t *rival, const struct history_columns *columns,
+			    enum column_role role, struct table_row row)
 {
 	uint32_t best = NO_INDEX;
 	int best_rank = NO_RANK;
@@ -166,18 +171,18 @@ static uint32_t best_column(uint32_t *rival, const struct columns *columns, enum
 	return best;
 }
 
-int columns_score(const struct columns *columns, struct table_row row)
+int columns_score(const struct history_columns *columns, struct table_row row)
 {
 	uint32_t rival;
 	int score = 0;
 
-	for (int role = 0; role <= ROLE_DURATION; role++)
+	for (int role = 0; role <= COLUMN_DURATION; role++)
 		score += best_column(&rival, columns, role, row) != NO_INDEX;
 	return score;
 }
 
-static int lacks_column(const struct columns *columns, enum role role, struct table_row header,
-			struct error *err)
+static int lacks_column(const struct history_columns *columns, enum column_role role,
+			struct table_row header, struct error *err)
 {
 	struct buffer list = { 0 };
 
@@ -193,13 +198,13 @@ static int lacks_column(const struct columns *columns, enum role role, struct ta
 	return -1;
 }
 
-int columns_find(struct columns *columns, struct table_row header, struct error *err)
+int columns_find(struct history_columns *columns, struct table_row header, struct error *err)
 {
-	for (int role = 0; role < ROLE_COUNT; role++) {
+	for (int role = 0; role < COLUMN_ROLE_COUNT; role++) {
 		const char *chosen = columns->chosen[role];
 		uint32_t rival, best = best_column(&rival, columns, role, header);
 
-		if (best == NO_INDEX && (role <= ROLE_VERDICT || (chosen && *chosen)))
+		if (best == NO_INDEX && (role <= COLUMN_VERDICT || (chosen && *chosen)))
 			return lacks_column(columns, role, header, err);
 		if (rival != NO_INDEX)
 			return fail(
@@ -213,7 +218,7 @@ int columns_find(struct columns *columns, struct table_row header, struct error 
 				err, ERR_USAGE,
 				"LastResults is never read, since it holds verdicts of the cycle "
 				"itself; choose another column");
-		if (best != NO_INDEX && role == ROLE_DURATION && unit_of(header.cells[best]) != 0)
+		if (best != NO_INDEX && role == COLUMN_DURATION && unit_of(header.cells[best]) != 0)
 			columns->unit_seconds = unit_of(header.cells[best]);
 		columns->index[role] = best;
 	}

@@ -5,28 +5,29 @@
 #include "table.h"
 
 /* Every table has the first three. */
-enum role {
-	ROLE_CYCLE,
-	ROLE_TEST,
-	ROLE_VERDICT,
-	ROLE_DURATION,
-	ROLE_DATE,
-	ROLE_COMMIT,
-	ROLE_CLASS,
-	ROLE_COUNT
+enum column_role {
+	COLUMN_CYCLE,
+	COLUMN_TEST,
+	COLUMN_VERDICT,
+	COLUMN_DURATION,
+	COLUMN_DATE,
+	COLUMN_COMMIT,
+	COLUMN_CLASS,
+	COLUMN_ROLE_COUNT
 };
 
-struct columns {
-	const char *chosen[ROLE_COUNT]; /* the header given by import.column, or NULL */
-	uint32_t index[ROLE_COUNT];	/* NO_INDEX where the table has none */
-	double unit_seconds;		/* of the durations */
+struct history_columns {
+	const char *chosen[COLUMN_ROLE_COUNT]; /* the header given by import.column, or NULL */
+	uint32_t index[COLUMN_ROLE_COUNT];     /* NO_INDEX where the table has none */
+	double unit_seconds;		       /* of the durations */
 };
 
 /* settings may be NULL, and must outlive the columns. */
-int columns_init(struct columns *columns, const struct settings *settings, struct error *err);
+int columns_init(struct history_columns *columns, const struct settings *settings,
+		 struct error *err);
 /* How many roles the row has a header for. */
-int columns_score(const struct columns *columns, struct table_row row);
-int columns_find(struct columns *columns, struct table_row header, struct error *err);
-const char *role_name(enum role role);
+int columns_score(const struct history_columns *columns, struct table_row row);
+int columns_find(struct history_columns *columns, struct table_row header, struct error *err);
+const char *column_role_name(enum column_role role);
 
 #endif

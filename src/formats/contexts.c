@@ -43,7 +43,7 @@ static bool stands_for_test(const char *label, const struct names *labels,
 	       text_starts_with(function, "test") || strcmp(function, "runTest") == 0;
 }
 
-static uint32_t resolve_label(struct contexts *contexts, const char *label,
+static uint32_t resolve_label(struct coveragepy_contexts *contexts, const char *label,
 			      const struct names *statics, const struct read_options *options)
 {
 	char *copy = xstrdup(label);
@@ -61,7 +61,7 @@ static uint32_t resolve_label(struct contexts *contexts, const char *label,
 	return test;
 }
 
-void contexts_resolve(struct contexts *contexts, const struct read_options *options)
+void contexts_resolve(struct coveragepy_contexts *contexts, const struct read_options *options)
 {
 	const struct names *labels = &contexts->labels;
 	struct names statics = { 0 };
@@ -92,7 +92,7 @@ void contexts_resolve(struct contexts *contexts, const struct read_options *opti
 	names_release(&statics);
 }
 
-int contexts_add_lines(struct contexts *contexts, uint32_t label, uint32_t path,
+int contexts_add_lines(struct coveragepy_contexts *contexts, uint32_t label, uint32_t path,
 		       const uint32_t *lines, size_t count, struct error *err)
 {
 	uint32_t test = contexts->test_of_label[label];
@@ -111,7 +111,7 @@ int contexts_add_lines(struct contexts *contexts, uint32_t label, uint32_t path,
 	return report_add_lines(contexts->report, test, path, lines, count, err);
 }
 
-void contexts_check(const struct contexts *contexts, const struct source *in)
+void contexts_check(const struct coveragepy_contexts *contexts, const struct source *in)
 {
 	if (contexts->first_on_line.count && !contexts->shared)
 		report_warn(
@@ -122,7 +122,7 @@ void contexts_check(const struct contexts *contexts, const struct source *in)
 			contexts->test_count);
 }
 
-void contexts_release(struct contexts *contexts)
+void contexts_release(struct coveragepy_contexts *contexts)
 {
 	names_release(&contexts->labels);
 	free(contexts->test_of_label);

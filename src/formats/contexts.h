@@ -5,7 +5,7 @@
 #include "reading.h"
 
 /* Start it with the report alone, add every label, and resolve them before adding lines. */
-struct contexts {
+struct coveragepy_contexts {
 	struct report *report;
 	struct names labels;
 	uint32_t *test_of_label;
@@ -17,11 +17,11 @@ struct contexts {
 	size_t test_count;
 };
 
-void contexts_resolve(struct contexts *contexts, const struct read_options *options);
-int contexts_add_lines(struct contexts *contexts, uint32_t label, uint32_t path,
+void contexts_resolve(struct coveragepy_contexts *contexts, const struct read_options *options);
+int contexts_add_lines(struct coveragepy_contexts *contexts, uint32_t label, uint32_t path,
 		       const uint32_t *lines, size_t count, struct error *err);
 /* Warns if the lines look as they do when coverage.py loses contexts. */
-void contexts_check(const struct contexts *contexts, const struct source *in);
-void contexts_release(struct contexts *contexts);
+void contexts_check(const struct coveragepy_contexts *contexts, const struct source *in);
+void contexts_release(struct coveragepy_contexts *contexts);
 
 #endif

@@ -9,10 +9,10 @@
 
 enum { SCHEMA_VERSION = 7, HEADER_BYTES = 100 };
 
-struct data_file {
+struct coveragepy_file {
 	sqlite3 *db;
 	struct progress *progress;
-	struct contexts contexts;
+	struct coveragepy_contexts contexts;
 	struct index_map path_of_id, label_of_id;
 	VEC(uint32_t) lines;
 	int version;
@@ -31,8 +31,8 @@ static int damaged(const char *cause, struct error *err)
 		    "coverage.py's data file is damaged or cut off (%s); record it again", cause);
 }
 
-static int each_row(struct data_file *file, const char *query,
-		    int (*take)(struct data_file *, sqlite3_stmt *, struct error *),
+static int each_row(struct coveragepy_file *file, const char *query,
+		    int (*take)(struct coveragepy_file *, sqlite3_stmt *, struct error *),
 		    struct error *err)
 {
 	sqlite3_stmt *row = NULL;
@@ -61,14 +61,14 @@ static uint64_t id_in(sqlite3_stmt *row, int column)
 	return (uint64_t)sqlite3_column_int64(row, column);
 }
 
-static int take_version(struct data_file *file, sqlite3_stmt *row, struct error *err)
+static int take_version(struct coveragepy_file *file, sqlite3_stmt *row, struct error *err)
 {
 	(void)err;
 	file->version = sqlite3_column_int(row, 0);
 	return 0;
 }
 
-static int take_path(struct data_file *file, sqlite3_stmt *row, struct error *err)
+static int take_path(struct coveragepy_file *file, sqlite3_stmt *row, struct error *err)
 {
 	struct report *report = file->contexts.report;
 
@@ -76,7 +76,7 @@ static int take_path(struct data_file *file, sqlite3_stmt *row, struct error *er
 	return report_check_size(report, err);
 }
 
-static int take_label(struct data_file *file, sqlite3_stmt *row, struct error *err)
+static int take_label(struct coveragepy_file *file, sqlite3_stmt *row, struct error *err)
 {
 	(void)err;
 	*index_map_slot(&file->label_of_id, id_in(row, 0)) =
@@ -85,7 +85,7 @@ static int take_label(struct data_file *file, sqlite3_stmt *row, struct error *e
 }
 
 /* The row starts with the ids of a file and a context. */
-static int add_lines(struct data_file *file, sqlite3_stmt *row, struct error *err)
+static int add_lines(struct coveragepy_file *file, sqlite3_stmt *row, struct error *err)
 {
 	uint32_t path = index_map_get(&file->path_of_id, id_in(row, 0));
 	uint32_t label = index_map_get(&file->label_of_id, id_in(row, 1));
@@ -97,7 +97,7 @@ static int add_lines(struct data_file *file, sqlite3_stmt *row, struct error *er
 	return contexts_add_lines(&file->contexts, label, path, file->lines.items, count, err);
 }
 
-static int take_line_bits(struct data_file *file, sqlite3_stmt *row, struct error *err)
+static int take_line_bits(struct coveragepy_file *file, sqlite3_stmt *row, struct error *err)
 {
 	const unsigned char *bytes = sqlite3_column_blob(row, 2);
 	uint32_t byte_count = (uint32_t)sqlite3_column_bytes(row, 2);
@@ -110,7 +110,7 @@ static int take_line_bits(struct data_file *file, sqlite3_stmt *row, struct erro
 }
 
 /* The negative end of an arc marks the way into or out of a function. */
-static int take_arc(struct data_file *file, sqlite3_stmt *row, struct error *err)
+static int take_arc(struct coveragepy_file *file, sqlite3_stmt *row, struct error *err)
 {
 	for (int column = 2; column <= 3; column++) {
 		int64_t line = sqlite3_column_int64(row, column);
@@ -132,7 +132,7 @@ static bool has_whole_pages(const unsigned char *image, size_t length)
 }
 
 /* The file is not ours, so nothing in its schema may compute: a view could run for ever. */
-static int open_image(struct data_file *file, char *image, size_t length, struct error *err)
+static int open_image(struct coveragepy_file *file, char *image, size_t length, struct error *err)
 {
 	if (!has_whole_pages((unsigned char *)image, length))
 		return damaged("its last page is incomplete", err);
@@ -149,7 +149,7 @@ static int open_image(struct data_file *file, char *image, size_t length, struct
 	return 0;
 }
 
-static int read_tables(struct data_file *file, const struct read_options *options,
+static int read_tables(struct coveragepy_file *file, const struct read_options *options,
 		       struct error *err)
 {
 	if (each_row(file, "SELECT version FROM coverage_schema", take_version, err) < 0)
@@ -172,7 +172,7 @@ static int read_tables(struct data_file *file, const struct read_options *option
 static int coveragepy_read(struct report *report, struct source *in,
 			   const struct read_options *options, struct error *err)
 {
-	struct data_file file = { .progress = options->progress, .contexts.report = report };
+	struct coveragepy_file file = { .progress = options->progress, .contexts.report = report };
 	char *image;
 	size_t length;
 	int rc = -1;

@@ -4,7 +4,7 @@
 #include "contexts.h"
 #include "json.h"
 
-struct reading {
+struct coveragepy_json_state {
 	struct report *report;
 	const struct source *in;
 	const struct read_options *options;
@@ -35,7 +35,7 @@ static void gather_labels(struct names *labels, json_t *files)
 	}
 }
 
-static int read_contexts(struct contexts *contexts, uint32_t path, json_t *by_line,
+static int read_contexts(struct coveragepy_contexts *contexts, uint32_t path, json_t *by_line,
 			 struct error *err)
 {
 	const char *key;
@@ -63,7 +63,8 @@ static int read_contexts(struct contexts *contexts, uint32_t path, json_t *by_li
 	return 0;
 }
 
-static int read_file(struct contexts *contexts, const char *name, json_t *file, struct error *err)
+static int read_file(struct coveragepy_contexts *contexts, const char *name, json_t *file,
+		     struct error *err)
 {
 	uint32_t path = report_path(contexts->report, name);
 	json_t *by_line = json_object_get(file, "contexts"), *lines, *line;
@@ -83,8 +84,8 @@ static int read_file(struct contexts *contexts, const char *name, json_t *file, 
 
 static int read_document(void *data, json_t *document, struct error *err)
 {
-	const struct reading *reading = data;
-	struct contexts contexts = { .report = reading->report };
+	const struct coveragepy_json_state *reading = data;
+	struct coveragepy_contexts contexts = { .report = reading->report };
 	const char *name;
 	json_t *files, *file;
 	int rc = 0;
@@ -107,7 +108,8 @@ static int read_document(void *data, json_t *document, struct error *err)
 static int read_report(struct report *report, struct source *in, const struct read_options *options,
 		       struct error *err)
 {
-	return documents_read(in, read_document, &(struct reading){ report, in, options }, err);
+	return documents_read(in, read_document,
+			      &(struct coveragepy_json_state){ report, in, options }, err);
 }
 
 const struct reader coveragepy_json_reader = {

@@ -3,7 +3,7 @@
 
 #include "table.h"
 
-struct faults {
+struct faults_state {
 	struct report *report;
 	size_t fault_column, test_column;
 	struct names names;
@@ -31,7 +31,7 @@ static int score_header(const void *data, struct table_row row)
 
 static int take_header(void *data, struct table_row row, char separator, struct error *err)
 {
-	struct faults *faults = data;
+	struct faults_state *faults = data;
 
 	(void)separator;
 	faults->fault_column = find_column(row, fault_headers);
@@ -41,7 +41,7 @@ static int take_header(void *data, struct table_row row, char separator, struct 
 	return 0;
 }
 
-static void add_finder(struct faults *faults, uint32_t fault, uint32_t test)
+static void add_finder(struct faults_state *faults, uint32_t fault, uint32_t test)
 {
 	uint32_t *seen = index_map_slot(&faults->seen, (uint64_t)fault << 32 | test);
 
@@ -52,7 +52,7 @@ static void add_finder(struct faults *faults, uint32_t fault, uint32_t test)
 
 static int take_row(void *data, struct table_row row, struct error *err)
 {
-	struct faults *faults = data;
+	struct faults_state *faults = data;
 	const char *fault = table_cell(row, faults->fault_column);
 	const char *test = table_cell(row, faults->test_column);
 
@@ -64,7 +64,7 @@ static int take_row(void *data, struct table_row row, struct error *err)
 	return report_check_size(faults->report, err);
 }
 
-static int read_failures(struct faults *faults, struct source *in, struct error *err)
+static int read_failures(struct faults_state *faults, struct source *in, struct error *err)
 {
 	static const struct read_options no_options;
 	const struct reader *reader = reader_for(in, NULL);
@@ -99,7 +99,7 @@ int faults_read(struct sparse_matrix *out, struct report *report, const char *pa
 		struct error *err)
 {
 	static const struct table_handlers handlers = { score_header, take_header, take_row };
-	struct faults faults = { .report = report };
+	struct faults_state faults = { .report = report };
 	struct source in;
 	int rc = source_open(&in, path, NULL, err);
 
@@ -108,7 +108,7 @@ int faults_read(struct sparse_matrix *out, struct report *report, const char *pa
 	else if (rc == 0)
 		rc = read_failures(&faults, &in, err);
 	if (rc < 0)
-		source_blame(&in, err);
+		source_locate_error(&in, err);
 	*out = sparse_finish(&faults.cells, faults.names.count, report->tests.count,
 			     &report->arena);
 	source_close(&in);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct gcov {
+struct gcov_state {
 	struct report *report;
 	uint32_t test;
 };
@@ -19,7 +19,8 @@ static bool gcov_recognizes(const char *head, size_t length)
 	       document_mentions(head, "blocks_executed");
 }
 
-static int read_file(struct gcov *gcov, const char *folder, const json_t *file, struct error *err)
+static int read_file(struct gcov_state *gcov, const char *folder, const json_t *file,
+		     struct error *err)
 {
 	json_t *name, *lines, *line, *count;
 	uint32_t path;
@@ -62,7 +63,7 @@ static int read_document(void *data, json_t *document, struct error *err)
 static int gcov_read(struct report *report, struct source *in, const struct read_options *options,
 		     struct error *err)
 {
-	struct gcov gcov = { report, report_owner(report, NULL, options) };
+	struct gcov_state gcov = { report, report_owner(report, NULL, options) };
 
 	return documents_read(in, read_document, &gcov, err);
 }

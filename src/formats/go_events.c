@@ -7,18 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct package {
+struct go_package_state {
 	bool running;
 	size_t unpassed;
 };
 
-struct events {
+struct go_events_state {
 	struct report *report;
 	const struct source *in;
 	uint32_t cycle;
 	struct index_map open_run_of_test;
 	struct names packages;
-	VEC(struct package) states;
+	VEC(struct go_package_state) states;
 };
 
 static const struct verdict_word outcomes[] = {
@@ -41,8 +41,8 @@ static bool go_test_recognizes(const char *head, size_t length)
 }
 
 /* A test counts as failed from its start, since one that kills the process reports no outcome. */
-static void read_test_event(struct events *events, struct package *package, const json_t *event,
-			    double seconds)
+static void read_test_event(struct go_events_state *events, struct go_package_state *package,
+			    const json_t *event, double seconds)
 {
 	const char *action = member_text(event, "Action");
 	struct test_alias alias = { ALIAS_RESULT, member_text(event, "Package"),
@@ -73,16 +73,16 @@ static void read_test_event(struct events *events, struct package *package, cons
 	}
 }
 
-static void read_event(struct events *events, const json_t *event, double seconds)
+static void read_event(struct go_events_state *events, const json_t *event, double seconds)
 {
 	const char *name = member_text(event, "Package");
 	uint32_t index = names_add(&events->packages, name);
 	uint8_t verdict;
 
 	if (index == events->states.count)
-		VEC_PUSH(events->states, (struct package){ 0 });
+		VEC_PUSH(events->states, (struct go_package_state){ 0 });
 
-	struct package *package = &events->states.items[index];
+	struct go_package_state *package = &events->states.items[index];
 
 	report_date_cycle(events->report, events->cycle, time_parse(member_text(event, "Time")));
 	if (*member_text(event, "Test")) {
@@ -100,7 +100,7 @@ static void read_event(struct events *events, const json_t *event, double second
 	}
 }
 
-static int read_line(struct events *events, const char *line, struct error *err)
+static int read_line(struct go_events_state *events, const char *line, struct error *err)
 {
 	json_t *event;
 	double seconds;
@@ -121,7 +121,9 @@ static int read_line(struct events *events, const char *line, struct error *err)
 static int go_test_read(struct report *report, struct source *in,
 			const struct read_options *options, struct error *err)
 {
-	struct events events = { .report = report, .in = in, .cycle = report_cycle(report, NULL) };
+	struct go_events_state events = { .report = report,
+					  .in = in,
+					  .cycle = report_cycle(report, NULL) };
 	char *line;
 	int rc;
 

@@ -8,30 +8,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* So many of cycle, test, verdict and duration make a file a history, though it may lack one. */
-enum { TELLING_SCORE = 2 };
+/* A file is a history table if it has this many of the columns cycle, test, verdict, duration. */
+enum { LEAST_HEADER_SCORE = 2 };
 
-/* Rows wait until the end, which settles the order of cycles and the way cells are written. */
-struct entry {
+/*
+ * A row, kept until the whole table is read: only then are the order of cycles, the decimal mark
+ * and the order of day and month known.
+ */
+struct history_row {
 	uint32_t cycle, test;
 	enum verdict verdict;
 	bool flaky;
-	struct readings duration, date;
+	struct cell_readings duration, date;
 };
 
 /* What yes and no mean in the verdict column. */
-enum polarity { POLARITY_DIGITS, POLARITY_DOUBTFUL, POLARITY_FAILED, POLARITY_PASSED };
+enum verdict_polarity { POLARITY_DIGITS, POLARITY_DOUBTFUL, POLARITY_FAILED, POLARITY_PASSED };
 
 struct history_table {
 	struct report *report;
 	const struct source *in;
-	struct columns columns;
-	enum polarity polarity;
+	struct history_columns columns;
+	enum verdict_polarity polarity;
 	char separator;
 	struct names cycles;
 	VEC(const char *) commits; /* by cycle */
-	VEC(struct entry) entries;
-	struct convention decimal_mark, date_order;
+	VEC(struct history_row) entries;
+	struct column_convention decimal_mark, date_order;
 };
 
 static int score_header(const void *data, struct table_row row)
@@ -48,7 +51,7 @@ static int take_header(void *data, struct table_row row, char separator, struct 
 	if (columns_find(&table->columns, row, err) < 0)
 		return -1;
 
-	const char *header = row.cells[table->columns.index[ROLE_VERDICT]];
+	const char *header = row.cells[table->columns.index[COLUMN_VERDICT]];
 
 	if (word_among(header, "failed fail failure"))
 		table->polarity = POLARITY_FAILED;
@@ -60,7 +63,7 @@ static int take_header(void *data, struct table_row row, char separator, struct 
 	return 0;
 }
 
-static int read_verdict(struct entry *entry, struct history_table *table, const char *text,
+static int read_verdict(struct history_row *entry, struct history_table *table, const char *text,
 			struct error *err)
 {
 	static const char *const words[] = {
@@ -102,10 +105,10 @@ static int read_verdict(struct entry *entry, struct history_table *table, const 
 		    text);
 }
 
-static int read_times(struct entry *entry, struct history_table *table, const char *const *cells,
-		      size_t line, struct error *err)
+static int read_times(struct history_row *entry, struct history_table *table,
+		      const char *const *cells, size_t line, struct error *err)
 {
-	const char *duration = cells[ROLE_DURATION], *date = cells[ROLE_DATE];
+	const char *duration = cells[COLUMN_DURATION], *date = cells[COLUMN_DATE];
 
 	entry->duration = cell_duration(duration, table->columns.unit_seconds);
 	if (!convention_observe(&table->decimal_mark, entry->duration, duration, line) &&
@@ -126,12 +129,12 @@ static int read_times(struct entry *entry, struct history_table *table, const ch
 	return 0;
 }
 
-static int read_cycle(struct entry *entry, struct history_table *table, const char *const *cells,
-		      struct error *err)
+static int read_cycle(struct history_row *entry, struct history_table *table,
+		      const char *const *cells, struct error *err)
 {
-	const char *commit = cells[ROLE_COMMIT];
+	const char *commit = cells[COLUMN_COMMIT];
 
-	entry->cycle = names_add(&table->cycles, cells[ROLE_CYCLE]);
+	entry->cycle = names_add(&table->cycles, cells[COLUMN_CYCLE]);
 	if (entry->cycle == table->commits.count)
 		VEC_PUSH(table->commits, NULL);
 
@@ -146,37 +149,37 @@ static int read_cycle(struct entry *entry, struct history_table *table, const ch
 	return fail(err, ERR_FORMAT,
 		    "cycle '%.60s' has two commits, %.64s and %.64s; give each run of the suite a "
 		    "name of its own",
-		    cells[ROLE_CYCLE], *known, commit);
+		    cells[COLUMN_CYCLE], *known, commit);
 }
 
 static int take_row(void *data, struct table_row row, struct error *err)
 {
 	struct history_table *table = data;
-	const char *cells[ROLE_COUNT];
-	struct entry entry = { 0 };
+	const char *cells[COLUMN_ROLE_COUNT];
+	struct history_row entry = { 0 };
 
-	for (int role = 0; role < ROLE_COUNT; role++) {
+	for (int role = 0; role < COLUMN_ROLE_COUNT; role++) {
 		cells[role] = table_cell(row, table->columns.index[role]);
-		if (role <= ROLE_VERDICT && !*cells[role])
+		if (role <= COLUMN_VERDICT && !*cells[role])
 			return fail(
 				err, ERR_FORMAT,
 				"the row has no %s; fill it in, or remove the row if it is a total "
 				"or a note, or copy the file again if it is cut off",
-				role_name(role));
+				column_role_name(role));
 		if (strpbrk(cells[role], "\r\n"))
 			return fail(err, ERR_FORMAT,
 				    "the %s runs over several lines; look for a quote that is not "
 				    "closed",
-				    role_name(role));
+				    column_role_name(role));
 	}
-	if (read_verdict(&entry, table, cells[ROLE_VERDICT], err) < 0 ||
+	if (read_verdict(&entry, table, cells[COLUMN_VERDICT], err) < 0 ||
 	    read_times(&entry, table, cells, row.line, err) < 0 ||
 	    read_cycle(&entry, table, cells, err) < 0)
 		return -1;
 	entry.test =
 		report_test(table->report,
-			    (struct test_alias){ *cells[ROLE_CLASS] ? ALIAS_RESULT : ALIAS_RUNNER,
-						 cells[ROLE_CLASS], cells[ROLE_TEST] });
+			    (struct test_alias){ *cells[COLUMN_CLASS] ? ALIAS_RESULT : ALIAS_RUNNER,
+						 cells[COLUMN_CLASS], cells[COLUMN_TEST] });
 	VEC_PUSH(table->entries, entry);
 	table->report->held_bytes += sizeof entry;
 	return report_check_size(table->report, err);
@@ -186,7 +189,7 @@ static const struct table_handlers handlers = { score_header, take_header, take_
 
 static int check_conventions(struct history_table *table, struct source *in, struct error *err)
 {
-	struct convention *mark = &table->decimal_mark;
+	struct column_convention *mark = &table->decimal_mark;
 
 	/* Spreadsheets that group thousands with a point separate their cells with semicolons. */
 	if (!mark->shown[1] && table->separator != ';' && strchr(mark->doubtful_text, '.'))
@@ -212,14 +215,14 @@ static int check_conventions(struct history_table *table, struct source *in, str
 	return 0;
 }
 
-struct numbered {
+struct numbered_cycle {
 	long long number;
 	size_t index;
 };
 
 static int compare_numbered(const void *left, const void *right)
 {
-	const struct numbered *a = left, *b = right;
+	const struct numbered_cycle *a = left, *b = right;
 
 	if (a->number != b->number)
 		return a->number < b->number ? -1 : 1;
@@ -230,14 +233,14 @@ static int compare_numbered(const void *left, const void *right)
 static uint32_t *add_cycles(const struct history_table *table)
 {
 	size_t count = table->cycles.count;
-	struct numbered *order = xcalloc(count, sizeof *order);
+	struct numbered_cycle *order = xcalloc(count, sizeof *order);
 	uint32_t *places = xcalloc(count, sizeof *places);
 	bool all_integers = true;
 
 	for (size_t i = 0; i < count; i++) {
 		char *end;
 
-		order[i] = (struct numbered){ strtoll(table->cycles.items[i], &end, 10), i };
+		order[i] = (struct numbered_cycle){ strtoll(table->cycles.items[i], &end, 10), i };
 		/* A data frame with a gap in it writes its integers as 12.0. */
 		all_integers &=
 			!*end || ((*end == '.' || *end == ',') && !end[1 + strspn(end + 1, "0")]);
@@ -261,7 +264,7 @@ static void add_entries(const struct history_table *table)
 	uint32_t *places = add_cycles(table);
 
 	for (size_t i = 0; i < table->entries.count; i++) {
-		const struct entry *entry = &table->entries.items[i];
+		const struct history_row *entry = &table->entries.items[i];
 		struct test_run run = {
 			.test = entry->test,
 			.verdict = (uint8_t)entry->verdict,
@@ -304,7 +307,7 @@ bool history_recognizes_with(const char *head, const struct settings *settings)
 
 	/* A bad setting is for the reader to explain. */
 	return columns_init(&table.columns, settings, &ignored) < 0 ||
-	       table_score(head, &handlers, &table) >= TELLING_SCORE;
+	       table_score(head, &handlers, &table) >= LEAST_HEADER_SCORE;
 }
 
 static bool history_recognizes(const char *head, size_t length)

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct jacoco {
+struct jacoco_state {
 	struct report *report;
 	uint32_t test, path; /* path is NO_INDEX outside a sourcefile */
 	struct buffer package;
@@ -19,7 +19,7 @@ static bool jacoco_recognizes(const char *head, size_t length)
 		strstr(head, "<sourcefile") || strstr(head, " sourcefilename="));
 }
 
-static int read_line(struct jacoco *jacoco, const char **attributes, struct error *err)
+static int read_line(struct jacoco_state *jacoco, const char **attributes, struct error *err)
 {
 	struct report *report = jacoco->report;
 	struct line_hits *hits = &report->hits.items[jacoco->path];
@@ -43,7 +43,7 @@ static int read_line(struct jacoco *jacoco, const char **attributes, struct erro
 
 static int on_open(void *data, const char *element, const char **attributes, struct error *err)
 {
-	struct jacoco *jacoco = data;
+	struct jacoco_state *jacoco = data;
 
 	if (strcmp(element, "line") == 0 && jacoco->path != NO_INDEX)
 		return read_line(jacoco, attributes, err);
@@ -57,7 +57,7 @@ static int on_open(void *data, const char *element, const char **attributes, str
 
 static int on_close(void *data, const char *element, struct error *err)
 {
-	struct jacoco *jacoco = data;
+	struct jacoco_state *jacoco = data;
 
 	(void)err;
 	if (strcmp(element, "package") == 0)
@@ -71,9 +71,9 @@ static int jacoco_read(struct report *report, struct source *in, const struct re
 		       struct error *err)
 {
 	static const struct xml_handlers handlers = { .open = on_open, .close = on_close };
-	struct jacoco jacoco = { .report = report,
-				 .test = report_owner(report, NULL, options),
-				 .path = NO_INDEX };
+	struct jacoco_state jacoco = { .report = report,
+				       .test = report_owner(report, NULL, options),
+				       .path = NO_INDEX };
 	int rc = xml_read(in, &handlers, &jacoco, err);
 
 	buffer_release(&jacoco.package);

@@ -22,8 +22,8 @@ bool document_mentions(const char *head, const char *key)
 	return false;
 }
 
-/* A tree takes many times the room of its text, so it is weighed before it is built. */
-static int check_weight(const char *text, size_t length, struct error *err)
+/* Parsed JSON takes many times the room of its text, so that is estimated before parsing. */
+static int check_memory_needed(const char *text, size_t length, struct error *err)
 {
 	uint64_t bytes = length;
 	ptrdiff_t depth = 0;
@@ -72,7 +72,7 @@ int documents_read(struct source *in, int (*take)(void *data, json_t *document, 
 	char *text;
 	size_t length, at = 0;
 
-	if (source_rest(in, &text, &length, err) < 0 || check_weight(text, length, err) < 0)
+	if (source_rest(in, &text, &length, err) < 0 || check_memory_needed(text, length, err) < 0)
 		return -1;
 	while ((at = (size_t)(scan_space(text + at) - text)) < length) {
 		json_error_t fault;
@@ -98,7 +98,7 @@ int document_parse_line(json_t **out, const struct source *in, const char *line,
 {
 	json_error_t fault;
 
-	if (check_weight(line, strlen(line), err) < 0)
+	if (check_memory_needed(line, strlen(line), err) < 0)
 		return -1;
 	*out = json_loads(line, PARSE_FLAGS, &fault);
 	return *out ? 0 : explain(&fault, in->lacks_last_line_end, err);

@@ -7,12 +7,12 @@
 #include <string.h>
 #include <strings.h>
 
-struct test_case {
+struct junit_case {
 	bool failed, skipped, flaky;
 	double seconds;
 };
 
-struct junit {
+struct junit_state {
 	struct report *report;
 	const struct source *in;
 	const struct read_options *options;
@@ -21,7 +21,7 @@ struct junit {
 	size_t suite_starts[NESTING_LIMIT + 1], suite_depth;
 	size_t depth_in_case;
 	struct buffer scope, name;
-	struct test_case current;
+	struct junit_case current;
 	bool warned_of_comma, warned_of_time;
 };
 
@@ -38,7 +38,7 @@ static bool is(const char *text, const char *word)
 	return strcasecmp(text, word) == 0;
 }
 
-static double unknown_seconds(struct junit *junit, const char *text)
+static double unknown_seconds(struct junit_state *junit, const char *text)
 {
 	if (*text && !junit->warned_of_time) {
 		junit->warned_of_time = true;
@@ -49,7 +49,7 @@ static double unknown_seconds(struct junit *junit, const char *text)
 }
 
 /* With a point, commas group thousands. A lone comma is the decimal mark. */
-static double parse_seconds(struct junit *junit, const char *text)
+static double parse_seconds(struct junit_state *junit, const char *text)
 {
 	const char *comma = strchr(text, ',');
 	bool decimal_comma = comma && !strchr(text, '.');
@@ -76,7 +76,7 @@ static double parse_seconds(struct junit *junit, const char *text)
 	return seconds;
 }
 
-static const char *innermost_suite(const struct junit *junit)
+static const char *innermost_suite(const struct junit_state *junit)
 {
 	size_t start = junit->suite_depth ? junit->suite_starts[junit->suite_depth - 1] : 0;
 	const char *name = buffer_text(&junit->suites) + start;
@@ -84,7 +84,7 @@ static const char *innermost_suite(const struct junit *junit)
 	return start && *name ? name + strlen(suite_joint) : name;
 }
 
-static void open_suite(struct junit *junit, const char *name)
+static void open_suite(struct junit_state *junit, const char *name)
 {
 	junit->suite_starts[junit->suite_depth++] = junit->suites.length;
 	if (junit->suites.length && *name)
@@ -99,7 +99,7 @@ static bool has_attribute(const char **attributes, const char *name)
 	return *attributes;
 }
 
-static const char *scope_of(const struct junit *junit, const char **attributes)
+static const char *scope_of(const struct junit_state *junit, const char **attributes)
 {
 	const char *class = xml_attribute(attributes, "classname");
 
@@ -121,20 +121,20 @@ static void set_text(struct buffer *buffer, const char *text)
 	text_trim_end(buffer->data, buffer->length);
 }
 
-static void open_case(struct junit *junit, const char **attributes)
+static void open_case(struct junit_state *junit, const char **attributes)
 {
 	const char *status = xml_attribute(attributes, "status");
 
 	set_text(&junit->scope, scope_of(junit, attributes));
 	set_text(&junit->name, xml_attribute(attributes, "name"));
-	junit->current = (struct test_case){
+	junit->current = (struct junit_case){
 		.failed = is(status, "fail") || is(status, "failed"),
 		.skipped = is(status, "disabled") || is(status, "notrun") || is(status, "skipped"),
 		.seconds = parse_seconds(junit, xml_attribute(attributes, "time")),
 	};
 }
 
-static void read_outcome(struct test_case *test, const char *element, const char **attributes)
+static void read_outcome(struct junit_case *test, const char *element, const char **attributes)
 {
 	if (is(element, "failure") || is(element, "error")) {
 		test->failed = true;
@@ -151,8 +151,8 @@ static void read_outcome(struct test_case *test, const char *element, const char
 	}
 }
 
-static int add_case(struct junit *junit, const char *scope, const char *name, struct test_case test,
-		    struct error *err)
+static int add_case(struct junit_state *junit, const char *scope, const char *name,
+		    struct junit_case test, struct error *err)
 {
 	struct test_alias alias = { ALIAS_RESULT, *name ? scope : "", *name ? name : scope };
 	enum verdict verdict = test.failed ? VERDICT_FAIL : VERDICT_PASS;
@@ -170,7 +170,7 @@ static int add_case(struct junit *junit, const char *scope, const char *name, st
 
 static int on_open(void *data, const char *element, const char **attributes, struct error *err)
 {
-	struct junit *junit = data;
+	struct junit_state *junit = data;
 	struct report *report = junit->report;
 
 	if (junit->depth_in_case) {
@@ -182,7 +182,7 @@ static int on_open(void *data, const char *element, const char **attributes, str
 	} else if (is(element, "error") && *innermost_suite(junit)) {
 		/* The suite failed before any of its tests could. */
 		return add_case(junit, innermost_suite(junit), "",
-				(struct test_case){ .failed = true, .seconds = NAN }, err);
+				(struct junit_case){ .failed = true, .seconds = NAN }, err);
 	} else if (is(element, "testsuite") || is(element, "testsuites")) {
 		double started = time_parse(xml_attribute(attributes, "timestamp"));
 
@@ -197,7 +197,7 @@ static int on_open(void *data, const char *element, const char **attributes, str
 
 static int on_close(void *data, const char *element, struct error *err)
 {
-	struct junit *junit = data;
+	struct junit_state *junit = data;
 
 	if (junit->depth_in_case) {
 		if (--junit->depth_in_case == 0)
@@ -213,7 +213,7 @@ static int junit_read(struct report *report, struct source *in, const struct rea
 		      struct error *err)
 {
 	static const struct xml_handlers handlers = { .open = on_open, .close = on_close };
-	struct junit junit = { .report = report, .in = in, .options = options };
+	struct junit_state junit = { .report = report, .in = in, .options = options };
 	int rc = xml_read(in, &handlers, &junit, err);
 
 	buffer_release(&junit.suites);

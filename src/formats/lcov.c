@@ -7,7 +7,7 @@
 
 enum { BATCH_LINES = 4096 };
 
-struct lcov {
+struct lcov_state {
 	struct report *report;
 	const struct read_options *options;
 	uint32_t test, path; /* path is NO_INDEX between sections */
@@ -23,7 +23,7 @@ static bool lcov_recognizes(const char *head, size_t length)
 	return text_starts_with(head, "TN:") || text_starts_with(head, "SF:");
 }
 
-static int flush(struct lcov *lcov, struct error *err)
+static int flush(struct lcov_state *lcov, struct error *err)
 {
 	size_t count = lcov->count;
 
@@ -36,7 +36,8 @@ static int flush(struct lcov *lcov, struct error *err)
  * kind comes or the batch is full, and returns where it stopped. Every line ends in a line feed,
  * which stops each scan.
  */
-static char *take_plain_hits(struct lcov *lcov, char *at, const char *end, size_t *line_number)
+static char *take_plain_hits(struct lcov_state *lcov, char *at, const char *end,
+			     size_t *line_number)
 {
 	size_t count = lcov->count, taken = 0;
 
@@ -66,7 +67,7 @@ static char *take_plain_hits(struct lcov *lcov, char *at, const char *end, size_
 }
 
 /* Any other DA line: with a checksum, or a count that is negative or has an exponent. */
-static int read_hit(struct lcov *lcov, char *value, struct error *err)
+static int read_hit(struct lcov_state *lcov, char *value, struct error *err)
 {
 	char *comma = strchr(value, ','), *checksum = comma ? strchr(comma + 1, ',') : NULL;
 	const char *at = scan_space(value);
@@ -90,7 +91,7 @@ static int read_hit(struct lcov *lcov, char *value, struct error *err)
 	return line > LINE_LIMIT || lcov->count == BATCH_LINES ? flush(lcov, err) : 0;
 }
 
-static void choose_test(struct lcov *lcov, const char *name)
+static void choose_test(struct lcov_state *lcov, const char *name)
 {
 	struct test_alias named = { .kind = ALIAS_COVERAGE, .scope = "", .name = name };
 
@@ -98,7 +99,7 @@ static void choose_test(struct lcov *lcov, const char *name)
 	lcov->test_chosen = true;
 }
 
-static int open_section(struct lcov *lcov, const char *path, struct error *err)
+static int open_section(struct lcov_state *lcov, const char *path, struct error *err)
 {
 	if (lcov->path != NO_INDEX)
 		return fail(err, ERR_FORMAT,
@@ -120,7 +121,7 @@ static bool is_record_or_comment(const char *line)
 	return !*line || *line == '#' || (tag_length && line[tag_length] == ':');
 }
 
-static int read_line(struct lcov *lcov, char *line, size_t length, struct error *err)
+static int read_line(struct lcov_state *lcov, char *line, size_t length, struct error *err)
 {
 	if (memchr(line, '\0', length))
 		return fail(err, ERR_FORMAT, "the line holds NUL bytes; " WRITE_AGAIN);
@@ -156,7 +157,7 @@ static int cut_off(struct error *err)
 static int lcov_read(struct report *report, struct source *in, const struct read_options *options,
 		     struct error *err)
 {
-	struct lcov lcov = { .report = report, .options = options, .path = NO_INDEX };
+	struct lcov_state lcov = { .report = report, .options = options, .path = NO_INDEX };
 	char *at, *end;
 	int more;
 

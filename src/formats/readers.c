@@ -86,7 +86,7 @@ int report_read(struct report *report, const struct reader **reader, const char 
 		rc = reader_run(report, found, &in, options, err);
 	}
 	if (rc < 0)
-		source_blame(&in, err);
+		source_locate_error(&in, err);
 	source_close(&in);
 	if (reader)
 		*reader = found;

@@ -42,7 +42,7 @@ struct source {
 int source_open(struct source *in, const char *path, struct progress *progress, struct error *err);
 void source_close(struct source *in);
 /* Puts the file's name and line before an error, and returns -1. */
-int source_blame(const struct source *in, struct error *err);
+int source_locate_error(const struct source *in, struct error *err);
 /*
  * These return 1, or 0 at the end of the file. The text is the caller's to change until the next
  * call. A block is many whole lines, each with a line feed. A line has no white space at its end.
@@ -62,7 +62,10 @@ int reader_run(struct report *report, const struct reader *reader, struct source
 
 /* Fails once the report takes more memory than it may. */
 int report_check_size(const struct report *report, struct error *err);
-/* The test that gets the coverage which a file gives to named, or to no test if that is NULL. */
+/*
+ * The test to credit coverage to: the options' test, else named (the one that the file names, or
+ * NULL), else the options' fallback. NO_INDEX if there is none.
+ */
 uint32_t report_owner(struct report *report, const struct test_alias *named,
 		      const struct read_options *options);
 /* As report_path, for a name that is absolute or lies in the folder. Resolves "." and "..". */
@@ -99,8 +102,8 @@ bool scan_number(uint32_t *out, const char **text);
 bool scan_byte(const char **text, char byte);
 /* Tells whether a count of hits, of any size, is above zero. Fails if it is no number. */
 int hits_parse(bool *hit, const char *text, struct error *err);
-/* NAN unless the day exists. */
-double time_of_day(uint32_t year, uint32_t month, uint32_t day);
+/* Midnight UTC of a date, in seconds since 1970; NAN if there is no such day. */
+double time_of_date(uint32_t year, uint32_t month, uint32_t day);
 /* What follows a date, such as "T10:30:00+01:00" or " 9:05 PM", as seconds to add; else NAN. */
 double time_parse_clock(const char *text);
 

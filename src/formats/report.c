@@ -1,3 +1,4 @@
+/* The report that readers fill: its tests, paths, lines and runs, and its memory limits. */
 #include "config.h"
 
 #include "reading.h"
@@ -235,13 +236,13 @@ void report_warn(struct report *report, const struct source *in, const char *fmt
 }
 
 /* The runs of one test in the cycle at hand. */
-struct tally {
+struct merged_runs {
 	bool seen;
 	size_t place, timed;
 	double total_seconds;
 };
 
-static void merge_run(struct test_run *merged, struct tally *tally, struct test_run run)
+static void merge_run(struct test_run *merged, struct merged_runs *tally, struct test_run run)
 {
 	/* A skip says nothing about a test that also ran. */
 	if (run.verdict == VERDICT_SKIP && merged->verdict != VERDICT_SKIP)
@@ -260,17 +261,17 @@ static void merge_run(struct test_run *merged, struct tally *tally, struct test_
 	merged->seconds = tally->timed ? tally->total_seconds / (double)tally->timed : NAN;
 }
 
-static void merge_cycle(struct report_cycle *cycle, struct tally *tallies)
+static void merge_cycle(struct report_cycle *cycle, struct merged_runs *tallies)
 {
 	struct test_run *runs = cycle->runs.items;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < cycle->runs.count; i++) {
 		struct test_run run = runs[i];
-		struct tally *tally = &tallies[run.test];
+		struct merged_runs *tally = &tallies[run.test];
 
 		if (!tally->seen) {
-			*tally = (struct tally){ .seen = true, .place = kept };
+			*tally = (struct merged_runs){ .seen = true, .place = kept };
 			runs[kept++] = run;
 		}
 		merge_run(&runs[tally->place], tally, run);
@@ -282,7 +283,7 @@ static void merge_cycle(struct report_cycle *cycle, struct tally *tallies)
 
 void report_finish(struct report *report)
 {
-	struct tally *tallies = xcalloc(report->tests.count, sizeof *tallies);
+	struct merged_runs *tallies = xcalloc(report->tests.count, sizeof *tallies);
 
 	for (size_t c = 0; c < report->cycles.count; c++)
 		merge_cycle(&report->cycles.items[c], tallies);

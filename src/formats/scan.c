@@ -79,7 +79,7 @@ bool verdict_find(uint8_t *out, const struct verdict_word *words, const char *wo
 	return words->word;
 }
 
-double time_of_day(uint32_t year, uint32_t month, uint32_t day)
+double time_of_date(uint32_t year, uint32_t month, uint32_t day)
 {
 	if (year < 1000 || year > 9999 || month < 1 || month > 12 || day > 31)
 		return NAN;
@@ -164,7 +164,7 @@ double time_parse(const char *text)
 	if (!scan_number(&year, &text) || !scan_byte(&text, '-') || !scan_number(&month, &text) ||
 	    !scan_byte(&text, '-') || !scan_number(&day, &text))
 		return NAN;
-	return time_of_day(year, month, day) + time_parse_clock(text);
+	return time_of_date(year, month, day) + time_parse_clock(text);
 }
 
 size_t text_line_at(const char *text, size_t offset)

@@ -1,3 +1,4 @@
+/* Reads a report's file, gzipped or not, by blocks, by lines or whole. */
 #include "config.h"
 
 #include "reading.h"
@@ -100,7 +101,7 @@ void source_close(struct source *in)
 	*in = (struct source){ 0 };
 }
 
-int source_blame(const struct source *in, struct error *err)
+int source_locate_error(const struct source *in, struct error *err)
 {
 	if (err->kind == ERR_CANCELLED)
 		return -1;

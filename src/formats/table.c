@@ -10,12 +10,12 @@
 enum { HEAD_LINES = 100, HEAD_BYTES = 64 * 1024 };
 enum { COLUMN_LIMIT = 16384 };
 
-struct walk {
+struct table_parse {
 	const struct table_handlers *handlers;
 	const void *score_data;
 	void *data;
 	struct error *err;
-	int (*take)(struct walk *walk, struct table_row row);
+	int (*take)(struct table_parse *walk, struct table_row row);
 	char separator;
 	size_t line, row_line; /* the one being fed, and the one on which the row began */
 	bool failed;
@@ -43,7 +43,7 @@ static bool is_mark(char byte)
 }
 
 /* The word ends at a NUL or at stop. */
-static bool spells(const char *text, const char *word, char stop)
+static bool matches_word(const char *text, const char *word, char stop)
 {
 	for (;; text++, word++) {
 		while (is_mark(*text))
@@ -59,13 +59,13 @@ static bool spells(const char *text, const char *word, char stop)
 
 bool word_equals(const char *a, const char *b)
 {
-	return spells(a, b, '\0');
+	return matches_word(a, b, '\0');
 }
 
 bool word_among(const char *text, const char *words)
 {
 	for (; *words; words = scan_space(words + strcspn(words, " ")))
-		if (spells(text, words, ' '))
+		if (matches_word(text, words, ' '))
 			return true;
 	return false;
 }
@@ -94,7 +94,7 @@ static void add_trimmed(struct buffer *out, const char *cell)
 
 static void on_cell(void *cell, size_t length, void *data)
 {
-	struct walk *walk = data;
+	struct table_parse *walk = data;
 
 	if (++walk->cell_count <= COLUMN_LIMIT)
 		add_trimmed(&walk->text, length ? cell : "");
@@ -102,7 +102,7 @@ static void on_cell(void *cell, size_t length, void *data)
 
 static void on_row(int terminator, void *data)
 {
-	struct walk *walk = data;
+	struct table_parse *walk = data;
 	const char *cell = walk->text.data;
 	size_t filled = 0;
 
@@ -128,8 +128,8 @@ static int is_blank(unsigned char byte)
 }
 
 /* Feeds the parser a line at a time, so that an error has a place. */
-static int feed(struct walk *walk, struct csv_parser *parser, const char *text, size_t length,
-		size_t line_limit, struct progress *progress)
+static int feed(struct table_parse *walk, struct csv_parser *parser, const char *text,
+		size_t length, size_t line_limit, struct progress *progress)
 {
 	walk->row_line = 1;
 	for (size_t at = 0, row_start = 0;
@@ -154,7 +154,7 @@ static int feed(struct walk *walk, struct csv_parser *parser, const char *text, 
 	return 0;
 }
 
-static int walk_rows(struct walk *walk, const char *text, size_t length, size_t line_limit,
+static int walk_rows(struct table_parse *walk, const char *text, size_t length, size_t line_limit,
 		     struct progress *progress)
 {
 	struct csv_parser parser;
@@ -179,7 +179,7 @@ static int walk_rows(struct walk *walk, const char *text, size_t length, size_t 
 	return walk->failed ? -1 : rc;
 }
 
-static int weigh_row(struct walk *walk, struct table_row row)
+static int score_row(struct table_parse *walk, struct table_row row)
 {
 	int score = walk->handlers->score(walk->score_data, row);
 
@@ -191,23 +191,23 @@ static int weigh_row(struct walk *walk, struct table_row row)
 }
 
 /* Returns a fresh walk that knows the separator, and the header's line and score. */
-static struct walk find_header(const char *text, const struct table_handlers *handlers,
-			       const void *data)
+static struct table_parse find_header(const char *text, const struct table_handlers *handlers,
+				      const void *data)
 {
-	struct walk best = { .handlers = handlers, .separator = ',' };
+	struct table_parse best = { .handlers = handlers, .separator = ',' };
 	struct error ignored;
 
 	for (const char *separator = ",;\t|"; *separator; separator++) {
-		struct walk backtest_case = { .handlers = handlers,
-					      .score_data = data,
-					      .err = &ignored,
-					      .take = weigh_row,
-					      .separator = *separator };
+		struct table_parse attempt = { .handlers = handlers,
+					       .score_data = data,
+					       .err = &ignored,
+					       .take = score_row,
+					       .separator = *separator };
 
-		walk_rows(&backtest_case, text, strnlen(text, HEAD_BYTES), HEAD_LINES, NULL);
-		if (backtest_case.header_score > best.header_score) {
-			best.header_score = backtest_case.header_score;
-			best.header_line = backtest_case.header_line;
+		walk_rows(&attempt, text, strnlen(text, HEAD_BYTES), HEAD_LINES, NULL);
+		if (attempt.header_score > best.header_score) {
+			best.header_score = attempt.header_score;
+			best.header_line = attempt.header_line;
 			best.separator = *separator;
 		}
 	}
@@ -219,7 +219,7 @@ int table_score(const char *head, const struct table_handlers *handlers, const v
 	return find_header(head, handlers, data).header_score;
 }
 
-static int take_header(struct walk *walk, struct table_row row)
+static int take_header(struct table_parse *walk, struct table_row row)
 {
 	const char **cells = arena_array(&walk->arena, row.count, sizeof *cells);
 
@@ -230,7 +230,7 @@ static int take_header(struct walk *walk, struct table_row row)
 }
 
 /* Files joined end to end bring their headers along. */
-static bool repeats_header(const struct walk *walk, struct table_row row)
+static bool repeats_header(const struct table_parse *walk, struct table_row row)
 {
 	bool same = row.count == walk->header.count;
 
@@ -239,7 +239,7 @@ static bool repeats_header(const struct walk *walk, struct table_row row)
 	return same;
 }
 
-static int take_row(struct walk *walk, struct table_row row)
+static int take_row(struct table_parse *walk, struct table_row row)
 {
 	if (walk->row_line < walk->header_line || repeats_header(walk, row))
 		return 0;
@@ -266,7 +266,7 @@ int table_read(struct source *in, const struct table_handlers *handlers, void *d
 		return fail(err, ERR_FORMAT, "a table holds no NUL bytes; save it again as CSV");
 	}
 
-	struct walk walk = find_header(text, handlers, data);
+	struct table_parse walk = find_header(text, handlers, data);
 
 	walk.data = data;
 	walk.err = err;

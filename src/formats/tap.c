@@ -11,7 +11,7 @@
 enum { SUBTEST_INDENT = 4 };
 
 /* Subtests come before their parent, so names are put together at the end. */
-struct point {
+struct tap_point {
 	const char *name;
 	size_t depth;
 	uint32_t parent;
@@ -19,10 +19,10 @@ struct point {
 	struct test_run run;
 };
 
-struct tap {
+struct tap_state {
 	struct report *report;
 	struct arena arena;
-	VEC(struct point) points;
+	VEC(struct tap_point) points;
 	VEC(uint32_t) orphans; /* the points whose parent is yet to come */
 	bool has_plan, bailed_out, after_point, in_yaml;
 	size_t yaml_indent;
@@ -80,10 +80,10 @@ static const char *read_description(char *out, const char *text)
 }
 
 /* Takes the deeper points that wait before it as its subtests. */
-static void adopt(struct tap *tap, struct point *point)
+static void adopt(struct tap_state *tap, struct tap_point *point)
 {
 	for (; tap->orphans.count; tap->orphans.count--) {
-		struct point *child =
+		struct tap_point *child =
 			&tap->points.items[tap->orphans.items[tap->orphans.count - 1]];
 
 		if (child->depth <= point->depth)
@@ -96,11 +96,11 @@ static void adopt(struct tap *tap, struct point *point)
 		VEC_PUSH(tap->orphans, (uint32_t)tap->points.count);
 }
 
-static void read_point(struct tap *tap, const char *line, size_t depth)
+static void read_point(struct tap_state *tap, const char *line, size_t depth)
 {
 	const char *at = scan_space(after_status(line));
 	char *name = arena_array(&tap->arena, strlen(at) + 1, 1);
-	struct point point = { .name = name, .depth = depth, .parent = NO_INDEX };
+	struct tap_point point = { .name = name, .depth = depth, .parent = NO_INDEX };
 	uint32_t number;
 
 	tap->seen += depth == 0;
@@ -124,7 +124,7 @@ static void read_point(struct tap *tap, const char *line, size_t depth)
 	tap->report->held_bytes += sizeof point + strlen(line);
 }
 
-static void read_yaml(struct tap *tap, const char *line)
+static void read_yaml(struct tap_state *tap, const char *line)
 {
 	const char *value = text_after(line, "duration_ms:");
 	double duration_ms;
@@ -134,7 +134,7 @@ static void read_yaml(struct tap *tap, const char *line)
 	tap->in_yaml = strcmp(line, "...") != 0;
 }
 
-static int read_line(struct tap *tap, const char *line, struct error *err)
+static int read_line(struct tap_state *tap, const char *line, struct error *err)
 {
 	size_t indent = strspn(line, " ");
 	bool after_point = tap->after_point;
@@ -165,7 +165,7 @@ static int read_line(struct tap *tap, const char *line, struct error *err)
 	return report_check_size(tap->report, err);
 }
 
-static void put_name(struct buffer *out, const struct tap *tap, const struct point *point)
+static void put_name(struct buffer *out, const struct tap_state *tap, const struct tap_point *point)
 {
 	if (point->parent != NO_INDEX) {
 		put_name(out, tap, &tap->points.items[point->parent]);
@@ -175,19 +175,19 @@ static void put_name(struct buffer *out, const struct tap *tap, const struct poi
 }
 
 /* A parent is a result of its own only when it fails though none of its subtests did. */
-static bool is_result(const struct point *point)
+static bool is_result(const struct tap_point *point)
 {
 	return !point->has_subtests ||
 	       (point->run.verdict == VERDICT_FAIL && !point->has_failed_subtest);
 }
 
-static int add_points(const struct tap *tap, const char *program, struct error *err)
+static int add_points(const struct tap_state *tap, const char *program, struct error *err)
 {
 	struct buffer name = { 0 };
 	int rc = 0;
 
 	for (size_t i = 0; rc == 0 && i < tap->points.count; i++) {
-		const struct point *point = &tap->points.items[i];
+		const struct tap_point *point = &tap->points.items[i];
 
 		if (!is_result(point))
 			continue;
@@ -205,12 +205,12 @@ static int add_points(const struct tap *tap, const char *program, struct error *
 }
 
 /* The whole stream as one run. */
-static struct test_run sum_points(const struct tap *tap)
+static struct test_run sum_points(const struct tap_state *tap)
 {
 	struct test_run sum = { .verdict = VERDICT_SKIP, .seconds = NAN };
 
 	for (size_t i = 0; i < tap->points.count; i++) {
-		const struct point *point = &tap->points.items[i];
+		const struct tap_point *point = &tap->points.items[i];
 
 		if (point->depth)
 			continue;
@@ -222,7 +222,7 @@ static struct test_run sum_points(const struct tap *tap)
 	return sum;
 }
 
-static int add_results(const struct tap *tap, const struct source *in,
+static int add_results(const struct tap_state *tap, const struct source *in,
 		       const struct read_options *options, struct error *err)
 {
 	bool broken = tap->bailed_out || !tap->has_plan || tap->planned != tap->seen;
@@ -253,7 +253,7 @@ static int add_results(const struct tap *tap, const struct source *in,
 static int tap_read(struct report *report, struct source *in, const struct read_options *options,
 		    struct error *err)
 {
-	struct tap tap = { .report = report };
+	struct tap_state tap = { .report = report };
 	char *line;
 	int rc;
 

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct teamscale {
+struct teamscale_state {
 	struct report *report;
 	const struct read_options *options;
 };
@@ -95,7 +95,7 @@ static struct test_alias split_uniform_path(char *path)
 	return (struct test_alias){ ALIAS_RESULT, path, slash + 1 };
 }
 
-static int read_test(const struct teamscale *reading, const json_t *test, struct error *err)
+static int read_test(const struct teamscale_state *reading, const json_t *test, struct error *err)
 {
 	struct report *report = reading->report;
 	const json_t *folders = json_object_get(test, "paths");
@@ -144,7 +144,7 @@ static int teamscale_read(struct report *report, struct source *in,
 			  const struct read_options *options, struct error *err)
 {
 	report->names_no_test = false;
-	return documents_read(in, read_document, &(struct teamscale){ report, options }, err);
+	return documents_read(in, read_document, &(struct teamscale_state){ report, options }, err);
 }
 
 const struct reader teamscale_reader = {

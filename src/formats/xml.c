@@ -9,7 +9,7 @@
 
 enum { FIRST_PIECE_BYTES = 1024, LARGEST_PIECE_BYTES = 4 << 20 };
 
-struct walk {
+struct xml_parse {
 	XML_Parser parser;
 	const struct xml_handlers *handlers;
 	void *data;
@@ -86,7 +86,7 @@ static size_t mask_control_characters(char *text, size_t length)
 	return kept;
 }
 
-static void stop_if_failed(struct walk *walk, int rc)
+static void stop_if_failed(struct xml_parse *walk, int rc)
 {
 	if (rc < 0) {
 		walk->failed = true;
@@ -96,7 +96,7 @@ static void stop_if_failed(struct walk *walk, int rc)
 
 static void on_open(void *data, const char *element, const char **attributes)
 {
-	struct walk *walk = data;
+	struct xml_parse *walk = data;
 
 	if (++walk->depth > NESTING_LIMIT)
 		stop_if_failed(walk, fail(walk->err, ERR_FORMAT,
@@ -109,7 +109,7 @@ static void on_open(void *data, const char *element, const char **attributes)
 
 static void on_close(void *data, const char *element)
 {
-	struct walk *walk = data;
+	struct xml_parse *walk = data;
 
 	walk->depth--;
 	if (!walk->failed)
@@ -118,7 +118,7 @@ static void on_close(void *data, const char *element)
 
 static void on_text(void *data, const char *piece, int length)
 {
-	struct walk *walk = data;
+	struct xml_parse *walk = data;
 
 	if (walk->handlers->text)
 		walk->handlers->text(walk->data, piece, (size_t)length);
@@ -127,7 +127,7 @@ static void on_text(void *data, const char *piece, int length)
 static void on_doctype(void *data, const char *name, const char *system, const char *public,
 		       int has_declarations)
 {
-	struct walk *walk = data;
+	struct xml_parse *walk = data;
 
 	(void)name, (void)system, (void)public;
 	if (has_declarations)
@@ -171,7 +171,7 @@ static int explain(enum XML_Error code, struct error *err)
  * Reads one root element, and sets *used to where the next begins, or where the fault is. The
  * pieces start small, since expat copies each and a file can hold very many roots.
  */
-static int read_root(size_t *used, struct walk *walk, const char *text, size_t length,
+static int read_root(size_t *used, struct xml_parse *walk, const char *text, size_t length,
 		     struct progress *progress)
 {
 	for (size_t fed = 0, piece = FIRST_PIECE_BYTES; fed < length;
@@ -202,7 +202,7 @@ static int read_root(size_t *used, struct walk *walk, const char *text, size_t l
 	return 0;
 }
 
-static XML_Parser new_parser(struct walk *walk)
+static XML_Parser new_parser(struct xml_parse *walk)
 {
 	XML_Parser parser = XML_ParserCreate(NULL);
 
@@ -218,7 +218,7 @@ static XML_Parser new_parser(struct walk *walk)
 
 int xml_read(struct source *in, const struct xml_handlers *handlers, void *data, struct error *err)
 {
-	struct walk walk = { .handlers = handlers, .data = data, .err = err };
+	struct xml_parse walk = { .handlers = handlers, .data = data, .err = err };
 	char *text;
 	size_t length;
 

@@ -1,3 +1,4 @@
+/* The subtree, subset tree and partial tree kernels, by dynamic programming over pairs of nodes. */
 #include "config.h"
 
 #include "sooner/kernel.h"

@@ -1,3 +1,4 @@
+/* Reads and prints budgets, such as 20m, 25% or 50tests. */
 #include "config.h"
 
 #include "sooner/measure.h"

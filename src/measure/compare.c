@@ -42,20 +42,20 @@ static double quantile(double *values, size_t count, double share)
 	       (at - below) * (values[(size_t)ceil(at)] - values[(size_t)below]);
 }
 
-struct span {
+struct failure_times {
 	double first, last;
 };
 
-static struct span span_of_failures(const struct replay_run *replay_run,
-				    const size_t *first_failure)
+static struct failure_times failure_times_of(const struct replay_run *replay_run,
+					     const size_t *first_failure)
 {
-	struct span span = { INFINITY, 0 };
+	struct failure_times times = { INFINITY, 0 };
 
 	for (size_t i = first_failure[0]; i < first_failure[1]; i++) {
-		span.first = MIN(span.first, replay_run->found_seconds[i]);
-		span.last = MAX(span.last, replay_run->found_seconds[i]);
+		times.first = MIN(times.first, replay_run->found_seconds[i]);
+		times.last = MAX(times.last, replay_run->found_seconds[i]);
 	}
-	return span;
+	return times;
 }
 
 void compare_with_given(struct replay_score *score, const struct replay_run *own,
@@ -69,16 +69,17 @@ void compare_with_given(struct replay_score *score, const struct replay_run *own
 
 	for (size_t seed = 0; seed < seed_count; seed++) {
 		for (size_t i = 0; i < cycle_count; i++) {
-			struct span mine = span_of_failures(&own[seed], context->first_failure + i);
-			struct span base =
-				span_of_failures(&given[seed], context->first_failure + i);
+			struct failure_times mine =
+				failure_times_of(&own[seed], context->first_failure + i);
+			struct failure_times base =
+				failure_times_of(&given[seed], context->first_failure + i);
 
 			if (base.last > 0) {
 				first_gains[count] = 1 - mine.first / base.first;
 				last_gains[count++] = 1 - mine.last / base.last;
 			}
 		}
-		/* The margin keeps the same durations, summed in another order, from counting. */
+		/* The margin keeps rounding errors from counting as delays. */
 		for (size_t i = 0; i < failure_count; i++)
 			delayed += own[seed].found_seconds[i] >
 				   given[seed].found_seconds[i] + LEAST_SECONDS / 2;

@@ -1,3 +1,4 @@
+/* Curves of what an order covers or finds, and the areas under them. */
 #include "config.h"
 
 #include "sooner/measure.h"
@@ -41,7 +42,7 @@ static uint32_t *positions_of(const uint32_t *order, size_t count)
 }
 
 /* Scratch for one file at a time. */
-struct sweep {
+struct curve_scratch {
 	const uint32_t *position;
 	size_t position_words;
 	uint64_t *entered; /* the positions whose tests have a row */
@@ -49,7 +50,7 @@ struct sweep {
 };
 
 /* Visits the file's rows in the order run, and credits each group to the first that holds it. */
-static void gain_file(double *gain, struct sweep *sweep, const struct file_coverage *file,
+static void gain_file(double *gain, struct curve_scratch *scratch, const struct file_coverage *file,
 		      const double *group_value)
 {
 	uint64_t *left = xcalloc(file->row_words, sizeof *left);
@@ -63,14 +64,14 @@ static void gain_file(double *gain, struct sweep *sweep, const struct file_cover
 	}
 	for (size_t row = 0; left_count && row < file->row_count; row++) {
 		if (file->row_test[row] != NO_INDEX) {
-			uint32_t position = sweep->position[file->row_test[row]];
+			uint32_t position = scratch->position[file->row_test[row]];
 
-			bits_set(sweep->entered, position);
-			sweep->row_at[position] = (uint32_t)row;
+			bits_set(scratch->entered, position);
+			scratch->row_at[position] = (uint32_t)row;
 		}
 	}
-	BITS_EACH (position, sweep->entered, sweep->position_words) {
-		const uint64_t *groups = coverage_row(file, sweep->row_at[position]);
+	BITS_EACH (position, scratch->entered, scratch->position_words) {
+		const uint64_t *groups = coverage_row(file, scratch->row_at[position]);
 
 		for (size_t w = 0; left_count && w < file->row_words; w++) {
 			for (uint64_t new = groups[w] & left[w]; new; new &= new - 1, left_count--)
@@ -78,7 +79,7 @@ static void gain_file(double *gain, struct sweep *sweep, const struct file_cover
 					group_value[w * 64 + (size_t)__builtin_ctzll(new)];
 			left[w] &= ~groups[w];
 		}
-		sweep->entered[position / 64] &= ~(UINT64_C(1) << position % 64);
+		scratch->entered[position / 64] &= ~(UINT64_C(1) << position % 64);
 	}
 	free(left);
 }
@@ -88,18 +89,18 @@ struct curve curve_of_lines(const uint32_t *order, size_t count, const double *s
 {
 	double *gain = arena_array(arena, count, sizeof *gain);
 	uint32_t *position = positions_of(order, count);
-	struct sweep sweep = {
+	struct curve_scratch scratch = {
 		.position = position,
 		.position_words = bits_words(count),
-		.entered = xcalloc(bits_words(count), sizeof *sweep.entered),
-		.row_at = xcalloc(count, sizeof *sweep.row_at),
+		.entered = xcalloc(bits_words(count), sizeof *scratch.entered),
+		.row_at = xcalloc(count, sizeof *scratch.row_at),
 	};
 
 	for (size_t f = 0; f < values->file_count; f++)
 		if (values->group_value[f])
-			gain_file(gain, &sweep, &values->files[f], values->group_value[f]);
-	free(sweep.entered);
-	free(sweep.row_at);
+			gain_file(gain, &scratch, &values->files[f], values->group_value[f]);
+	free(scratch.entered);
+	free(scratch.row_at);
 	free(position);
 	return accumulate(gain, order, count, seconds);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* What is needed only while counting. */
-struct tally {
+struct record_totals {
 	double total_seconds;
 	size_t timed_runs;
 	bool just_flipped;
@@ -20,7 +20,7 @@ static bool same_commit(const struct cycle *a, const struct cycle *b)
 }
 
 /* Returns whether the run is flaky. */
-static bool count_run(struct test_record *record, struct tally *tally,
+static bool count_run(struct test_record *record, struct record_totals *totals,
 		      const struct history *history, uint32_t cycle, const struct test_run *run)
 {
 	bool fails = run->verdict == VERDICT_FAIL;
@@ -31,15 +31,15 @@ static bool count_run(struct test_record *record, struct tally *tally,
 	record->runs++;
 	record->failures += fails;
 	record->flips += flips;
-	record->one_offs += flips && !fails && tally->just_flipped;
+	record->one_offs += flips && !fails && totals->just_flipped;
 	record->flaky_runs += is_flaky;
 	record->last_run = cycle;
 	if (fails)
 		record->last_failure = cycle;
-	tally->just_flipped = flips;
+	totals->just_flipped = flips;
 	if (!isnan(run->seconds)) {
-		tally->total_seconds += run->seconds;
-		tally->timed_runs++;
+		totals->total_seconds += run->seconds;
+		totals->timed_runs++;
 	}
 	return is_flaky;
 }
@@ -49,12 +49,12 @@ static double ratio(double part, size_t whole)
 	return whole ? part / (double)whole : NAN;
 }
 
-/* Also writes the diaries, unless they are NULL. */
+/* Returns the records, and fills in test_histories unless it is NULL. */
 static const struct test_record *count_runs(struct test_history *test_histories,
 					    const struct history *history, struct arena *arena)
 {
 	struct test_record *records = arena_array(arena, history->test_count, sizeof *records);
-	struct tally *tallies = xcalloc(history->test_count, sizeof *tallies);
+	struct record_totals *all_totals = xcalloc(history->test_count, sizeof *all_totals);
 
 	for (size_t test = 0; test < history->test_count; test++)
 		records[test].last_run = records[test].last_failure = NO_INDEX;
@@ -62,8 +62,8 @@ static const struct test_record *count_runs(struct test_history *test_histories,
 		for (size_t i = 0; i < history->cycles[cycle].run_count; i++) {
 			const struct test_run *run = &history->cycles[cycle].runs[i];
 			bool is_flaky = run->verdict != VERDICT_SKIP &&
-					count_run(&records[run->test], &tallies[run->test], history,
-						  cycle, run);
+					count_run(&records[run->test], &all_totals[run->test],
+						  history, cycle, run);
 
 			if (test_histories)
 				test_histories[run->test]
@@ -75,11 +75,12 @@ static const struct test_record *count_runs(struct test_history *test_histories,
 	for (size_t test = 0; test < history->test_count; test++) {
 		struct test_record *record = &records[test];
 
-		record->mean_seconds = ratio(tallies[test].total_seconds, tallies[test].timed_runs);
+		record->mean_seconds =
+			ratio(all_totals[test].total_seconds, all_totals[test].timed_runs);
 		record->flip_rate = ratio((double)record->flips, MAX(record->runs, 1) - 1);
 		record->flakiness = ratio((double)record->flaky_runs, record->runs);
 	}
-	free(tallies);
+	free(all_totals);
 	return records;
 }
 

@@ -1,4 +1,4 @@
-/* Runs a replay run for each strategy and seed, and sums them up. */
+/* Replays a history once for each strategy and seed, and sums up the results. */
 #include "config.h"
 
 #include "sooner/replay.h"
@@ -10,9 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each strategy's replay runs lie together, one for each seed. Those of given, the yardstick, are
- * last.
- */
+/* The runs, by strategy and then by seed. Those of the baseline, the strategy given, are last. */
 struct replay_runs {
 	struct replay_context context;
 	struct replay_run *items;
@@ -74,7 +72,8 @@ size_t replay_settings(const struct setting **out, const struct strategy *strate
 	return count;
 }
 
-static const size_t *survey(struct replay *out, const struct history *history, struct arena *arena)
+static const size_t *count_failures(struct replay *out, const struct history *history,
+				    struct arena *arena)
 {
 	size_t *first_failure = arena_array(arena, history->cycle_count + 1, sizeof *first_failure);
 
@@ -95,8 +94,8 @@ static const size_t *survey(struct replay *out, const struct history *history, s
 	return first_failure;
 }
 
-static void plan(struct replay_runs *replay_runs, const struct strategy *yardstick,
-		 struct arena *arena)
+static void plan_runs(struct replay_runs *replay_runs, const struct strategy *baseline,
+		      struct arena *arena)
 {
 	const struct replay_options *options = replay_runs->context.options;
 
@@ -106,14 +105,14 @@ static void plan(struct replay_runs *replay_runs, const struct strategy *yardsti
 		replay_runs->count * replay_runs->context.history->cycle_count;
 	for (size_t i = 0; i < replay_runs->count; i++) {
 		size_t row = i / replay_runs->seed_count, seed = i % replay_runs->seed_count;
-		bool is_yardstick = row == options->strategy_count;
+		bool is_baseline = row == options->strategy_count;
 		struct replay_run *replay_run = &replay_runs->items[i];
 
-		replay_run->strategy = is_yardstick ? yardstick : options->strategies[row];
+		replay_run->strategy = is_baseline ? baseline : options->strategies[row];
 		replay_run->settings = *options->settings;
 		replay_run->settings.seed =
 			(int)(((size_t)replay_run->settings.seed + seed) & INT32_MAX);
-		replay_run->keeps_orders = options->keeps_orders && seed == 0 && !is_yardstick;
+		replay_run->keeps_orders = options->keeps_orders && seed == 0 && !is_baseline;
 	}
 }
 
@@ -184,8 +183,8 @@ int replay_history(struct replay *out, const struct history *history,
 	if (strategy_find(&given, "given", err) < 0)
 		return -1;
 	replay_runs.context.records = records_of(history, &scratch);
-	replay_runs.context.first_failure = survey(out, history, &scratch);
-	plan(&replay_runs, given, &scratch);
+	replay_runs.context.first_failure = count_failures(out, history, &scratch);
+	plan_runs(&replay_runs, given, &scratch);
 
 	int rc = parallel_each(replay_runs.count, perform_run, &replay_runs, err);
 	struct replay_score *scores = arena_array(arena, options->strategy_count, sizeof *scores);

@@ -21,7 +21,7 @@ struct open_cycle {
 	struct arena arena;
 };
 
-struct machine {
+struct simulated_machine {
 	struct replay_run *replay_run;
 	struct replay_context *context;
 	struct ranker *ranker;
@@ -98,7 +98,7 @@ static void score_cycle(double *score, const struct open_cycle *cycle)
 	score[REPLAY_TIME_USED] = MIN(cycle->used_seconds / cycle->total_seconds, 1);
 }
 
-static void record_scores(struct machine *machine, const struct open_cycle *cycle)
+static void record_scores(struct simulated_machine *machine, const struct open_cycle *cycle)
 {
 	const size_t *first_failure = machine->context->first_failure + cycle->number;
 	double *found_seconds = machine->replay_run->found_seconds + first_failure[0];
@@ -116,7 +116,7 @@ static void record_scores(struct machine *machine, const struct open_cycle *cycl
 	}
 }
 
-static void record_order(struct machine *machine, const struct open_cycle *cycle)
+static void record_order(struct simulated_machine *machine, const struct open_cycle *cycle)
 {
 	const struct cycle *stored = &machine->context->history->cycles[cycle->number];
 	size_t count = cycle->posed.input.test_count;
@@ -131,7 +131,7 @@ static void record_order(struct machine *machine, const struct open_cycle *cycle
 	};
 }
 
-static void reveal(struct machine *machine, struct open_cycle *cycle)
+static void reveal(struct simulated_machine *machine, struct open_cycle *cycle)
 {
 	size_t count = cycle->posed.input.test_count;
 	struct test_run *runs = arena_array(&cycle->arena, count, sizeof *runs);
@@ -150,7 +150,7 @@ static void reveal(struct machine *machine, struct open_cycle *cycle)
 							       .choices = cycle->ranked.choices });
 }
 
-static void close_cycle(struct machine *machine, struct open_cycle *cycle)
+static void close_cycle(struct simulated_machine *machine, struct open_cycle *cycle)
 {
 	append_left_out(cycle, machine->clock);
 	record_scores(machine, cycle);
@@ -162,8 +162,11 @@ static void close_cycle(struct machine *machine, struct open_cycle *cycle)
 	atomic_fetch_add(&machine->context->cycles_done, 1);
 }
 
-/* The clock counts from the start of the busy spell, which keeps short durations exact. */
-static double arrival_of_next(const struct machine *machine)
+/*
+ * When the next cycle arrives. The clock restarts at 0 whenever the machine is idle, since short
+ * durations would be rounded if they were added to a date.
+ */
+static double arrival_of_next(const struct simulated_machine *machine)
 {
 	const struct cycle *next = &machine->context->history->cycles[machine->opened_count];
 	const struct open_cycle *last = &machine->cycles[machine->opened_count - 1];
@@ -171,7 +174,7 @@ static double arrival_of_next(const struct machine *machine)
 	return last->arrival + (next->started - last->posed.input.now);
 }
 
-static void open_next(struct machine *machine)
+static void open_next(struct simulated_machine *machine)
 {
 	const struct replay_context *context = machine->context;
 	size_t number = machine->opened_count;
@@ -200,7 +203,7 @@ static void open_next(struct machine *machine)
 		close_cycle(machine, cycle);
 }
 
-static bool next_is_due(const struct machine *machine)
+static bool next_is_due(const struct simulated_machine *machine)
 {
 	if (machine->opened_count == machine->context->history->cycle_count)
 		return false;
@@ -220,7 +223,7 @@ static bool fits(const struct open_cycle *cycle, uint32_t test, struct budget bu
 	       cycle->posed.input.budget_seconds * rounding;
 }
 
-static void run_next_test(struct machine *machine)
+static void run_next_test(struct simulated_machine *machine)
 {
 	uint32_t test = schedule_next(machine->schedule);
 	struct open_cycle *cycle = &machine->cycles[schedule_cycle(machine->schedule)];
@@ -236,7 +239,7 @@ static void run_next_test(struct machine *machine)
 		close_cycle(machine, cycle);
 }
 
-static int play(struct machine *machine, struct error *err)
+static int play(struct simulated_machine *machine, struct error *err)
 {
 	enum { STEPS_PER_REPORT = 256 };
 	struct replay_context *context = machine->context;
@@ -260,7 +263,7 @@ int replay_run_perform(struct replay_run *replay_run, struct replay_context *con
 {
 	const struct history *history = context->history;
 	size_t count = history->cycle_count;
-	struct machine machine = { .replay_run = replay_run, .context = context };
+	struct simulated_machine machine = { .replay_run = replay_run, .context = context };
 
 	if (ranker_new(&machine.ranker, replay_run->strategy, &replay_run->settings, history, err) <
 	    0)

@@ -9,7 +9,10 @@ struct replay_context {
 	const struct history *history;
 	const struct replay_options *options;
 	const struct test_record *records;
-	/* The failures are numbered through the history. By cycle, and one more: its first. */
+	/*
+	 * Failures are numbered through the whole history. This has the number of each cycle's
+	 * first failure, and then their total.
+	 */
 	const size_t *first_failure;
 	struct progress *progress;
 	atomic_size_t cycles_done;

@@ -1,7 +1,7 @@
 /*
- * The greedy orders. They go in rounds, each of which ends when no test adds a unit. Within a
- * round a gain can only fall, so a test waits on the level of its last known gain, and is counted
- * again only when that level is the highest.
+ * The greedy orders. They go in rounds, each of which ends when no test adds a unit. A test's gain
+ * is the number of units that it would add. Within a round that can only fall, so tests are kept in
+ * a list (a level) for their last known gain, and only the highest level is recounted.
  */
 #include "config.h"
 
@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* One word of a test's bit set of units. Most words are empty, and are left out. */
-struct piece {
+struct unit_word {
 	uint64_t units;
 	uint32_t word;
 };
@@ -24,13 +24,13 @@ struct greedy_snapshot {
 	size_t round, covered_count;
 };
 
-struct greedy {
+struct greedy_search {
 	const struct sparse_matrix *units;
-	VEC(struct piece) pieces;
-	size_t *first_piece; /* by test */
+	VEC(struct unit_word) unit_words;
+	size_t *first_unit_word; /* by test */
 	/* Of tests with the same units, such as parameter sets, only one can count in a round. */
-	uint32_t *next_twin;
-	uint32_t *candidates; /* the first unplaced test of each set of twins */
+	uint32_t *next_duplicate;
+	uint32_t *candidates; /* the first unplaced test of each set of duplicates */
 	size_t candidate_count;
 	uint64_t *covered;		  /* the units of this round so far */
 	uint32_t *levels, *next_on_level; /* by gain, a list of tests */
@@ -40,7 +40,7 @@ struct greedy {
 	struct greedy_snapshot *snapshot; /* NULL unless a step is being described */
 };
 
-static bool are_twins(const struct sparse_matrix *units, uint32_t a, uint32_t b)
+static bool have_same_units(const struct sparse_matrix *units, uint32_t a, uint32_t b)
 {
 	size_t size = sparse_row_size(units, a);
 
@@ -48,7 +48,7 @@ static bool are_twins(const struct sparse_matrix *units, uint32_t a, uint32_t b)
 	       memcmp(sparse_row(units, a), sparse_row(units, b), size * sizeof a) == 0;
 }
 
-static void find_candidates(struct greedy *greedy)
+static void find_candidates(struct greedy_search *greedy)
 {
 	const struct sparse_matrix *units = greedy->units;
 	struct index_map last_with_hash = { 0 };
@@ -62,17 +62,17 @@ static void find_candidates(struct greedy *greedy)
 		uint32_t *last = index_map_slot(&last_with_hash,
 						hash_bytes(sparse_row(units, test), bytes, 0));
 
-		if (*last != NO_INDEX && are_twins(units, *last, test))
-			greedy->next_twin[*last] = test;
+		if (*last != NO_INDEX && have_same_units(units, *last, test))
+			greedy->next_duplicate[*last] = test;
 		else
 			greedy->candidates[greedy->candidate_count++] = test;
-		greedy->next_twin[test] = NO_INDEX;
+		greedy->next_duplicate[test] = NO_INDEX;
 		*last = test;
 	}
 	index_map_release(&last_with_hash);
 }
 
-static void pack_units(struct greedy *greedy)
+static void pack_units(struct greedy_search *greedy)
 {
 	const struct sparse_matrix *units = greedy->units;
 
@@ -81,39 +81,42 @@ static void pack_units(struct greedy *greedy)
 
 		for (size_t i = 0; i < sparse_row_size(units, test); i++) {
 			if (i == 0 || row[i] / 64 != row[i - 1] / 64)
-				VEC_PUSH(greedy->pieces, (struct piece){ .word = row[i] / 64 });
-			bits_set(&greedy->pieces.items[greedy->pieces.count - 1].units,
+				VEC_PUSH(greedy->unit_words,
+					 (struct unit_word){ .word = row[i] / 64 });
+			bits_set(&greedy->unit_words.items[greedy->unit_words.count - 1].units,
 				 row[i] % 64);
 		}
-		greedy->first_piece[test + 1] = greedy->pieces.count;
+		greedy->first_unit_word[test + 1] = greedy->unit_words.count;
 	}
 }
 
-static size_t count_gain(const struct greedy *greedy, uint32_t test)
+static size_t count_gain(const struct greedy_search *greedy, uint32_t test)
 {
 	size_t gain = 0;
 
-	for (size_t i = greedy->first_piece[test]; i < greedy->first_piece[test + 1]; i++) {
-		const struct piece *piece = &greedy->pieces.items[i];
+	for (size_t i = greedy->first_unit_word[test]; i < greedy->first_unit_word[test + 1]; i++) {
+		const struct unit_word *unit_word = &greedy->unit_words.items[i];
 
-		gain += (size_t)__builtin_popcountll(piece->units & ~greedy->covered[piece->word]);
+		gain += (size_t)__builtin_popcountll(unit_word->units &
+						     ~greedy->covered[unit_word->word]);
 	}
 	return gain;
 }
 
-static void cover(struct greedy *greedy, uint32_t test)
+static void cover(struct greedy_search *greedy, uint32_t test)
 {
-	for (size_t i = greedy->first_piece[test]; i < greedy->first_piece[test + 1]; i++)
-		greedy->covered[greedy->pieces.items[i].word] |= greedy->pieces.items[i].units;
+	for (size_t i = greedy->first_unit_word[test]; i < greedy->first_unit_word[test + 1]; i++)
+		greedy->covered[greedy->unit_words.items[i].word] |=
+			greedy->unit_words.items[i].units;
 }
 
-static void put_on_level(struct greedy *greedy, uint32_t test, size_t gain)
+static void put_on_level(struct greedy_search *greedy, uint32_t test, size_t gain)
 {
 	greedy->next_on_level[test] = greedy->levels[gain];
 	greedy->levels[gain] = test;
 }
 
-static void take_snapshot(const struct greedy *greedy)
+static void take_snapshot(const struct greedy_search *greedy)
 {
 	struct greedy_snapshot *snapshot = greedy->snapshot;
 
@@ -125,7 +128,7 @@ static void take_snapshot(const struct greedy *greedy)
 }
 
 /* Places the test if it still has the level's gain, which no test exceeds. */
-static void try_test(struct greedy *greedy, uint32_t test, size_t level)
+static void try_test(struct greedy_search *greedy, uint32_t test, size_t level)
 {
 	size_t gain = count_gain(greedy, test);
 
@@ -139,13 +142,14 @@ static void try_test(struct greedy *greedy, uint32_t test, size_t level)
 		greedy->out->order[greedy->placed++] = test;
 		greedy->out->score[test] = (double)gain;
 		cover(greedy, test);
-		if (greedy->next_twin[test] != NO_INDEX)
-			greedy->candidates[greedy->candidate_count++] = greedy->next_twin[test];
+		if (greedy->next_duplicate[test] != NO_INDEX)
+			greedy->candidates[greedy->candidate_count++] =
+				greedy->next_duplicate[test];
 	}
 }
 
 /* A bit set puts the level's tests in the suite's order, which settles ties. */
-static void empty_level(struct greedy *greedy, size_t level)
+static void empty_level(struct greedy_search *greedy, size_t level)
 {
 	uint64_t *tests = greedy->on_level;
 	size_t first = SIZE_MAX, last = 0;
@@ -162,8 +166,8 @@ static void empty_level(struct greedy *greedy, size_t level)
 				 level);
 }
 
-/* Leaves the candidates of the next round. */
-static void play_round(struct greedy *greedy)
+/* Places tests until none adds a unit. The rest become the candidates of the next round. */
+static void run_round(struct greedy_search *greedy)
 {
 	size_t top = 0;
 
@@ -185,12 +189,12 @@ static void reorder_greedily(struct rank_output *out, size_t count,
 			     const struct sparse_matrix *units, struct greedy_snapshot *snapshot)
 {
 	struct arena scratch = { 0 };
-	struct greedy greedy = {
+	struct greedy_search greedy = {
 		.units = units,
 		.out = out,
 		.snapshot = snapshot,
-		.first_piece = arena_array(&scratch, count + 1, sizeof *greedy.first_piece),
-		.next_twin = arena_array(&scratch, count, sizeof *greedy.next_twin),
+		.first_unit_word = arena_array(&scratch, count + 1, sizeof *greedy.first_unit_word),
+		.next_duplicate = arena_array(&scratch, count, sizeof *greedy.next_duplicate),
 		.candidates = arena_array(&scratch, count, sizeof *greedy.candidates),
 		.covered = arena_array(&scratch, bits_words(units->column_count), sizeof(uint64_t)),
 		.levels = arena_array(&scratch, units->column_count + 1, sizeof *greedy.levels),
@@ -205,12 +209,12 @@ static void reorder_greedily(struct rank_output *out, size_t count,
 	pack_units(&greedy);
 	find_candidates(&greedy);
 	while (greedy.candidate_count && (!snapshot || greedy.placed <= snapshot->position))
-		play_round(&greedy);
+		run_round(&greedy);
 	for (size_t i = 0; i < count; i++) {
 		if (!sparse_row_size(units, before[i]))
 			out->order[greedy.placed++] = before[i];
 	}
-	free(greedy.pieces.items);
+	free(greedy.unit_words.items);
 	arena_release(&scratch);
 }
 

@@ -53,7 +53,7 @@ static void rank_recent(struct rank_output *out, struct ranker *ranker, const st
 {
 	(void)arena;
 	for (size_t test = 0; test < in->test_count; test++) {
-		struct moment failure = track_of(ranker, in, test)->last_failure;
+		struct cycle_time failure = track_of(ranker, in, test)->last_failure;
 
 		if (failure.cycle)
 			out->score[test] =

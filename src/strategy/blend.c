@@ -5,14 +5,14 @@
 #include "cofailure.h"
 #include "failure_model.h"
 
-struct blend {
+struct blend_model {
 	struct failure_model *failure_model;
 	struct cofailure_model *cofailure;
 };
 
 static void *start_blend(struct ranker *ranker)
 {
-	struct blend *blend = arena_array(&ranker->arena, 1, sizeof *blend);
+	struct blend_model *blend = arena_array(&ranker->arena, 1, sizeof *blend);
 
 	blend->failure_model = failure_model_new(&ranker->tracker, &ranker->arena);
 	blend->cofailure = cofailure_new(ranker->tracker.test_count, &ranker->arena);
@@ -21,7 +21,7 @@ static void *start_blend(struct ranker *ranker)
 
 static void learn_blend(struct ranker *ranker, const struct cycle_results *results)
 {
-	struct blend *blend = ranker->model;
+	struct blend_model *blend = ranker->model;
 
 	failure_model_learn(blend->failure_model, results);
 	cofailure_learn(blend->cofailure, results);
@@ -31,7 +31,7 @@ static void learn_blend(struct ranker *ranker, const struct cycle_results *resul
 static const struct prediction *score_tests(double *score, const struct ranker *ranker,
 					    const struct rank_input *in, struct arena *arena)
 {
-	const struct blend *blend = ranker->model;
+	const struct blend_model *blend = ranker->model;
 	struct prediction *predictions = failure_model_predictions(blend->failure_model, in, arena);
 
 	change_score_apply(score, predictions, in, arena);
@@ -54,7 +54,7 @@ const struct prediction *blend_predictions(const struct rank_output *ranked)
 static void begin_blend(struct scheduled_cycle *scheduled, const struct ranker *ranker)
 {
 	double *score = arena_array(&scheduled->arena, scheduled->in->test_count, sizeof *score);
-	const struct blend *blend = ranker->model;
+	const struct blend_model *blend = ranker->model;
 
 	score_tests(score, ranker, scheduled->in, &scheduled->arena);
 	cofailure_begin(scheduled, blend->cofailure, ranker->names, score);

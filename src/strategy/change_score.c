@@ -9,12 +9,12 @@
 
 #include <math.h>
 
-/* Against an edit that a test really runs: words alone, and a mention of a declaration. */
+/* What shared words and a mention of a declaration count, where running an edit counts 1. */
 static const double words_weight = 0.3, mention_weight = 0.3;
 static const double likeness_weight = 4;
-/* What an edit gives its best test besides, so that every change is tried early. */
+/* The bonus for the best test of each edit (its best bet), so that every edit is tried early. */
 static const double best_bet_weight = 0.2;
-/* No test is ever unaffected: this much stays with all of them, however large the change. */
+/* Any test can fail: each keeps this much of its history term, however large the change. */
 static const double least_rest = 0.02;
 /* So many parameter sets of one test keep their scores; further ones fade. */
 static const double unpenalized_sets = 5;
@@ -61,7 +61,7 @@ static double scale_to(double total, double sum)
 	return sum > 0 ? total / sum : 0;
 }
 
-/* Returns what each edit gave away in all. */
+/* Sets each test's edits term. Returns, by edit, the total that it added to the tests. */
 static double *share_edits(struct prediction *predictions, const struct rank_input *in, double risk,
 			   struct arena *arena)
 {
@@ -113,8 +113,8 @@ static void share_words(struct prediction *predictions, const struct rank_input 
 }
 
 /*
- * What coverage explains is taken from the even part of the chances by past results. What a test
- * has above its fair share, it keeps.
+ * Sets each test's history term. The likelier a covered edit is to matter (explained), the less
+ * past results count: but only the part of a chance up to the average, 1 / tests, is reduced.
  */
 static void share_history(struct prediction *predictions, const struct rank_input *in,
 			  double explained)
@@ -132,7 +132,7 @@ static void share_history(struct prediction *predictions, const struct rank_inpu
 	}
 }
 
-/* The chance that some edit matters; and that one does which a test reaches. */
+/* risk is the chance that any edit matters; reached_risk counts only edits that a test reaches. */
 static void find_risks(double *risk, double *reached_risk, const struct weighted_change *change)
 {
 	double harmless = 1, reached_harmless = 1;
@@ -181,7 +181,10 @@ static void place_best_bets(struct prediction *predictions, const double *score,
 	}
 }
 
-/* Such a test gets, on top of its own chance, that of the likeliest test. */
+/*
+ * A test that is new, edited, raised by a rule or has just failed gets the highest chance of any
+ * test on top of its own.
+ */
 static void raise_early(struct prediction *predictions, const struct rank_input *in)
 {
 	double highest = 0;

@@ -1,10 +1,10 @@
-/* blend's use of the change: which tests it puts under suspicion. */
+/* blend's use of the change: it scores tests by the edits they reach and the words they share. */
 #ifndef STRATEGY_CHANGE_SCORE_H
 #define STRATEGY_CHANGE_SCORE_H
 
 #include "sooner/blend.h"
 
-/* Fills in each prediction's terms and score from its chance by past results and the evidence. */
+/* Fills in score and each prediction's terms, from its chance by past results and in->change. */
 void change_score_apply(double *score, struct prediction *predictions, const struct rank_input *in,
 			struct arena *arena);
 

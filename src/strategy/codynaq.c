@@ -10,14 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* 64 cycles of one test. */
-struct stretch {
+/* One test's verdicts in 64 cycles, a bit for each. */
+struct verdict_block {
 	uint64_t ran, failed;
 };
 
 /* The newest history.cycles cycles, as a ring. */
 struct verdict_grid {
-	struct stretch *stretches; /* by test, capacity each */
+	struct verdict_block *blocks; /* by test, capacity each */
 	size_t used, capacity;
 };
 
@@ -33,19 +33,19 @@ static void *start_grid(struct ranker *ranker)
 
 static void release_grid(struct ranker *ranker)
 {
-	free(((struct verdict_grid *)ranker->model)->stretches);
+	free(((struct verdict_grid *)ranker->model)->blocks);
 }
 
 static void widen(struct verdict_grid *grid, size_t test_count)
 {
 	size_t capacity = MAX(2 * grid->capacity, 1);
-	struct stretch *wider = xcalloc(test_count * capacity, sizeof *wider);
+	struct verdict_block *wider = xcalloc(test_count * capacity, sizeof *wider);
 
 	for (size_t test = 0; grid->capacity && test < test_count; test++)
-		memcpy(wider + test * capacity, grid->stretches + test * grid->capacity,
+		memcpy(wider + test * capacity, grid->blocks + test * grid->capacity,
 		       grid->capacity * sizeof *wider);
-	free(grid->stretches);
-	grid->stretches = wider;
+	free(grid->blocks);
+	grid->blocks = wider;
 	grid->capacity = capacity;
 }
 
@@ -60,7 +60,7 @@ static void record_cycle(struct ranker *ranker, const struct cycle_results *resu
 		widen(grid, ranker->tracker.test_count);
 	grid->used = MAX(grid->used, slot / 64 + 1);
 
-	struct stretch *column = grid->stretches + slot / 64;
+	struct verdict_block *column = grid->blocks + slot / 64;
 
 	for (size_t test = 0; slot < cycle && test < ranker->tracker.test_count; test++) {
 		column[test * grid->capacity].ran &= ~bit;
@@ -93,12 +93,12 @@ static void begin_scores(struct scheduled_cycle *scheduled, const struct ranker 
 }
 
 /* P(queued fails | ended had this verdict), for tests that have both run before. */
-static double chance_beside(const struct ranker *ranker, uint32_t queued, uint32_t ended,
-			    bool failed)
+static double conditional_failure_chance(const struct ranker *ranker, uint32_t queued,
+					 uint32_t ended, bool failed)
 {
 	const struct verdict_grid *grid = ranker->model;
-	const struct stretch *own = grid->stretches + queued * grid->capacity;
-	const struct stretch *other = grid->stretches + ended * grid->capacity;
+	const struct verdict_block *own = grid->blocks + queued * grid->capacity;
+	const struct verdict_block *other = grid->blocks + ended * grid->capacity;
 	bool ever_failed = tracker_get(&ranker->tracker, queued)->failures > 0;
 	int together = 0, failures = 0;
 
@@ -130,7 +130,9 @@ static void move_scores(struct scheduled_cycle *scheduled, const struct ranker *
 
 		if (queued < ranker->tracker.test_count)
 			scheduled->priority[place] +=
-				chance_beside(ranker, queued, history_test[test], failed) - 0.5;
+				conditional_failure_chance(ranker, queued, history_test[test],
+							   failed) -
+				0.5;
 	}
 	heap_restore(&scheduled->ready);
 }

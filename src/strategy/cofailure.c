@@ -1,7 +1,7 @@
 /*
- * Two tests are akin if they failed in the same recent cycles, or if their names sort close
+ * Two tests are similar if they failed in the same recent cycles, or if their names sort close
  * together, as those of one file, class or parameter set do. A waiting test's priority is its score
- * times (1 + its kinship to the tests that failed) / (1 + twice its kinship to those that passed).
+ * times (1 + its similarity to the tests that failed) / (1 + twice that to those that passed).
  */
 #include "config.h"
 
@@ -10,33 +10,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Kinship by name is a half at HALF_DISTANCE places, and ends after MOST_DISTANCE. */
+/* Name similarity is 0.5 at HALF_DISTANCE places in sorted order, and 0 past MOST_DISTANCE. */
 enum { HALF_DISTANCE = 4, MOST_DISTANCE = 16, PASS_WEIGHT = 2 };
 
 /* A bit for each of the last 64 failing cycles. */
-struct pattern {
+struct failure_pattern {
 	uint64_t ran, failed;
 };
 
 struct cofailure_model {
-	struct pattern *patterns;
+	struct failure_pattern *patterns;
 	size_t test_count;
 };
 
-struct relative {
+struct queued_test {
 	const char *name; /* NULL if the history does not hold the test */
 	uint32_t place;
-	struct pattern pattern;
-	double score, raised, lowered;
+	struct failure_pattern pattern;
+	double score, similarity_to_failed, similarity_to_passed;
 };
 
 /* The tests of one cycle. */
-struct family {
-	struct relative *by_name;
+struct cofailure_queue {
+	struct queued_test *by_name;
 	size_t named_count;
 	uint32_t *index_of_test;
-	uint32_t *suspects; /* the indices of waiting tests with a failure in their pattern */
-	size_t suspect_count;
+	uint32_t *failed_before; /* the indices of waiting tests with a failure in their pattern */
+	size_t failed_before_count;
 };
 
 struct cofailure_model *cofailure_new(size_t test_count, struct arena *arena)
@@ -70,7 +70,7 @@ void cofailure_learn(struct cofailure_model *cofailure, const struct cycle_resul
 
 static int compare_names(const void *left, const void *right)
 {
-	const struct relative *a = left, *b = right;
+	const struct queued_test *a = left, *b = right;
 	int order = a->name && b->name ? strcmp(a->name, b->name) : !a->name - !b->name;
 
 	return order ? order : (a->place > b->place) - (a->place < b->place);
@@ -80,34 +80,34 @@ void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_m
 		     const char *const *names, const double *score)
 {
 	struct arena *arena = &scheduled->arena;
-	struct family *family = scheduled->model = arena_array(arena, 1, sizeof *family);
+	struct cofailure_queue *queue = scheduled->model = arena_array(arena, 1, sizeof *queue);
 
-	family->by_name = arena_array(arena, scheduled->count, sizeof *family->by_name);
-	family->index_of_test = arena_array(arena, scheduled->in->test_count, sizeof(uint32_t));
-	family->suspects = arena_array(arena, scheduled->count, sizeof *family->suspects);
+	queue->by_name = arena_array(arena, scheduled->count, sizeof *queue->by_name);
+	queue->index_of_test = arena_array(arena, scheduled->in->test_count, sizeof(uint32_t));
+	queue->failed_before = arena_array(arena, scheduled->count, sizeof *queue->failed_before);
 	for (uint32_t place = 0; place < scheduled->count; place++) {
 		uint32_t test = scheduled->order[place],
 			 known_as = scheduled->in->history_test[test];
-		struct relative *relative = &family->by_name[place];
+		struct queued_test *queued = &queue->by_name[place];
 
-		relative->place = place;
-		relative->score = scheduled->priority[place] = score[test];
+		queued->place = place;
+		queued->score = scheduled->priority[place] = score[test];
 		if (known_as < cofailure->test_count) {
-			relative->name = names[known_as];
-			relative->pattern = cofailure->patterns[known_as];
-			family->named_count++;
+			queued->name = names[known_as];
+			queued->pattern = cofailure->patterns[known_as];
+			queue->named_count++;
 		}
 	}
-	qsort(family->by_name, scheduled->count, sizeof *family->by_name, compare_names);
+	qsort(queue->by_name, scheduled->count, sizeof *queue->by_name, compare_names);
 	for (uint32_t i = 0; i < scheduled->count; i++) {
-		family->index_of_test[scheduled->order[family->by_name[i].place]] = i;
-		if (family->by_name[i].pattern.failed)
-			family->suspects[family->suspect_count++] = i;
+		queue->index_of_test[scheduled->order[queue->by_name[i].place]] = i;
+		if (queue->by_name[i].pattern.failed)
+			queue->failed_before[queue->failed_before_count++] = i;
 	}
 }
 
 /* Jaccard's index, to the fourth power: only tests that nearly always fail together count. */
-static double cofailure_by_failures(struct pattern a, struct pattern b)
+static double failure_similarity(struct failure_pattern a, struct failure_pattern b)
 {
 	uint64_t either = (a.failed | b.failed) & a.ran & b.ran;
 	double index =
@@ -116,59 +116,60 @@ static double cofailure_by_failures(struct pattern a, struct pattern b)
 	return index * index * index * index;
 }
 
-static double cofailure_by_name(size_t distance)
+static double name_similarity(size_t distance)
 {
 	return HALF_DISTANCE * HALF_DISTANCE /
 	       (double)(HALF_DISTANCE * HALF_DISTANCE + distance * distance);
 }
 
-static bool is_waiting(const struct scheduled_cycle *scheduled, const struct relative *relative)
+static bool is_waiting(const struct scheduled_cycle *scheduled, const struct queued_test *queued)
 {
-	return scheduled->ready.slot[relative->place] != NO_INDEX;
+	return scheduled->ready.slot[queued->place] != NO_INDEX;
 }
 
-static void move(struct scheduled_cycle *scheduled, struct relative *relative, double cofailure,
-		 bool failed)
+static void adjust_priority(struct scheduled_cycle *scheduled, struct queued_test *queued,
+			    double similarity, bool failed)
 {
-	*(failed ? &relative->raised : &relative->lowered) += cofailure;
-	scheduled->priority[relative->place] =
-		relative->score * (1 + relative->raised) / (1 + PASS_WEIGHT * relative->lowered);
-	heap_restore_at(&scheduled->ready, scheduled->ready.slot[relative->place]);
+	*(failed ? &queued->similarity_to_failed : &queued->similarity_to_passed) += similarity;
+	scheduled->priority[queued->place] = queued->score * (1 + queued->similarity_to_failed) /
+					     (1 + PASS_WEIGHT * queued->similarity_to_passed);
+	heap_restore_at(&scheduled->ready, scheduled->ready.slot[queued->place]);
 }
 
-static void move_suspects(struct scheduled_cycle *scheduled, struct pattern ended, bool failed)
+static void adjust_cofailing_tests(struct scheduled_cycle *scheduled, struct failure_pattern ended,
+				   bool failed)
 {
-	struct family *family = scheduled->model;
+	struct cofailure_queue *queue = scheduled->model;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < family->suspect_count; i++) {
-		struct relative *suspect = &family->by_name[family->suspects[i]];
+	for (size_t i = 0; i < queue->failed_before_count; i++) {
+		struct queued_test *queued = &queue->by_name[queue->failed_before[i]];
 
-		if (!is_waiting(scheduled, suspect))
+		if (!is_waiting(scheduled, queued))
 			continue;
-		family->suspects[kept++] = family->suspects[i];
-		if (suspect->pattern.failed & ended.failed)
-			move(scheduled, suspect, cofailure_by_failures(suspect->pattern, ended),
-			     failed);
+		queue->failed_before[kept++] = queue->failed_before[i];
+		if (queued->pattern.failed & ended.failed)
+			adjust_priority(scheduled, queued,
+					failure_similarity(queued->pattern, ended), failed);
 	}
-	family->suspect_count = kept;
+	queue->failed_before_count = kept;
 }
 
 void cofailure_react(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,
 		     bool failed)
 {
-	struct family *family = scheduled->model;
-	size_t ended = family->index_of_test[test];
-	size_t end = MIN(ended + MOST_DISTANCE + 1, family->named_count);
+	struct cofailure_queue *queue = scheduled->model;
+	size_t ended = queue->index_of_test[test];
+	size_t end = MIN(ended + MOST_DISTANCE + 1, queue->named_count);
 
 	(void)ranker;
-	if (ended >= family->named_count)
+	if (ended >= queue->named_count)
 		return;
 	for (size_t i = ended - MIN(ended, MOST_DISTANCE); i < end; i++) {
-		if (is_waiting(scheduled, &family->by_name[i]))
-			move(scheduled, &family->by_name[i],
-			     cofailure_by_name(MAX(i, ended) - MIN(i, ended)), failed);
+		if (is_waiting(scheduled, &queue->by_name[i]))
+			adjust_priority(scheduled, &queue->by_name[i],
+					name_similarity(MAX(i, ended) - MIN(i, ended)), failed);
 	}
-	if (family->by_name[ended].pattern.failed)
-		move_suspects(scheduled, family->by_name[ended].pattern, failed);
+	if (queue->by_name[ended].pattern.failed)
+		adjust_cofailing_tests(scheduled, queue->by_name[ended].pattern, failed);
 }

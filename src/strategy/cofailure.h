@@ -1,4 +1,4 @@
-/* blend's reordering while tests run: a verdict raises or lowers the tests akin to that one. */
+/* blend's reordering while tests run: a failure raises similar tests, and a pass lowers them. */
 #ifndef STRATEGY_COFAILURE_H
 #define STRATEGY_COFAILURE_H
 
@@ -9,7 +9,9 @@ struct cofailure_model;
 
 struct cofailure_model *cofailure_new(size_t test_count, struct arena *arena);
 void cofailure_learn(struct cofailure_model *cofailure, const struct cycle_results *results);
-/* Sets the cycle's priorities to score, which is by test, and takes over its model. */
+/*
+ * Sets the cycle's priorities to score, which is by test, and stores its state in scheduled->model.
+ */
 void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_model *cofailure,
 		     const char *const *names, const double *score);
 void cofailure_react(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,

@@ -9,13 +9,13 @@
 
 #include <math.h>
 
-enum feature {
+enum failure_feature {
 	FEATURE_NEW,
 	FEATURE_JUST_FAILED,
 	FEATURE_RECENT_FAILURES,
 	FEATURE_PASSES_SINCE,
 	FEATURE_RUNS,
-	FEATURE_BLAME,
+	FEATURE_FAILURE_SHARE,
 	FEATURE_COUNT
 };
 
@@ -26,29 +26,32 @@ static const double first_weights[FEATURE_COUNT] = {
 	[FEATURE_RECENT_FAILURES] = 0.26,
 	[FEATURE_PASSES_SINCE] = -0.5,
 	[FEATURE_RUNS] = -0.18,
-	[FEATURE_BLAME] = 0.47,
+	[FEATURE_FAILURE_SHARE] = 0.47,
 };
 
 static const double step_size = 0.1, step_memory = 0.99;
 /* How much of the newest run goes into each running mean. */
-static const double failure_rate_gain = 0.5, blame_gain = 0.03, duration_gain = 0.3;
+static const double failure_rate_gain = 0.5, share_gain = 0.03, duration_gain = 0.3;
 /* After so many missed cycles a score has doubled. It grows without limit, so no test starves. */
 static const double ageing_cycles = 30;
 
 /* Of a larger cycle, the weights learn from about so many of the tests that never failed. */
 enum { SAMPLED_TESTS = 256 };
 
-struct trend {
+struct test_trend {
 	double failure_rate, seconds;
-	/* Fading sums over failing cycles: its share of the failures, and of the tests. */
-	double blame, fair_blame;
+	/*
+	 * Decaying sums, over failing cycles, of the test's share of the failures and of the share
+	 * that it would have if all tests failed equally often.
+	 */
+	double failure_share, expected_share;
 	size_t waits_since; /* the cycle of its last turn, or else the first that held it */
 	uint32_t skips;	    /* turns since its last run on which it skipped itself */
 };
 
 struct failure_model {
 	const struct tracker *tracker;
-	struct trend *trends; /* beside the tracker's tracks */
+	struct test_trend *trends; /* by test, like the tracker's tracks */
 	double weights[FEATURE_COUNT], gradient_squares[FEATURE_COUNT];
 	struct rng rng;
 };
@@ -64,25 +67,26 @@ struct failure_model *failure_model_new(const struct tracker *tracker, struct ar
 	return model;
 }
 
-static const struct trend *trend_of(const struct failure_model *model, uint32_t test)
+static const struct test_trend *trend_of(const struct failure_model *model, uint32_t test)
 {
 	return &model->trends[MIN(test, model->tracker->test_count)];
 }
 
 /* Fills in the features, and returns the test's odds: its chance, before they are scaled to 1. */
-static double weigh(double *features, const struct failure_model *model, uint32_t test)
+static double failure_odds(double *features, const struct failure_model *model, uint32_t test)
 {
-	const struct track *track = tracker_get(model->tracker, test);
-	const struct trend *trend = trend_of(model, test);
+	const struct test_track *track = tracker_get(model->tracker, test);
+	const struct test_trend *trend = trend_of(model, test);
 	double sum = 0;
 
-	/* A test that keeps skipping itself is as quiet as one that keeps passing. */
+	/* A run in which the test skipped itself counts like a pass here. */
 	features[FEATURE_NEW] = !track->runs && !trend->skips;
 	features[FEATURE_JUST_FAILED] = track->verdicts & 1;
 	features[FEATURE_RECENT_FAILURES] = log(1 + 100 * trend->failure_rate);
 	features[FEATURE_PASSES_SINCE] = log(1.0 + track->passes_since_failure + trend->skips);
 	features[FEATURE_RUNS] = log(1.0 + track->runs + trend->skips);
-	features[FEATURE_BLAME] = log((trend->blame + 0.05) / (trend->fair_blame + 1));
+	features[FEATURE_FAILURE_SHARE] =
+		log((trend->failure_share + 0.05) / (trend->expected_share + 1));
 	for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
 		sum += model->weights[feature] * features[feature];
 	return exp(sum);
@@ -98,15 +102,16 @@ static void adjust_weights(struct failure_model *model, const struct cycle_resul
 
 	for (size_t i = 0; i < results->count; i++) {
 		const struct test_run *run = &results->runs[i];
-		const struct track *track = tracker_get(model->tracker, run->test);
+		const struct test_track *track = tracker_get(model->tracker, run->test);
 		bool fails = run->verdict == VERDICT_FAIL;
-		bool is_plain = !fails && track->runs && !track->failures;
+		bool never_failed = !fails && track->runs && !track->failures;
 		double features[FEATURE_COUNT];
 
-		if (run->verdict == VERDICT_SKIP || (is_plain && countdown++ % stride))
+		if (run->verdict == VERDICT_SKIP || (never_failed && countdown++ % stride))
 			continue;
 
-		double odds = weigh(features, model, run->test) * (is_plain ? (double)stride : 1);
+		double odds = failure_odds(features, model, run->test) *
+			      (never_failed ? (double)stride : 1);
 
 		total_odds += odds;
 		for (size_t feature = 0; feature < FEATURE_COUNT; feature++) {
@@ -124,7 +129,8 @@ static void adjust_weights(struct failure_model *model, const struct cycle_resul
 	}
 }
 
-static void follow_run(struct trend *trend, const struct track *track, const struct test_run *run)
+static void follow_run(struct test_trend *trend, const struct test_track *track,
+		       const struct test_run *run)
 {
 	trend->failure_rate +=
 		failure_rate_gain * ((run->verdict == VERDICT_FAIL) - trend->failure_rate);
@@ -146,7 +152,7 @@ void failure_model_learn(struct failure_model *model, const struct cycle_results
 		adjust_weights(model, results, failures);
 	for (size_t i = 0; i < results->count; i++) {
 		const struct test_run *run = &results->runs[i];
-		struct trend *trend = &model->trends[run->test];
+		struct test_trend *trend = &model->trends[run->test];
 		bool had_turn = i < results->ran_count;
 
 		if (had_turn || run->verdict != VERDICT_SKIP || !trend->waits_since)
@@ -157,9 +163,10 @@ void failure_model_learn(struct failure_model *model, const struct cycle_results
 		}
 		follow_run(trend, tracker_get(model->tracker, run->test), run);
 		if (failures) {
-			trend->blame += (run->verdict == VERDICT_FAIL) / (double)failures -
-					blame_gain * trend->blame;
-			trend->fair_blame += 1 / (double)runs - blame_gain * trend->fair_blame;
+			trend->failure_share += (run->verdict == VERDICT_FAIL) / (double)failures -
+						share_gain * trend->failure_share;
+			trend->expected_share +=
+				1 / (double)runs - share_gain * trend->expected_share;
 		}
 	}
 }
@@ -172,13 +179,14 @@ struct prediction *failure_model_predictions(const struct failure_model *model,
 	double total_odds = 0;
 
 	for (size_t test = 0; test < in->test_count; test++) {
-		const struct track *track = tracker_get(model->tracker, in->history_test[test]);
-		const struct trend *trend = trend_of(model, in->history_test[test]);
+		const struct test_track *track =
+			tracker_get(model->tracker, in->history_test[test]);
+		const struct test_trend *trend = trend_of(model, in->history_test[test]);
 		uint32_t missed = trend->waits_since ? (uint32_t)(cycle - trend->waits_since) : 0;
 		double features[FEATURE_COUNT], wait = missed / ageing_cycles;
 
 		predictions[test] = (struct prediction){
-			.chance = weigh(features, model, in->history_test[test]),
+			.chance = failure_odds(features, model, in->history_test[test]),
 			.ageing = 1 + wait * wait,
 			.seconds = track->timed_runs ? trend->seconds : in->seconds[test],
 			.runs = track->runs,

@@ -45,19 +45,20 @@ void network_add_gradient(double *gradient, const struct network *network, const
 			  double target)
 {
 	double hidden[NETWORK_UNITS];
-	double miss = forward(hidden, network, input) - target;
+	double output_error = forward(hidden, network, input) - target;
 
-	gradient[OUTPUT_BIAS] += miss;
+	gradient[OUTPUT_BIAS] += output_error;
 	for (size_t unit = 0; unit < NETWORK_UNITS; unit++) {
 		double *slope = gradient + unit * NETWORK_UNIT_SIZE;
-		double blame = miss * network->weight[unit * NETWORK_UNIT_SIZE + OUTPUT_WEIGHT];
+		double unit_error =
+			output_error * network->weight[unit * NETWORK_UNIT_SIZE + OUTPUT_WEIGHT];
 
 		if (hidden[unit] == 0)
 			continue;
 		for (size_t i = 0; i < NETWORK_INPUTS; i++)
-			slope[i] += blame * input[i];
-		slope[BIAS] += blame;
-		slope[OUTPUT_WEIGHT] += miss * hidden[unit];
+			slope[i] += unit_error * input[i];
+		slope[BIAS] += unit_error;
+		slope[OUTPUT_WEIGHT] += output_error * hidden[unit];
 	}
 }
 

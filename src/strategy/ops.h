@@ -95,8 +95,8 @@ void step_write_runs(struct buffer *out, const struct step_state *step, uint32_t
 int ranker_study(struct ranker *ranker, const struct history *past, struct progress *progress,
 		 struct error *err);
 
-static inline const struct track *track_of(const struct ranker *ranker, const struct rank_input *in,
-					   size_t test)
+static inline const struct test_track *track_of(const struct ranker *ranker,
+						const struct rank_input *in, size_t test)
 {
 	return tracker_get(&ranker->tracker, in->history_test[test]);
 }

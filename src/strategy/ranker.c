@@ -1,3 +1,4 @@
+/* Runs any strategy: feeds it past cycles, and asks it for an order. */
 #include "config.h"
 
 #include "ops.h"
@@ -62,27 +63,28 @@ struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *
 {
 	uint64_t salt = hash_combine((uint64_t)ranker->settings.seed, number);
 	struct test_run *stored = arena_array(arena, cycle->run_count, sizeof *stored);
-	double *lot = arena_array(arena, cycle->run_count, sizeof *lot);
+	double *shuffle_key = arena_array(arena, cycle->run_count, sizeof *shuffle_key);
 	size_t count = 0;
 
 	for (size_t i = 0; i < cycle->run_count; i++) {
 		if (cycle->runs[i].verdict == VERDICT_SKIP)
 			continue;
 		stored[count] = cycle->runs[i];
-		lot[count++] = (double)hash_combine(salt, ranker->name_hash[cycle->runs[i].test]);
+		shuffle_key[count++] =
+			(double)hash_combine(salt, ranker->name_hash[cycle->runs[i].test]);
 	}
 
 	struct test_run *runs = arena_array(arena, count, sizeof *runs);
-	uint32_t *drawn = arena_array(arena, count, sizeof *drawn);
+	uint32_t *shuffled = arena_array(arena, count, sizeof *shuffled);
 	uint32_t *given = arena_array(arena, count, sizeof *given);
 	uint32_t *tests = arena_array(arena, count, sizeof *tests);
 	double *seconds = arena_array(arena, count, sizeof *seconds);
 
-	order_by_score(drawn, lot, NULL, count);
+	order_by_score(shuffled, shuffle_key, NULL, count);
 	for (uint32_t test = 0; test < count; test++) {
-		runs[test] = stored[drawn[test]];
+		runs[test] = stored[shuffled[test]];
 		tests[test] = runs[test].test;
-		given[drawn[test]] = test;
+		given[shuffled[test]] = test;
 	}
 	tracker_estimate(seconds, &ranker->tracker, tests, count);
 	return (struct posed_cycle){

@@ -4,23 +4,22 @@
 
 #include <math.h>
 
-struct extent {
+struct value_range {
 	double least, most;
 };
 
-static void extend(struct extent *extent, double value)
+static void extend(struct value_range *range, double value)
 {
-	extent->least = MIN(extent->least, value);
-	extent->most = MAX(extent->most, value);
+	range->least = MIN(range->least, value);
+	range->most = MAX(range->most, value);
 }
 
-static double scale_within(struct extent extent, double value)
+static double scale_within(struct value_range range, double value)
 {
-	return extent.most > extent.least ? (value - extent.least) / (extent.most - extent.least)
-					  : 0;
+	return range.most > range.least ? (value - range.least) / (range.most - range.least) : 0;
 }
 
-static unsigned last_verdicts(const struct track *track)
+static unsigned last_verdicts(const struct test_track *track)
 {
 	unsigned verdicts = 0;
 
@@ -33,11 +32,11 @@ struct retecs_state *retecs_observe(const struct ranker *ranker, const struct ra
 				    struct arena *arena)
 {
 	struct retecs_state *states = arena_array(arena, in->test_count, sizeof *states);
-	struct extent shortness = { INFINITY, -INFINITY }, age = shortness;
+	struct value_range shortness = { INFINITY, -INFINITY }, age = shortness;
 	double total_seconds = 0;
 
 	for (size_t test = 0; test < in->test_count; test++) {
-		const struct track *track = track_of(ranker, in, test);
+		const struct test_track *track = track_of(ranker, in, test);
 
 		states[test] = (struct retecs_state){
 			.shortness = -in->seconds[test],

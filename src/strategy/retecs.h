@@ -18,7 +18,7 @@ struct retecs_state *retecs_observe(const struct ranker *ranker, const struct ra
 				    struct arena *arena);
 /* The third in which a shortness or age lies: 0, 1 or 2. */
 unsigned retecs_group(double value);
-/* Beside the cycle's runs. usual is the agent's default. The caller frees the result. */
+/* The reward for each of the cycle's runs. usual is the agent's default. The caller frees it. */
 double *retecs_rewards(const struct cycle_results *results, enum reward chosen, enum reward usual);
 
 #endif

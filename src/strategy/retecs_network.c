@@ -15,21 +15,21 @@ enum {
 	MINIBATCH_SIZE = 50,
 };
 
-struct experience {
+struct agent_experience {
 	double input[NETWORK_INPUTS];
 	double reward;
 };
 
-struct agent {
+struct network_agent {
 	struct network network;
 	struct rng rng;
-	struct experience memory[MEMORY_SIZE]; /* a ring */
-	size_t experience_count;	       /* ever */
+	struct agent_experience memory[MEMORY_SIZE]; /* a ring */
+	size_t experience_count;		     /* ever */
 };
 
 static void *start_agent(struct ranker *ranker)
 {
-	struct agent *agent = arena_array(&ranker->arena, 1, sizeof *agent);
+	struct network_agent *agent = arena_array(&ranker->arena, 1, sizeof *agent);
 
 	agent->rng.state = (uint64_t)ranker->settings.seed;
 	network_init(&agent->network, &agent->rng);
@@ -48,7 +48,7 @@ static void rank_by_network(struct rank_output *out, struct ranker *ranker,
 			    const struct rank_input *in, struct arena *arena)
 {
 	const struct retecs_state *states = retecs_observe(ranker, in, arena);
-	const struct agent *agent = ranker->model;
+	const struct network_agent *agent = ranker->model;
 
 	for (size_t test = 0; test < in->test_count; test++) {
 		double input[NETWORK_INPUTS];
@@ -60,8 +60,10 @@ static void rank_by_network(struct rank_output *out, struct ranker *ranker,
 	out->choices = states;
 }
 
-/* The root of a uniform number has a density that rises linearly: here, with recency. */
-static const struct experience *recall(struct agent *agent)
+/*
+ * Picks a stored experience at random. The square root makes the chance rise linearly with recency.
+ */
+static const struct agent_experience *sample_experience(struct network_agent *agent)
 {
 	size_t kept = MIN(agent->experience_count, MEMORY_SIZE);
 	size_t newness = (size_t)(sqrt(rng_unit(&agent->rng)) * (double)kept);
@@ -69,17 +71,18 @@ static const struct experience *recall(struct agent *agent)
 	return &agent->memory[(agent->experience_count - kept + newness) % MEMORY_SIZE];
 }
 
-static void train(struct agent *agent)
+static void train(struct network_agent *agent)
 {
-	const struct experience *sample[SAMPLE_SIZE];
+	const struct agent_experience *sample[SAMPLE_SIZE];
 	double top_reward = 1; /* scales the rewards that count failures to the output's range */
 
 	for (size_t i = 0; i < SAMPLE_SIZE; i++) {
-		sample[i] = recall(agent);
+		sample[i] = sample_experience(agent);
 		top_reward = MAX(top_reward, sample[i]->reward);
 	}
 	for (size_t step = 0; step < EPOCHS * SAMPLE_SIZE / MINIBATCH_SIZE; step++) {
-		const struct experience **minibatch = sample + step * MINIBATCH_SIZE % SAMPLE_SIZE;
+		const struct agent_experience **minibatch =
+			sample + step * MINIBATCH_SIZE % SAMPLE_SIZE;
 		double gradient[NETWORK_SIZE] = { 0 };
 
 		for (size_t i = 0; i < MINIBATCH_SIZE; i++)
@@ -94,12 +97,12 @@ static void learn_rewards(struct ranker *ranker, const struct cycle_results *res
 	double *rewards = retecs_rewards(results, ranker->settings.retecs.reward, REWARD_TEST);
 	const struct retecs_state *states = results->choices;
 	size_t cycle = ranker->tracker.newest.cycle + 1;
-	struct agent *agent = ranker->model;
+	struct network_agent *agent = ranker->model;
 
 	/* Stored by test, since in the order run a cycle's last tests would pass for the newest. */
 	for (size_t i = 0; i < results->count; i++) {
 		size_t test = results->order[i];
-		struct experience *experience =
+		struct agent_experience *experience =
 			&agent->memory[(agent->experience_count + test) % MEMORY_SIZE];
 
 		if (results->count - test > MEMORY_SIZE)

@@ -24,7 +24,7 @@ struct tableau {
 	struct rng rng;
 };
 
-struct choice {
+struct tableau_choice {
 	uint8_t state, action;
 };
 
@@ -75,7 +75,7 @@ static void rank_by_tableau(struct rank_output *out, struct ranker *ranker,
 			    const struct rank_input *in, struct arena *arena)
 {
 	const struct retecs_state *states = retecs_observe(ranker, in, arena);
-	struct choice *choices = arena_array(arena, in->test_count, sizeof *choices);
+	struct tableau_choice *choices = arena_array(arena, in->test_count, sizeof *choices);
 	struct tableau *tableau = ranker->model;
 
 	for (size_t test = 0; test < in->test_count; test++) {
@@ -90,11 +90,11 @@ static void rank_by_tableau(struct rank_output *out, struct ranker *ranker,
 static void update_values(struct ranker *ranker, const struct cycle_results *results)
 {
 	double *rewards = retecs_rewards(results, ranker->settings.retecs.reward, REWARD_RANK);
-	const struct choice *choices = results->choices;
+	const struct tableau_choice *choices = results->choices;
 	struct tableau *tableau = ranker->model;
 
 	for (size_t i = 0; i < results->count; i++) {
-		struct choice choice = choices[results->order[i]];
+		struct tableau_choice choice = choices[results->order[i]];
 		struct tableau_row *row = &tableau->rows[choice.state];
 
 		row->tries[choice.action]++;

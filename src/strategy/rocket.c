@@ -96,7 +96,7 @@ static void rank_rocket(struct rank_output *out, struct ranker *ranker, const st
 static void write_sum(struct buffer *out, const struct step_state *step, uint32_t test)
 {
 	const struct run_window *windows = step->ranker->model;
-	const struct track *track = track_of(step->ranker, step->query->input, test);
+	const struct test_track *track = track_of(step->ranker, step->query->input, test);
 	size_t length = (size_t)step->ranker->settings.rocket.window;
 	size_t runs = length ? MIN(track->runs, length) : track->runs;
 	int newest = sign_of(track->verdicts & 1), second = sign_of(track->verdicts & 2);
@@ -162,7 +162,7 @@ static void rank_rocket_ema(struct rank_output *out, struct ranker *ranker,
 static void write_average(struct buffer *out, const struct step_state *step, uint32_t test)
 {
 	const struct running_average *averages = step->ranker->model;
-	const struct track *track = track_of(step->ranker, step->query->input, test);
+	const struct test_track *track = track_of(step->ranker, step->query->input, test);
 	double alpha = step->ranker->settings.rocket.alpha;
 
 	if (track->runs)

@@ -12,7 +12,7 @@ struct schedule {
 	const struct ranker *ranker; /* NULL to keep the order as it is */
 	struct ranker *own_ranker;
 	VEC(struct scheduled_cycle) cycles;
-	size_t first_open, first_waiting, current; /* indices into batches */
+	size_t first_open, first_waiting, current; /* indices into cycles */
 	size_t ready_count;
 };
 

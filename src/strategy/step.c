@@ -12,7 +12,7 @@ void step_put_number(struct buffer *out, double number)
 
 void step_write_runs(struct buffer *out, const struct step_state *step, uint32_t test)
 {
-	const struct track *track = track_of(step->ranker, step->query->input, test);
+	const struct test_track *track = track_of(step->ranker, step->query->input, test);
 
 	buffer_puts(out, track->runs ? "Its runs, newest first:" : "It has never run.");
 	for (size_t i = 0; i < MIN(track->runs, STEP_SHOWN_RUNS); i++)

@@ -1,3 +1,4 @@
+/* The table of strategies, and finding one by name. */
 #include "config.h"
 
 #include "ops.h"

@@ -15,10 +15,10 @@ void tracker_init(struct tracker *tracker, size_t test_count, struct arena *aren
 
 void tracker_learn(struct tracker *tracker, const struct cycle_results *results)
 {
-	tracker->newest = (struct moment){ tracker->newest.cycle + 1, results->started };
+	tracker->newest = (struct cycle_time){ tracker->newest.cycle + 1, results->started };
 	for (size_t i = 0; i < results->count; i++) {
 		const struct test_run *run = &results->runs[i];
-		struct track *track = &tracker->tracks[run->test];
+		struct test_track *track = &tracker->tracks[run->test];
 
 		if (run->verdict == VERDICT_SKIP)
 			continue;
@@ -43,7 +43,7 @@ void tracker_estimate(double *seconds, const struct tracker *tracker, const uint
 		      size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		const struct track *track = tracker_get(tracker, tests[i]);
+		const struct test_track *track = tracker_get(tracker, tests[i]);
 
 		seconds[i] = track->timed_runs ? track->total_seconds / track->timed_runs : NAN;
 	}

@@ -4,22 +4,23 @@
 
 #include "sooner/strategy.h"
 
-struct moment {
+struct cycle_time {
 	size_t cycle; /* counted from 1; 0 for never */
 	double time;  /* seconds since 1970, or NAN */
 };
 
-struct track {
+/* A summary of one test's runs so far. */
+struct test_track {
 	uint32_t runs, failures, timed_runs, passes_since_failure;
 	uint32_t verdicts; /* a set bit for each failure, the newest run in bit 0 */
 	double total_seconds;
-	struct moment last_run, last_failure;
+	struct cycle_time last_run, last_failure;
 };
 
 struct tracker {
-	struct track *tracks;
+	struct test_track *tracks;
 	size_t test_count;
-	struct moment newest; /* the last cycle learnt */
+	struct cycle_time newest; /* the last cycle learnt */
 };
 
 void tracker_init(struct tracker *tracker, size_t test_count, struct arena *arena);
@@ -29,13 +30,15 @@ void tracker_estimate(double *seconds, const struct tracker *tracker, const uint
 		      size_t count);
 
 /* A test that the history does not hold has a blank track. */
-static inline const struct track *tracker_get(const struct tracker *tracker, uint32_t test)
+static inline const struct test_track *tracker_get(const struct tracker *tracker, uint32_t test)
 {
 	return &tracker->tracks[MIN(test, tracker->test_count)];
 }
 
-/* 1 for the last cycle learnt. "Never" lies just before the first. */
-static inline size_t tracker_cycles_since(const struct tracker *tracker, struct moment moment)
+/*
+ * How many cycles ago a moment was: 1 for the last cycle learnt. "Never" is just before the first.
+ */
+static inline size_t tracker_cycles_since(const struct tracker *tracker, struct cycle_time moment)
 {
 	return tracker->newest.cycle + 1 - moment.cycle;
 }

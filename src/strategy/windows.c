@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static bool is_within(struct window window, struct moment moment, const struct tracker *tracker,
+static bool is_within(struct window window, struct cycle_time moment, const struct tracker *tracker,
 		      double now)
 {
 	double seconds = (isnan(now) ? tracker->newest.time : now) - moment.time;
@@ -23,7 +23,7 @@ static bool is_within(struct window window, struct moment moment, const struct t
 
 static bool windows_pick(const struct ranker *ranker, const struct rank_input *in, size_t test)
 {
-	const struct track *track = track_of(ranker, in, test);
+	const struct test_track *track = track_of(ranker, in, test);
 	const struct settings *settings = &ranker->settings;
 
 	return is_within(settings->windows.failure, track->last_failure, &ranker->tracker,

@@ -17,7 +17,7 @@ static const char *const role_names[] = {
 };
 
 /* A pattern is a kind, *suffix, or a "token". */
-static bool kind_matches(const struct kind *kind, const char *pattern)
+static bool kind_matches(const struct node_kind *kind, const char *pattern)
 {
 	size_t length = strlen(pattern);
 
@@ -33,14 +33,15 @@ static bool kind_matches(const struct kind *kind, const char *pattern)
 	for (uint32_t symbol = 0; (symbol) <= (grammar)->error_kind; (symbol)++)                   \
 		if (kind_matches(&(grammar)->kinds[symbol], pattern))
 
-static void add_rule(struct grammar *grammar, uint32_t parent, struct rule rule)
+static void add_rule(struct grammar *grammar, uint32_t parent, struct role_rule rule)
 {
 	rule.next = grammar->kinds[parent].first_rule;
 	grammar->kinds[parent].first_rule = (uint32_t)grammar->rules.count;
 	VEC_PUSH(grammar->rules, rule);
 }
 
-static void add_rules(struct grammar *grammar, uint32_t parent, struct rule rule, const char *child)
+static void add_rules(struct grammar *grammar, uint32_t parent, struct role_rule rule,
+		      const char *child)
 {
 	if (strcmp(child, "*") == 0) {
 		add_rule(grammar, parent, rule);
@@ -69,7 +70,7 @@ static bool select_nodes(struct grammar *grammar, char *selector, uint64_t roles
 		return found;
 	}
 
-	struct rule rule = { .roles = roles, .child = NO_INDEX };
+	struct role_rule rule = { .roles = roles, .child = NO_INDEX };
 	const char *slash = strchr(mark, '/'), *child = slash ? slash + 1 : "*";
 
 	if (*mark == '.') {
@@ -160,7 +161,7 @@ static void list_kinds(struct grammar *grammar)
 
 	grammar->kinds = xcalloc(count + 2, sizeof *grammar->kinds);
 	for (uint32_t symbol = 0; symbol < count + 2; symbol++) {
-		struct kind *kind = &grammar->kinds[symbol];
+		struct node_kind *kind = &grammar->kinds[symbol];
 
 		kind->name = "ERROR";
 		kind->roles = ROLE(NAMED) | ROLE(ERROR);
@@ -202,7 +203,7 @@ uint64_t grammar_roles_within(const struct grammar *grammar, uint32_t parent, TS
 
 	for (size_t i = 0; i < COUNT_OF(parents); i++) {
 		for (uint32_t at = grammar->kinds[parents[i]].first_rule; at != NO_INDEX;) {
-			const struct rule *rule = &grammar->rules.items[at];
+			const struct role_rule *rule = &grammar->rules.items[at];
 
 			if ((!rule->field || rule->field == field) &&
 			    (rule->child == child || (rule->child == NO_INDEX && named)))

@@ -20,14 +20,14 @@ void blank_class_macros(char *text, size_t length);
 bool lexeme_is(const char *text, struct lexeme lexeme, const char *word);
 
 /* Gives roles to some children of one kind of node. */
-struct rule {
+struct role_rule {
 	uint64_t roles;
 	uint32_t child; /* NO_INDEX for every named one */
 	uint32_t next;
 	TSFieldId field; /* 0 for any */
 };
 
-struct kind {
+struct node_kind {
 	const char *name;
 	uint64_t label, roles;
 	uint32_t first_rule;
@@ -36,10 +36,10 @@ struct kind {
 struct grammar {
 	const TSLanguage *parser;
 	/* By symbol. The last two stand for errors, and for any parent in a rule. */
-	struct kind *kinds;
+	struct node_kind *kinds;
 	uint32_t error_kind;
 	uint16_t *field_keys; /* the same for one field name in every grammar */
-	VEC(struct rule) rules;
+	VEC(struct role_rule) rules;
 	char separator[4]; /* between the parts of a qualified name */
 	uint64_t version;
 	bool usable;

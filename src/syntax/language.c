@@ -1,3 +1,4 @@
+/* The table of languages, and which of them a file is in. */
 #include "config.h"
 
 #include "grammar.h"

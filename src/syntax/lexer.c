@@ -1,3 +1,4 @@
+/* Splits text into words, numbers, strings and marks, without a grammar. */
 #include "config.h"
 
 #include "grammar.h"

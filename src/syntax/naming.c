@@ -8,7 +8,7 @@
 
 enum { EXCERPT_LIMIT_BYTES = 60 };
 
-struct namer {
+struct unit_namer {
 	const struct syntax_node *nodes;
 	const char *text, *separator;
 	struct arena *arena;
@@ -35,7 +35,7 @@ char *syntax_excerpt(const char *text, size_t start, size_t end, struct arena *a
 	return arena_strndup(arena, line, length - (length && line[length - 1] == ' '));
 }
 
-static const char *node_text(const struct namer *namer, uint32_t index)
+static const char *node_text(const struct unit_namer *namer, uint32_t index)
 {
 	const struct syntax_node *node = &namer->nodes[index];
 
@@ -94,7 +94,7 @@ static uint32_t unit_name_node(const struct syntax_node *nodes, const struct uni
 }
 
 /* A name, with the type that a method or an implementation belongs to. */
-static const char *own_name(const struct namer *namer, uint32_t root, uint32_t name)
+static const char *own_name(const struct unit_namer *namer, uint32_t root, uint32_t name)
 {
 	const struct syntax_node *nodes = namer->nodes;
 	uint32_t receiver = child_with(nodes, root, ROLE(RECEIVER));
@@ -111,8 +111,11 @@ static const char *own_name(const struct namer *namer, uint32_t root, uint32_t n
 	return node_text(namer, name);
 }
 
-/* A callback goes by the string passed before it, and other code by its first line. */
-static const char *description(const struct namer *namer, const struct unit_place *place)
+/*
+ * Names an unnamed unit: a callback by the string passed before it, as in it("adds", ...), and
+ * other code by its first line.
+ */
+static const char *description(const struct unit_namer *namer, const struct unit_place *place)
 {
 	const struct syntax_node *root = &namer->nodes[place->root];
 
@@ -153,9 +156,9 @@ static uint32_t count_title(struct index_map *counts, const struct syntax_unit *
 	return *count = *count == NO_INDEX ? 1 : *count + 1;
 }
 
-/* Namesakes get their parameters, and then a number. */
+/* Makes titles unique: units of one name get their parameters, and if need be a number. */
 static void tell_apart(struct syntax_units *units, const struct unit_place *places,
-		       const struct namer *namer)
+		       const struct unit_namer *namer)
 {
 	struct index_map by_name = { 0 }, by_title = { 0 };
 
@@ -186,7 +189,7 @@ void name_units(struct syntax_units *units, const struct unit_place *places,
 		const struct syntax_node *nodes, const char *text, const char *separator,
 		struct arena *arena)
 {
-	const struct namer namer = { nodes, text, separator, arena };
+	const struct unit_namer namer = { nodes, text, separator, arena };
 	/* What each unit puts before the names inside it. */
 	const char **scopes = xcalloc(units->count, sizeof *scopes);
 

@@ -9,10 +9,10 @@
 enum { PARSE_LIMIT_BYTES = 4 << 20, PARSE_LIMIT_SECONDS = 30, FEED_BYTES = 4096 };
 
 /* A node of the grammar's tree whose children are being visited. */
-struct frame {
+struct flatten_frame {
 	uint32_t kind;
-	uint32_t holder;    /* the flat node that takes them */
-	uint64_t handed_on; /* the roles that a transparent node has through its place */
+	uint32_t holder;       /* the flat node that takes them */
+	uint64_t passed_roles; /* the roles that a transparent node has through its place */
 	uint16_t field;
 	bool transparent, in_function, in_error;
 };
@@ -22,8 +22,8 @@ struct flattener {
 	const char *text;
 	TSTreeCursor cursor;
 	VEC(struct syntax_node) nodes;
-	VEC(struct frame) frames;
-	struct buffer alias;
+	VEC(struct flatten_frame) frames;
+	struct buffer normalized;
 	size_t unparsed_count;
 };
 
@@ -65,7 +65,7 @@ static bool is_quote(char byte)
 }
 
 /* Adds the letters before a string's first quote, and returns how many bytes they take. */
-static size_t spell_prefix(struct buffer *out, const char *text, size_t length)
+static size_t normalize_prefix(struct buffer *out, const char *text, size_t length)
 {
 	size_t at = 0;
 
@@ -75,10 +75,10 @@ static size_t spell_prefix(struct buffer *out, const char *text, size_t length)
 	return at;
 }
 
-/* Spells 'a', "a", u"a" and """a""" alike. */
-static void spell_quoted(struct buffer *out, const char *text, size_t length)
+/* Writes 'a', "a", u"a" and """a""" in one form, so that a change of quotes is no edit. */
+static void normalize_quoted(struct buffer *out, const char *text, size_t length)
 {
-	size_t at = spell_prefix(out, text, length);
+	size_t at = normalize_prefix(out, text, length);
 	size_t quotes = length - at >= 6 && text[at + 1] == text[at] ? 3 : 1;
 
 	buffer_putc(out, '"');
@@ -95,13 +95,13 @@ static uint64_t token_label(struct flattener *flat, const struct syntax_node *no
 {
 	const char *text = flat->text + node->start;
 	size_t length = node->end - node->start;
-	struct buffer *out = &flat->alias;
+	struct buffer *out = &flat->normalized;
 
 	if (!(node->roles & (ROLE(STRING) | ROLE(PROSE) | ROLE(TYPE) | ROLE(FAINT))))
 		return hash_bytes(text, length, 0);
 	buffer_truncate(out, 0);
 	if (node->roles & ROLE(QUOTED)) {
-		spell_quoted(out, text, length);
+		normalize_quoted(out, text, length);
 	} else {
 		for (size_t at = 0; at < length; at++)
 			if (node->roles & ROLE(STRING) ? text[at] != '\r' : !is_blank(text[at]))
@@ -110,7 +110,7 @@ static uint64_t token_label(struct flattener *flat, const struct syntax_node *no
 	return hash_bytes(buffer_text(out), out->length, node->roles & ROLE(STRING) ? 2 : 0);
 }
 
-/* A macro's body is one token to the grammar. */
+/* Splits a macro's body, which is one token to the grammar, with the lexer. */
 static void add_raw_tokens(struct flattener *flat, struct syntax_node node)
 {
 	static const uint64_t roles[] = {
@@ -181,7 +181,8 @@ static uint64_t inherited_roles(const struct syntax_node *holder, uint64_t roles
 	return reaches ? holder->roles & (ROLE(LOCAL) | ROLE(EXPOSED)) : 0;
 }
 
-static bool is_dropped(uint64_t roles, const struct frame *parent, const struct grammar *grammar)
+static bool is_dropped(uint64_t roles, const struct flatten_frame *parent,
+		       const struct grammar *grammar)
 {
 	return roles & ROLE(IGNORED) ||
 	       (roles & ROLE(PUNCTUATION) && !(roles & (ROLE(SIGNIFICANT) | ROLE(DELIMITER))) &&
@@ -201,21 +202,22 @@ static uint64_t inner_label(struct flattener *flat, const struct syntax_node *no
 {
 	if (!(node->roles & ROLE(QUOTED)))
 		return node->label;
-	buffer_truncate(&flat->alias, 0);
-	spell_prefix(&flat->alias, flat->text + node->start, node->end - node->start);
-	return hash_bytes(buffer_text(&flat->alias), flat->alias.length, node->label);
+	buffer_truncate(&flat->normalized, 0);
+	normalize_prefix(&flat->normalized, flat->text + node->start, node->end - node->start);
+	return hash_bytes(buffer_text(&flat->normalized), flat->normalized.length, node->label);
 }
 
 static void add_token(struct flattener *flat, struct syntax_node node)
 {
 	node.roles |= ROLE(TOKEN);
 	node.label = token_label(flat, &node);
-	if (node.end > node.start && (!(node.roles & ROLE(PROSE)) || flat->alias.length))
+	if (node.end > node.start && (!(node.roles & ROLE(PROSE)) || flat->normalized.length))
 		VEC_PUSH(flat->nodes, node);
 }
 
 /* Takes in the node under the cursor. Returns whether its children are wanted, and their frame. */
-static bool visit(struct frame *out, struct flattener *flat, const struct frame *parent)
+static bool visit(struct flatten_frame *out, struct flattener *flat,
+		  const struct flatten_frame *parent)
 {
 	const struct grammar *grammar = flat->grammar;
 	TSNode source = ts_tree_cursor_current_node(&flat->cursor);
@@ -223,7 +225,7 @@ static bool visit(struct frame *out, struct flattener *flat, const struct frame 
 	uint64_t own = grammar->kinds[kind].roles;
 	TSFieldId field = own & ROLE(NAMED) ? ts_tree_cursor_current_field_id(&flat->cursor) : 0;
 	uint64_t placed = grammar_roles_within(grammar, parent->kind, field, kind) |
-			  (own & ROLE(NAMED) ? parent->handed_on : 0);
+			  (own & ROLE(NAMED) ? parent->passed_roles : 0);
 	struct syntax_node *holder = &flat->nodes.items[parent->holder];
 	struct syntax_node node = {
 		.label = grammar->kinds[kind].label,
@@ -252,7 +254,7 @@ static bool visit(struct frame *out, struct flattener *flat, const struct frame 
 		add_token(flat, node);
 		return false;
 	}
-	*out = (struct frame){
+	*out = (struct flatten_frame){
 		.kind = kind,
 		.holder = parent->holder,
 		.field = node.field,
@@ -263,7 +265,7 @@ static bool visit(struct frame *out, struct flattener *flat, const struct frame 
 			    (parent->in_error && !(node.roles & (ROLE(FUNCTION) | ROLE(MEMBERS)))),
 	};
 	if (out->transparent) {
-		out->handed_on = placed & ~ROLE(TRANSPARENT);
+		out->passed_roles = placed & ~ROLE(TRANSPARENT);
 	} else {
 		out->holder = (uint32_t)flat->nodes.count;
 		node.label = inner_label(flat, &node);
@@ -275,7 +277,8 @@ static bool visit(struct frame *out, struct flattener *flat, const struct frame 
 static void flatten(struct flattener *flat, TSNode root)
 {
 	uint32_t kind = kind_of(flat->grammar, root);
-	struct frame frame = { .kind = kind, .in_error = kind == flat->grammar->error_kind };
+	struct flatten_frame frame = { .kind = kind,
+				       .in_error = kind == flat->grammar->error_kind };
 	struct syntax_node top = { .roles = flat->grammar->kinds[kind].roles | ROLE(MEMBERS),
 				   .parent = NO_INDEX,
 				   .symbol = (uint16_t)kind };
@@ -300,21 +303,24 @@ static void flatten(struct flattener *flat, TSNode root)
 	}
 	ts_tree_cursor_delete(&flat->cursor);
 	free(flat->frames.items);
-	buffer_release(&flat->alias);
+	buffer_release(&flat->normalized);
 	syntax_seal(flat->nodes.items, flat->nodes.count);
 }
 
-struct feed {
+struct parser_input {
 	const char *text;
 	size_t length;
 	double deadline;
 	bool is_late;
 };
 
-/* A piece at a time, and none past the deadline: tree-sitter's versions share no timeout call. */
+/*
+ * Gives tree-sitter the next piece of text, or none once the deadline has passed. This is the time
+ * limit, since no timeout call exists in all versions of tree-sitter.
+ */
 static const char *feed_text(void *payload, uint32_t at, TSPoint point, uint32_t *count)
 {
-	struct feed *feed = payload;
+	struct parser_input *feed = payload;
 	size_t start = MIN(at, feed->length);
 
 	(void)point;
@@ -325,7 +331,7 @@ static const char *feed_text(void *payload, uint32_t at, TSPoint point, uint32_t
 
 static TSTree *parse_in_time(TSParser *parser, const char *text, size_t length)
 {
-	struct feed feed = { text, length, clock_seconds() + PARSE_LIMIT_SECONDS, false };
+	struct parser_input feed = { text, length, clock_seconds() + PARSE_LIMIT_SECONDS, false };
 	TSTree *tree = ts_parser_parse(
 		parser, NULL,
 		(TSInput){ .payload = &feed, .read = feed_text, .encoding = TSInputEncodingUTF8 });

@@ -5,25 +5,28 @@
 
 #include <stdlib.h>
 
-struct placement {
+struct node_placement {
 	uint32_t statement;
 	uint32_t index; /* among that statement's nodes; NO_INDEX for a block, which is left out */
 	uint32_t slot;	/* of a block */
 };
 
 /* What is known of a statement while its nodes are being counted. */
-struct tally {
+struct statement_counts {
 	uint32_t parent, slot, node_count;
 	uint32_t block_field, block_count, last_child;
 };
 
-struct splitter {
+struct statement_splitter {
 	const struct syntax_node *nodes;
-	struct placement *placements;
-	VEC(struct tally) tallies;
+	struct node_placement *placements;
+	VEC(struct statement_counts) counts;
 };
 
-/* Braces that belong to a statement or function mean nothing of themselves; a bare pair may. */
+/*
+ * Whether a block is only the body of a statement or function. A block directly within another is a
+ * statement itself.
+ */
 static bool is_mere_block(const struct syntax_node *nodes, uint32_t index)
 {
 	return nodes[index].roles & ROLE(BLOCK) &&
@@ -40,49 +43,50 @@ static bool is_statement(const struct syntax_node *nodes, uint32_t index)
 }
 
 /* Blocks are told apart by their field, such as a branch's alternative, and then by number. */
-static uint32_t next_block_slot(struct tally *owner, uint32_t field)
+static uint32_t next_block_slot(struct statement_counts *owner, uint32_t field)
 {
 	owner->block_count = owner->block_field == field ? owner->block_count + 1 : 0;
 	owner->block_field = field;
 	return field | owner->block_count << 16;
 }
 
-static void place_node(struct splitter *splitter, uint32_t index)
+static void place_node(struct statement_splitter *splitter, uint32_t index)
 {
 	const struct syntax_node *node = &splitter->nodes[index];
-	const struct placement *around = &splitter->placements[node->parent];
-	struct placement *placement = &splitter->placements[index];
-	struct tally *owner = &splitter->tallies.items[around->statement];
+	const struct node_placement *around = &splitter->placements[node->parent];
+	struct node_placement *placement = &splitter->placements[index];
+	struct statement_counts *owner = &splitter->counts.items[around->statement];
 	bool in_block = around->index == NO_INDEX;
 
 	if (is_mere_block(splitter->nodes, index)) {
 		uint32_t slot = in_block ? around->slot : next_block_slot(owner, node->field);
 
-		*placement = (struct placement){ around->statement, NO_INDEX, slot };
+		*placement = (struct node_placement){ around->statement, NO_INDEX, slot };
 	} else if (is_statement(splitter->nodes, index)) {
-		*placement = (struct placement){ .statement = (uint32_t)splitter->tallies.count };
-		VEC_PUSH(splitter->tallies,
-			 (struct tally){ .parent = around->statement,
-					 .slot = in_block ? around->slot : node->field,
-					 .node_count = 1,
-					 .block_field = NO_INDEX });
+		*placement =
+			(struct node_placement){ .statement = (uint32_t)splitter->counts.count };
+		VEC_PUSH(splitter->counts,
+			 (struct statement_counts){ .parent = around->statement,
+						    .slot = in_block ? around->slot : node->field,
+						    .node_count = 1,
+						    .block_field = NO_INDEX });
 	} else {
-		*placement = (struct placement){ .statement = around->statement,
-						 .index = owner->node_count++ };
+		*placement = (struct node_placement){ .statement = around->statement,
+						      .index = owner->node_count++ };
 	}
 }
 
-static void link_statement(struct statement *items, struct tally *tallies, uint32_t index)
+static void link_statement(struct statement *items, struct statement_counts *counts, uint32_t index)
 {
 	struct statement *statement = &items[index];
 
-	statement->parent = tallies[index].parent;
-	statement->slot = tallies[index].slot;
+	statement->parent = counts[index].parent;
+	statement->slot = counts[index].slot;
 	statement->previous = statement->next = NO_INDEX;
 	if (!index)
 		return;
 
-	uint32_t *last = &tallies[statement->parent].last_child;
+	uint32_t *last = &counts[statement->parent].last_child;
 
 	if (*last && items[*last].slot == statement->slot) {
 		statement->previous = *last;
@@ -105,21 +109,22 @@ static void take_node(struct statement *statement, struct syntax_node node, uint
 struct statements statements_of(const struct syntax_unit *unit, struct arena *arena)
 {
 	const struct syntax_node *nodes = unit->nodes;
-	struct placement *placements = xcalloc(nodes->size, sizeof *placements);
-	struct splitter splitter = { .nodes = nodes, .placements = placements };
+	struct node_placement *placements = xcalloc(nodes->size, sizeof *placements);
+	struct statement_splitter splitter = { .nodes = nodes, .placements = placements };
 
-	VEC_PUSH(splitter.tallies,
-		 (struct tally){ .parent = NO_INDEX, .node_count = 1, .block_field = NO_INDEX });
+	VEC_PUSH(splitter.counts, (struct statement_counts){ .parent = NO_INDEX,
+							     .node_count = 1,
+							     .block_field = NO_INDEX });
 	for (uint32_t i = 1; i < nodes->size; i++)
 		place_node(&splitter, i);
 
-	struct tally *tallies = splitter.tallies.items;
-	size_t count = splitter.tallies.count;
+	struct statement_counts *counts = splitter.counts.items;
+	size_t count = splitter.counts.count;
 	struct statement *items = arena_array(arena, count, sizeof *items);
 
 	for (uint32_t i = 0; i < count; i++) {
-		items[i].nodes = arena_array(arena, tallies[i].node_count, sizeof *nodes);
-		link_statement(items, tallies, i);
+		items[i].nodes = arena_array(arena, counts[i].node_count, sizeof *nodes);
+		link_statement(items, counts, i);
 	}
 	for (uint32_t i = 0; i < nodes->size; i++) {
 		struct syntax_node node = nodes[i];
@@ -130,8 +135,8 @@ struct statements statements_of(const struct syntax_unit *unit, struct arena *ar
 		take_node(&items[placements[i].statement], node, placements[i].index);
 	}
 	for (size_t i = 0; i < count; i++)
-		syntax_seal(items[i].nodes, tallies[i].node_count);
-	free(tallies);
+		syntax_seal(items[i].nodes, counts[i].node_count);
+	free(counts);
 	free(placements);
 	return (struct statements){ items, count };
 }

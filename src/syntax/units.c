@@ -8,7 +8,7 @@
 /* Deeper units stay part of the one around them, which bounds the length of names. */
 enum { UNIT_DEPTH_LIMIT = 32 };
 
-struct cutter {
+struct unit_splitter {
 	const struct syntax_node *nodes;
 	VEC(struct unit_place) places;
 	uint32_t *place_at; /* by node: the place that begins there, or 0 */
@@ -61,16 +61,16 @@ static bool is_member(const struct syntax_node *nodes, uint32_t index)
 
 	if (!(roles & ROLE(NAMED)) || roles & ROLE(HEADER))
 		return false;
-	/* Among the scraps of an error, only whole declarations stand alone. */
+	/* Within a syntax error, only a top-level node of some size counts as a unit. */
 	return around & ROLE(ERROR) ? nodes[index].size > 3 && !nodes[index].parent
 				    : around & ROLE(MEMBERS);
 }
 
-/* Opens a place if a unit has its root at the node. */
-static bool try_place(struct cutter *cutter, uint32_t begin, uint32_t root, uint32_t open)
+/* If the node root starts a unit, adds its place within the place open, and returns true. */
+static bool try_place(struct unit_splitter *splitter, uint32_t begin, uint32_t root, uint32_t open)
 {
-	const struct syntax_node *nodes = cutter->nodes;
-	const struct unit_place *around = &cutter->places.items[open];
+	const struct syntax_node *nodes = splitter->nodes;
+	const struct unit_place *around = &splitter->places.items[open];
 	bool member = !around->in_function && is_member(nodes, root);
 	bool taken = around->function != NO_INDEX && root <= around->function;
 
@@ -97,40 +97,40 @@ static bool try_place(struct cutter *cutter, uint32_t begin, uint32_t root, uint
 		.leaves_stub = !member,
 	};
 
-	cutter->place_at[begin] = (uint32_t)cutter->places.count;
-	VEC_PUSH(cutter->places, place);
+	splitter->place_at[begin] = (uint32_t)splitter->places.count;
+	VEC_PUSH(splitter->places, place);
 	return true;
 }
 
 /* The first place is the file itself, and keeps what belongs to no unit. */
-static void find_places(struct cutter *cutter)
+static void find_places(struct unit_splitter *splitter)
 {
-	const struct syntax_node *nodes = cutter->nodes;
+	const struct syntax_node *nodes = splitter->nodes;
 	uint32_t open = 0;
 
-	VEC_PUSH(cutter->places, (struct unit_place){ .begin = 1,
-						      .end = nodes->size,
-						      .function = NO_INDEX,
-						      .parent = NO_INDEX });
+	VEC_PUSH(splitter->places, (struct unit_place){ .begin = 1,
+							.end = nodes->size,
+							.function = NO_INDEX,
+							.parent = NO_INDEX });
 	for (uint32_t at = 1; at < nodes->size; at++) {
 		uint32_t begin = at, parent = nodes[at].parent;
 
-		while (at >= cutter->places.items[open].end)
-			open = cutter->places.items[open].parent;
+		while (at >= splitter->places.items[open].end)
+			open = splitter->places.items[open].parent;
 		while (nodes[at].roles & ROLE(PREFIX) &&
 		       at + nodes[at].size < parent + nodes[parent].size)
 			at += nodes[at].size;
-		if (try_place(cutter, begin, at, open))
-			open = (uint32_t)cutter->places.count - 1;
+		if (try_place(splitter, begin, at, open))
+			open = (uint32_t)splitter->places.count - 1;
 	}
 }
 
-static void copy_node(struct cutter *cutter, struct syntax_node node, uint32_t index,
+static void copy_node(struct unit_splitter *splitter, struct syntax_node node, uint32_t index,
 		      const struct unit_place *place)
 {
-	node.parent = node.parent < place->begin ? 0 : cutter->copied_to[node.parent];
-	cutter->copied_to[index] = (uint32_t)cutter->copy.count;
-	VEC_PUSH(cutter->copy, node);
+	node.parent = node.parent < place->begin ? 0 : splitter->copied_to[node.parent];
+	splitter->copied_to[index] = (uint32_t)splitter->copy.count;
+	VEC_PUSH(splitter->copy, node);
 }
 
 /* Where a function is defined within other code, that code keeps a token in its place. */
@@ -146,43 +146,47 @@ static struct syntax_node stub_for(const struct syntax_node *root, const struct 
 	return stub;
 }
 
-static void copy_tree(struct cutter *cutter, struct syntax_unit *units, uint32_t index)
+static void copy_tree(struct unit_splitter *splitter, struct syntax_unit *units, uint32_t index)
 {
-	const struct unit_place *place = &cutter->places.items[index];
-	const struct syntax_node *nodes = cutter->nodes;
+	const struct unit_place *place = &splitter->places.items[index];
+	const struct syntax_node *nodes = splitter->nodes;
 	struct syntax_unit *unit = &units[index];
 	uint32_t faint = 0;
 
-	cutter->copy.count = 0;
-	VEC_PUSH(cutter->copy, (struct syntax_node){ .parent = NO_INDEX,
-						     .start = nodes[index ? place->begin : 0].start,
-						     .end = nodes[place->root].end,
-						     .first_line = unit->first_line,
-						     .last_line = unit->last_line });
+	splitter->copy.count = 0;
+	VEC_PUSH(splitter->copy,
+		 (struct syntax_node){ .parent = NO_INDEX,
+				       .start = nodes[index ? place->begin : 0].start,
+				       .end = nodes[place->root].end,
+				       .first_line = unit->first_line,
+				       .last_line = unit->last_line });
 	for (uint32_t at = place->begin; at < place->end;) {
-		uint32_t inner = cutter->place_at[at];
+		uint32_t inner = splitter->place_at[at];
 
 		if (inner > index) {
-			const struct unit_place *cut = &cutter->places.items[inner];
+			const struct unit_place *cut = &splitter->places.items[inner];
 
 			if (cut->leaves_stub)
-				copy_node(cutter, stub_for(&nodes[cut->root], &units[inner]), at,
+				copy_node(splitter, stub_for(&nodes[cut->root], &units[inner]), at,
 					  place);
 			at = cut->end;
 		} else {
 			faint = faint * 31 + nodes[at].faint;
-			copy_node(cutter, nodes[at], at, place);
+			copy_node(splitter, nodes[at], at, place);
 			at++;
 		}
 	}
-	unit->nodes = xreallocarray(NULL, cutter->copy.count, sizeof *unit->nodes);
-	for (size_t i = 0; i < cutter->copy.count; i++)
-		unit->nodes[i] = cutter->copy.items[i];
-	syntax_seal(unit->nodes, cutter->copy.count);
+	unit->nodes = xreallocarray(NULL, splitter->copy.count, sizeof *unit->nodes);
+	for (size_t i = 0; i < splitter->copy.count; i++)
+		unit->nodes[i] = splitter->copy.items[i];
+	syntax_seal(unit->nodes, splitter->copy.count);
 	unit->hash = hash_combine(unit->nodes->hash, faint);
 }
 
-/* Where loading a file runs it, that runs a function's heading, and all of a declaration. */
+/*
+ * The first line that only a test of the unit runs. In a language such as Python, loading a file
+ * runs each function's heading and all of each declaration, so those lines are skipped.
+ */
 static uint32_t first_body_line(const struct syntax_node *nodes, const struct unit_place *place)
 {
 	const struct syntax_node *root = &nodes[place->root];
@@ -201,34 +205,34 @@ static uint32_t first_body_line(const struct syntax_node *nodes, const struct un
 	return root->last_line;
 }
 
-static void list_body(struct cutter *cutter, struct syntax_unit *units, uint32_t index,
+static void list_body(struct unit_splitter *splitter, struct syntax_unit *units, uint32_t index,
 		      struct arena *arena)
 {
-	const struct unit_place *place = &cutter->places.items[index];
-	uint32_t line = first_body_line(cutter->nodes, place);
+	const struct unit_place *place = &splitter->places.items[index];
+	uint32_t line = first_body_line(splitter->nodes, place);
 
-	cutter->lines.count = 0;
+	splitter->lines.count = 0;
 	for (uint32_t at = place->begin; at < place->end;) {
-		uint32_t inner = cutter->place_at[at++];
+		uint32_t inner = splitter->place_at[at++];
 
 		if (inner <= index)
 			continue;
 
-		const struct unit_place *cut = &cutter->places.items[inner];
+		const struct unit_place *cut = &splitter->places.items[inner];
 		uint32_t stop = units[inner].first_line;
 
 		if (cut->leaves_stub)
-			stop = MAX(stop + 1, first_body_line(cutter->nodes, cut));
+			stop = MAX(stop + 1, first_body_line(splitter->nodes, cut));
 		for (; line < stop; line++)
-			VEC_PUSH(cutter->lines, line);
+			VEC_PUSH(splitter->lines, line);
 		line = MAX(line, units[inner].last_line + 1);
 		at = cut->end;
 	}
 	for (; line <= units[index].last_line; line++)
-		VEC_PUSH(cutter->lines, line);
+		VEC_PUSH(splitter->lines, line);
 	units[index].body =
-		arena_copy(arena, cutter->lines.items, cutter->lines.count, sizeof line);
-	units[index].body_count = cutter->lines.count;
+		arena_copy(arena, splitter->lines.items, splitter->lines.count, sizeof line);
+	units[index].body_count = splitter->lines.count;
 }
 
 /* Drops the file's own unit unless stray tokens were left in it. */
@@ -257,15 +261,17 @@ struct syntax_units syntax_units_of(const struct language *language, const char 
 	if (!nodes)
 		return units;
 
-	struct cutter cutter = { .nodes = nodes,
-				 .place_at = xcalloc(nodes->size, sizeof *cutter.place_at),
-				 .copied_to = xcalloc(nodes->size, sizeof *cutter.copied_to) };
+	struct unit_splitter splitter = {
+		.nodes = nodes,
+		.place_at = xcalloc(nodes->size, sizeof *splitter.place_at),
+		.copied_to = xcalloc(nodes->size, sizeof *splitter.copied_to)
+	};
 
-	find_places(&cutter);
-	units.count = cutter.places.count;
+	find_places(&splitter);
+	units.count = splitter.places.count;
 	units.items = arena_array(arena, units.count, sizeof *units.items);
 	for (size_t i = 0; i < units.count; i++) {
-		const struct unit_place *place = &cutter.places.items[i];
+		const struct unit_place *place = &splitter.places.items[i];
 		uint64_t roles = nodes[place->root].roles;
 
 		units.items[i] = (struct syntax_unit){
@@ -277,18 +283,18 @@ struct syntax_units syntax_units_of(const struct language *language, const char 
 			.last_line = nodes[place->root].last_line,
 		};
 	}
-	name_units(&units, cutter.places.items, nodes, text, language_grammar(language)->separator,
-		   arena);
+	name_units(&units, splitter.places.items, nodes, text,
+		   language_grammar(language)->separator, arena);
 	for (uint32_t i = 0; i < units.count; i++) {
-		copy_tree(&cutter, units.items, i);
-		list_body(&cutter, units.items, i, arena);
+		copy_tree(&splitter, units.items, i);
+		list_body(&splitter, units.items, i, arena);
 	}
 	drop_empty_top(&units);
-	free(cutter.places.items);
-	free(cutter.place_at);
-	free(cutter.lines.items);
-	free(cutter.copy.items);
-	free(cutter.copied_to);
+	free(splitter.places.items);
+	free(splitter.place_at);
+	free(splitter.lines.items);
+	free(splitter.copy.items);
+	free(splitter.copied_to);
 	free(nodes);
 	return units;
 }

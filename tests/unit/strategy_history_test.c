@@ -273,13 +273,13 @@ TEST(blend_divides_by_a_power_of_the_duration)
 	assert_close(ranked_after("blend", "..", seconds).score[0], 0.5 / 400);
 }
 
-TEST(blend_moves_tests_that_are_akin_by_name)
+TEST(blend_moves_tests_with_similar_names)
 {
 	assert_string_equal(run_after("blend", "......", "FFFFFF"), "012345");
 	assert_memory_equal(run_after("blend", "......", "......"), "05", 2);
 }
 
-/* Two groups take turns to fail. Their tests lie too far apart to be akin by name. */
+/* Two groups take turns to fail. Their tests lie too far apart to be similar by name. */
 static char two_groups(size_t cycle, size_t test)
 {
 	return test % 20 == 0 && test / 20 % 2 == hash_combine(cycle, 0) % 2 ? 'F' : '.';
@@ -321,7 +321,7 @@ int main(void)
 		CASE(codynaq_starts_from_any_other_strategy),
 		CASE(blend_runs_new_and_just_failed_tests_first),
 		CASE(blend_divides_by_a_power_of_the_duration),
-		CASE(blend_moves_tests_that_are_akin_by_name),
+		CASE(blend_moves_tests_with_similar_names),
 		CASE(blend_moves_tests_that_failed_together),
 	};
 
