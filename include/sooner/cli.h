@@ -144,7 +144,7 @@ struct table {
 /* Cells go in row by row. NULL and NAN mean unknown. Texts are copied to the table's arena. */
 void table_text(struct table *table, const char *text);
 void table_number(struct table *table, double number);
-/* These use the table up. */
+/* These consume the table: do not use it afterwards. */
 void table_print(struct table *table, enum output_format format);
 json_t *table_json(struct table *table);
 

@@ -67,12 +67,15 @@ int lessons_read(struct lesson_list *out, const char *path, struct arena *arena,
 int fail_at_line(struct error *err, const struct lesson_plan *plan, const struct lesson_line *line);
 /* The first line that begins with that word, or NULL. */
 const struct lesson_line *page_find(const struct lesson_page *page, enum lesson_word word);
-/* Whether its text is a value that satisfies it. The lines below it then start from that value. */
+/*
+ * Whether the line's own text satisfies its relation, as in "seed = 2" or "seed >= 2". Placeholders
+ * below the line then use that value. Never true of a claim.
+ */
 bool line_gives_value(const struct lesson_line *line);
 /* Compares numbers of one unit as numbers, and all else as text. "has" looks in a list. */
 bool relation_holds(const char *left, unsigned relation, const char *right);
 
-/* False for the settings that name commands, or that suit a person and a terminal. */
+/* False for settings that a lesson must leave alone: runner, database, and personal ones. */
 bool lesson_may_set(const char *key);
 /* Undoes whatever in the user's settings would change a lesson's numbers. */
 void lesson_reset_settings(struct settings *settings);

@@ -1,3 +1,4 @@
+/* Loads the pair that a command line names. */
 #include "config.h"
 
 #include "sooner/cli.h"

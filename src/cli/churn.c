@@ -1,3 +1,4 @@
+/* "sooner churn": reports what changed between versions. */
 #include "config.h"
 
 #include "sooner/changes.h"

@@ -1,3 +1,4 @@
+/* "sooner collect": records per-test coverage. */
 #include "config.h"
 
 #include "sooner/cli.h"

@@ -1,3 +1,4 @@
+/* The table of commands, and finding one by name. */
 #include "config.h"
 
 #include "sooner/cli.h"

@@ -1,3 +1,4 @@
+/* "sooner demo": makes the demo repository. */
 #include "config.h"
 
 #include "sooner/demo.h"

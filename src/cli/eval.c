@@ -1,3 +1,4 @@
+/* "sooner eval": scores strategies on pairs of versions. */
 #include "config.h"
 
 #include "sooner/cli.h"

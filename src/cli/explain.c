@@ -1,3 +1,4 @@
+/* "sooner explain": says why a test ranks where it does. */
 #include "config.h"
 
 #include "sooner/cli.h"

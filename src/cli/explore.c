@@ -1,3 +1,4 @@
+/* The default command, which starts the explorer. */
 #include "config.h"
 
 #include "sooner/cli.h"

@@ -1,3 +1,4 @@
+/* Prints the help texts from the tables of commands and options. */
 #include "config.h"
 
 #include "sooner/cli.h"
@@ -7,7 +8,7 @@
 
 enum { HELP_WIDTH_COLS = 79, OPTION_COLS = 24 };
 
-/* Goes on from the given column, and indents further lines to it. */
+/* Wraps text that starts at column indent_cols, and indents further lines to that column. */
 static void print_wrapped(const char *text, int indent_cols)
 {
 	for (int col = indent_cols; *(text += strspn(text, " "));) {

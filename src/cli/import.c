@@ -1,3 +1,4 @@
+/* "sooner import": reads coverage and test results into the database. */
 #include "config.h"
 
 #include "sooner/cli.h"

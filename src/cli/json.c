@@ -1,3 +1,4 @@
+/* The parts that all JSON reports share. */
 #include "config.h"
 
 #include "sooner/cli.h"

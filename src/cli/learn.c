@@ -1,3 +1,4 @@
+/* "sooner learn": starts, lists or prints lessons. */
 #include "config.h"
 
 #include "sooner/cli.h"
@@ -7,13 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What stands before each kind of line in print; NULL for those that the learner does not read. */
+/* The prefix of each kind of line in a printed lesson; NULL for kinds that are not printed. */
 static const char *const openings[LESSON_WORD_COUNT] = {
 	[LESSON_SAY] = "",	   [LESSON_ASK] = "Predict: ", [LESSON_RIGHT] = "  (x) ",
 	[LESSON_WRONG] = "  ( ) ", [LESSON_TRY] = "Try: ",     [LESSON_THEN] = "Then: ",
 };
 
-/* The name of 3-churn is also 3, and churn. */
+/* Whether the word names the lesson. "3-churn", "3" and "churn" all name the same one. */
 static bool is_named(const struct lesson_plan *plan, size_t number, const char *word)
 {
 	double typed;

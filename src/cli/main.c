@@ -1,3 +1,4 @@
+/* The entry point: parses the command line, runs the command and prints its error. */
 #include "config.h"
 
 #include "sooner/cli.h"

@@ -22,7 +22,7 @@ static const char *const standard_formats[] = { "text", "json", "csv", NULL };
 
 enum { MOST_OPTIONS = 32 };
 
-/* The options that the command takes. The common ones come first, so their places never move. */
+/* Lists the command's options. The common ones come first, so their indexes are fixed. */
 static size_t list_options(const struct option_spec *out[MOST_OPTIONS],
 			   const struct command *command)
 {

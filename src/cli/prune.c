@@ -1,3 +1,4 @@
+/* "sooner prune": removes old data from the database. */
 #include "config.h"
 
 #include "sooner/cli.h"

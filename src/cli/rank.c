@@ -1,3 +1,4 @@
+/* "sooner rank": prints the tests in order. */
 #include "config.h"
 
 #include "triage_report.h"
@@ -135,7 +136,7 @@ static void print_ranked(const struct triage *triage, struct call *call,
 	table_print(&table, call->format);
 }
 
-/* With a confidence, this is what sets the budget. */
+/* Replays past failing runs. With --confidence, the outcome also sets the budget. */
 static int replay_failures(struct triage *triage, struct call *call,
 			   const struct rank_request *request, struct error *err)
 {

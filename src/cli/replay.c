@@ -1,3 +1,4 @@
+/* "sooner replay": scores strategies on past CI cycles. */
 #include "config.h"
 
 #include "sooner/cli.h"
@@ -191,7 +192,10 @@ static void add_row(struct table *table, const struct league *league, size_t row
 	table_text(table, row == best ? "" : remark_on(lead, table->arena));
 }
 
-/* Text has room only for what matters: what a budget caught, or else what the order gained. */
+/*
+ * Text output has room for only some columns: what was caught if tests are left out, and otherwise
+ * what the order gained.
+ */
 static const struct column *choose_columns(const struct league *league, struct arena *arena)
 {
 	struct column *columns =

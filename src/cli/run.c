@@ -1,3 +1,4 @@
+/* "sooner run": runs the tests in ranked order. */
 #include "config.h"
 
 #include "sooner/cli.h"
@@ -148,7 +149,10 @@ static int run_pair(struct call *call, const struct pair *pair, const struct str
 	struct test_selection whole = selection_of(&ranking, execution.budget, &call->arena);
 	struct test_selection mine = selection_shard(&whole, &ranking, *shard, &call->arena);
 
-	/* A shard with no selected test starts no runner, so the others share the new ones. */
+	/*
+	 * A shard with no selected test starts no runner, so tests that sooner does not know yet
+	 * are split among the other shards.
+	 */
 	if (whole.count)
 		shard->count = MIN(shard->count, whole.count);
 	if (!pair->suite.count)

@@ -1,3 +1,4 @@
+/* "sooner status": reports what is known of the project. */
 #include "config.h"
 
 #include "sooner/cli.h"
@@ -7,7 +8,7 @@
 #include <math.h>
 #include <time.h>
 
-/* Text shows only so many; JSON has them all. */
+/* Text output lists at most this many commits and tests; JSON lists them all. */
 enum { SHOWN_COMMITS = 10, SHOWN_TESTS = 3 };
 
 static const struct column columns[] = {

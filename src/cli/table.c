@@ -1,3 +1,4 @@
+/* Prints a table as text or CSV, or turns it into JSON. */
 #include "config.h"
 
 #include "sooner/cli.h"

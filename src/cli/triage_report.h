@@ -6,13 +6,13 @@
 #include "sooner/export.h"
 
 void triage_print(const struct triage *triage, struct arena *arena);
-/* On standard error, for formats that hold nothing but tests. */
+/* Lists the blind spots on standard error, for formats whose output holds only tests. */
 void triage_note_blind_spots(const struct blind_spots *blind);
 void triage_add_json(json_t *report, const struct triage *triage, struct arena *arena);
 
 /* The option fail-on, as a bit for each enum blind_kind. */
 int call_gates(unsigned *out, struct call *call, struct error *err);
-/* Says on standard error which do. */
+/* Whether a blind spot trips one of the gates. Names those that trip on standard error. */
 bool gates_hold(unsigned gates, const struct blind_spots *blind, const struct pair *pair);
 
 #endif

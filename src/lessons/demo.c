@@ -12,7 +12,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* Written once the demo is whole. No clone or checkout carries it to another folder. */
+/* This file marks a finished demo. It is inside .git, so that no clone or checkout copies it. */
 static const char marker_name[] = ".git/sooner-demo";
 
 struct demo_builder {

@@ -15,7 +15,7 @@ enum figure_format { AS_TEXT, AS_COUNT, AS_DECIMAL, AS_SHARE, AS_TIME };
 
 /* A placeholder's arguments, once they are looked up. */
 struct figure_query {
-	struct figure_scene *scene;
+	struct figure_context *context;
 	const struct pair *pair;
 	const struct weighted_pair *weighted;
 	const struct strategy *strategy;
@@ -149,13 +149,13 @@ static double selected_with(struct figure_query *query, int flags)
 static double cycle_count(struct figure_query *query, int unused)
 {
 	(void)unused;
-	return (double)query->scene->history.cycle_count;
+	return (double)query->context->history.cycle_count;
 }
 
 static double failure_count(struct figure_query *query, int unused)
 {
 	(void)unused;
-	return (double)records_of(&query->scene->history, &query->arena)[query->test].failures;
+	return (double)records_of(&query->context->history, &query->arena)[query->test].failures;
 }
 
 enum { REPLAY_FALSE_POSITIVES = REPLAY_MEASURE_COUNT };
@@ -223,7 +223,7 @@ static const struct figure figures[] = {
 
 static int take_action(struct figure_query *query, const char *word, struct error *err)
 {
-	const struct lesson_keys *keys = &query->scene->keys;
+	const struct lesson_keys *keys = &query->context->keys;
 
 	query->text = keys->find(keys->data, word, &query->arena);
 	if (!query->text)
@@ -237,7 +237,7 @@ static int take_setting(struct figure_query *query, const char *word, struct err
 
 	if (!setting_find(word))
 		return fail(err, ERR_FORMAT, "unknown setting '%s'", word);
-	setting_print(&value, setting_find(word), &query->scene->settings);
+	setting_print(&value, setting_find(word), &query->context->settings);
 	query->text = buffer_finish(&value, &query->arena);
 	return 0;
 }
@@ -265,7 +265,7 @@ static int take_position(struct figure_query *query, const char *word, struct er
 
 static int take_test(struct figure_query *query, const char *word, struct error *err)
 {
-	const struct history *history = &query->scene->history;
+	const struct history *history = &query->context->history;
 	const char *const *names = query->pair ? query->pair->suite.names : history->test_names;
 	size_t count = query->pair ? query->pair->suite.count : history->test_count;
 
@@ -314,14 +314,14 @@ static int take_arguments(struct figure_query *query, const struct figure *figur
 
 /* Loading what a figure is read from. */
 
-static uint64_t scene_key(const struct figure_scene *scene)
+static uint64_t context_key(const struct figure_context *context)
 {
 	struct buffer text = { 0 };
 
-	buffer_puts(&text, scene->range ? scene->range : "");
+	buffer_puts(&text, context->range ? context->range : "");
 	for (size_t i = 0; i < setting_count; i++) {
 		buffer_putc(&text, '\n');
-		setting_print(&text, &setting_table[i], &scene->settings);
+		setting_print(&text, &setting_table[i], &context->settings);
 	}
 
 	uint64_t key = hash_text(text.data);
@@ -332,50 +332,50 @@ static uint64_t scene_key(const struct figure_scene *scene)
 
 static int use_pair(struct figure_query *query, struct error *err)
 {
-	struct figure_scene *scene = query->scene;
-	uint64_t key = scene_key(scene);
+	struct figure_context *context = query->context;
+	uint64_t key = context_key(context);
 	struct range range;
 
-	if (!scene->pair || scene->pair_key != key) {
-		pair_free(scene->pair);
-		scene->pair = NULL;
-		scene->pair_key = key;
-		if (workspace_range(&range, scene->workspace, scene->range, err) < 0 ||
-		    pair_load(&scene->pair, scene->workspace, &range, PAIR_WHOLE, &scene->settings,
-			      scene->progress, err) < 0)
+	if (!context->pair || context->pair_key != key) {
+		pair_free(context->pair);
+		context->pair = NULL;
+		context->pair_key = key;
+		if (workspace_range(&range, context->workspace, context->range, err) < 0 ||
+		    pair_load(&context->pair, context->workspace, &range, PAIR_WHOLE,
+			      &context->settings, context->progress, err) < 0)
 			return -1;
 	}
-	if (!scene->pair->suite.count)
+	if (!context->pair->suite.count)
 		return fail(err, ERR_MISSING, "no tests are known for this pair");
-	query->pair = scene->pair;
-	query->weighted = weighted_pair_of(scene->pair, &scene->settings, &query->arena);
+	query->pair = context->pair;
+	query->weighted = weighted_pair_of(context->pair, &context->settings, &query->arena);
 	return 0;
 }
 
 static int run_strategy(struct figure_query *query, struct error *err)
 {
-	struct figure_scene *scene = query->scene;
-	struct replay_options options = { .settings = &scene->settings,
+	struct figure_context *context = query->context;
+	struct replay_options options = { .settings = &context->settings,
 					  .strategies = &query->strategy,
 					  .strategy_count = 1,
 					  .budget = query->budget };
 
 	if (query->pair)
 		return ranking_of(&query->ranking, query->weighted, query->strategy, query->budget,
-				  &query->arena, scene->progress, err);
-	return replay_history(&query->replay, &scene->history, &options, &query->arena,
-			      scene->progress, err);
+				  &query->arena, context->progress, err);
+	return replay_history(&query->replay, &context->history, &options, &query->arena,
+			      context->progress, err);
 }
 
 static int prepare(struct figure_query *query, const struct figure *figure, struct text_list words,
 		   struct error *err)
 {
-	struct figure_scene *scene = query->scene;
+	struct figure_context *context = query->context;
 
 	if (figure->origin == FROM_PAIR && use_pair(query, err) < 0)
 		return -1;
-	if (figure->origin == FROM_HISTORY && !scene->history.cycle_count &&
-	    workspace_history(&scene->history, scene->workspace, &scene->arena, err) < 0)
+	if (figure->origin == FROM_HISTORY && !context->history.cycle_count &&
+	    workspace_history(&context->history, context->workspace, &context->arena, err) < 0)
 		return -1;
 	if (take_arguments(query, figure, words, err) < 0)
 		return -1;
@@ -421,10 +421,10 @@ static int print_value(struct buffer *out, struct figure_query *query, const str
 	return 0;
 }
 
-int figure_print(struct buffer *out, struct figure_scene *scene, struct text_list words,
+int figure_print(struct buffer *out, struct figure_context *context, struct text_list words,
 		 bool is_exact, struct error *err)
 {
-	struct figure_query query = { .scene = scene };
+	struct figure_query query = { .context = context };
 	const struct figure *figure;
 	int rc = find_figure(&figure, words.items[0], err);
 
@@ -436,8 +436,8 @@ int figure_print(struct buffer *out, struct figure_scene *scene, struct text_lis
 	return rc;
 }
 
-void figure_scene_release(struct figure_scene *scene)
+void figure_context_release(struct figure_context *context)
 {
-	pair_free(scene->pair);
-	arena_release(&scene->arena);
+	pair_free(context->pair);
+	arena_release(&context->arena);
 }

@@ -4,8 +4,8 @@
 
 #include "sooner/lesson.h"
 
-/* Where a placeholder is worked out. What it has loaded is kept for the next one. */
-struct figure_scene {
+/* What placeholders are evaluated against. The loaded pair and history are kept for reuse. */
+struct figure_context {
 	struct workspace *workspace;
 	struct progress *progress;
 	struct lesson_keys keys;
@@ -22,8 +22,8 @@ struct figure_scene {
  * Appends the value of a placeholder, given as its name and arguments. An exact value is a bare
  * number, for comparing; else it is rounded and has its unit.
  */
-int figure_print(struct buffer *out, struct figure_scene *scene, struct text_list words,
+int figure_print(struct buffer *out, struct figure_context *context, struct text_list words,
 		 bool is_exact, struct error *err);
-void figure_scene_release(struct figure_scene *scene);
+void figure_context_release(struct figure_context *context);
 
 #endif

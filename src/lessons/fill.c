@@ -30,12 +30,15 @@ void lesson_reset_settings(struct settings *settings)
 	settings->ui.bind = own.ui.bind;
 }
 
-/* A word with = is a setting, and one with .. a pair, for this placeholder alone. */
-static int put_placeholder(struct buffer *out, struct figure_scene *scene, char *inside,
+/*
+ * Appends one placeholder's value. A word such as seed=2 changes a setting, and one such as v1..v2
+ * picks the pair, for this placeholder alone.
+ */
+static int put_placeholder(struct buffer *out, struct figure_context *context, char *inside,
 			   bool is_exact, struct error *err)
 {
-	struct settings settings = scene->settings;
-	const char *range = scene->range, *words[MOST_WORDS];
+	struct settings settings = context->settings;
+	const char *range = context->range, *words[MOST_WORDS];
 	size_t count = 0;
 	int rc = 0;
 
@@ -43,9 +46,9 @@ static int put_placeholder(struct buffer *out, struct figure_scene *scene, char 
 		if (strchr(word, '=')) {
 			const char *key = strsep(&word, "=");
 
-			rc = settings_set(&scene->settings, &scene->arena, key, word, err);
+			rc = settings_set(&context->settings, &context->arena, key, word, err);
 		} else if (strstr(word, "..")) {
-			scene->range = word;
+			context->range = word;
 		} else if (*word && count < MOST_WORDS) {
 			words[count++] = word;
 		}
@@ -53,15 +56,18 @@ static int put_placeholder(struct buffer *out, struct figure_scene *scene, char 
 	if (rc == 0 && !count)
 		rc = fail(err, ERR_FORMAT, "a placeholder has no name; write \\{ for a brace");
 	if (rc == 0)
-		rc = figure_print(out, scene, (struct text_list){ words, count }, is_exact, err);
-	scene->settings = settings;
-	scene->range = range;
+		rc = figure_print(out, context, (struct text_list){ words, count }, is_exact, err);
+	context->settings = settings;
+	context->range = range;
 	return rc;
 }
 
-/* A placeholder is replaced where it closes, so an inner one is a word of the outer. */
-static int expand(struct buffer *out, struct figure_scene *scene, const char *text, bool is_exact,
-		  struct error *err)
+/*
+ * Replaces placeholders from the inside out: in {time {test-at total 1}}, the inner value becomes
+ * an argument of the outer.
+ */
+static int expand(struct buffer *out, struct figure_context *context, const char *text,
+		  bool is_exact, struct error *err)
 {
 	size_t starts[MOST_NESTING], depth = 0;
 
@@ -75,10 +81,10 @@ static int expand(struct buffer *out, struct figure_scene *scene, const char *te
 			starts[depth++] = out->length;
 		} else if (*text == '}' && depth) {
 			size_t start = starts[--depth];
-			char *inside = arena_strdup(&scene->arena, buffer_text(out) + start);
+			char *inside = arena_strdup(&context->arena, buffer_text(out) + start);
 
 			buffer_truncate(out, start);
-			if (put_placeholder(out, scene, inside, is_exact || depth, err) < 0)
+			if (put_placeholder(out, context, inside, is_exact || depth, err) < 0)
 				return -1;
 		} else {
 			buffer_putc(out, *text);
@@ -87,33 +93,33 @@ static int expand(struct buffer *out, struct figure_scene *scene, const char *te
 	return depth ? fail(err, ERR_FORMAT, "a { is never closed; write \\{ for a brace") : 0;
 }
 
-static int fill_text(const char **text, struct figure_scene *scene, bool is_exact,
+static int fill_text(const char **text, struct figure_context *context, bool is_exact,
 		     struct arena *arena, struct error *err)
 {
 	struct buffer filled = { 0 };
-	int rc = expand(&filled, scene, *text, is_exact, err);
+	int rc = expand(&filled, context, *text, is_exact, err);
 
 	*text = buffer_finish(&filled, arena);
 	return rc;
 }
 
-static int fill_line(struct lesson_line *line, struct figure_scene *scene, struct arena *arena,
+static int fill_line(struct lesson_line *line, struct figure_context *context, struct arena *arena,
 		     struct error *err)
 {
 	struct range range;
 
-	if (fill_text(&line->text, scene, line->relation, arena, err) < 0 ||
-	    (line->relation && fill_text(&line->subject, scene, true, arena, err) < 0))
+	if (fill_text(&line->text, context, line->relation, arena, err) < 0 ||
+	    (line->relation && fill_text(&line->subject, context, true, arena, err) < 0))
 		return -1;
 	if (!line_gives_value(line))
 		return 0;
 	if (setting_find(line->subject))
-		return settings_set(&scene->settings, &scene->arena, line->subject, line->text,
+		return settings_set(&context->settings, &context->arena, line->subject, line->text,
 				    err);
 	if (strcmp(line->subject, "pair") != 0)
 		return 0;
-	scene->range = line->text;
-	return workspace_range(&range, scene->workspace, line->text, err);
+	context->range = line->text;
+	return workspace_range(&range, context->workspace, line->text, err);
 }
 
 int lesson_fill(struct lesson_plan *out, const struct lesson_plan *plan,
@@ -122,18 +128,20 @@ int lesson_fill(struct lesson_plan *out, const struct lesson_plan *plan,
 {
 	struct lesson_line *lines = arena_copy(arena, plan->lines, plan->line_count, sizeof *lines);
 	struct lesson_page *pages = arena_copy(arena, plan->pages, plan->page_count, sizeof *pages);
-	struct figure_scene scene = { .workspace = workspace, .progress = progress, .keys = keys };
+	struct figure_context context = { .workspace = workspace,
+					  .progress = progress,
+					  .keys = keys };
 	int rc = 0;
 
-	settings_init(&scene.settings);
+	settings_init(&context.settings);
 	for (size_t i = 0; rc == 0 && i < plan->line_count; i++)
-		if (fill_line(&lines[i], &scene, arena, err) < 0)
+		if (fill_line(&lines[i], &context, arena, err) < 0)
 			rc = fail_at_line(err, plan, &lines[i]);
 	for (size_t i = 0; i < plan->page_count; i++)
 		pages[i].lines = lines + (plan->pages[i].lines - plan->lines);
 	*out = *plan;
 	out->lines = lines;
 	out->pages = pages;
-	figure_scene_release(&scene);
+	figure_context_release(&context);
 	return rc;
 }

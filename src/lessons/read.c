@@ -18,7 +18,7 @@ static const char *const words[LESSON_WORD_COUNT] = {
 	[LESSON_THEN] = "then",	  [LESSON_CLAIM] = "claim",
 };
 
-/* Where one sign begins another, the longer comes first. */
+/* The first match wins, so "<=" must come before "<". */
 static const struct {
 	const char *sign;
 	unsigned relation;
@@ -106,7 +106,7 @@ static char *trim(char *text)
 	return text;
 }
 
-/* Parts the text at its first sign outside placeholders. */
+/* Splits a line such as "{tests} >= 3" at its first relation sign outside braces. */
 static int split_relation(struct lesson_line *line, char *text, struct error *err)
 {
 	int depth = 0;

@@ -1,4 +1,7 @@
-/* A strategy describes its own steps. blend's are told in the words of "sooner explain". */
+/*
+ * Builds one step of a ranking for the step-through. Each strategy describes its own steps, except
+ * that those of blend reuse the text of "sooner explain".
+ */
 #include "config.h"
 
 #include "sooner/steps.h"

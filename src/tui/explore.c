@@ -19,7 +19,7 @@ static void start_needed_work(struct app *app)
 	app_update_view(app);
 	if (app->lesson_hooks && app->lesson_hooks->watch)
 		app->lesson_hooks->watch(app);
-	/* The list comes first, since it is quick and a pair may not be. */
+	/* Load the version list first: it is quick, and a pair may be slow. */
 	versions_refresh(app);
 	if (app->has_range)
 		comparison_refresh(app, pairs_current(app));

@@ -79,7 +79,10 @@ struct view {
 	bool works_without_repo;
 	size_t state_size; /* of what app_state returns, which starts zeroed */
 
-	/* frames, by pane, start empty; a pane that is left so is hidden, and Tab passes it. */
+	/*
+	 * Sets one frame for each pane. A pane whose frame is left empty is hidden, and Tab skips
+	 * it.
+	 */
 	void (*layout)(struct app *app, struct rect area, struct rect *frames);
 	/* The rest are optional. changes is never 0, and the workspace is open by then. */
 	void (*update)(struct app *app, unsigned changes);
@@ -97,7 +100,10 @@ struct view {
 /* By enum view_id. tui/view_table.c fills it, so that no code here depends on a view. */
 extern const struct view *const view_table[VIEW_COUNT];
 
-/* A lesson, which runs over whichever view is shown. Set app->coach to start, and NULL to end. */
+/*
+ * How a lesson runs on top of whichever view is shown. Set app->lesson_hooks to start one, and set
+ * it to NULL to end it.
+ */
 struct lesson_hooks {
 	int (*rows)(struct app *app, int width); /* to reserve above the status line */
 	void (*draw)(struct app *app, struct rect area);
@@ -179,7 +185,7 @@ const struct pane *view_pane(const struct view *view, const char *name);
 void app_show(struct app *app, const struct view *view);
 /* Shows a view with a test (or NULL) or a unit (or NO_INDEX) selected. q comes back. */
 void app_jump(struct app *app, const struct view *to, const char *test, uint32_t unit);
-/* Of the view on the screen. */
+/* The focused pane of the view on the screen. */
 const struct pane *app_focused(const struct app *app);
 /* Also ends the zoom on another pane. False if the view has no pane of that name. */
 bool app_focus(struct app *app, const char *pane_name);
@@ -187,13 +193,12 @@ void app_select_test(struct app *app, const char *name);
 /* The selected test in the comparison's suite, or NO_INDEX. */
 uint32_t app_test(const struct app *app);
 
-/* The status line, until the next key. */
+/* Shows a message in the status line until the next key. */
 void app_say(struct app *app, const char *fmt, ...) PRINTF_LIKE(2, 3);
 void app_complain(struct app *app, const struct error *err);
-/* Asks for a frame at that time, by clock_seconds. It holds until the next frame. */
+/* Asks for a repaint at that time, by clock_seconds. Each repaint clears the request. */
 void app_wake_at(struct app *app, double time);
-/* In place of a pane's content, says why there is no comparison or no test. False if all is there.
- */
+/* If there is no comparison or no test, draws the reason in the area and returns true. */
 bool app_draw_missing(const struct app *app, struct rect area);
 
 /* The project, the pair and the settings (session.c). */
@@ -214,7 +219,9 @@ void app_nudge(struct app *app, const struct setting *setting, int steps);
 void app_save_settings(struct app *app);
 /* Opens the editor on a path of the repository. */
 void app_edit(struct app *app, const char *path, uint32_t line);
-/* Adds comparison->own: the named tests, then the rest in the suite's order. A NULL label ends it.
+/*
+ * Asks for comparison->own, a learner's order: the named tests, then the rest in the suite's order.
+ * A NULL label removes it.
  */
 void app_set_own_order(struct app *app, const char *label, struct text_list tests);
 
@@ -234,7 +241,7 @@ void app_draw_hints(const struct app *app, struct pen *pen, const char *hints);
 
 /* Pop-ups, menus (popup.c) and prompts (prompt.c). Opening one closes the one before. */
 
-/* Scrolling text, which the next three add to. */
+/* Opens a pop-up of scrolling text. popup_heading, popup_text and popup_item add to it. */
 void popup_open(struct app *app, const char *title);
 void popup_heading(struct app *app, const char *text);
 void popup_text(struct app *app, const char *fmt, ...) PRINTF_LIKE(2, 3);

@@ -1,4 +1,4 @@
-/* Writing what is on the screen to files. Each asks for a name, and before it replaces a file. */
+/* Exports to files. Each export prompts for a name, and asks before it replaces a file. */
 #ifndef SOONER_TUI_APP_CHART_EXPORT_H
 #define SOONER_TUI_APP_CHART_EXPORT_H
 

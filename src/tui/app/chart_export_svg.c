@@ -1,4 +1,4 @@
-/* A chart as a picture that stands alone. */
+/* Writes a chart as a self-contained SVG file. */
 #include "config.h"
 
 #include "chart_export.h"
@@ -17,7 +17,7 @@ enum {
 	MOST_TICKS = 8,
 };
 
-/* Okabe and Ito's colours, which stay apart for the colour-blind; dashes let twins show. */
+/* Okabe and Ito's palette for the colour-blind. Dashes keep overlapping curves visible. */
 static const char *const colours[] = { "#0072b2", "#d55e00", "#009e73", "#cc79a7",
 				       "#e69f00", "#56b4e9", "#000000", "#999999" };
 static const char *const dashes[] = { "none", "8 3", "2 3", "10 3 2 3" };

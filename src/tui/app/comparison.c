@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Holds a weighted pair and its pair, or what is built on another's memory. */
+/*
+ * A reference-counted arena, so that a new comparison can reuse parts of the one before. It keeps
+ * alive what its data points into: a pair, or the base memory.
+ */
 struct shared_memory {
 	atomic_size_t holders;
 	struct arena arena;
@@ -29,14 +32,14 @@ struct comparison_inputs {
 };
 
 struct comparison_updater {
-	struct comparison_inputs met; /* by app->comparison, which keeps its pair alive */
+	struct comparison_inputs current; /* the inputs of app->comparison, which holds the pair */
 	const struct own_order *own;
 	struct job *job;
 };
 
 struct comparison_job {
 	struct job job;
-	struct comparison_inputs request;
+	struct comparison_inputs inputs;
 	struct comparison *comparison;
 };
 
@@ -163,7 +166,7 @@ static int rank_result(struct strategy_result *result, struct comparison_job *wo
 	double *elapsed = arena_array(arena, suite->count, sizeof *elapsed), seconds = 0;
 
 	if (!result->strategy)
-		rank_own_order(result, suite, work->request.own->tests);
+		rank_own_order(result, suite, work->inputs.own->tests);
 	else if (ranking_of(&result->ranking, comparison->weighted, result->strategy,
 			    (struct budget){ 0 }, arena, &work->job.progress, err) < 0)
 		return -1;
@@ -199,7 +202,7 @@ static int comparison_run(struct job *job, struct error *err)
 	struct comparison *comparison = work->comparison;
 
 	if (!comparison->weighted)
-		comparison->weighted = weighted_pair_of(comparison->pair, &work->request.settings,
+		comparison->weighted = weighted_pair_of(comparison->pair, &work->inputs.settings,
 							&comparison->memory->arena);
 	for (size_t i = 0; i < comparison->result_count; i++)
 		if (fill_result(&comparison->results[i], work, err) < 0)
@@ -217,13 +220,16 @@ static bool lists_key(const struct strategy *strategy, const char *key)
 	return false;
 }
 
-/* With a strategy of NULL: whether it can affect anything on a comparison. */
+/*
+ * Whether the setting can change the strategy's ranking. With a NULL strategy, whether it can
+ * change any part of a comparison.
+ */
 static bool affects(const char *key, const struct strategy *strategy,
 		    const struct settings *settings)
 {
 	if (text_starts_with(key, "ui."))
 		return false;
-	/* One that reorders can start from the order of any other. */
+	/* A reordering strategy may start from any other's order, so every setting counts. */
 	if (!strategy || lists_key(strategy, key) ||
 	    (strategy->reorders && *settings->codynaq.base))
 		return true;
@@ -257,7 +263,10 @@ static const struct strategy_result *result_of(const struct comparison *comparis
 	return NULL;
 }
 
-/* old is the comparison before, if it has the same pair. */
+/*
+ * Starts a strategy's result with whatever is still valid in old, the previous comparison. old is
+ * NULL if that was of another pair.
+ */
 static struct strategy_result plan_result(const struct comparison *comparison,
 					  const struct comparison *old,
 					  const struct strategy *strategy,
@@ -287,29 +296,29 @@ static struct strategy_result plan_result(const struct comparison *comparison,
 	return result;
 }
 
-static struct comparison *plan_comparison(const struct comparison_inputs *request,
+static struct comparison *plan_comparison(const struct comparison_inputs *inputs,
 					  const struct comparison *old)
 {
 	struct comparison *comparison = comparison_hold(xcalloc(1, sizeof *comparison));
 
-	if (old && old->pair != request->pair)
+	if (old && old->pair != inputs->pair)
 		old = NULL;
-	comparison->pair = request->pair;
-	comparison->curve = request->curve;
+	comparison->pair = inputs->pair;
+	comparison->curve = inputs->curve;
 	if (comparison->curve == CURVE_ALL_LINES && comparison->pair->depth != PAIR_WHOLE)
 		comparison->curve = CURVE_CHANGED;
-	if (old && !is_affected(NULL, &old->weighted->settings, &request->settings)) {
+	if (old && !is_affected(NULL, &old->weighted->settings, &inputs->settings)) {
 		comparison->memory = shared_hold(old->memory);
 		comparison->weighted = old->weighted;
 	} else {
 		comparison->memory = shared_new(NULL);
-		comparison->memory->pair = pair_hold(request->pair);
+		comparison->memory->pair = pair_hold(inputs->pair);
 	}
-	comparison->result_count = request->strategy_count;
+	comparison->result_count = inputs->strategy_count;
 	for (size_t i = 0; i < comparison->result_count; i++)
 		comparison->results[i] =
-			plan_result(comparison, old, request->strategies[i], &request->settings);
-	comparison->own.label = request->own ? request->own->label : NULL;
+			plan_result(comparison, old, inputs->strategies[i], &inputs->settings);
+	comparison->own.label = inputs->own ? inputs->own->label : NULL;
 	return comparison;
 }
 
@@ -338,7 +347,7 @@ static void comparison_done(struct app *app, struct job *job, const struct error
 	if (err)
 		return;
 	work->comparison->arrived = clock_seconds();
-	app->comparisons->met = work->request;
+	app->comparisons->current = work->inputs;
 	put_comparison(app, comparison_hold(work->comparison));
 }
 
@@ -368,21 +377,23 @@ void comparison_refresh(struct app *app, struct pair *pair)
 					    .own = comparisons->own };
 
 	memcpy(wanted.strategies, app->strategies, sizeof wanted.strategies);
-	/* A job that lags only in its settings may finish, or a held key would never see a result.
+	/*
+	 * Let a running job finish if only the settings have changed since it began. Otherwise,
+	 * holding a slider's key down would cancel every job and show nothing.
 	 */
 	if (comparisons->job &&
-	    same_subject(&((struct comparison_job *)comparisons->job)->request, &wanted))
+	    same_subject(&((struct comparison_job *)comparisons->job)->inputs, &wanted))
 		return;
 	job_cancel(app->worker, &comparisons->job);
 	if (!pair ||
-	    (app->comparison && same_subject(&comparisons->met, &wanted) &&
-	     comparisons->met.curve == wanted.curve && comparisons->met.own == wanted.own &&
-	     !is_affected(NULL, &comparisons->met.settings, &wanted.settings)))
+	    (app->comparison && same_subject(&comparisons->current, &wanted) &&
+	     comparisons->current.curve == wanted.curve && comparisons->current.own == wanted.own &&
+	     !is_affected(NULL, &comparisons->current.settings, &wanted.settings)))
 		return;
 
 	struct comparison_job *work = job_new(&ops, sizeof *work);
 
-	work->request = wanted;
+	work->inputs = wanted;
 	work->comparison = plan_comparison(&wanted, app->comparison);
 	job_start(app->worker, &comparisons->job, &work->job);
 }

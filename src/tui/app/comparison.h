@@ -1,6 +1,7 @@
 /*
- * What is worked out for the pair on the screen: its weighted pair, and a ranking and curve for
- * each strategy that is on. A comparison is immutable and arrives whole, so its parts always agree.
+ * A comparison holds what is computed for the pair on the screen: the weighted pair, and a ranking
+ * and curve for each strategy that is on. It is immutable and arrives whole, so its parts always
+ * agree.
  */
 #ifndef SOONER_TUI_APP_COMPARISON_H
 #define SOONER_TUI_APP_COMPARISON_H
@@ -22,7 +23,7 @@ struct strategy_result {
 	struct ranking ranking;
 	const double *elapsed; /* by position: the seconds until that test has ended */
 	struct curve curve;
-	/* By test, before new settings changed the order; else NULL. */
+	/* Each test's position before the last change of settings; NULL if not ranked again. */
 	const uint32_t *earlier_position;
 	struct shared_memory *ranking_memory, *curve_memory, *earlier_memory;
 };
@@ -39,7 +40,10 @@ struct comparison {
 	size_t holders;
 };
 
-/* For a job that reads the comparison. Both are for the drawing thread, and accept NULL. */
+/*
+ * Take and drop a reference, as a job that reads the comparison must. Call both on the drawing
+ * thread. They accept NULL.
+ */
 struct comparison *comparison_hold(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 

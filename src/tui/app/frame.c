@@ -73,7 +73,7 @@ static void draw_age(const struct app *app, struct pen *pen)
 	pen_put(pen, STYLE_PLAIN, ".");
 }
 
-/* The weightiest first, since a narrow screen loses the end. */
+/* Describes the coverage, most important facts first, since a narrow screen cuts the end off. */
 static void draw_coverage(struct app *app, struct pen *pen)
 {
 	if (!app->comparison)

@@ -44,9 +44,9 @@ static bool pane_has_term(const struct pane *pane, const char *term)
 	return false;
 }
 
-enum action_scope { IN_PANE, IN_VIEW, ELSEWHERE };
+enum term_scope { IN_PANE, IN_VIEW, ELSEWHERE };
 
-static enum action_scope nearness_of(const struct app *app, const char *term)
+static enum term_scope scope_of(const struct app *app, const char *term)
 {
 	if (pane_has_term(app_focused(app), term))
 		return IN_PANE;
@@ -57,10 +57,10 @@ static enum action_scope nearness_of(const struct app *app, const char *term)
 }
 
 /* An entry is a paragraph of the form "term: meaning". */
-static void list_terms(struct app *app, const char *glossary, enum action_scope nearness)
+static void list_terms(struct app *app, const char *glossary, enum term_scope scope)
 {
 	static const char *const headings[] = { "In this pane", "In this view", "Elsewhere" };
-	const char *heading = headings[nearness];
+	const char *heading = headings[scope];
 
 	while (*(glossary += strspn(glossary, "\n"))) {
 		const char *end = strstr(glossary, "\n\n");
@@ -74,7 +74,7 @@ static void list_terms(struct app *app, const char *glossary, enum action_scope 
 
 		if (colon)
 			*colon = '\0';
-		if (colon && *entry != '#' && nearness_of(app, entry) == nearness) {
+		if (colon && *entry != '#' && scope_of(app, entry) == scope) {
 			if (heading)
 				popup_heading(app, heading);
 			heading = NULL;
@@ -94,8 +94,8 @@ void glossary_open(struct app *app)
 		app_complain(app, &err);
 	} else {
 		popup_open(app, "Terms");
-		for (enum action_scope nearness = IN_PANE; nearness <= ELSEWHERE; nearness++)
-			list_terms(app, buffer_text(&glossary), nearness);
+		for (enum term_scope scope = IN_PANE; scope <= ELSEWHERE; scope++)
+			list_terms(app, buffer_text(&glossary), scope);
 		popup_heading(app, "Strategies");
 		for (size_t i = 0; i < strategy_count; i++)
 			popup_item(app, strategy_table[i]->name, "%s\n%s",

@@ -54,7 +54,7 @@ static const struct action *action_named(const struct view **view, const char *n
 	return NULL;
 }
 
-/* The keys that ui.bind gives an action last, or NULL. */
+/* The keys from the last ui.bind entry for the action, or NULL if it has none. */
 static const char *rebound_keys(const struct settings *settings, const struct action *action)
 {
 	for (size_t i = settings->ui.bind.count; i-- > 0;) {

@@ -1,4 +1,4 @@
-/* The pairs that were loaded last, and the loading of the next. */
+/* A cache of recently used pairs, and the jobs that load pairs into it. */
 #include "config.h"
 
 #include "framework.h"
@@ -182,7 +182,7 @@ void pairs_prepare_neighbours(struct app *app)
 	size_t count = versions_range_at(&ranges[0], &app->versions, cursor - 1);
 
 	count += versions_range_at(&ranges[count], &app->versions, cursor + 1);
-	/* The changes of both come before the whole of either. */
+	/* Load the changes of both neighbouring pairs first, and only then each whole pair. */
 	for (size_t i = 0; i < 2 * count && !app->pairs->job; i++) {
 		const struct range *range = &ranges[i < count ? i : i - count];
 		struct cached_pair *entry = find_entry(app->pairs, pair_key(range, &app->settings));

@@ -53,7 +53,7 @@ void popup_open(struct app *app, const char *title)
 	menu_open(app, &(struct menu){ .title = title, .width = TEXT_COLS });
 }
 
-static void add_passage(struct popup *popup, const char *term, const char *text, unsigned style)
+static void add_item(struct popup *popup, const char *term, const char *text, unsigned style)
 {
 	VEC_PUSH(popup->items, (struct popup_item){ term ? arena_strdup(&popup->arena, term) : NULL,
 						    arena_strdup(&popup->arena, text), style });
@@ -68,15 +68,15 @@ static void add_formatted(struct popup *popup, const char *term, const char *fmt
 	struct buffer text = { 0 };
 
 	buffer_vprintf(&text, fmt, args);
-	add_passage(popup, term, buffer_text(&text), STYLE_PLAIN);
+	add_item(popup, term, buffer_text(&text), STYLE_PLAIN);
 	buffer_release(&text);
 }
 
 void popup_heading(struct app *app, const char *text)
 {
 	if (app->popup->items.count)
-		add_passage(app->popup, NULL, "", STYLE_PLAIN);
-	add_passage(app->popup, NULL, text, STYLE_BOLD | STYLE_UNDERLINE);
+		add_item(app->popup, NULL, "", STYLE_PLAIN);
+	add_item(app->popup, NULL, text, STYLE_BOLD | STYLE_UNDERLINE);
 }
 
 void popup_text(struct app *app, const char *fmt, ...)
@@ -121,7 +121,7 @@ static void wrap_items(struct popup *popup, int cols)
 	list_set_count(&popup->list, popup->rows.count);
 }
 
-/* Slivers of the panes beside it would only be clutter. */
+/* The pop-up's width: the whole screen, if only slivers of the panes would show beside it. */
 static int frame_cols(const struct app *app)
 {
 	int wanted = app->popup->menu.width;
@@ -129,7 +129,7 @@ static int frame_cols(const struct app *app)
 	return wanted + 12 > app->body.width ? app->body.width : wanted;
 }
 
-/* Keys can come before the first frame, and need the rows. */
+/* Wraps the text here, since a key may scroll the pop-up before it is first drawn. */
 static struct list *popup_list(struct app *app)
 {
 	struct popup *popup = app->popup;
@@ -141,9 +141,9 @@ static struct list *popup_list(struct app *app)
 
 static void text_row(struct buffer *out, struct app *app, size_t row)
 {
-	const struct popup_item *passage = &app->popup->rows.items[row];
+	const struct popup_item *item = &app->popup->rows.items[row];
 
-	buffer_printf(out, "%s %s", passage->term ? passage->term : "", passage->text);
+	buffer_printf(out, "%s %s", item->term ? item->term : "", item->text);
 }
 
 static void text_draw(struct app *app, const struct panel *panel)

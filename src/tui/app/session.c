@@ -155,7 +155,7 @@ struct range_job {
 	struct range range;
 };
 
-/* Leaves the range as it is if no pair differs. */
+/* If nothing differs in the range, moves it to the newest pair that has changes, if any. */
 static int find_newest_change(struct range_job *asked, struct error *err)
 {
 	struct job *job = &asked->job;
@@ -240,7 +240,7 @@ static int open_run(struct job *job, struct error *err)
 	if (workspace_open(&workspace, &open->options, err) < 0)
 		return -1;
 	open->has_repo = workspace_has_repo(workspace);
-	/* Asking for a range is what says that a repository is missing. */
+	/* Without a repository, workspace_range fails with the message that we want. */
 	if (!open->has_repo && !open->allows_no_repo &&
 	    workspace_range(&range, workspace, open->range, err) < 0) {
 		workspace_close(workspace);
@@ -351,7 +351,7 @@ static int save_run(struct job *job, struct error *err)
 	struct settings *settings = &((struct save_job *)job)->settings;
 	const struct settings *in_force = workspace_settings(job->workspace);
 
-	/* These suit a person and a terminal, and the file is the whole team's. */
+	/* These settings are personal and .sooner is shared, so changes to them are not saved. */
 	settings->ui.ascii = in_force->ui.ascii;
 	settings->ui.mouse = in_force->ui.mouse;
 	settings->ui.bind = in_force->ui.bind;

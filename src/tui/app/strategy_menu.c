@@ -5,7 +5,7 @@
 
 enum { COLUMN_LETTER, COLUMN_NAME, COLUMN_SUMMARY };
 
-/* Its place among those that are on, or their count. */
+/* The strategy's index in app->strategies; app->strategy_count if it is off. */
 static size_t place_of(const struct app *app, const struct strategy *strategy)
 {
 	size_t place = 0;

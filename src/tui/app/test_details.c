@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Under the strategy in front. */
+/* Lists why the strategy in front ranks the test where it does. */
 static void list_reasons(struct app *app, uint32_t test)
 {
 	const struct comparison *comparison = app->comparison;

@@ -89,7 +89,7 @@ void versions_choose(struct app *app)
 	size_t row = versions->list.cursor;
 	struct range range;
 
-	/* The oldest version is the newer side of no pair. */
+	/* No pair ends at the oldest version, so that row gives the pair that starts there. */
 	if (versions_range_at(&range, versions, row) ||
 	    versions_range_at(&range, versions, ++row)) {
 		app_set_range(app, &range);
@@ -102,7 +102,7 @@ void versions_step(struct app *app, int step)
 	struct version_picker *versions = &app->versions;
 	struct range before = app->range, range;
 
-	/* From a range that is none of the list's, a step back takes the pair at the cursor. */
+	/* If the range was typed and is not the cursor's pair, a step back goes to that pair. */
 	if (step > 0 || !versions_range_at(&range, versions, versions->list.cursor) ||
 	    same_range(&range, &app->range))
 		list_move(&versions->list, step);
@@ -145,7 +145,7 @@ void versions_refresh(struct app *app)
 					    .done = timeline_done };
 	struct version_picker *versions = &app->versions;
 
-	/* The list opens at the first pair. */
+	/* Wait for the first range, so that the list can open with its cursor there. */
 	if (!app->has_repo || app->open_job || (app->range_job && !app->has_range))
 		return;
 	if (!versions->limit || versions->kind_asked != app->settings.ui.versions)

@@ -1,4 +1,4 @@
-/* What is shown, focused and selected. */
+/* Tracks the view on the screen, its focused pane, the selected test and the status message. */
 #include "config.h"
 
 #include "framework.h"

@@ -19,7 +19,7 @@ struct worker;
 
 enum job_queue {
 	QUEUE_WORKSPACE, /* one at a time, in order, on the thread that has the workspace */
-	QUEUE_SPARE,	 /* the same, but stopped for any of those, and then run again */
+	QUEUE_SPARE,	 /* background work on that thread: interrupted by those, then rerun */
 	QUEUE_COMPUTE,	 /* on a second thread, with no workspace: never waits for a load */
 };
 
@@ -52,7 +52,7 @@ struct job {
 	atomic_size_t steps_done, step_count;
 };
 
-/* Zeroed, but for its struct job. */
+/* Allocates size bytes: a struct job that is set up, followed by zeros. */
 void *job_new(const struct job_ops *ops, size_t size);
 void job_start(struct worker *worker, struct job **slot, struct job *job);
 /* Accepts an empty slot. */

@@ -12,7 +12,7 @@ static uint32_t line_at(const struct reading *reading, size_t place, size_t side
 	return side == SIDE_OLD ? reading->view.rows[place].old : reading->view.rows[place].new;
 }
 
-/* The place of each line of one side, from its first. */
+/* For each line of the old or new side, from first_line on: its place (unit_view row). */
 struct line_places {
 	const struct view_side *side;
 	uint32_t first_line;
@@ -34,7 +34,7 @@ static struct line_places places_of(const struct reading *reading, size_t side)
 	return places;
 }
 
-/* Where an edit's first mark is, or else its first line; NO_INDEX if that is not on this side. */
+/* The place of an edit's first mark, or else of its first line; NO_INDEX if not on this side. */
 static uint32_t place_of(const struct line_places *places, struct line_span lines,
 			 struct byte_spans marks)
 {
@@ -139,7 +139,10 @@ static bool end_alike(const struct tree_row_span *old, const struct tree_row_spa
 		      new->tree[new->end - 1 - from_end].label) == 0;
 }
 
-/* The nodes of two facing lines face each other from the start, and where alike from the end. */
+/*
+ * Pairs up the tree nodes of an old and a new line, one pair to a row. Trailing nodes with equal
+ * labels are aligned from the end, and the others from the start.
+ */
 static void face_nodes(struct diff_layout *layout, struct tree_row_span *sides, uint32_t place)
 {
 	uint32_t count = 0, tail = 0;

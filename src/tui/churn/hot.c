@@ -60,7 +60,7 @@ static uint64_t key_of(const struct timeline *timeline, const struct settings *s
 
 void hot_refresh(struct app *app)
 {
-	/* On the spare queue, it keeps no other view waiting; the cache lets it resume. */
+	/* As spare work, this delays no other view. If interrupted, it resumes from the cache. */
 	static const struct job_ops ops = {
 		.what = "finding hot spots", .queue = QUEUE_SPARE, .run = hot_run, .done = hot_done
 	};

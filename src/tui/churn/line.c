@@ -45,35 +45,35 @@ bool source_lines_equal(struct source_line a, struct source_line b)
 }
 
 /* Passes one character, and gives what the pen is to write for it. */
-static struct short_text advance(struct line_cursor *walk)
+static struct short_text advance(struct line_cursor *cursor)
 {
-	const char *at = walk->line.text + walk->byte;
+	const char *at = cursor->line.text + cursor->byte;
 	size_t length = 1;
 	struct short_text shown = { "?" };
 
 	if (*at == '\t') {
-		memset(shown.text, ' ', (size_t)(TAB_COLS - walk->col % TAB_COLS));
+		memset(shown.text, ' ', (size_t)(TAB_COLS - cursor->col % TAB_COLS));
 	} else if (*at & 0x80) {
 		mbstate_t state = { 0 };
-		size_t found = mbrlen(at, MIN(walk->line.end - walk->byte, 4), &state);
+		size_t found = mbrlen(at, MIN(cursor->line.end - cursor->byte, 4), &state);
 
 		if (found >= 1 && found <= 4)
 			memcpy(shown.text, at, length = found);
 	} else if (*at) {
 		shown.text[0] = *at;
 	}
-	walk->byte += (uint32_t)length;
-	walk->col += (int)text_width(shown.text);
+	cursor->byte += (uint32_t)length;
+	cursor->col += (int)text_width(shown.text);
 	return shown;
 }
 
 int source_line_column(struct source_line line, uint32_t byte)
 {
-	struct line_cursor walk = { line, line.start, 0 };
+	struct line_cursor cursor = { line, line.start, 0 };
 
-	while (walk.byte < MIN(byte, line.end))
-		advance(&walk);
-	return walk.col;
+	while (cursor.byte < MIN(byte, line.end))
+		advance(&cursor);
+	return cursor.col;
 }
 
 int source_line_indent(struct source_line line)
@@ -85,27 +85,34 @@ int source_line_indent(struct source_line line)
 	return byte == line.end ? -1 : source_line_column(line, byte);
 }
 
-/* Drops the marks that lie behind. A lone space between two marks joins them. */
-static bool is_marked(struct line_cursor *walk)
+/*
+ * Whether the next character is highlighted. A single space between two marks is, too. Drops the
+ * marks that the cursor has passed.
+ */
+static bool is_marked(struct line_cursor *cursor)
 {
-	struct byte_spans *marks = &walk->line.marks;
+	struct byte_spans *marks = &cursor->line.marks;
 	bool follows_mark = false;
 
-	for (; marks->count && marks->items->end <= walk->byte; marks->items++, marks->count--)
-		follows_mark = marks->items->end == walk->byte;
+	for (; marks->count && marks->items->end <= cursor->byte; marks->items++, marks->count--)
+		follows_mark = marks->items->end == cursor->byte;
 	return marks->count &&
 	       marks->items->start <=
-		       walk->byte + (follows_mark && walk->line.text[walk->byte] == ' ');
+		       cursor->byte + (follows_mark && cursor->line.text[cursor->byte] == ' ');
 }
 
-/* Writes as far as a column. Characters of one style go together, as accents need their base. */
-static void draw_until(struct pen *pen, struct line_cursor *walk, int end_col, unsigned mark_style)
+/*
+ * Draws up to end_col. Runs of one style are written at once, so that a combining accent stays with
+ * its letter.
+ */
+static void draw_until(struct pen *pen, struct line_cursor *cursor, int end_col,
+		       unsigned mark_style)
 {
 	struct buffer run = { 0 };
 	bool run_is_marked = false;
 
-	while (walk->byte < walk->line.end) {
-		struct line_cursor next = *walk;
+	while (cursor->byte < cursor->line.end) {
+		struct line_cursor next = *cursor;
 		bool marked = is_marked(&next);
 		struct short_text shown = advance(&next);
 
@@ -117,7 +124,7 @@ static void draw_until(struct pen *pen, struct line_cursor *walk, int end_col, u
 			run_is_marked = marked;
 		}
 		buffer_puts(&run, shown.text);
-		*walk = next;
+		*cursor = next;
 	}
 	pen_put(pen, run_is_marked ? mark_style : STYLE_PLAIN, buffer_text(&run));
 	buffer_release(&run);
@@ -125,29 +132,29 @@ static void draw_until(struct pen *pen, struct line_cursor *walk, int end_col, u
 
 void source_line_draw(struct pen *pen, struct source_line line, int from_col, unsigned mark_style)
 {
-	struct line_cursor walk = { line, line.start, 0 };
+	struct line_cursor cursor = { line, line.start, 0 };
 	int indent = source_line_indent(line), end_col = from_col + pen_room(pen);
 	bool is_cut = indent >= 0 && indent < from_col;
 
-	while (walk.byte < line.end && walk.col < from_col + is_cut)
-		advance(&walk);
+	while (cursor.byte < line.end && cursor.col < from_col + is_cut)
+		advance(&cursor);
 	if (is_cut)
 		pen_put(pen,
-			line.marks.count && line.marks.items->start < walk.byte ? mark_style
-										: STYLE_DIM,
+			line.marks.count && line.marks.items->start < cursor.byte ? mark_style
+										  : STYLE_DIM,
 			glyph("…", "<"));
-	pen_repeat(pen, STYLE_PLAIN, " ", walk.col - from_col - is_cut);
-	draw_until(pen, &walk, end_col - 1, mark_style);
+	pen_repeat(pen, STYLE_PLAIN, " ", cursor.col - from_col - is_cut);
+	draw_until(pen, &cursor, end_col - 1, mark_style);
 
-	struct line_cursor last = walk;
+	struct line_cursor last = cursor;
 
 	if (last.byte < line.end)
 		advance(&last);
 	if (last.byte == line.end && last.col <= end_col) {
-		draw_until(pen, &walk, end_col, mark_style);
+		draw_until(pen, &cursor, end_col, mark_style);
 	} else if (pen_room(pen)) {
-		bool hides_mark =
-			line.marks.count && line.marks.items[line.marks.count - 1].end > walk.byte;
+		bool hides_mark = line.marks.count &&
+				  line.marks.items[line.marks.count - 1].end > cursor.byte;
 
 		pen->x = pen->end - 1;
 		pen_put(pen, hides_mark ? mark_style : STYLE_DIM, glyph("…", ">"));

@@ -1,4 +1,4 @@
-/* The unit that is being read: loading it, and moving about in it. */
+/* The unit in the source pane: loading it, and moving about in it. */
 #include "config.h"
 
 #include "view.h"
@@ -83,7 +83,7 @@ static void reading_release(struct job *job)
 	reading_free(((struct reading_job *)job)->reading);
 }
 
-/* If it shows the unit, it takes the newest comparison, and with that the newest weights. */
+/* If the reading already shows this unit, moves it to the newest comparison and its weights. */
 static bool adopt(struct reading *reading, struct comparison *comparison, uint32_t unit)
 {
 	if (!reading || reading->comparison->pair != comparison->pair || reading->unit != unit)
@@ -159,7 +159,7 @@ void reading_text(struct buffer *out, struct app *app, size_t row)
 	}
 }
 
-/* The row of a place that notes its edits, else its first, else the nearest. */
+/* The best row for a place: the one that lists its edits, else its first row, else the nearest. */
 static size_t row_of_place(const struct diff_layout *layout, uint32_t place)
 {
 	size_t best = 0;

@@ -28,8 +28,10 @@ static int code_cols(const struct source_page *page)
 	return MAX(page->column_cols - page->number_cols - 3, 1);
 }
 
-/* The columns of a line's indentation that are left out: what all share, and if narrow half the
- * rest. */
+/*
+ * How many columns of a line's indentation are hidden: those that all lines share, and in a narrow
+ * pane also half of the rest.
+ */
 static int hidden_indent(const struct source_page *page, struct source_line line)
 {
 	int shared = page->reading->indent_cols;
@@ -44,7 +46,7 @@ static size_t lone_side(const struct diff_row *row)
 	return row->at[SIDE_NEW] ? SIDE_NEW : SIDE_OLD;
 }
 
-/* Of several edits on a line, one that no test reaches speaks for them, else the largest. */
+/* The edit to show for a line with several: one that no test reaches, else the largest. */
 static uint32_t leading_edit(const struct reading *reading, uint32_t place)
 {
 	const uint32_t *edits = sparse_row(&reading->edits, place);
@@ -106,7 +108,7 @@ static void draw_line(struct pen *pen, const struct source_page *page, const str
 	/* Comments and layout differ without marks, and count for nothing. */
 	draw_gutter(pen, page, row->at[side], row->differs ? "-+"[side] : ' ',
 		    line.marks.count ? colour | STYLE_BOLD : STYLE_DIM);
-	/* A line that faces none is marked throughout, and would glare if reversed. */
+	/* A wholly added or removed line is all marks, and would glare if reversed. */
 	source_line_draw(pen, line, hidden_indent(page, line) + reading->shift,
 			 colour | (facing.old && facing.new ? STYLE_REVERSE : STYLE_BOLD));
 }

@@ -326,7 +326,10 @@ static int frame_rows(size_t count, int most)
 	return (int)MIN(MAX(count, 3) + 3, (size_t)most);
 }
 
-/* The source takes what the list leaves, and gives way to the tests while those have the focus. */
+/*
+ * On a small screen, the source gets the rows below the list. The tests replace it while they have
+ * the focus.
+ */
 static void lay_out_small(struct app *app, struct rect area, struct rect *frames)
 {
 	int list_rows = frame_rows(churn_state(app)->changes.rows.count, area.height);

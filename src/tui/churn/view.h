@@ -9,7 +9,7 @@
 
 extern const struct view view_churn;
 
-/* The list of changes (churn_units.c). */
+/* The list of changes (units.c). */
 
 struct change_row {
 	/* A heading stands above a file's units, and the cursor passes it. A remark has no units.
@@ -19,7 +19,7 @@ struct change_row {
 	const char *path, *remark;
 	double diversity; /* of a file, its units' highest; -1 for what was added */
 	size_t tests;
-	bool is_known, is_missed; /* whether tests counts; whether no test reaches some edit */
+	bool is_known, is_missed; /* the count of tests is known; some edit has no test */
 };
 
 struct change_list_pane {
@@ -32,7 +32,7 @@ struct change_list_pane {
 	bool is_flat;
 };
 
-/* The tests of the selected unit (churn_tests.c). */
+/* The tests of the selected unit (tests.c). */
 
 struct test_row {
 	uint32_t test, mention; /* either or both; else NO_INDEX */
@@ -45,7 +45,7 @@ struct test_list_pane {
 	struct list list;
 };
 
-/* The selected unit, laid out in three forms (churn_reading.c, churn_source.c). */
+/* The selected unit, laid out in three forms (reading.c, diff_layout.c, source.c). */
 
 enum diff_form { FORM_BESIDE, FORM_STACKED, FORM_TREES, FORM_COUNT };
 enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
@@ -87,7 +87,7 @@ struct hot_pane {
 struct churn_state {
 	struct change_list_pane changes;
 	struct test_list_pane tests;
-	struct reading *reading; /* of the unit before, until the selected one's arrives */
+	struct reading *reading; /* may show the previous unit until the new one loads */
 	struct job *reading_job;
 	struct hot_pane hot;
 	struct sliders weights;
@@ -95,7 +95,7 @@ struct churn_state {
 	bool came_from_hot_spots;
 };
 
-/* churn.c */
+/* view.c */
 struct churn_state *churn_state(struct app *app);
 /* Brings the tests and the source up to date with the selection. */
 void churn_follow(struct app *app);
@@ -103,7 +103,7 @@ void churn_follow(struct app *app);
 void churn_footer(const struct panel *panel, const struct list *list, unsigned style,
 		  const char *text);
 
-/* churn_units.c */
+/* units.c */
 void changes_build(struct app *app);
 void changes_release(struct change_list_pane *pane);
 /* NULL if the list is empty. */
@@ -116,12 +116,12 @@ void changes_filter(struct app *app, const char *test);
 void changes_moved(struct app *app);
 void changes_next_missed(struct app *app);
 
-/* churn_list.c */
+/* list.c */
 void changes_draw(struct app *app, const struct panel *unopened);
 void changes_text(struct buffer *out, struct app *app, size_t index);
 void reach_describe(struct buffer *out, enum reach reach, size_t tests);
 
-/* churn_tests.c */
+/* tests.c */
 void unit_tests_build(struct app *app);
 /* NULL if the list is empty. */
 const struct test_row *unit_tests_selected(struct app *app);
@@ -130,10 +130,10 @@ void unit_tests_text(struct buffer *out, struct app *app, size_t index);
 void unit_tests_moved(struct app *app);
 void unit_tests_open(struct app *app);
 
-/* churn_layouts.c. Safe on any thread. */
+/* diff_layout.c. Safe on any thread. */
 void reading_lay_out(struct reading *reading, const struct churn *churn);
 
-/* churn_reading.c */
+/* reading.c */
 void reading_refresh(struct app *app);
 void reading_free(struct reading *reading);
 enum diff_form reading_form(struct app *app);
@@ -150,10 +150,10 @@ static inline const struct view_side *reading_side(const struct reading *reading
 	return side == SIDE_OLD ? &reading->view.old : &reading->view.new;
 }
 
-/* churn_source.c */
+/* source.c */
 void reading_draw(struct app *app, const struct panel *panel);
 
-/* churn_line.c: one line of source, which may hold any bytes. */
+/* line.c: one line of source, which may hold any bytes. */
 
 struct source_line {
 	const char *text; /* the whole file */
@@ -170,7 +170,7 @@ int source_line_indent(struct source_line line);
 /* From a column on, with a sign at either edge beyond which there is more. */
 void source_line_draw(struct pen *pen, struct source_line line, int from_col, unsigned mark_style);
 
-/* churn_hot.c */
+/* hot.c */
 void hot_refresh(struct app *app);
 void hot_stop(struct app *app);
 /* NULL if the list is empty. */

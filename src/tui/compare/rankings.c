@@ -106,7 +106,7 @@ static void fill_count(struct grid_cell *cell, const struct ranking_table *table
 	}
 }
 
-/* Against the other ranking: up means that this one runs the test sooner. */
+/* The test's move from the other ranking: up means that this one runs it sooner. */
 static void fill_elsewhere(struct grid_cell *cell, const struct ranking_table *table, uint32_t test)
 {
 	long gain = (long)table->other->ranking.position[test] -
@@ -190,7 +190,7 @@ static void draw_table(const struct ranking_table *table, struct list *rows,
 		  panel->inside, panel->is_focused);
 }
 
-/* Folders and packages that every name begins with tell no two tests apart. */
+/* The length of the folder or package prefix that all test names share, which is not shown. */
 static size_t shared_start(const struct suite *suite)
 {
 	const char *first = suite->names[0];

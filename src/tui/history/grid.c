@@ -9,7 +9,7 @@
 
 enum { NUMBER_COLS = 12, MOST_NAME_COLS = 44, TICK_CYCLES = 10 };
 
-/* Where several runs share a column, the highest shows. */
+/* When one column covers several runs, it shows the outcome that comes last in this list. */
 enum grid_outcome { ABSENT, SKIPPED, PASSED, FLAKY_PASS, FLAKY_FAILURE, FAILED };
 
 static const struct {

@@ -1,4 +1,6 @@
-/* History's slow work: reading the cycles, replaying one strategy at a time, and judging leads. */
+/*
+ * History's jobs: reading the cycles, replaying strategies, and testing whether the best is ahead.
+ */
 #include "config.h"
 
 #include "view.h"
@@ -232,7 +234,7 @@ void history_judge(struct app *app)
 struct replay_job {
 	struct job job;
 	struct stored_cycles *past;
-	struct replayed_strategy *entry; /* for done alone */
+	struct replayed_strategy *entry; /* for the drawing thread only */
 	uint64_t key;
 	const struct strategy *strategy;
 	struct settings settings;

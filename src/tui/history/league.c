@@ -65,7 +65,7 @@ unsigned history_style(const struct history_view *state, const struct replayed_s
 	return style_of_series((size_t)(entry - state->strategies));
 }
 
-/* One of each family, and chance as a yardstick. */
+/* Switches on one strategy of each family, and random as a baseline. */
 void history_default_strategies(struct history_view *state)
 {
 	static const char *const names[] = { "blend", "rocket", "retecs", "codynaq", "random" };
@@ -98,7 +98,7 @@ void history_step_strategy(struct app *app, int steps)
 	history_choose(app, &state->strategies[place]);
 }
 
-/* MOST_STRATEGIES if it is off. A strategy of NULL finds a free place. */
+/* The strategy's slot, or MOST_STRATEGIES if it is off. A NULL strategy finds a free slot. */
 static size_t place_of(const struct history_view *state, const struct strategy *strategy)
 {
 	size_t place = 0;
@@ -243,7 +243,7 @@ static void draw_table(struct history_view *state, struct rect area, bool is_foc
 			MAX(columns[COLUMN_NAME].width,
 			    2 + (int)strlen(state->standings[i]->strategy->name));
 	for (size_t i = 0; i < MEASURE_COUNT; i++) {
-		/* Where all tests run, NAPFD is APFD and recall is whole. */
+		/* When no test is left out, NAPFD equals APFD and recall is 100%. */
 		bool is_of_cuts = i >= MEASURE_CUT_SHORT;
 
 		columns[COLUMN_MEASURES + i] = (struct grid_column){

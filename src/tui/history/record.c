@@ -13,7 +13,7 @@ struct cycle_span {
 	size_t first, end;
 };
 
-static struct cycle_span stretch_at(int column, int cols, size_t cycle_count)
+static struct cycle_span span_at(int column, int cols, size_t cycle_count)
 {
 	return (struct cycle_span){ (size_t)column * cycle_count / (size_t)cols,
 				    (size_t)(column + 1) * cycle_count / (size_t)cols };
@@ -36,7 +36,7 @@ static void draw_verdicts(const struct history_view *state, const struct test_hi
 			  struct pen pen)
 {
 	for (int i = 0, cols = strip_cols(state, &pen); i < cols; i++) {
-		struct cycle_span part = stretch_at(i, cols, state->cycles.count);
+		struct cycle_span part = span_at(i, cols, state->cycles.count);
 		struct outcome_mark mark = history_mark(test_history, part.first, part.end);
 		bool is_here =
 			state->cycles.cursor >= part.first && state->cycles.cursor < part.end;
@@ -69,7 +69,7 @@ static void draw_durations(const struct history_view *state,
 
 	for (int i = 0, cols = strip_cols(state, &pen); i < cols; i++) {
 		double seconds =
-			longest_seconds(test_history, stretch_at(i, cols, state->cycles.count));
+			longest_seconds(test_history, span_at(i, cols, state->cycles.count));
 		double share = seconds > 0 ? seconds / most_seconds : 0;
 		const char *const *level = levels[lround(share * highest)];
 

@@ -93,7 +93,7 @@ void history_describe_slider(struct app *app)
 		setting ? setting->help : "what each cycle may take");
 }
 
-/* Goes round the strategies that another can start from, and none. */
+/* Steps the setting through the strategies that can be a base order, and no base. */
 static void step_base(struct app *app, const struct setting *setting, int steps)
 {
 	const struct history_view *state = history_state(app);
@@ -159,7 +159,10 @@ void history_reset_sliders(struct app *app)
 	app_say(app, "%s has its default settings again.", state->chosen->strategy->name);
 }
 
-/* NAN for a value with no size. Where the range is vast, the default stands in the middle. */
+/*
+ * How full the setting's bar is; NAN if the value is no quantity, such as a seed. If the range is
+ * vast, the default is put in the middle.
+ */
 static double share_of(const struct setting *setting, const struct settings *settings)
 {
 	const void *value = setting_value(setting, settings);

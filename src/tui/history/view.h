@@ -13,7 +13,7 @@ struct cycle_total {
 	double seconds; /* of the runs that were timed */
 };
 
-/* The stored cycles. It never changes, and lasts until the view and its jobs have let go. */
+/* The CI cycles from the database. Immutable, and freed once the view and its jobs release it. */
 struct stored_cycles {
 	struct history history;
 	const struct test_record *records;
@@ -73,7 +73,7 @@ struct history_view {
 	const char *orders_came_from; /* a pane's name */
 };
 
-/* history.c */
+/* view.c */
 struct history_view *history_state(struct app *app);
 void history_select_cycle(struct app *app, long cycle);
 /* Shows the test that a jump from another view came for. */
@@ -81,7 +81,7 @@ void history_show_jump_target(struct app *app);
 /* Selects the first cycle that way with a failure. False if there is none. */
 bool history_seek_failing(struct app *app, long from, int step);
 
-/* history_jobs.c */
+/* jobs.c */
 void history_load(struct app *app);
 /* Starts the replays that the state calls for, stops the others, and sorts the league. */
 void history_refresh(struct app *app);
@@ -90,7 +90,7 @@ void history_release(struct app *app);
 void replayed_strategy_clear(struct replayed_strategy *entry);
 bool replayed_strategy_is_stale(const struct replayed_strategy *entry);
 
-/* history_league.c */
+/* league.c */
 struct measure_name {
 	enum replay_measure measure;
 	const char *title;
@@ -108,11 +108,11 @@ void history_step_strategy(struct app *app, int steps);
 void history_open_strategies(struct app *app);
 void history_draw_league(struct app *app, const struct panel *panel);
 
-/* history_chart.c */
+/* chart.c */
 void history_draw_chart(struct app *app, const struct panel *unopened);
 void history_export_chart(struct app *app);
 
-/* history_sliders.c */
+/* sliders.c */
 void history_list_sliders(struct app *app);
 void history_draw_sliders(struct app *app, const struct panel *unopened);
 void history_slider_text(struct buffer *out, struct app *app, size_t row);
@@ -123,13 +123,13 @@ void history_reset_sliders(struct app *app);
 void history_move_budget(struct app *app, int steps);
 void history_ask_budget(struct app *app);
 
-/* history_grid.c */
+/* grid.c */
 struct outcome_mark {
 	const char *text;
 	unsigned style;
 };
 
-/* Of the weightiest run in the cycles from first up to end. */
+/* The mark for the test's most serious outcome in the cycles from first up to end. */
 struct outcome_mark history_mark(const struct test_history *test_history, size_t first, size_t end);
 void history_sort_tests(struct history_view *state);
 void history_next_sort(struct app *app);
@@ -141,10 +141,10 @@ bool history_show_test(struct app *app, const char *name);
 void history_next_failure_of_test(struct app *app);
 void history_draw_grid(struct app *app, const struct panel *panel);
 
-/* history_record.c */
+/* record.c */
 void history_draw_record(struct app *app, const struct panel *panel);
 
-/* history_orders.c */
+/* orders.c */
 /* The test that the chosen strategy has in that row, or NULL. */
 const struct test_run *history_run_at(const struct history_view *state, size_t row);
 void history_next_failure_in_order(struct app *app);

@@ -150,7 +150,7 @@ static size_t charted_picks(struct app *app)
 	return has_curve(own) ? MIN(exercise_of(app)->picks.count, own->curve.count) : 0;
 }
 
-/* Names the strategies that stand so to the learner after the picks: -1 behind, 1 ahead. */
+/* Names the strategies that are behind the learner (side -1) or ahead (1) after the picks. */
 static void put_strategies_standing(struct buffer *out, const struct comparison *comparison,
 				    size_t picks, int side, const char *opening)
 {
@@ -265,7 +265,10 @@ void exercise_draw_tests(struct app *app, const struct panel *panel)
 		  &exercise->list, panel->inside, panel->is_focused);
 }
 
-/* The legend gives its height after the picks: the learner has chosen no more of the order. */
+/*
+ * The first count points of a strategy's curve. The legend shows its value after the learner's last
+ * pick, since the learner has ordered no more than that.
+ */
 static struct series start_of(const struct comparison *comparison,
 			      const struct strategy_result *result, size_t count, size_t picks)
 {

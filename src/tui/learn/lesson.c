@@ -26,7 +26,7 @@ static struct lesson_run *run_of(struct app *app)
 	return &learn_state(app)->run;
 }
 
-/* Going away, and coming back. */
+/* Switching to the demo, and back to the user's project. */
 
 static void note_home(struct app *app)
 {
@@ -245,7 +245,7 @@ static void demo_done(struct app *app, struct job *job, const struct error *err)
 	app_open(app, &(struct workspace_options){ .folder = run->demo_folder }, NULL);
 }
 
-/* The coach. */
+/* The lesson's hooks into the explorer. */
 
 bool lesson_takes_keys(const struct app *app)
 {

@@ -120,7 +120,7 @@ static int text_cols(int width)
 	return MIN(width - MARGIN_COLS, MOST_TEXT_COLS);
 }
 
-/* That of the longest page, so that the view above holds still. */
+/* The box's height: that of the longest page, so that the view above never changes size. */
 int lesson_rows(struct app *app, int width)
 {
 	const struct lesson_run *run = &learn_state(app)->run;

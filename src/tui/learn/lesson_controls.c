@@ -22,7 +22,7 @@ static const char *const curve_names[] = { [CURVE_ALL_LINES] = "lines",
 static const char *const axis_names[] = { "tests", "time", NULL };
 static const char *const popup_names[] = { "closed", "open", NULL };
 
-/* That of the closing NULL if the name is not among them. */
+/* The name's index in a NULL-terminated list; the index of the NULL if it is not there. */
 static size_t index_of(const char *const *names, const char *name)
 {
 	size_t index = 0;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* A view that cannot go back yet says so each time that it is asked. */
+/* Bounds the steps back, since a view that cannot go back yet returns true each time. */
 enum { MOST_INNER_SCREENS = 8 };
 
 /* NULL for a setting. A line "do: X" is short for "set: action = X". */
@@ -32,7 +32,7 @@ static bool names_strategies(const struct lesson_line *line)
 	return line->subject && strcmp(line->subject, "ui.strategies") == 0;
 }
 
-/* The lines from here on wait for the learner's answer. The page's end if it has no task. */
+/* The page's ask or try line, or its end if it has none. Later lines wait for the answer. */
 static const struct lesson_line *task_of(const struct lesson_page *page)
 {
 	return lesson_task(page) ? lesson_task(page) : page->lines + page->count;
@@ -52,7 +52,7 @@ static const char *value_on(const struct lesson_plan *plan, const struct lesson_
 	return value;
 }
 
-/* Checking. */
+/* Checking a lesson's directions. */
 
 static int check_pane(const struct view *view, const char *name, struct error *err)
 {
@@ -128,7 +128,7 @@ int lesson_fill_checked(struct lesson_plan *out, const struct lesson_plan *plan,
 	return 0;
 }
 
-/* Noticing. */
+/* Noticing that the learner has done the task. */
 
 static bool holds(struct app *app, const struct lesson_line *line)
 {
@@ -153,7 +153,7 @@ bool page_task_is_done(struct app *app, const struct lesson_page *page)
 	return true;
 }
 
-/* Carrying out. */
+/* Carrying out the directions. */
 
 void lesson_apply_settings(struct app *app, const struct settings *settings)
 {

@@ -12,9 +12,9 @@ enum learn_mode { MODE_CONTENTS, MODE_EXERCISE, MODE_STEPS };
 
 enum lesson_phase {
 	PHASE_NONE,
-	PHASE_MAKING,  /* the demo */
+	PHASE_MAKING,  /* making the demo */
 	PHASE_OPENING, /* the demo */
-	PHASE_FILLING, /* in the placeholders */
+	PHASE_FILLING, /* filling in the placeholders */
 	PHASE_PLAYING,
 	PHASE_RETURNING, /* to the learner's own project */
 };
@@ -24,7 +24,7 @@ enum page_outcome { OUTCOME_OPEN, OUTCOME_RIGHT, OUTCOME_WRONG, OUTCOME_DONE, OU
 /* The lesson that is under way. */
 struct lesson_run {
 	enum lesson_phase phase;
-	size_t number; /* on the shelf */
+	size_t number; /* its index in learn_state's lessons */
 	struct lesson_plan plan;
 	struct arena arena; /* of the filled plan */
 	size_t page;
@@ -66,15 +66,15 @@ struct stepper {
 struct learn_state {
 	enum learn_mode mode;
 	struct lesson_list lessons;
-	const char *problem; /* why the shelf is empty */
-	bool *is_finished;   /* by lesson; NULL until the shelf is read */
+	const char *problem; /* why there are no lessons */
+	bool *is_finished;   /* by lesson; NULL until the lessons are read */
 	struct list contents;
 	struct lesson_run run;
 	struct exercise exercise;
 	struct stepper stepper;
 };
 
-/* learn.c */
+/* view.c */
 
 struct learn_state *learn_state(struct app *app);
 void learn_show(struct app *app, enum learn_mode mode);
@@ -112,7 +112,7 @@ extern const size_t control_count;
 /* The view that a value of that control shows, or NULL. */
 const struct view *control_view(const char *name);
 
-/* lesson_stage.c: a lesson's set, do, point and until lines. */
+/* lesson_directions.c: a lesson's set, do, point and until lines. */
 /* lesson_fill with the keys in force, then a check of what the lesson names. On any thread. */
 int lesson_fill_checked(struct lesson_plan *out, const struct lesson_plan *plan,
 			struct workspace *workspace, const struct settings *settings,

@@ -38,7 +38,10 @@ static void add_series(struct gain_curves *gains, size_t curve, const char *labe
 	};
 }
 
-/* Most is gained early, so the axis is halved while the curves and the budget stay in view. */
+/*
+ * Where the time axis ends. Most gains come early, so the axis is halved as long as every rise of
+ * the curves, and the budget, stay in view.
+ */
 static double axis_end_seconds(const struct gain_curves *gains)
 {
 	enum { MOST_HALVINGS = 4 };

@@ -57,7 +57,7 @@ struct triage_state {
 
 struct triage_state *triage_state(struct app *app);
 
-/* Keeping the selection up to date (triage_model.c). */
+/* Keeping the selection up to date (model.c). */
 
 void triage_update(struct app *app, unsigned changes);
 void triage_release(struct app *app);
@@ -70,7 +70,7 @@ bool triage_is_settled(struct app *app);
 /* The share of the suite's time at which the slider stands. */
 double triage_budget_share(const struct triage *triage);
 
-/* The panes (triage_panes.c, triage_budget.c and triage_chart.c). */
+/* The panes (panes.c, budget.c and chart.c). */
 
 void triage_draw_blind(struct app *app, const struct panel *unopened);
 void triage_draw_tests(struct app *app, const struct panel *panel);
@@ -80,12 +80,12 @@ void triage_draw_chart(struct app *app, const struct panel *panel);
 void triage_open_figures(struct app *app);
 void triage_export_chart(struct app *app);
 
-/* Undoes the rule if it is there (triage_rules.c). */
+/* Adds a rule for one test, or removes the rule if it is there (rules.c). */
 void triage_toggle_rule(struct app *app, const char *name, bool pins);
-/* The menu (triage_export.c). */
+/* The menu (export.c). */
 void triage_open_exports(struct app *app);
 
-/* Running the selection (triage_run.c). */
+/* Running the selection (run.c). */
 
 void triage_run_ask(struct app *app);
 void triage_run_stop(struct app *app);

@@ -1,3 +1,4 @@
+/* Draws a chart in the terminal: its curves, axes and legend. */
 #include "config.h"
 
 #include "widgets.h"
@@ -220,7 +221,7 @@ double axis_tick_step(const struct axis *axis, int parts)
 	double least = (axis->most - axis->least) / MAX(parts, 1);
 	double unit = axis->unit != AXIS_SECONDS || least < 30 ? 1 : least < 1800 ? 60 : 3600;
 	double power = pow(10, floor(log10(least / unit))) * unit, ratio = least / power;
-	/* Between 2 and 5, quarters suit shares and half minutes suit times. */
+	/* The extra step between 2 and 5: 3 gives times 30 s, and 2.5 gives shares 25%. */
 	double middle = axis->unit == AXIS_SECONDS		   ? 3
 			: axis->unit == AXIS_SHARE && power > 0.05 ? 2.5
 								   : 5;

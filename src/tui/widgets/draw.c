@@ -275,7 +275,7 @@ void pen_bar(struct pen *pen, unsigned style, double share, int cols)
 	int eighths = share > 0 && cols > 0 ? (int)fmax(1, round(fmin(share, 1) * cols * 8)) : 0;
 	struct pen bar = *pen;
 
-	/* Reversed, a bar would show what is missing. */
+	/* In reverse video, the bar's empty part would look like the filled one. */
 	bar.style &= ~(unsigned)STYLE_REVERSE;
 	pen_repeat(&bar, style, glyph("█", "#"), eighths / 8);
 	if (eighths % 8)

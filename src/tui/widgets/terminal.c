@@ -80,7 +80,9 @@ static void on_signal(int number)
 	} else if (number == SIGCONT) {
 		terminal.continued = true;
 	} else if (terminal.in_curses || (number != SIGINT && number != SIGQUIT)) {
-		/* Outside curses, those two are meant for the program that has the terminal. */
+		/*
+		 * While another program has the terminal, its interrupt and quit keys are for it.
+		 */
 		restore_at_once();
 		restore_handlers();
 		raise(number);

@@ -6,7 +6,7 @@
 
 #include "sooner/settings.h"
 
-/* A place in so many rows. Its owner sets count; drawing scrolls it, and notes where it is. */
+/* A cursor in a list of rows. Its owner sets count; drawing scrolls it and records its area. */
 struct list {
 	size_t count, cursor, top;
 	bool scrolls_only; /* for text: no row is selected, and moving scrolls */
@@ -43,7 +43,7 @@ struct grid_column {
 	bool grows;
 	bool cuts_end; /* for prose; names are shortened in the middle */
 	enum align align;
-	int minor; /* where room is short the highest goes first, and 0 never */
+	int minor; /* when room is short, the highest is dropped first; 0 never is */
 };
 
 struct grid_cell {
