@@ -178,10 +178,10 @@ void history_draw_orders(struct app *app, const struct panel *panel)
 
 		state->order_areas[place] = rect_take_left(&area, area.width / (int)(shown - i));
 
-		struct rect result = state->order_areas[place];
+		struct rect column = state->order_areas[place];
 
-		rect_take_right(&result, i + 1 < shown ? GAP_COLS : 0);
-		draw_order(state, &state->strategies[place], result, panel->is_focused);
+		rect_take_right(&column, i + 1 < shown ? GAP_COLS : 0);
+		draw_order(state, &state->strategies[place], column, panel->is_focused);
 	}
 	state->order_rows.area.x = panel->inside.x;
 	state->order_rows.area.width = panel->inside.width;

@@ -213,8 +213,7 @@ static void release_proposal(struct job *job)
 	triage_run_free(((struct run_job *)job)->run);
 }
 
-/* The view goes on changing its plan, so the run has its own copy of what is not the comparison's.
- */
+/* The view keeps changing its plan, so the run copies it. The comparison is only held. */
 static struct triage_run *run_new(const struct triage_state *state)
 {
 	const struct test_selection *selection = &state->triage.selection;
