@@ -104,7 +104,8 @@ public final class Meter implements ClassFileTransformer, Supplier<Object>, Cons
         }
         if (!descriptions.containsKey(key)) {
             CoverageBuilder builder = new CoverageBuilder();
-            new Analyzer(store, builder).analyzeClass(originals.get(data.getName()), data.getName());
+            String name = data.getName();
+            new Analyzer(store, builder).analyzeClass(originals.get(name), name);
             descriptions.put(key, toXml(builder));
         }
         return descriptions.get(key);

@@ -85,7 +85,8 @@ public final class Worker implements TestExecutionListener {
         }
 
         @Override
-        public synchronized void executionFinished(TestIdentifier node, TestExecutionResult result) {
+        public synchronized void executionFinished(TestIdentifier node,
+                                                   TestExecutionResult result) {
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
                 word = "fail";
                 System.out.println(node.getDisplayName() + " failed:");
@@ -171,7 +172,8 @@ public final class Worker implements TestExecutionListener {
             if (tests.containsKey(name)) {
                 run(launcher, tests.get(name), report, replies);
             } else {
-                send(replies, "absent", "", "The test's name differs from one start to the next.\n");
+                send(replies, "absent", "",
+                     "The test's name differs from one start to the next.\n");
             }
         }
     }
