@@ -1,3 +1,5 @@
+import shutil
+
 import calculator
 import pytest
 from project import Project
@@ -16,12 +18,18 @@ def project(folder):
     return folder
 
 
+@pytest.fixture(scope="session")
+def untouched_demo(tmp_path_factory):
+    outside = tmp_path_factory.mktemp("untouched")
+    made = Project(outside / "demo", outside)
+    made.sooner("demo", "--no-ui", made.path, cwd=outside)
+    return made.path
+
+
 @pytest.fixture
-def demo(tmp_path):
-    """The demo repository, with its database."""
-    made = Project(tmp_path / "demo", tmp_path)
-    made.sooner("demo", "--no-ui", made.path, cwd=tmp_path)
-    return made
+def demo(tmp_path, untouched_demo):
+    """A copy of the demo repository, with its database."""
+    return Project(shutil.copytree(untouched_demo, tmp_path / "demo"), tmp_path)
 
 
 @pytest.fixture

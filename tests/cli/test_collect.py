@@ -23,12 +23,14 @@ def test_a_failure_changes_the_status_only_on_request(project):
     project.sooner("collect", "--again", "--fail-on", "failed", status=1)
 
 
+@pytest.mark.threads
 def test_a_test_that_fails_beside_others_runs_again_alone(project):
     start(project, {"a": case("a", '[ "$(grep -c a "$HOME/log")" = 2 ]')})
     assert collect(project, "-j", "2")[0]["passed"] == 4
     assert started(project)[4:] == ["a"]
 
 
+@pytest.mark.threads
 def test_goes_on_after_an_interruption(project):
     start(project, {"c": case("c", "hangs_once")})
     assert "2 more tests stored" in interrupt(project, signal.SIGINT, "collect", "-j", "1")
@@ -118,6 +120,7 @@ def test_a_refresh_runs_touched_and_new_tests_and_keeps_the_rest(project):
     assert {test["id"]: test["c"] for test in report["tests"]} == {"a": 0, "b": 0, "c": 1, "e": 1}
 
 
+@pytest.mark.threads
 def test_shards_merge_into_the_whole(project):
     start(project)
     parts = [project.outside / f"part{number}.db" for number in (1, 2, 3)]
@@ -131,6 +134,7 @@ def test_shards_merge_into_the_whole(project):
     assert reaching(project, "--db", merged) == ["a", "b", "c", "d"]
 
 
+@pytest.mark.threads
 def test_a_report_in_the_project_is_removed(project):
     start(project, {name: case(name, 'mv "$SOONER_OUT/lcov.info" .') for name in "abcd"})
     assert collect(project, "--set", "runner.report=lcov.info", "-j", "4")[0]["measured"] == 4

@@ -3,9 +3,10 @@ import os
 import pty
 import select
 import shutil
+import signal
 
 import pytest
-from project import ROOT, SOONER
+from project import ROOT, SOONER, WAIT_SECONDS
 
 FOLDER = ROOT / "share/completions"
 SHELLS = {
@@ -24,7 +25,7 @@ CASES = [
 def read_until(terminal, end):
     seen = b""
     while end not in seen:
-        assert select.select([terminal], [], [], 120)[0], seen
+        assert select.select([terminal], [], [], WAIT_SECONDS)[0], seen
         seen += os.read(terminal, 65536)
     return seen
 
@@ -50,5 +51,6 @@ def test_tab_completes(project, shell):
             assert (project.outside / "line").read_text() == f"sooner {expected}\n"
     finally:
         os.close(terminal)
+        os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
     assert not (project.path / "expanded").exists()

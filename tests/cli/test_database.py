@@ -7,11 +7,10 @@ import random
 import resource
 import signal
 import sqlite3
-import subprocess
 import time
 
 import pytest
-from project import ROOT, SOONER, junit, lcov
+from project import ROOT, junit, lcov
 
 BATCH = 300
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
@@ -45,10 +44,10 @@ def change(path, statement):
 
 def test_eight_first_imports_land_and_readers_see_whole_ones(repo):
     commands = [batch(repo, f"shard{number}") for number in range(8)]
-    writers = [subprocess.Popen([SOONER, *command], cwd=repo.path, env=repo.env,
-                                stdout=subprocess.DEVNULL) for command in commands]
-    while any(writer.poll() is None for writer in writers):
-        whole_batches(repo)
+    with contextlib.ExitStack() as running:
+        writers = [running.enter_context(repo.background(*command)) for command in commands]
+        while any(writer.poll() is None for writer in writers):
+            whole_batches(repo)
     assert [writer.returncode for writer in writers] == [0] * 8
     assert whole_batches(repo) == 8
 
@@ -97,8 +96,7 @@ def test_sigkill_at_any_moment_leaves_all_or_nothing(repo, seed):
         repo.sooner(*batch(repo, "first"))
     command = batch(repo, "second")
     journal = repo.database.with_name("sooner.db-journal")
-    with subprocess.Popen([SOONER, *command], cwd=repo.path, env=repo.env,
-                          stdout=subprocess.DEVNULL) as writer:
+    with repo.background(*command) as writer:
         while not journal.exists() and writer.poll() is None:
             pass
         time.sleep(random.Random(seed).random() ** 3 * 0.01)

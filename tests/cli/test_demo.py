@@ -123,10 +123,10 @@ def test_makes_a_lost_database_again(demo):
 
 
 def test_two_at_once_make_one_demo(folder):
-    both = [subprocess.Popen([SOONER, "demo", "--no-ui", "."], cwd=folder.path, env=folder.env,
-                             stdout=subprocess.PIPE, text=True) for _ in range(2)]
-    assert sorted(one.communicate()[0][:4] for one in both) == ["Kept", "Made"]
-    assert [one.returncode for one in both] == [0, 0]
+    with (folder.background("demo", "--no-ui", ".", stdout=subprocess.PIPE) as one,
+          folder.background("demo", "--no-ui", ".", stdout=subprocess.PIPE) as other):
+        assert sorted(each.communicate()[0][:4] for each in (one, other)) == ["Kept", "Made"]
+    assert one.returncode == other.returncode == 0
 
 
 @pytest.mark.parametrize("damaged", ["patches/30-*", "uncommitted.patch", "recording/history*"])
@@ -170,7 +170,7 @@ def test_durations_differ_widely():
     assert max(seconds) > 100 * min(seconds) > 0
 
 
-@pytest.mark.skipif(not (shutil.which("gcc") and shutil.which("gcov")), reason="needs gcc and gcov")
+@pytest.mark.plain_only
 def test_recording_again_gives_the_same(folder):
     folder.call(sys.executable, ROOT / "build-aux" / "record-demo", folder.path)
     for fresh, shipped in zip(history(folder.path), history(), strict=True):
@@ -196,6 +196,7 @@ def first_failure(tally, pair, strategy):
     return min(order.index(test) for test in REGRESSIONS[pair.split("..")[1]]) + 1
 
 
+@pytest.mark.threads
 def test_large_change(tally):
     assert len(units(tally, "v1.0..v1.1")) >= 25
 
@@ -238,6 +239,7 @@ def test_coverage_is_carried_to_the_newest_releases(tally):
     assert reaching(tally, "v2.2..v2.3") >= REGRESSIONS["v2.3"]
 
 
+@pytest.mark.threads
 def test_strategies_differ_on_the_first_screen(tally):
     strategies = ["total", "additional", "churn", "unchanged", "combined", "blend", "fastest"]
     assert len({tuple(tally.ids("-s", name)[:5]) for name in strategies}) == len(strategies)

@@ -1,4 +1,4 @@
-"""The manual has every command, option, key, setting and strategy, and its examples run."""
+"""The manual has every row of the program's tables, and its examples run."""
 import re
 import shlex
 
@@ -10,6 +10,17 @@ README = (ROOT / "README").read_text()
 
 def page(name):
     return (ROOT / "man" / name).read_text().replace("\\-", "-")
+
+
+def table_rows(name, heading):
+    """The cells of the page's table whose first column has this heading."""
+    rows = page(name).split(f"\\fB{heading}\t")[1].split("\n.fi")[0].splitlines()[1:]
+    return [row.split("\t") for row in rows]
+
+
+def c_table(path, name):
+    """The text of an array's initializer, for a table that no command lists."""
+    return (ROOT / path).read_text().split(f" {name}[] = {{")[1].split("};")[0]
 
 
 def commands(folder):
@@ -51,6 +62,39 @@ def test_every_strategy(folder):
     names = {strategy["name"] for strategy in folder.json("strategies")["strategies"]}
     assert names <= described
     assert names <= measured
+
+
+def test_every_runner_in_the_order_of_detection(project):
+    project.commit({"a.c": "int a;\n"})
+    message = project.sooner("--set", "runner.name=none", "run", status=2).stderr
+    names = re.search("is not one of (.*)", message)[1].split(", ")
+    assert names == [row[0] for row in table_rows("sooner-runners.7", "Name")]
+    headings = re.findall(r"^\.S[HS] (.*)", page("sooner-runners.7"), re.MULTILINE)
+    assert set(names) <= {heading.lower() for heading in headings}
+
+
+def test_every_format_has_a_section_and_a_sample(folder):
+    described = re.findall(r"^\.SS (.*)", page("sooner-formats.5"), re.MULTILINE)
+    assert len(described) == c_table("src/formats/readers.c", "reader_table").count("&")
+    samples = [min((ROOT / "tests/fixtures/formats" / name).iterdir()) for name in described]
+    assert [folder.json("import", "--dry-run", sample)["files"][0]["format"]
+            for sample in samples] == described
+    assert len(set(described)) == len(described)
+
+
+@pytest.mark.threads
+def test_every_language_with_its_suffixes(project):
+    described = {name: suffixes.split()
+                 for name, suffixes in table_rows("sooner-languages.7", "Language")}
+    rows = re.findall(r'\.name = "(.*?)".*?\.suffixes = "(.*?)"',
+                      c_table("src/syntax/language.c", "languages"), re.DOTALL)
+    assert described == {name: suffixes.split() for name, suffixes in rows}
+
+    files = {f"{name}/file{suffix}": name for name in described for suffix in described[name]}
+    project.commit({})
+    project.commit({path: "class A {};\n" if name == "C++" else "a;\n"
+                    for path, name in files.items()})
+    assert {file["path"]: file["language"] for file in project.json("churn")["files"]} == files
 
 
 def test_the_readme_lists_every_page():

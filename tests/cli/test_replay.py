@@ -43,6 +43,7 @@ def test_scores_match_the_definitions(folder):
     assert given["clearly_behind"] is None
 
 
+@pytest.mark.threads
 def test_the_default_is_every_strategy_that_needs_no_coverage(folder):
     store(folder, lasting_failure(3))
     assert [row["name"] for row in report(folder)["strategies"]] == HISTORY_STRATEGIES

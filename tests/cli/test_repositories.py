@@ -123,12 +123,17 @@ def test_formats_that_cannot_be_read_are_named(folder):
     assert "git refs migrate" in folder.sooner("churn", status=3).stderr
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
 def test_another_users_repository(origin):
-    shutil.chown(origin.path, "nobody")
+    """Only root can give a folder away. Other users name a folder of root's as the work tree."""
+    if os.geteuid() == 0:
+        work_tree = origin.path
+        shutil.chown(work_tree, "nobody")
+    else:
+        work_tree = "/usr"
+        origin.git("config", "core.worktree", work_tree)
     assert f"safe.directory {origin.path}" in origin.sooner("churn", status=3).stderr
-    origin.git("config", "--global", "--add", "safe.directory", origin.path)
-    assert changed(origin) == ["twice"]
+    origin.git("config", "--global", "--add", "safe.directory", work_tree)
+    assert changed(origin, "v2..HEAD") == ["twice"]
 
 
 def test_no_repository_and_an_empty_one(folder):

@@ -77,6 +77,7 @@ def test_a_test_past_the_time_limit_fails(suite):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.threads
 def test_an_interruption_keeps_only_finished_results(project, number):
     start(project, {"c": "hangs_once"})
     interrupt(project, number, "run")
@@ -96,6 +97,7 @@ def test_a_shard_tells_the_other_shards_tests_from_those_not_selected(suite):
     assert done.stdout.endswith("; 1 in other shards; 2 not selected\n")
 
 
+@pytest.mark.threads
 def test_a_strategy_reorders_on_a_live_failure(project):
     start(project, {"a": "exit 1"})
     know(project, *[({name: 1 + cycle for name in "abcd"}, "ad" if cycle % 2 else "")

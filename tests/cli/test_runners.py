@@ -1,7 +1,6 @@
 """Each runner against the real tool: collect, break one function, and run."""
 import json
 import re
-import shutil
 import signal
 import sys
 from pathlib import Path
@@ -14,17 +13,17 @@ PROJECTS = ROOT / "tests/projects"
 MAVEN_REPOSITORY = Path("/usr/share/maven-repo")
 CONSOLE = "/usr/share/java/junit-platform-console-standalone.jar"
 PYTEST = f"[runner]\ncommand = {sys.executable} -m pytest\n"
+# These JVMs end before the optimizing compiler or a parallel collector could pay off.
+SHORT_LIVED_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 CMAKE = ("cmake", "-S", ".", "-B", "build")
 
 
-def start(project, language, files, needs=()):
-    for tool in needs:
-        if not shutil.which(tool) and not Path(tool).exists():
-            pytest.skip(f"needs {tool}")
+def start(project, language, files):
     source = PROJECTS / language
     project.write({path.relative_to(source): path.read_bytes()
                    for path in source.rglob("*") if path.is_file()})
     project.env["TMPDIR"] = str(project.outside / "tmp")
+    project.env["_JAVA_OPTIONS"] = SHORT_LIVED_JVM
     (project.outside / "tmp").mkdir()
     project.commit(files)
 
@@ -159,7 +158,7 @@ def test_pytest_runs_a_checkouts_code_despite_an_editable_install(project):
 
 
 def test_ctest(project):
-    start(project, "c", {".gitignore": "build\n"}, needs=["ctest"])
+    start(project, "c", {".gitignore": "build\n"})
     assert "cmake -S . -B build" in project.sooner("collect", status=3).stderr
     project.call(*CMAKE)
     assert "-DCMAKE_C_FLAGS=--coverage" in project.sooner("collect", status=3).stderr
@@ -184,14 +183,14 @@ def test_ctest_in_a_checkout_with_a_crash_and_a_dependency(project):
         "add_test(NAME reads COMMAND sh -c \"rm made && ./check area\")\n"
         "add_test(NAME writes COMMAND sh -c \"touch made && ./check area\")\n"
         "set_tests_properties(reads PROPERTIES DEPENDS writes)\n")
-    start(project, "c", {"CMakeLists.txt": lists}, needs=["ctest"])
+    start(project, "c", {"CMakeLists.txt": lists})
     commit = collect(project, "--at", "HEAD")
     assert (commit["passed"], commit["failed"], commit["unknown"]) == (5, 2, 2)
     assert project.git("status", "--porcelain") == ""
 
 
 def test_automake(project):
-    start(project, "c", {"CMakeLists.txt": None}, needs=["automake"])
+    start(project, "c", {"CMakeLists.txt": None})
     project.call("autoreconf", "--install")
     project.commit({".gitignore": "build\n"})
     (project.path / "build").mkdir()
@@ -206,7 +205,7 @@ def test_automake_with_serial_tests_in_a_checkout(project):
         "check_PROGRAMS = $(TESTS)\n"
         "area_SOURCES = area.c shapes.c\n"),
         "area.c": '#include "shapes.h"\nint main(void) { return area(0); }\n',
-        "crash.c": "#include <stdlib.h>\nint main(void) { abort(); }\n"}, needs=["automake"])
+        "crash.c": "#include <stdlib.h>\nint main(void) { abort(); }\n"})
     commit = collect(project, "--at", "HEAD", "--", "make", "check")
     assert [commit[key] for key in ("passed", "failed", "measured", "unknown")] == [1, 1, 1, 1]
 
@@ -217,13 +216,13 @@ def test_meson_through_the_generic_runner(project):
         "build = meson compile -C build\n"
         "list = meson introspect build --tests | jq -r '.[].name'\n"
         "run = meson test -C build --no-rebuild --print-errorlogs --\n"
-        "report = gcov\n")}, needs=["meson", "jq"])
+        "report = gcov\n")})
     project.call("meson", "setup", "-Db_coverage=true", "build")
     check_collect_then_run(project, "generic", "shapes.c", "volume", passed=2, skipped=0)
 
 
 def test_go(project):
-    start(project, "go", {}, needs=["go"])
+    start(project, "go", {})
     check_collect_then_run(project, "go", "solid/shapes.go",
                            "example.org/shapes/v2/solid#TestVolume", passed=2)
     project.write({"shapes_test.go": "package shapes\nno Go at all"})
@@ -234,7 +233,7 @@ def test_junit_console(project):
     start(project, "java", {".gitignore": "out\n", ".sooner": (
         "[runner]\n"
         f"build = javac -g -d out -cp {CONSOLE} $(find src -name '*.java')\n"
-        f"classpath = out:{CONSOLE}\n")}, needs=["javac", CONSOLE])
+        f"classpath = out:{CONSOLE}\n")})
     output = check_collect_then_run(project, "junit", "src/main/java/shapes/Shapes.java",
                                     "shapes.ShapesTest#volume", passed=2)
     assert re.findall(r" at (\S+)\(", output) == ["shapes.ShapesTest.volume"]
@@ -247,8 +246,9 @@ def installed_version(plugin):
 
 def start_maven(project):
     """Returns the text of pom.xml."""
-    start(project, "java", {".gitignore": "target\n"},
-          needs=["mvn", MAVEN_REPOSITORY / "org/apache/maven/surefire/surefire-junit-platform"])
+    start(project, "java", {".gitignore": "target\n"})
+    # For Maven's own JVM. That of the tests still verifies the classes that sooner instruments.
+    project.env["MAVEN_OPTS"] = "-XX:-BytecodeVerificationRemote"
     # Maven writes to its repository, even offline.
     project.call("cp", "-rs", MAVEN_REPOSITORY, project.outside / "m2")
     versions = {name: installed_version(name) for name in ("compiler", "resources", "surefire")}
@@ -258,6 +258,7 @@ def start_maven(project):
     return pom
 
 
+@pytest.mark.plain_only
 def test_maven(project):
     start_maven(project)
     check_collect_then_run(project, "maven", "src/main/java/shapes/Shapes.java",

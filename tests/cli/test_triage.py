@@ -168,6 +168,7 @@ def test_confidence_needs_enough_failing_runs(project):
 
 @pytest.mark.parametrize("strategy, confidence, budget", [
     ("given", "95%", "75%"), ("given", "0.9", "50%"), ("rocket", "80%", "25%")])
+@pytest.mark.threads
 def test_confidence_picks_the_least_budget_that_did(project, strategy, confidence, budget):
     import_cycles(project, ["", *"b" * 18, "c"])
     assert project.json("rank", "-s", strategy, "--confidence", confidence)["budget"] == budget

@@ -1,6 +1,7 @@
 """The Churn view's lists: changes, their tests, and hot spots."""
 import re
 
+import pytest
 from conftest import FIRST, SECOND
 from project import lcov
 from screen import Explorer
@@ -111,6 +112,7 @@ def test_a_declaration_leads_to_its_mentions_and_their_tests(demo):
         assert "~ units" in explorer.selected("Changes covered by fuel_economy")
 
 
+@pytest.mark.threads
 def test_hot_spots_lead_to_the_latest_pair(calc):
     calc.commit({"calc.c": SECOND.replace("goodbye", "so long").replace("2 * n", "3 * n")}, "v4")
     calc.commit({"calc.c": FIRST.replace("hello", "so long").replace("2 * n", "3 * n")}, "v5")

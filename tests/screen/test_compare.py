@@ -1,6 +1,7 @@
 """The Compare view shows what the commands compute, and follows its keys."""
 import re
 
+import pytest
 from screen import Explorer
 
 
@@ -45,6 +46,7 @@ def test_equal_curves_are_named_as_such(calc):
         assert legend(explorer, "combined")[0] == " = A"
 
 
+@pytest.mark.threads
 def test_a_weight_reorders_marks_resets_and_saves(calc):
     with Explorer(calc, "v1..v2") as explorer:
         start = len(explorer.output)
@@ -59,6 +61,7 @@ def test_a_weight_reorders_marks_resets_and_saves(calc):
         assert ranking(explorer, "A combined-tk")[0] == "sums"
 
 
+@pytest.mark.threads
 def test_stepping_marking_and_typing_pairs(calc):
     with Explorer(calc, "v1..v2") as explorer:
         assert "Coverage from v1." in explorer.status
@@ -106,6 +109,7 @@ def test_granularity(calc):
         assert explorer.status == "A unit is now a file."
 
 
+@pytest.mark.threads
 def test_without_coverage_it_says_what_to_type_and_then_reloads(bare_history, reports):
     with Explorer(bare_history, "v1..v2") as explorer:
         assert "2 changed" in explorer.lines[0]

@@ -41,6 +41,7 @@ def test_the_league_has_the_numbers_of_replay(demo):
         assert "words" not in "".join(explorer.pane("A blend"))
 
 
+@pytest.mark.threads
 def test_the_budget_and_the_settings_are_live(demo):
     with Explorer(demo, size=WIDE) as explorer:
         explorer.press("4")
@@ -116,6 +117,7 @@ def test_reloading_takes_in_new_cycles(table):
         assert scores == replayed(table, scores, "apfd", "--db", "h.db")
 
 
+@pytest.mark.threads
 def test_a_replay_that_was_left_ends_on_coming_back(demo):
     with Explorer(demo, size=WIDE) as explorer:
         explorer.press("4", "1")

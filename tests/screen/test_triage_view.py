@@ -6,8 +6,8 @@ import signal
 from xml.etree import ElementTree
 
 import pytest
-from project import junit
-from screen import PATIENCE_SECONDS, Explorer
+from project import WAIT_SECONDS, junit
+from screen import Explorer
 
 FASTEST = ("--set", "ui.strategies=fastest,given")
 
@@ -26,6 +26,7 @@ def rows(explorer):
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+@pytest.mark.threads
 def test_the_slider_parts_the_ranking(calc, size):
     with triage(calc, "v1..v2", size=size) as explorer:
         assert rows(explorer) == ["run greets", "|", "sums", "halves", "broad"]
@@ -148,6 +149,7 @@ def start_endless_run(explorer, project):
     return os.pidfd_open(int((project.outside / "pid").read_text()))
 
 
+@pytest.mark.threads
 def test_a_run_shows_its_command_first_and_then_a_failures_output(runnable):
     with triage(runnable, "v1..v2") as explorer:
         assert "printf" in explorer.press("l", "r")
@@ -161,6 +163,7 @@ def test_a_run_shows_its_command_first_and_then_a_failures_output(runnable):
 
 
 @pytest.mark.parametrize("ending", ["K", "Ctrl-C", "Q", signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.threads
 def test_a_stopped_run_keeps_its_verdicts_and_leaves_no_child(runnable, ending):
     with triage(runnable, "v1..v2") as explorer:
         child = start_endless_run(explorer, runnable)
@@ -174,7 +177,7 @@ def test_a_stopped_run_keeps_its_verdicts_and_leaves_no_child(runnable, ending):
             explorer.process.send_signal(ending)
             assert explorer.finish() == -ending
             assert explorer.is_restored
-    assert select.select([child], [], [], PATIENCE_SECONDS)[0], "the test is still running"
+    assert select.select([child], [], [], WAIT_SECONDS)[0], "the test is still running"
     os.close(child)
     assert runnable.json("replay")["failing_cycles"] == 2
 

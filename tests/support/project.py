@@ -1,4 +1,5 @@
 """A scratch git repository, and the program run inside it."""
+import contextlib
 import json
 import os
 import subprocess
@@ -7,6 +8,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 SOONER = os.environ.get("SOONER", str(ROOT / "_build" / "sooner"))
 START_TIME = 1700000000
+# For one event. It lies below the limit for a whole test in pytest.ini, to give a better message.
+WAIT_SECONDS = 120
+# By default a sanitizer's report ends the program with 1, which tests of "run" expect.
+SANITIZER_OPTIONS = "exitcode=66:halt_on_error=1"
 
 
 def environment(home):
@@ -18,6 +23,7 @@ def environment(home):
         "GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.org",
         "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.org",
         "LSAN_OPTIONS": f"print_suppressions=0:suppressions='{ROOT}/tests/support/library-leaks'",
+        **dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"), SANITIZER_OPTIONS),
     }
 
 
@@ -51,7 +57,7 @@ class Project:
     def call(self, *command, status=0, cwd=None, **options):
         done = subprocess.run([str(word) for word in command], cwd=cwd or self.path, env=self.env,
                               capture_output=True, encoding="utf-8", errors="surrogateescape",
-                              timeout=600, **options)
+                              **options)
         assert status is None or done.returncode == status, done.stdout + done.stderr
         return done
 
@@ -86,6 +92,16 @@ class Project:
 
     def sooner(self, *args, **options):
         return self.call(SOONER, *args, **options)
+
+    @contextlib.contextmanager
+    def background(self, *args, stdout=subprocess.DEVNULL, **options):
+        """Starts sooner, and kills it at the end of the block, so that a failed test can end."""
+        with subprocess.Popen([SOONER, *args], cwd=self.path, env=self.env, text=True,
+                              stdout=stdout, **options) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def json(self, *args, **options):
         return json.loads(self.sooner(*args, "--format", "json", **options).stdout)

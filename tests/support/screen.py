@@ -1,5 +1,6 @@
 """The explorer on a pseudo-terminal, and what it shows there."""
 import fcntl
+import functools
 import os
 import re
 import select
@@ -9,11 +10,10 @@ import subprocess
 import termios
 
 import pyte
-from project import SOONER
+from project import SOONER, WAIT_SECONDS
 
-# The program answers this byte with SOONER_IDLE_MARK once it is idle: see src/tui/widgets/terminal.h.
+# The program answers this byte with SOONER_IDLE_MARK when idle: see src/tui/widgets/terminal.h.
 IDLE = b"\x1e"
-PATIENCE_SECONDS = 300
 KEYS = {
     "Enter": "\r", "Tab": "\t", "Shift-Tab": "\x1b[Z", "Esc": "\x1b", "Space": " ",
     "Backspace": "\x7f", "Up": "\x1bOA", "Down": "\x1bOB", "Right": "\x1bOC", "Left": "\x1bOD",
@@ -23,12 +23,28 @@ KEYS = {
 LEFT_EDGES, RIGHT_EDGES = "┌┏+", "┐┓+"
 
 
+@functools.cache
+def narrow_cells(text, attributes):
+    """A cell for each character, or None if one of them does not take exactly one column."""
+    if any(pyte.screens.wcwidth(character) != 1 for character in text):
+        return None
+    return [attributes._replace(data=character) for character in text]
+
+
 class Xterm(pyte.Screen):
     """Adds what curses sends to an xterm and pyte lacks."""
 
     def draw(self, data):
         self.last_character = data[-1]
-        super().draw(data)
+        # pyte builds each cell anew, which would take most of a test's time.
+        cursor = self.cursor
+        charset = self.g1_charset if self.charset else self.g0_charset
+        cells = narrow_cells(data.translate(charset), cursor.attrs)
+        if cells and cursor.x + len(cells) <= self.columns and pyte.modes.IRM not in self.mode:
+            self.buffer[cursor.y].update(enumerate(cells, cursor.x))
+            cursor.x += len(cells)
+        else:
+            super().draw(data)
 
     def repeat(self, count=1):
         self.draw(self.last_character * count)
@@ -105,7 +121,7 @@ class Explorer:
     def read(self):
         """Takes in more output. False once the program has ended and all of it is read."""
         files = [file for file in (self.master, self.exit_notice) if file is not None]
-        ready = select.select(files, [], [], PATIENCE_SECONDS)[0]
+        ready = select.select(files, [], [], WAIT_SECONDS)[0]
         assert ready, "the program hangs:\n" + self.text
         if self.master not in ready:
             return False
@@ -165,7 +181,8 @@ class Explorer:
     def lines(self):
         """A character for each column, so a wide one is followed by a space."""
         rows = (self.screen.buffer[y] for y in range(self.screen.lines))
-        return ["".join(row[x].data[:1] or " " for x in range(self.screen.columns)) for row in rows]
+        columns, blank = range(self.screen.columns), self.screen.default_char
+        return ["".join([row.get(x, blank).data[:1] or " " for x in columns]) for row in rows]
 
     @property
     def text(self):

@@ -1,8 +1,10 @@
 """A suite for the generic runner, whose tests are shell scripts that claim their coverage."""
 import os
+import select
 import subprocess
+import time
 
-from project import SOONER
+from project import WAIT_SECONDS
 
 SETTINGS = """[runner]
 list = ls cases
@@ -52,12 +54,16 @@ def interrupt(project, signal, *args):
     """Signals sooner once a test hangs, and returns its messages when that test is gone."""
     pipe = project.outside / "pipe"
     os.mkfifo(pipe)
-    with subprocess.Popen([SOONER, *args], cwd=project.path, env=project.env, text=True,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as sooner:
-        with open(pipe) as held_by_the_test:
-            sooner.send_signal(signal)
-            assert held_by_the_test.read() == ""
-        output = sooner.communicate(timeout=600)[0]
+    # A blocking open would wait for a writer even after sooner has ended.
+    with (open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as held_by_the_test,
+          project.background(*args, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as sooner):
+        # With no writer a read gives b"", and with a silent one None.
+        while held_by_the_test.read() is not None:
+            assert sooner.poll() is None, f"no test hung:\n{sooner.stdout.read()}"
+            time.sleep(0.01)
+        sooner.send_signal(signal)
+        output = sooner.communicate()[0]
+        assert select.select([held_by_the_test], [], [], WAIT_SECONDS)[0], "the test still runs"
     pipe.unlink()
     assert sooner.returncode == 3, output
     return output
