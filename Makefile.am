@@ -10,9 +10,14 @@ if WERROR
 AM_CFLAGS += -Werror
 endif
 if SANITIZERS
-AM_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+AM_CFLAGS += -fsanitize=$(SANITIZER_LIST) -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
-LDADD = libsooner.a libgrammars.a $(LIBRARIES_LIBS)
+if BUILD_GRAMMARS
+grammar_library = libgrammars.a
+else
+grammar_library = $(GRAMMARS)
+endif
+LDADD = libsooner.a $(grammar_library) $(LIBRARIES_LIBS)
 UNIT_LDADD = $(LDADD) $(CMOCKA_LIBS)
 
 # The lists of files, which ./bootstrap keeps up to date.
@@ -20,9 +25,15 @@ include sources.am
 
 bin_PROGRAMS = sooner
 sooner_SOURCES = $(program_sources)
+if SANITIZERS
+sooner_SOURCES += tests/support/no_certificates.c
+endif
 
-noinst_LIBRARIES = libsooner.a libgrammars.a
+noinst_LIBRARIES = libsooner.a
 libsooner_a_SOURCES = $(library_sources)
+if BUILD_GRAMMARS
+noinst_LIBRARIES += libgrammars.a
+endif
 libgrammars_a_SOURCES = $(grammar_sources)
 libgrammars_a_CPPFLAGS =
 libgrammars_a_CFLAGS = -std=c11 -w

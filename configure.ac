@@ -21,8 +21,15 @@ AC_SEARCH_LIBS([pow], [m])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
-AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
-AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
+AC_ARG_ENABLE([sanitizers],
+	[AS_HELP_STRING([--enable-sanitizers@<:@=LIST@:>@],
+		[build with -fsanitize=LIST (default: address,undefined)])],
+	[], [enable_sanitizers=no])
+AS_IF([test "$enable_sanitizers" = yes], [enable_sanitizers=address,undefined])
+AC_SUBST([SANITIZER_LIST], [$enable_sanitizers])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" != no])
+AC_ARG_VAR([GRAMMARS], [the libgrammars.a of another build, to link in place of compiling one])
+AM_CONDITIONAL([BUILD_GRAMMARS], [test -z "$GRAMMARS"])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
