@@ -248,7 +248,7 @@ def start_maven(project):
     """Returns the text of pom.xml."""
     start(project, "java", {".gitignore": "target\n"})
     # For Maven's own JVM. That of the tests still verifies the classes that sooner instruments.
-    project.env["MAVEN_OPTS"] = "-XX:-BytecodeVerificationRemote"
+    project.env["MAVEN_OPTS"] = "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
     # Maven writes to its repository, even offline.
     project.call("cp", "-rs", MAVEN_REPOSITORY, project.outside / "m2")
     versions = {name: installed_version(name) for name in ("compiler", "resources", "surefire")}
