@@ -82,7 +82,9 @@ def test_a_lesson_plays_to_its_end(folder, name):
         assert re.search(rf"{LESSONS.index(name) + 1} ✓ ", "\n".join(explorer.pane("Lessons")))
 
 
-@pytest.mark.parametrize("name", LESSONS)
+# The sanitizers see each lesson's views in the test above, and what Space does in the first lesson.
+@pytest.mark.parametrize("name", [
+    LESSONS[0], *(pytest.param(name, marks=pytest.mark.plain_only) for name in LESSONS[1:])])
 def test_space_alone_shows_each_answer_and_does_each_task(folder, name):
     tries = list(TRIES[name])
     with Explorer(folder, "learn", name) as explorer:
