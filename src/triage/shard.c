@@ -1,0 +1,66 @@
+/* Deals tests into shards. */
+#include "config.h"
+
+#include "sooner/triage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int shard_parse(struct shard *out, const char *text, struct error *err)
+{
+	static const char digits[] = "0123456789";
+	const char *slash = text + strspn(text, digits);
+
+	if (*slash == '/' && slash[1 + strspn(slash + 1, digits)] == '\0') {
+		*out = (struct shard){ strtoul(text, NULL, 10), strtoul(slash + 1, NULL, 10) };
+		if (out->number >= 1 && out->number <= out->count && out->count <= SHARD_LIMIT)
+			return 0;
+	}
+	return fail(err, ERR_USAGE, "'%s' is no shard; give I/N with I from 1 to N, such as 2/4",
+		    text);
+}
+
+struct shard_item {
+	double seconds;
+	uint32_t place;
+};
+
+static int compare_longest_first(const void *left, const void *right)
+{
+	const struct shard_item *a = left, *b = right;
+
+	if (a->seconds != b->seconds)
+		return a->seconds > b->seconds ? -1 : 1;
+	return a->place < b->place ? -1 : 1;
+}
+
+/*
+ * Each test goes to the part with the least time so far. Long tests are dealt first, since one
+ * that came last would spoil the balance; the rest go in order, which spreads the riskiest.
+ */
+void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *seconds,
+		struct shard shard)
+{
+	struct shard_item *pieces = xcalloc(count, sizeof *pieces);
+	double *load = xcalloc(shard.count, sizeof *load), total = 0;
+
+	for (size_t i = 0; i < count; i++)
+		total += seconds[tests[i]];
+	for (uint32_t i = 0; i < count; i++) {
+		bool is_long = seconds[tests[i]] > total / (double)shard.count / 100;
+
+		pieces[i] = (struct shard_item){ is_long ? seconds[tests[i]] : 0, i };
+	}
+	qsort(pieces, count, sizeof *pieces, compare_longest_first);
+	for (size_t i = 0; i < count; i++) {
+		size_t lightest = 0;
+
+		for (size_t part = 1; part < shard.count; part++)
+			if (load[part] < load[lightest])
+				lightest = part;
+		load[lightest] += seconds[tests[pieces[i].place]];
+		mine[pieces[i].place] = lightest + 1 == shard.number;
+	}
+	free(load);
+	free(pieces);
+}
