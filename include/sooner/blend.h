@@ -20,7 +20,7 @@ struct blend_terms {
 struct prediction {
 	double chance;	/* that a failure in the next cycle is this test's; sums to 1 */
 	double ageing;	/* 1, or more for a test that has been left out of recent cycles */
-	double seconds; /* its recent duration, else the input's estimate */
+	double seconds; /* its expected duration */
 	uint32_t runs, failures;
 	uint32_t passes_since_failure; /* all its runs if it never failed */
 	uint32_t cycles_missed;	       /* since its last run */

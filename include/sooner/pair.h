@@ -37,6 +37,7 @@ enum {
 	TEST_TIMED = 2,	   /* its duration is known, not guessed */
 	TEST_NEW = 4,	   /* first seen after the coverage was recorded */
 	TEST_FAILS = 8,	   /* fails on the newer side. No strategy sees this */
+	TEST_SKIPS = 128,  /* it skipped itself in every past run */
 };
 
 /* In a pair, a test is an index into its suite. */
@@ -44,12 +45,23 @@ struct suite {
 	size_t count;
 	const char *const *names;
 	const uint32_t *history_test;
-	const double *seconds; /* estimated, above 0 */
-	const uint32_t *lines; /* how many it covers */
+	const double *seconds;	    /* as durations_estimate gives them, or guessed; above 0 */
+	const double *mean_seconds; /* what the published strategies take instead */
+	const uint32_t *lines;	    /* how many it covers */
 	const uint8_t *flags;
 	double total_seconds;
 	size_t timed_count;
+	size_t guessed_count; /* neither timed nor known to skip */
 };
+
+/*
+ * The duration to expect of each test of a history, weighted to its recent runs. It is above 0, or
+ * NAN for a test that was never timed; seconds_guess_unknown fills those in.
+ */
+double *durations_estimate(const struct history *history, struct arena *arena);
+/* Sets a suite's durations from its count and history_test, and TEST_TIMED and TEST_SKIPS. */
+void suite_estimate_seconds(struct suite *suite, uint8_t *flags, const struct history *past,
+			    struct arena *arena);
 
 enum reach {
 	REACH_TESTED,	  /* some test runs it */

@@ -21,6 +21,10 @@ struct ranking {
 	const struct prediction *predictions; /* NULL unless the order is blend's */
 };
 
+/* What a strategy is told of a suite, without the time or a change. */
+struct rank_input suite_rank_input(const struct suite *suite, const struct settings *settings,
+				   struct budget budget);
+
 /* Only some strategies look at the budget. A strategy that lacks its input sees ties. */
 int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	       const struct strategy *strategy, struct budget budget, struct arena *arena,

@@ -30,6 +30,19 @@ enum { UNDATED_WINDOW_CYCLES = 10 };
 /* No run counts as shorter than this. */
 #define LEAST_SECONDS 0.001
 
+/* Reports round to milliseconds, so a duration of 0 is one of less than this. */
+#define LEAST_ESTIMATE 0.0005
+
+/* A running mean of a test's durations, in which recent ones count most. Start it as {0}. */
+struct durations {
+	double seconds;
+	uint32_t count;
+};
+
+void durations_add(struct durations *durations, double seconds);
+/* At least LEAST_ESTIMATE; NAN if none was added. */
+double durations_expected(struct durations durations);
+
 /* Replaces each NAN by the mean of the other durations, or by 1 if there is none. */
 void seconds_guess_unknown(double *seconds, size_t count);
 
@@ -41,7 +54,8 @@ struct rank_input {
 	const struct settings *settings;
 	size_t test_count;
 	const uint32_t *history_test;	      /* each test's index in the history */
-	const double *seconds;		      /* estimated, above 0 */
+	const double *seconds;		      /* the mean of past durations, above 0 */
+	const double *expected_seconds;	      /* for blend; NULL to leave them to its history */
 	double budget_seconds;		      /* INFINITY without a time budget */
 	double now;			      /* seconds since 1970, or NAN */
 	const struct unit_counts *counts;     /* NULL without coverage */

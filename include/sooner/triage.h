@@ -59,6 +59,7 @@ struct test_selection selection_shard(const struct test_selection *whole,
 enum blind_kind {
 	BLIND_STALE, /* the coverage is past coverage.max-age, or there is none */
 	BLIND_UNCOVERED,
+	BLIND_UNREACHED, /* some test reaches it, but none that was selected or ran */
 	BLIND_NEW,
 	BLIND_OUTSIDE,
 	BLIND_UNMEASURED,
@@ -73,7 +74,7 @@ struct blind_spot {
 	uint32_t line;	  /* on the newer side, unless it is gone from there; 0 for none */
 	const char *name; /* of the unit or test; NULL for a whole file */
 	const char *what;
-	uint32_t unit, test; /* or NO_INDEX */
+	uint32_t unit, test; /* or NO_INDEX; an unreached change has a test that reaches it */
 };
 
 struct blind_group {
@@ -91,8 +92,14 @@ const char *blind_kind_name(enum blind_kind kind);
 /* Points into the pair. */
 struct blind_spots blind_spots_of(const struct pair *pair, const struct settings *settings,
 				  struct arena *arena);
+/*
+ * Sets the kind BLIND_UNREACHED, which blind_spots_of leaves empty: the changes that some test
+ * reaches, but none of the given ones. given is by test.
+ */
+void blind_spots_set_unreached(struct blind_spots *blind, const struct pair *pair,
+			       const bool *given, struct arena *arena);
 bool blind_spots_any(const struct blind_spots *blind);
-/* Why a gate on this kind must stop, or NULL. Without coverage, every change is uncovered. */
+/* Why a gate on this kind must stop, or NULL. Without coverage, no change counts as reached. */
 const char *blind_spots_objection(const struct blind_spots *blind, const struct pair *pair,
 				  enum blind_kind kind);
 /* Appends its place and name, such as "src/a.c:12 parse". */

@@ -179,11 +179,14 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct ra
 		       triage.budget, arena, &call->progress, err) < 0)
 		return -1;
 	triage.selection = selection_of(&ranking, triage.budget, arena);
+	if (request->wants_figures || request->gates || triage.budget.kind != BUDGET_NONE) {
+		triage.blind = blind_spots_of(pair, call->settings, arena);
+		/* What another shard reaches is not left out. */
+		blind_spots_set_unreached(&triage.blind, pair, triage.selection.selected, arena);
+	}
 	if (request->shard.count > 1)
 		triage.selection =
 			selection_shard(&triage.selection, &ranking, request->shard, arena);
-	if (request->wants_figures || request->gates || triage.budget.kind != BUDGET_NONE)
-		triage.blind = blind_spots_of(pair, call->settings, arena);
 	if (request->wants_figures)
 		triage.cover = cover_of(&pair->edit_tests, pair->suite.seconds, arena);
 	else if (triage.budget.kind != BUDGET_NONE)
@@ -264,10 +267,7 @@ static const struct option_spec options[] = {
 	{ "confidence", 0, "P",
 	  "pick the least budget that would have caught P (95%) of past failing runs", false },
 	{ "trials", 0, "N", "how many past failing runs to replay (40); 0 for none", false },
-	{ "fail-on", 0, "KIND,...",
-	  "exit with 1 on these blind spots: stale, uncovered, new, outside, unmeasured, "
-	  "aged, unknown, guessed",
-	  true },
+	FAIL_ON_OPTION,
 	{ "rest", 0, NULL, "list the tests that are left out, not the selected ones", false },
 	{ "shard", 0, "I/N", "select part I of N parts of equal time", false },
 	{ NULL },

@@ -7,19 +7,23 @@
 
 enum { MOST_SPOTS = 5 };
 
-static void print_group(const struct blind_group *group, enum blind_kind kind)
+/* The kinds of blind spot that are changes, not tests or the age of the coverage. */
+static const unsigned change_kinds = 1u << BLIND_UNCOVERED | 1u << BLIND_UNREACHED |
+				     1u << BLIND_NEW | 1u << BLIND_OUTSIDE | 1u << BLIND_UNMEASURED;
+
+static void print_group(const struct blind_group *group, enum blind_kind kind,
+			void (*print)(const char *fmt, ...))
 {
 	struct buffer label = { 0 };
 
-	print_line("  %-11s %s", blind_kind_name(kind), group->summary);
+	print("  %-11s %s", blind_kind_name(kind), group->summary);
 	for (size_t i = 0; i < MIN(group->count, MOST_SPOTS); i++) {
 		buffer_truncate(&label, 0);
 		blind_spot_label(&label, &group->spots[i]);
-		print_line("%16s%s (%s)", "", buffer_text(&label), group->spots[i].what);
+		print("%16s%s (%s)", "", buffer_text(&label), group->spots[i].what);
 	}
 	if (group->count > MOST_SPOTS)
-		print_line("%16sand %zu more; --format json lists all", "",
-			   group->count - MOST_SPOTS);
+		print("%16sand %zu more; --format json lists all", "", group->count - MOST_SPOTS);
 	buffer_release(&label);
 }
 
@@ -31,12 +35,26 @@ void triage_print(const struct triage *triage, struct arena *arena)
 						    : "\nBlind spots: none known\n");
 	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++)
 		if (triage->blind.groups[kind].summary)
-			print_group(&triage->blind.groups[kind], kind);
+			print_group(&triage->blind.groups[kind], kind, print_line);
 	print_exact("\n");
 	print_line("Budget: %s", budget_text(triage->budget).text);
 	for (size_t i = 0; i < lines.count; i++)
 		print_line("  %-11s %s", lines.items[i].label, lines.items[i].text);
 	print_exact("\n");
+}
+
+void unchecked_print(const struct blind_spots *blind, void (*print)(const char *fmt, ...))
+{
+	bool has_heading = false;
+
+	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++) {
+		if (!(change_kinds >> kind & 1) || !blind->groups[kind].summary)
+			continue;
+		if (!has_heading)
+			print("Left unchecked");
+		has_heading = true;
+		print_group(&blind->groups[kind], kind, print);
+	}
 }
 
 void triage_note_blind_spots(const struct blind_spots *blind)
@@ -72,17 +90,22 @@ static json_t *json_spots(const struct blind_group *group)
 	return spots;
 }
 
-static json_t *json_blind(const struct blind_spots *blind)
+static json_t *json_blind(const struct blind_spots *blind, unsigned kinds)
 {
 	json_t *groups = json_array();
 
 	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++)
-		if (blind->groups[kind].summary)
+		if (kinds >> kind & 1 && blind->groups[kind].summary)
 			json_array_append_new(
 				groups, json_pack("{s:s, s:o, s:o}", "kind", blind_kind_name(kind),
 						  "summary", json_text(blind->groups[kind].summary),
 						  "spots", json_spots(&blind->groups[kind])));
 	return groups;
+}
+
+void unchecked_add_json(json_t *report, const struct blind_spots *blind)
+{
+	json_object_set_new(report, "unchecked", json_blind(blind, change_kinds));
 }
 
 static json_t *json_selection(const struct test_selection *selection, const struct pair *pair)
@@ -144,7 +167,7 @@ void triage_add_json(json_t *report, const struct triage *triage, struct arena *
 	const struct pair *pair = triage->ranking->weighted->pair;
 	struct short_text budget = budget_text(triage->budget);
 
-	json_object_set_new(report, "blind_spots", json_blind(&triage->blind));
+	json_object_set_new(report, "blind_spots", json_blind(&triage->blind, ~0u));
 	json_object_set_new(report, "budget",
 			    json_text(triage->budget.kind == BUDGET_NONE ? NULL : budget.text));
 	json_object_set_new(report, "selection", json_selection(&triage->selection, pair));

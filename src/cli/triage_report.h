@@ -1,4 +1,4 @@
-/* What rank says of a selection, and the gates of --fail-on. */
+/* What rank and run say of a selection, and the gates of --fail-on. */
 #ifndef SOONER_CLI_TRIAGE_REPORT_H
 #define SOONER_CLI_TRIAGE_REPORT_H
 
@@ -9,6 +9,24 @@ void triage_print(const struct triage *triage, struct arena *arena);
 /* Lists the blind spots on standard error, for formats whose output holds only tests. */
 void triage_note_blind_spots(const struct blind_spots *blind);
 void triage_add_json(json_t *report, const struct triage *triage, struct arena *arena);
+
+/*
+ * The blind spots that are changes, data and lock files among them, in a few lines; nothing if
+ * there is none. print is print_line or print_note.
+ */
+void unchecked_print(const struct blind_spots *blind, void (*print)(const char *fmt, ...));
+/* All of them, as the member "unchecked", in the form of rank's "blind_spots". */
+void unchecked_add_json(json_t *report, const struct blind_spots *blind);
+
+/* A row for a command's options. */
+#define FAIL_ON_OPTION                                                                             \
+	{                                                                                          \
+		"fail-on", 0, "KIND,...",                                                          \
+			"exit with 1 on these blind spots: stale, uncovered, unreached, new, "     \
+			"outside, "                                                                \
+			"unmeasured, aged, unknown, guessed",                                      \
+			true                                                                       \
+	}
 
 /* The option fail-on, as a bit for each enum blind_kind. */
 int call_gates(unsigned *out, struct call *call, struct error *err);

@@ -3,7 +3,6 @@
 
 #include "load.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -169,45 +168,6 @@ static void find_faults(struct load *load, const uint8_t *roles, uint8_t *flags)
 	pair->faults = sparse_finish(&faults, fault_count, pair->suite.count, load->arena);
 }
 
-/* The mean of a test's past durations; for a test with none, the mean of the others' means. */
-static void estimate_seconds(struct load *load, uint8_t *flags)
-{
-	/* Reports round to milliseconds, so a duration of 0 is one of less than this. */
-	static const double least_seconds = 0.0005, seconds_if_none_known = 1;
-	struct suite *suite = &load->pair->suite;
-	const struct history *past = &load->pair->past;
-	double *seconds = arena_array(load->arena, suite->count, sizeof *seconds), known = 0;
-	uint32_t *samples = arena_array(&load->scratch, suite->count, sizeof *samples);
-
-	for (size_t i = 0; i < past->cycle_count; i++) {
-		for (size_t r = 0; r < past->cycles[i].run_count; r++) {
-			const struct test_run *run = &past->cycles[i].runs[r];
-			uint32_t test = load->suite_test[run->test];
-
-			if (test != NO_INDEX && run->verdict != VERDICT_SKIP &&
-			    !isnan(run->seconds)) {
-				seconds[test] += run->seconds;
-				samples[test]++;
-			}
-		}
-	}
-	for (size_t test = 0; test < suite->count; test++) {
-		if (samples[test]) {
-			seconds[test] = MAX(seconds[test] / samples[test], least_seconds);
-			known += seconds[test];
-			flags[test] |= TEST_TIMED;
-			suite->timed_count++;
-		}
-	}
-	for (size_t test = 0; test < suite->count; test++) {
-		if (!samples[test])
-			seconds[test] = suite->timed_count ? known / (double)suite->timed_count
-							   : seconds_if_none_known;
-		suite->total_seconds += seconds[test];
-	}
-	suite->seconds = seconds;
-}
-
 static struct suite_builder find_members(struct load *load, const uint8_t *roles)
 {
 	const struct catalog *catalog = &load->catalog;
@@ -251,7 +211,7 @@ int load_suite(struct load *load, struct error *err)
 					    .history_test = members.history_test,
 					    .lines = lines,
 					    .flags = members.flags };
-	estimate_seconds(load, members.flags);
+	suite_estimate_seconds(&load->pair->suite, members.flags, &load->pair->past, load->arena);
 	find_faults(load, roles, members.flags);
 	return 0;
 }

@@ -16,6 +16,22 @@ const char *pair_lacks(const struct pair *pair, const struct strategy *strategy)
 	return NULL;
 }
 
+struct rank_input suite_rank_input(const struct suite *suite, const struct settings *settings,
+				   struct budget budget)
+{
+	double total_seconds = 0;
+
+	/* The strategies that look at the budget compare it with mean durations. */
+	for (size_t test = 0; test < suite->count; test++)
+		total_seconds += suite->mean_seconds[test];
+	return (struct rank_input){ .settings = settings,
+				    .test_count = suite->count,
+				    .history_test = suite->history_test,
+				    .seconds = suite->mean_seconds,
+				    .expected_seconds = suite->seconds,
+				    .budget_seconds = budget_seconds(budget, total_seconds) };
+}
+
 int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	       const struct strategy *strategy, struct budget budget, struct arena *arena,
 	       struct progress *progress, struct error *err)
@@ -26,16 +42,10 @@ int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	struct rank_output ranked;
 
 	*out = (struct ranking){ .weighted = weighted, .strategy = strategy, .position = position };
-	out->input = (struct rank_input){
-		.settings = &weighted->settings,
-		.test_count = suite->count,
-		.history_test = suite->history_test,
-		.seconds = suite->seconds,
-		.budget_seconds = budget_seconds(budget, suite->total_seconds),
-		.now = (double)pair->range.to.time,
-		.counts = pair->coverage.present ? &weighted->counts : NULL,
-		.change = weighted->change,
-	};
+	out->input = suite_rank_input(suite, &weighted->settings, budget);
+	out->input.now = (double)pair->range.to.time;
+	out->input.counts = pair->coverage.present ? &weighted->counts : NULL;
+	out->input.change = weighted->change;
 	if (strategy_rank(&ranked, strategy, &out->input, &pair->past, arena, progress, err) < 0)
 		return -1;
 	for (size_t i = 0; i < suite->count; i++)

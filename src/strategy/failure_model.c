@@ -31,7 +31,7 @@ static const double first_weights[FEATURE_COUNT] = {
 
 static const double step_size = 0.1, step_memory = 0.99;
 /* How much of the newest run goes into each running mean. */
-static const double failure_rate_gain = 0.5, share_gain = 0.03, duration_gain = 0.3;
+static const double failure_rate_gain = 0.5, share_gain = 0.03;
 /* After so many missed cycles a score has doubled. It grows without limit, so no test starves. */
 static const double ageing_cycles = 30;
 
@@ -39,7 +39,8 @@ static const double ageing_cycles = 30;
 enum { SAMPLED_TESTS = 256 };
 
 struct test_trend {
-	double failure_rate, seconds;
+	double failure_rate;
+	struct durations durations;
 	/*
 	 * Decaying sums, over failing cycles, of the test's share of the failures and of the share
 	 * that it would have if all tests failed equally often.
@@ -129,15 +130,13 @@ static void adjust_weights(struct failure_model *model, const struct cycle_resul
 	}
 }
 
-static void follow_run(struct test_trend *trend, const struct test_track *track,
-		       const struct test_run *run)
+static void follow_run(struct test_trend *trend, const struct test_run *run)
 {
 	trend->failure_rate +=
 		failure_rate_gain * ((run->verdict == VERDICT_FAIL) - trend->failure_rate);
 	trend->skips = 0;
 	if (!isnan(run->seconds))
-		trend->seconds += MAX(duration_gain, 1.0 / (track->timed_runs + 1)) *
-				  (MAX(run->seconds, LEAST_SECONDS) - trend->seconds);
+		durations_add(&trend->durations, run->seconds);
 }
 
 void failure_model_learn(struct failure_model *model, const struct cycle_results *results)
@@ -161,7 +160,7 @@ void failure_model_learn(struct failure_model *model, const struct cycle_results
 			trend->skips += had_turn;
 			continue;
 		}
-		follow_run(trend, tracker_get(model->tracker, run->test), run);
+		follow_run(trend, run);
 		if (failures) {
 			trend->failure_share += (run->verdict == VERDICT_FAIL) / (double)failures -
 						share_gain * trend->failure_share;
@@ -171,10 +170,28 @@ void failure_model_learn(struct failure_model *model, const struct cycle_results
 	}
 }
 
+/* In a replay there is no pair to take them from, only the runs that were revealed. */
+static const double *expected_seconds(const struct failure_model *model,
+				      const struct rank_input *in, struct arena *arena)
+{
+	if (in->expected_seconds)
+		return in->expected_seconds;
+
+	double *seconds = arena_array(arena, in->test_count, sizeof *seconds);
+
+	for (size_t test = 0; test < in->test_count; test++) {
+		struct durations durations = trend_of(model, in->history_test[test])->durations;
+
+		seconds[test] = durations.count ? durations_expected(durations) : in->seconds[test];
+	}
+	return seconds;
+}
+
 struct prediction *failure_model_predictions(const struct failure_model *model,
 					     const struct rank_input *in, struct arena *arena)
 {
 	struct prediction *predictions = arena_array(arena, in->test_count, sizeof *predictions);
+	const double *seconds = expected_seconds(model, in, arena);
 	size_t cycle = model->tracker->newest.cycle;
 	double total_odds = 0;
 
@@ -188,7 +205,7 @@ struct prediction *failure_model_predictions(const struct failure_model *model,
 		predictions[test] = (struct prediction){
 			.chance = failure_odds(features, model, in->history_test[test]),
 			.ageing = 1 + wait * wait,
-			.seconds = track->timed_runs ? trend->seconds : in->seconds[test],
+			.seconds = seconds[test],
 			.runs = track->runs,
 			.failures = track->failures,
 			.passes_since_failure = track->passes_since_failure,

@@ -50,6 +50,20 @@ void tracker_estimate(double *seconds, const struct tracker *tracker, const uint
 	seconds_guess_unknown(seconds, count);
 }
 
+void durations_add(struct durations *durations, double seconds)
+{
+	/* The newest run's share, once that is more than it would have of a plain mean. */
+	static const double gain = 0.3;
+
+	durations->count++;
+	durations->seconds += MAX(gain, 1.0 / durations->count) * (seconds - durations->seconds);
+}
+
+double durations_expected(struct durations durations)
+{
+	return durations.count ? MAX(durations.seconds, LEAST_ESTIMATE) : NAN;
+}
+
 void seconds_guess_unknown(double *seconds, size_t count)
 {
 	double total = 0;

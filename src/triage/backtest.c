@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "sooner/confidence.h"
-#include "sooner/replay.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -140,34 +139,28 @@ static struct history cycles_before(const struct history *history, size_t cycle,
 				 history->cycles + cycle - count, count };
 }
 
-/* As for a pair without coverage: the tests of recent cycles, with their mean durations. */
+/* As for a pair without coverage: the tests of recent cycles. */
 static struct suite suite_of_recent(const struct history *recent, const struct history *past,
 				    struct arena *arena)
 {
-	const struct test_record *records = records_of(past, arena);
 	uint32_t *tests = arena_array(arena, past->test_count, sizeof *tests);
 	const char **names = arena_array(arena, past->test_count, sizeof *names);
-	double *seconds = arena_array(arena, past->test_count, sizeof *seconds);
+	uint8_t *flags = arena_array(arena, past->test_count, sizeof *flags);
 	bool *is_member = arena_array(arena, past->test_count, sizeof *is_member);
-	struct suite suite = { .names = names, .history_test = tests, .seconds = seconds };
+	struct suite suite = { .names = names, .history_test = tests, .flags = flags };
 
 	for (size_t c = 0; c < recent->cycle_count; c++) {
 		for (size_t r = 0; r < recent->cycles[c].run_count; r++) {
 			uint32_t test = recent->cycles[c].runs[r].test;
-			double mean = records[test].mean_seconds;
 
 			if (is_member[test])
 				continue;
 			is_member[test] = true;
 			tests[suite.count] = test;
-			names[suite.count] = past->test_names[test];
-			seconds[suite.count++] =
-				mean < LEAST_SECONDS / 2 ? LEAST_SECONDS / 2 : mean;
+			names[suite.count++] = past->test_names[test];
 		}
 	}
-	seconds_guess_unknown(seconds, suite.count);
-	for (size_t test = 0; test < suite.count; test++)
-		suite.total_seconds += seconds[test];
+	suite_estimate_seconds(&suite, flags, past, arena);
 	return suite;
 }
 
@@ -182,16 +175,10 @@ static int rank_by_history(struct case_draft *draft, const struct backtest_load 
 	struct churn no_change = { 0 };
 	struct pair pair = { .churn = &no_change,
 			     .suite = suite_of_recent(&recent, &past, scratch) };
-	struct rank_input input = {
-		.settings = settings,
-		.test_count = pair.suite.count,
-		.history_test = pair.suite.history_test,
-		.seconds = pair.suite.seconds,
-		.budget_seconds = budget_seconds(plan->budget, pair.suite.total_seconds),
-		.now = history->cycles[draft->cycle].started,
-	};
+	struct rank_input input = suite_rank_input(&pair.suite, settings, plan->budget);
 	struct rank_output ranked;
 
+	input.now = history->cycles[draft->cycle].started;
 	if (strategy_rank(&ranked, plan->strategy, &input, &past, scratch, NULL, err) < 0)
 		return -1;
 	fill_case(

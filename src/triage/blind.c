@@ -3,6 +3,8 @@
 
 #include "sooner/triage.h"
 
+#include "sooner/change_features.h"
+
 #include <stdlib.h>
 
 struct blind_spot_survey {
@@ -15,10 +17,15 @@ struct blind_spot_survey {
 const char *blind_kind_name(enum blind_kind kind)
 {
 	static const char *const names[] = {
-		[BLIND_STALE] = "stale",     [BLIND_UNCOVERED] = "uncovered",
-		[BLIND_NEW] = "new",	     [BLIND_OUTSIDE] = "outside",
-		[BLIND_AGED] = "aged",	     [BLIND_UNMEASURED] = "unmeasured",
-		[BLIND_UNKNOWN] = "unknown", [BLIND_GUESSED] = "guessed",
+		[BLIND_STALE] = "stale",
+		[BLIND_UNCOVERED] = "uncovered",
+		[BLIND_NEW] = "new",
+		[BLIND_OUTSIDE] = "outside",
+		[BLIND_AGED] = "aged",
+		[BLIND_UNMEASURED] = "unmeasured",
+		[BLIND_UNKNOWN] = "unknown",
+		[BLIND_GUESSED] = "guessed",
+		[BLIND_UNREACHED] = "unreached",
 	};
 
 	return names[kind];
@@ -34,18 +41,13 @@ static void add_file(struct blind_spot_survey *survey, const char *path, const c
 			 (struct blind_spot){ path, 0, NULL, what, unit, NO_INDEX });
 }
 
-static void add_code(struct blind_spot_survey *survey, enum reach reach,
-		     const struct churn_edit *edit, const char *what)
+static struct blind_spot spot_at(const struct churn *churn, const struct churn_edit *edit,
+				 const char *what)
 {
-	const struct churn *churn = survey->pair->churn;
 	const struct churn_unit *unit = &churn->units[edit->unit];
 	struct blind_spot spot = {
 		.name = unit->name, .what = what, .unit = edit->unit, .test = NO_INDEX
 	};
-	enum blind_kind kind = reach == REACH_NONE	? BLIND_UNCOVERED
-			       : reach == REACH_NEW	? BLIND_NEW
-			       : reach == REACH_OUTSIDE ? BLIND_OUTSIDE
-							: BLIND_UNMEASURED;
 
 	if (unit->status == UNIT_DELETED) {
 		spot.path = churn->files[unit->old_file].old.path;
@@ -54,6 +56,20 @@ static void add_code(struct blind_spot_survey *survey, enum reach reach,
 		spot.path = churn->files[unit->new_file].new.path;
 		spot.line = edit->new_lines.first ? edit->new_lines.first : unit->new_lines.first;
 	}
+	return spot;
+}
+
+static void add_code(struct blind_spot_survey *survey, enum reach reach,
+		     const struct churn_edit *edit, const char *what)
+{
+	const struct churn *churn = survey->pair->churn;
+	const struct churn_unit *unit = &churn->units[edit->unit];
+	struct blind_spot spot = spot_at(churn, edit, what);
+	enum blind_kind kind = reach == REACH_NONE	? BLIND_UNCOVERED
+			       : reach == REACH_NEW	? BLIND_NEW
+			       : reach == REACH_OUTSIDE ? BLIND_OUTSIDE
+							: BLIND_UNMEASURED;
+
 	if (kind == BLIND_UNMEASURED) {
 		names_add(&survey->unmeasured_paths, spot.path);
 		spot.what = "newer than the coverage";
@@ -99,6 +115,8 @@ static void survey_tests(struct blind_spot_survey *survey)
 					   .unit = NO_INDEX,
 					   .test = test };
 
+		if (suite->flags[test] & TEST_SKIPS)
+			continue;
 		if (!(suite->flags[test] & TEST_TIMED))
 			VEC_PUSH(survey->spots[BLIND_GUESSED], spot);
 		spot.what = suite->flags[test] & TEST_NEW ? "newer than the coverage"
@@ -150,13 +168,14 @@ struct blind_spots blind_spots_of(const struct pair *pair, const struct settings
 	struct blind_spot_survey survey = { .pair = pair, .arena = arena };
 	struct blind_spots blind;
 
+	/* Data and lock files come first, since a short report names only the first few. */
+	for (size_t i = 0; i < pair->other_files.count; i++)
+		add_file(&survey, pair->other_files.items[i], "not compared as code", NO_INDEX);
 	/* Declarations come last, since most are imports. */
 	for (int declarations = 0; declarations < 2; declarations++)
 		for (uint32_t unit = 0; unit < pair->churn->unit_count; unit++)
 			if ((pair->churn->units[unit].kind == UNIT_DECLARATION) == declarations)
 				survey_unit(&survey, unit);
-	for (size_t i = 0; i < pair->other_files.count; i++)
-		add_file(&survey, pair->other_files.items[i], "not compared as code", NO_INDEX);
 	survey_tests(&survey);
 	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++) {
 		size_t count = survey.spots[kind].count;
@@ -173,6 +192,51 @@ struct blind_spots blind_spots_of(const struct pair *pair, const struct settings
 	return blind;
 }
 
+/* The quickest test that runs an edit; NO_INDEX if none does, or one of the given tests does. */
+static uint32_t missing_test(const struct pair *pair, size_t edit, const bool *given)
+{
+	const struct sparse_matrix *reach = &pair->features->edit_tests;
+	uint32_t quickest = NO_INDEX;
+
+	if (pair->features->by_mention[edit])
+		return NO_INDEX;
+	for (size_t i = 0; i < sparse_row_size(reach, edit); i++) {
+		uint32_t test = sparse_row(reach, edit)[i];
+
+		if (given[test])
+			return NO_INDEX;
+		if (quickest == NO_INDEX ||
+		    pair->suite.seconds[test] < pair->suite.seconds[quickest])
+			quickest = test;
+	}
+	return quickest;
+}
+
+void blind_spots_set_unreached(struct blind_spots *blind, const struct pair *pair,
+			       const bool *given, struct arena *arena)
+{
+	const struct churn *churn = pair->churn;
+	struct blind_spot *spots = arena_array(arena, churn->edit_count, sizeof *spots);
+	size_t count = 0;
+
+	for (size_t edit = 0; edit < churn->edit_count; edit++) {
+		uint32_t test = missing_test(pair, edit, given);
+
+		if (test == NO_INDEX)
+			continue;
+		spots[count] =
+			spot_at(churn, &churn->edits[edit],
+				arena_format(arena, "reached by %s", pair->suite.names[test]));
+		spots[count++].test = test;
+	}
+	blind->groups[BLIND_UNREACHED] = (struct blind_group){
+		count ? arena_format(arena, "%zu change%s that only tests left out reach", count,
+				     plural(count))
+		      : NULL,
+		spots, count
+	};
+}
+
 bool blind_spots_any(const struct blind_spots *blind)
 {
 	for (size_t kind = 0; kind < BLIND_KIND_COUNT; kind++)
@@ -184,7 +248,8 @@ bool blind_spots_any(const struct blind_spots *blind)
 const char *blind_spots_objection(const struct blind_spots *blind, const struct pair *pair,
 				  enum blind_kind kind)
 {
-	if (kind == BLIND_UNCOVERED && !pair->coverage.present && pair->churn->unit_count)
+	if ((kind == BLIND_UNCOVERED || kind == BLIND_UNREACHED) && !pair->coverage.present &&
+	    pair->churn->unit_count)
 		kind = BLIND_STALE;
 	if (kind == BLIND_AGED && !blind->groups[kind].summary)
 		kind = BLIND_STALE;

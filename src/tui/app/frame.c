@@ -91,8 +91,8 @@ static void draw_coverage(struct app *app, struct pen *pen)
 		pen_count(pen, STYLE_BAD, pair->faults.row_count, "failing");
 	if (unmeasured)
 		pen_count(pen, STYLE_WARN, unmeasured, "without coverage");
-	if (suite->timed_count < suite->count)
-		pen_count(pen, STYLE_WARN, suite->count - suite->timed_count, "never timed");
+	if (suite->guessed_count)
+		pen_count(pen, STYLE_WARN, suite->guessed_count, "never timed");
 	if (suite->timed_count && pen_room(pen) > 16)
 		pen_printf(pen, STYLE_PLAIN, "  %s in all",
 			   duration_text(suite->total_seconds).text);
