@@ -279,6 +279,8 @@ void folder_remove(const char *path);
 int folder_list(struct names *out, const char *path, struct error *err);
 /* The part after the last slash. */
 const char *path_basename(const char *path);
+/* As in .gitignore, except that * also crosses folders. */
+bool pattern_matches_path(const char *pattern, const char *path);
 /* Differs between two builds of the program. */
 uint64_t program_stamp(void);
 /* Where a file of share/ is, in a build folder or installed. The caller frees it. */

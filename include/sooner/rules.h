@@ -7,8 +7,6 @@
 /* The whole name. Only *, ? and the backslash are special. */
 bool pattern_matches_test(const char *pattern, const char *test);
 bool patterns_match_test(struct text_list patterns, const char *test);
-/* As in .gitignore, except that * also crosses folders. */
-bool pattern_matches_path(const char *pattern, const char *path);
 
 /* Fails with ERR_USAGE on a rule that is badly written. */
 int rules_check(const struct settings *settings, struct error *err);

@@ -82,7 +82,7 @@ struct settings {
 		double cost, words, history;
 	} blend;
 	struct {
-		struct text_list always, never, raise, suite, ignore;
+		struct text_list always, never, raise, suite, ignore, test_code;
 	} rule;
 	struct {
 		struct text_list map, column;

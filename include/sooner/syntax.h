@@ -18,6 +18,35 @@ uint64_t language_version(const char *path);
 /* Loads every definition, and fails at the first word that means nothing to its grammar. */
 int languages_check(struct error *err);
 
+/* Test code and prose. Paths are from the top of the repository. */
+
+enum code_kind { CODE_UNDECIDED, CODE_TEST, CODE_PRODUCTION };
+
+/* What the setting rule.test-code says of a file, or else the conventions of its language. */
+enum code_kind path_code_kind(const char *path, const struct settings *settings);
+
+static inline bool path_is_test_code(const char *path, const struct settings *settings)
+{
+	return path_code_kind(path, settings) == CODE_TEST;
+}
+
+/* Whether it is written for people, or is the settings of sooner or git, so no test reads it. */
+bool path_is_prose(const char *path);
+
+/* The test code inside a production file, such as Rust's "#[cfg(test)] mod tests". */
+struct inline_tests {
+	const struct inline_test {
+		uint32_t first_line, last_line;
+	} * items; /* in rising order */
+	size_t count;
+};
+
+/* Whether the file's language has such code at all, so that its text is worth reading. */
+bool path_may_have_inline_tests(const char *path);
+struct inline_tests inline_tests_of(const char *path, const char *text, size_t length,
+				    struct arena *arena);
+bool inline_tests_hold(struct inline_tests tests, uint32_t line);
+
 /* What a node means. share/languages/README describes each; the definitions spell them in lower
  * case. */
 /* clang-format off */

@@ -121,6 +121,8 @@ const struct setting setting_table[] = {
 	  .initial = "", .help = "paths whose change calls for the whole suite" },
 	{ .key = "rule.ignore", .type = SETTING_LIST, .offset = AT(rule.ignore),
 	  .initial = "", .help = "paths whose changes are left out" },
+	{ .key = "rule.test-code", .type = SETTING_LIST, .offset = AT(rule.test_code),
+	  .initial = "", .help = "paths that hold test code or, after a !, production code" },
 	{ .key = "import.map", .type = SETTING_LIST, .offset = AT(import.map),
 	  .initial = "", .help = "FROM=TO: replaces the start of a path in a report" },
 	{ .key = "import.column", .type = SETTING_LIST, .offset = AT(import.column),

@@ -3,7 +3,8 @@
 
 #include "collect.h"
 
-#include <fnmatch.h>
+#include "sooner/syntax.h"
+
 #include <string.h>
 
 static int list_changes(struct change_list *out, struct repo *repo, const struct version *commit,
@@ -34,22 +35,6 @@ static bool is_generated(const char *top, const char *path, struct arena *arena)
 	return false;
 }
 
-/*
- * Whether no test can depend on the file. reStructuredText and plain text do not count as inert,
- * since doctests and test data are often written in them.
- */
-static bool is_inert(const char *path)
-{
-	static const char *const patterns[] = { "README*", "LICEN[CS]E*", "COPYING*", "CHANGE[LS]*",
-						"NEWS*",   "TODO*",	  "AUTHORS*", "*.md",
-						"*.adoc",  ".gitignore",  ".sooner" };
-
-	for (size_t i = 0; i < COUNT_OF(patterns); i++)
-		if (fnmatch(patterns[i], path_basename(path), 0) == 0)
-			return !churn_is_source(path);
-	return false;
-}
-
 /* Runners find new tests by themselves. Other new code runs only once a tracked file calls it. */
 static bool may_hold_tests(const char *path)
 {
@@ -67,7 +52,7 @@ int collect_find_uncommitted(const char **out, struct repo *repo, const struct v
 	for (size_t i = 0; i < changes.count && !*out; i++) {
 		const char *old = changes.items[i].old.path, *new = changes.items[i].new.path;
 
-		if (old && !is_inert(old))
+		if (old && !path_is_prose(old))
 			*out = old;
 		else if (new &&may_hold_tests(new) &&
 			 !is_generated(repo_work_tree(repo), new, arena))

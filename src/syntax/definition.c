@@ -113,6 +113,10 @@ static bool apply_word(struct grammar *grammar, const char *key, char *word)
 	if (strcmp(key, "separator") == 0)
 		return (size_t)snprintf(grammar->separator, sizeof grammar->separator, "%s", word) <
 		       sizeof grammar->separator;
+	if (strcmp(key, "test-paths") == 0)
+		return names_add(&grammar->test_paths, word) != NO_INDEX;
+	if (strcmp(key, "test-marks") == 0)
+		return names_add(&grammar->test_marks, word) != NO_INDEX;
 	if (strcmp(key, "same") == 0)
 		return equate_kinds(grammar, word);
 	for (size_t role = 0; role < COUNT_OF(role_names); role++)

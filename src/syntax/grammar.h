@@ -40,6 +40,7 @@ struct grammar {
 	uint32_t error_kind;
 	uint16_t *field_keys; /* the same for one field name in every grammar */
 	VEC(struct role_rule) rules;
+	struct names test_paths, test_marks;
 	char separator[4]; /* between the parts of a qualified name */
 	uint64_t version;
 	bool usable;
