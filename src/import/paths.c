@@ -9,8 +9,9 @@ enum { SEVERAL_FILES = NO_INDEX - 1 };
 
 struct path_matcher {
 	const struct file_list *files;
-	struct index_map file_of_ending; /* by hash, for what follows each slash of a path */
-	struct names roots;		 /* what stood before tracked paths in the report */
+	struct index_map file_of_ending;   /* by hash, for what follows each slash of a path */
+	struct index_map file_of_spelling; /* by hash, for the paths that reading alters */
+	struct names roots;		   /* what stood before tracked paths in the report */
 	struct arena arena;
 };
 
@@ -99,6 +100,36 @@ static void index_endings(struct path_matcher *matcher)
 	}
 }
 
+/* Readers trim the blanks around a path, and a backslash is taken for a slash. */
+static void index_spellings(struct path_matcher *matcher)
+{
+	for (uint32_t f = 0; f < matcher->files->count; f++) {
+		const char *path = matcher->files->items[f].path;
+		const char *start = path + strspn(path, " \t");
+		size_t length = strlen(start);
+
+		while (length && strchr(" \t", start[length - 1]))
+			length--;
+		if (length == strlen(path) && !strchr(path, '\\'))
+			continue;
+
+		const char *read =
+			tidy(arena_strndup(&matcher->arena, start, length), &matcher->arena);
+
+		*index_map_slot(&matcher->file_of_spelling, hash_text(read)) = f;
+	}
+}
+
+/* The tracked file that a report would name so, or NULL. */
+static const struct file_ref *find_tracked(const struct path_matcher *matcher, const char *path)
+{
+	const struct file_ref *exact = file_list_find(matcher->files, path);
+	uint32_t file =
+		exact ? NO_INDEX : index_map_get(&matcher->file_of_spelling, hash_text(path));
+
+	return file == NO_INDEX ? exact : &matcher->files->items[file];
+}
+
 /*
  * Finds the tracked file that shares the longest ending with the path: "/ci/src/a.c" matches
  * "src/a.c". Sharing the file name alone counts only if that is the whole of one of the two paths.
@@ -106,7 +137,7 @@ static void index_endings(struct path_matcher *matcher)
 static ptrdiff_t match_ending(struct path_matcher *matcher, const char *path)
 {
 	for (const char *at = path; at; at = next_ending(at)) {
-		const struct file_ref *whole = file_list_find(matcher->files, at);
+		const struct file_ref *whole = find_tracked(matcher, at);
 
 		if (whole) {
 			names_add_bytes(&matcher->roots, path, (size_t)(at - path));
@@ -129,7 +160,7 @@ static bool is_namesake(const struct path_matcher *matcher, const char *path, co
 {
 	size_t folder_length = (size_t)(path_basename(path) - path);
 
-	if (strchr(tracked, '/') || text_starts_with(path, "../"))
+	if (strpbrk(tracked, "/\\") || text_starts_with(path, "../"))
 		return false;
 	for (size_t i = 0; i < matcher->roots.count; i++)
 		if (strlen(matcher->roots.items[i]) < folder_length &&
@@ -151,10 +182,11 @@ int paths_match(ptrdiff_t *out, const struct names *reported, const struct file_
 	int rc = map_paths(paths, reported->count, maps, &matcher.arena, err);
 
 	index_endings(&matcher);
+	index_spellings(&matcher);
 	for (size_t i = 0; rc == 0 && i < reported->count; i++) {
 		const char *inside = top ? below(paths[i], top) : NULL;
 
-		if (inside && file_list_find(files, inside))
+		if (inside && find_tracked(&matcher, inside))
 			paths[i] = inside;
 		out[i] = match_ending(&matcher, paths[i]);
 	}
@@ -164,6 +196,7 @@ int paths_match(ptrdiff_t *out, const struct names *reported, const struct file_
 		if (out[i] >= 0 && is_namesake(&matcher, paths[i], files->items[out[i]].path))
 			out[i] = PATH_UNMATCHED;
 	index_map_release(&matcher.file_of_ending);
+	index_map_release(&matcher.file_of_spelling);
 	names_release(&matcher.roots);
 	arena_release(&matcher.arena);
 	return rc;

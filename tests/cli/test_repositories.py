@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from calculator import SOURCE, edited
-from project import Project, junit
+from project import Project, junit, lcov
 
 ADD, TWICE = ("a + b", "a - b"), ("a * 2", "a * 3")
 
@@ -160,6 +160,16 @@ def test_odd_file_names(origin):
     paths = {unit["path"] for unit in origin.json("churn", "HEAD~")["units"]}
     assert paths == {"a b.c", "é.c", "\ufffd.c", "e\x1b[2J.c"}
     assert "\x1b" not in origin.sooner("churn", "HEAD~").stdout
+
+
+@pytest.mark.parametrize("root", ["", "/ci/"])
+def test_coverage_finds_files_with_odd_names(project, root):
+    names = [" lead.c", " dir/x.c", "a b.c", "é.c", "back\\slash.c", "-dash.c", 'quo"te.c']
+    project.commit(dict.fromkeys(names, SOURCE))
+    project.sooner("import", project.report("c.info", lcov(
+        {f"t{i}": {root + name: [3, 5]} for i, name in enumerate(names)})))
+    project.write(dict.fromkeys(names, edited(ADD)["calc.c"]))
+    assert [test["c"] for test in project.json("rank")["tests"]] == [1] * len(names)
 
 
 def test_coverage_is_found_through_a_merge(calc):
