@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { SETTINGS_LIMIT_BYTES = 1 << 20 };
 
@@ -166,11 +167,35 @@ static int update_setting(git_config *config, const struct setting *setting,
 	return code;
 }
 
+/* A clone brings its links with it, and one could name any file of the user's, or .git/config. */
+static bool leads_out_of_work_tree(const char *path)
+{
+	struct stat info;
+
+	if (lstat(path, &info) < 0 || !S_ISLNK(info.st_mode))
+		return false;
+
+	size_t top_length = (size_t)(path_basename(path) - path);
+	char *target = realpath(path, NULL);
+	bool is_inside = target && strncmp(target, path, top_length) == 0;
+
+	for (const char *c = is_inside ? target + top_length - 1 : NULL; c; c = strchr(c + 1, '/'))
+		is_inside &= strncasecmp(c, "/.git", strlen("/.git")) != 0 ||
+			     !strchr("/", c[strlen("/.git")]);
+	free(target);
+	return !is_inside;
+}
+
 int settings_file_update(const char *path, const struct settings *before,
 			 const struct settings *after, struct error *err)
 {
 	git_config *config = NULL;
 
+	if (leads_out_of_work_tree(path))
+		return fail(err, ERR_IO,
+			    "cannot save %s: it is a link to no file of the work tree; replace it "
+			    "with a file",
+			    path_basename(path));
 	git_start();
 
 	int code = git_config_open_ondisk(&config, path);

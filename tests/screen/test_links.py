@@ -5,6 +5,7 @@ from screen import Explorer
 
 
 def save_through_link(project, target):
+    (project.path / ".sooner").unlink(missing_ok=True)
     (project.path / ".sooner").symlink_to(target)
     project.write(edited(("a + b", "a - b")))
     with Explorer(project) as explorer:

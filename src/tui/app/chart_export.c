@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MOST_FILES = 2 };
 
@@ -40,8 +41,14 @@ static void write_files(struct app *app)
 
 	for (size_t i = 0; rc == 0 && i < pending.count; i++) {
 		const struct pending_file *file = &pending.files[i];
+		struct stat status;
 
-		rc = file_write(file->path, file->text, strlen(file->text), &err);
+		/* A link may have come with the clone, so it is replaced and not followed. */
+		if (*file->path != '/' && lstat(file->path, &status) == 0 &&
+		    S_ISLNK(status.st_mode) && unlink(file->path) < 0)
+			rc = fail(&err, ERR_IO, "cannot replace the link %s", file->path);
+		else
+			rc = file_write(file->path, file->text, strlen(file->text), &err);
 		buffer_printf(&paths, "%s%s", i ? " and " : "", file->path);
 	}
 	if (rc < 0)
