@@ -70,6 +70,7 @@ struct collection_summary {
 	size_t test_count; /* in the whole suite */
 	size_t verdicts[3];
 	size_t measured_count, carried_count;
+	struct text_list checkout_notes; /* what a temporary checkout lacks; set after errors too */
 	struct text_list failed, unmeasured;
 	struct text_list notes; /* sentences for the user */
 	double seconds;

@@ -84,8 +84,14 @@ const struct file_ref *file_list_find(const struct file_list *files, const char 
 /* Replaces out's content. ERR_FORMAT for a file over limit_bytes. */
 int repo_read(struct buffer *out, struct repo *repo, const struct file_ref *file,
 	      size_t limit_bytes, struct error *err);
-/* Writes a commit's files into an empty folder, and changes nothing in the repository. */
-int repo_export(struct repo *repo, const char *commit, const char *folder, struct error *err);
+/*
+ * Writes a commit's files into a folder, which it makes, as git would check them out: filtered, and
+ * with submodules. They are then as in a work tree, whose changed files can be copied over them.
+ * Fetches nothing, and gives sentences on what this clone lacks as notes. Changes neither the
+ * index nor any reference. Filters may be a project's code.
+ */
+int repo_export(struct repo *repo, const char *commit, const char *folder, struct text_list *notes,
+		struct arena *arena, struct progress *progress, struct error *err);
 
 /* Settings files, in git's config syntax. A missing file is an empty one. */
 int settings_file_read(struct settings *settings, struct arena *arena, const char *path,
@@ -93,7 +99,10 @@ int settings_file_read(struct settings *settings, struct arena *arena, const cha
 /* The same for the file .sooner as HEAD has it, which serves a bare repository. */
 int settings_head_read(struct settings *settings, struct arena *arena, struct repo *repo,
 		       struct error *err);
-/* Writes the settings that differ between the two, and leaves the rest of the file alone. */
+/*
+ * Writes the settings that differ between the two, and leaves the rest of the file alone. The file
+ * is at the top of a work tree; if it is a link, it must lead to another file of that work tree.
+ */
 int settings_file_update(const char *path, const struct settings *before,
 			 const struct settings *after, struct error *err);
 

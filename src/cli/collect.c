@@ -90,8 +90,13 @@ static int collect_each(struct table *table, struct call *call, struct collectio
 		struct collection_summary summary;
 
 		collection.version = versions.items[i];
-		if (collection_run(&summary, call->workspace, &collection, &call->arena,
-				   &call->progress, err) == 0) {
+
+		int rc = collection_run(&summary, call->workspace, &collection, &call->arena,
+					&call->progress, err);
+
+		for (size_t note = 0; note < summary.checkout_notes.count; note++)
+			print_note("%s", summary.checkout_notes.items[note]);
+		if (rc == 0) {
 			show(table, call, &collection.version, &summary);
 			failed_tests += summary.failed.count;
 			continue;

@@ -268,9 +268,9 @@ static int check_out(const char **top, char **scratch, struct collecting *collec
 		return -1;
 	*top = arena_format(collecting->arena, "%s/%s", *scratch,
 			    workspace_name(collecting->workspace));
-	if (folder_make(*top, err) < 0)
-		return -1;
-	return repo_export(collecting->repo, collecting->commit.id, *top, err);
+	return repo_export(collecting->repo, collecting->commit.id, *top,
+			   &collecting->summary->checkout_notes, collecting->arena,
+			   collecting->progress, err);
 }
 
 static int collect_tests(struct collecting *collecting, const struct stored_tests *stored,

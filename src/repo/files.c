@@ -3,7 +3,6 @@
 
 #include "internal.h"
 
-#include <git2/sys/repository.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,31 +71,5 @@ int repo_read(struct buffer *out, struct repo *repo, const struct file_ref *file
 	int rc = file_read(out, path, limit_bytes, err);
 
 	free(path);
-	return rc;
-}
-
-int repo_export(struct repo *repo, const char *commit, const char *folder, struct error *err)
-{
-	git_repository *apart = NULL;
-	git_index *index = NULL;
-	git_tree *tree = NULL, *own_tree = NULL;
-	git_checkout_options options;
-	int rc = tree_of_commit(&tree, repo, commit, err);
-
-	git_checkout_options_init(&options, GIT_CHECKOUT_OPTIONS_VERSION);
-	options.checkout_strategy = GIT_CHECKOUT_FORCE | GIT_CHECKOUT_DONT_UPDATE_INDEX;
-	options.target_directory = folder;
-	/* A bare handle with an index in memory can touch neither the user's files nor index. */
-	if (rc == 0 && (git_repository_open_bare(&apart, git_repository_path(repo->git)) < 0 ||
-			git_index_new(&index) < 0 ||
-			git_tree_lookup(&own_tree, apart, git_tree_id(tree)) < 0 ||
-			git_index_read_tree(index, own_tree) < 0 ||
-			git_repository_set_index(apart, index) < 0 ||
-			git_checkout_index(apart, index, &options) < 0))
-		rc = fail_object(err, repo, "files of the commit", commit);
-	git_tree_free(own_tree);
-	git_tree_free(tree);
-	git_index_free(index);
-	git_repository_free(apart);
 	return rc;
 }

@@ -2,6 +2,7 @@
 #ifndef SOONER_REPO_INTERNAL_H
 #define SOONER_REPO_INTERNAL_H
 
+#include "sooner/process.h"
 #include "sooner/repo.h"
 
 #include <git2.h>
@@ -43,6 +44,9 @@ void git_start(void);
 const char *git_reason(void);
 /* For an object that cannot be read: says why that may be, and the remedy. */
 int fail_object(struct error *err, const struct repo *repo, const char *what, const char *name);
+/* A call of git, to which the command is to be added. It runs no hook and uses no network. */
+struct process_spec git_program_spec(const char *git_folder, const char *work_tree,
+				     const char *index, struct arena *arena);
 
 uint32_t graph_node(struct repo *repo, const git_oid *id);
 int graph_node_named(uint32_t *out, struct repo *repo, const char *commit, struct error *err);
@@ -59,6 +63,7 @@ struct change_builder {
 	struct arena *arena;
 };
 
+bool mode_is_regular(unsigned mode);
 int tree_of_commit(git_tree **out, struct repo *repo, const char *commit, struct error *err);
 /* Adds the files that differ between two commits. from may be NULL, for no files at all. */
 int trees_compare(struct change_builder *out, struct repo *repo, const char *from, const char *to,

@@ -18,6 +18,11 @@ struct tree_diff {
 	VEC(struct folder_pair) pending;
 };
 
+bool mode_is_regular(unsigned mode)
+{
+	return mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE;
+}
+
 int tree_of_commit(git_tree **out, struct repo *repo, const char *commit, struct error *err)
 {
 	git_commit *found = NULL;
@@ -38,10 +43,8 @@ static struct file_ref ref_of(const git_tree_entry *entry, const char *path)
 	struct file_ref ref = { 0 };
 
 	if (entry) {
-		git_filemode_t mode = git_tree_entry_filemode(entry);
-
 		ref.path = path;
-		ref.is_regular = mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE;
+		ref.is_regular = mode_is_regular(git_tree_entry_filemode(entry));
 		git_oid_tostr(ref.blob, sizeof ref.blob, git_tree_entry_id(entry));
 	}
 	return ref;
