@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct report_merger {
 	struct importing importing;
@@ -166,12 +167,25 @@ static int add_report_file(struct report_merger *merger, struct input_file input
 	return rc;
 }
 
+/* To SQLite an empty file is an empty database. Only its name tells it from a failed report. */
+static bool is_empty_database(const char *path)
+{
+	struct stat info;
+
+	return text_ends_with(path, ".db") && stat(path, &info) == 0 && S_ISREG(info.st_mode) &&
+	       info.st_size == 0;
+}
+
 static int add_file(struct report_merger *merger, struct input_file input, struct error *err)
 {
 	struct importing *importing = &merger->importing;
 	struct report_counts counts;
 	struct store_batch batch;
 
+	if (is_empty_database(input.path)) {
+		list_file(merger, input.path, "sooner", (struct report_counts){ 0 });
+		return 0;
+	}
 	if (!store_recognizes(input.path))
 		return add_report_file(merger, input, err);
 	if (store_export(&batch, &counts, input.path, importing->settings->database.wait_seconds,
