@@ -186,6 +186,9 @@ struct unit_view {
 /* Parses the unit's files again, so call it when the unit is opened and not for every frame. */
 struct unit_view churn_view(const struct churn *churn, size_t index, struct arena *arena);
 
+/* Adds the words of a text, and the contents of its strings, but nothing from its comments. */
+void churn_add_names(struct names *out, const struct source_file *file);
+
 struct name_use {
 	uint32_t line, name;
 };

@@ -98,6 +98,13 @@ struct file_coverage coverage_pack(const struct line_hits *hits, const char *pat
 /* Writes the lines of one row, in rising order, to room for line_count. Returns how many. */
 size_t coverage_row_lines(uint32_t *lines, const struct file_coverage *file, size_t row);
 
+/* What is stored of a commit, so that it can be placed once the clone no longer has it. */
+struct commit_record {
+	const char *id;
+	const char *tree; /* NULL if unknown */
+	int64_t time;	  /* 0 if unknown */
+};
+
 /* Results. */
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_SKIP };
@@ -138,5 +145,22 @@ struct test_alias {
 	const char *scope; /* "" unless kind is ALIAS_RESULT */
 	const char *name;
 };
+
+/*
+ * The parts of a test's name, whichever tool wrote it. "tests/a.py::T::test_x[1]" has the path
+ * tests/a.py, the scope T and the function test_x; "org.x.FooTest#works" has the scope
+ * org.x.FooTest. Where tests have titles, as in JavaScript, the function is the title.
+ */
+struct test_name {
+	const char *path;     /* NULL unless the name holds a file's path */
+	const char *scope;    /* packages, modules and classes, parted by dots; may be "" */
+	const char *function; /* "" if the test is a whole file */
+};
+
+struct test_name test_name_parse(const char *name, struct arena *arena);
+/* The length without the parameters, which the parameter sets of one test share. */
+size_t test_name_base_length(const char *name);
+/* The innermost class or module of the scope; "" if there is none. */
+const char *test_name_class(const struct test_name *name);
 
 #endif

@@ -21,7 +21,8 @@ struct import_options {
 	/* Only for import_files. */
 	const char *test; /* owns all the coverage */
 	enum cycle_split split;
-	bool dry_run; /* only counts, and needs no repository */
+	bool is_complete; /* the files hold the whole suite */
+	bool dry_run;	  /* only counts, and needs no repository */
 };
 
 struct imported_file {

@@ -38,6 +38,7 @@ enum {
 	TEST_NEW = 4,	   /* first seen after the coverage was recorded */
 	TEST_FAILS = 8,	   /* fails on the newer side. No strategy sees this */
 	TEST_SKIPS = 128,  /* it skipped itself in every past run */
+	TEST_UNSEEN = 256, /* recent runs lack it, yet nothing shows that it is gone */
 };
 
 /* In a pair, a test is an index into its suite. */
@@ -48,6 +49,7 @@ struct suite {
 	const double *seconds;	    /* as durations_estimate gives them, or guessed; above 0 */
 	const double *mean_seconds; /* what the published strategies take instead */
 	const uint32_t *lines;	    /* how many it covers */
+	const uint32_t *source;	    /* of its coverage, among the pair's; NO_INDEX if it has none */
 	const uint8_t *flags;
 	double total_seconds;
 	size_t timed_count;
@@ -82,6 +84,12 @@ struct mention {
 	uint32_t line;
 };
 
+/* A snapshot that is the nearest measurement of some tests. */
+struct coverage_source {
+	struct placed_snapshot snapshot; /* placed against the pair's older side */
+	size_t test_count;
+};
+
 struct pair {
 	struct range range;
 	enum pair_depth depth;
@@ -92,9 +100,9 @@ struct pair {
 
 	struct pair_coverage {
 		bool present;
-		struct version version;	 /* where it was recorded */
-		size_t age_commits;	 /* how far that lies behind range.from */
-		size_t unmeasured_units; /* changed or added in between */
+		const struct coverage_source *sources; /* the nearest first */
+		size_t source_count;
+		size_t unmeasured_units; /* changed or added between the nearest and range.from */
 		bool has_instructions;
 		/* Carried to the lines of range.from, sorted by path. */
 		const struct file_coverage *files;
@@ -133,6 +141,12 @@ int pair_load_before(struct pair **out, struct workspace *workspace, const struc
 struct pair *pair_hold(struct pair *pair);
 void pair_free(struct pair *pair);
 
+/* Appends where the coverage is from, such as "v1.2, 3 commits old". It must be present. */
+void coverage_describe(struct buffer *out, const struct pair_coverage *coverage);
+/* The age of the oldest source, in commits; 0 without coverage. */
+size_t coverage_age(const struct pair_coverage *coverage);
+/* Whether it is from a later commit or another branch, as the pair's own past has none. */
+bool coverage_is_borrowed(const struct pair_coverage *coverage);
 /* The index of a path among the pair's coverage files, or NO_INDEX. */
 uint32_t coverage_index(const struct pair *pair, const char *path);
 

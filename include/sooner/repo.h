@@ -43,12 +43,38 @@ int repo_tags(struct version_list *out, struct repo *repo, size_t limit, struct 
 int repo_commits(struct version_list *out, struct repo *repo, size_t limit, struct arena *arena,
 		 struct error *err);
 
+/* False if the clone lacks the commit. The record's texts live in the arena. */
+bool repo_commit_record(struct commit_record *out, struct repo *repo, const char *commit,
+			struct arena *arena);
+
+/* Where a commit, which the clone may lack, stands in the history of another. */
+struct commit_place {
+	bool is_present, is_ancestor; /* a commit is its own ancestor */
+	/* The commit if it is an ancestor, else an ancestor with the very same files, or NULL. */
+	const char *stand_in;
+	int64_t time; /* 0 if unknown */
+	size_t depth; /* of the stand-in: 0 for start, and higher the farther back; else 0 */
+};
+
+int repo_place_commits(struct commit_place *out, struct repo *repo, const char *start,
+		       const struct commit_record *commits, size_t count, struct arena *arena,
+		       struct progress *progress, struct error *err);
 /*
- * For each of the commits, how many parent steps it lies behind start, or NO_INDEX if it is no
- * ancestor. With nearest_only, stops at the first that it meets.
+ * The work done since each of the commits, which the clone must have: how many commits of start's
+ * history it lacks, as "git rev-list --count COMMIT..START" tells. 0 for start and its descendants.
  */
-int repo_distances(uint32_t *out, struct repo *repo, const char *start, const struct names *commits,
-		   bool nearest_only, struct progress *progress, struct error *err);
+int repo_ages(uint32_t *out, struct repo *repo, const char *start, const char *const *commits,
+	      size_t count, struct progress *progress, struct error *err);
+/* Follows first parents to a commit no later than the time, or as far as they go. */
+int repo_commit_at(struct version *out, uint32_t *steps, struct repo *repo, const char *start,
+		   int64_t time, struct error *err);
+/*
+ * Whether a commit outside start's history was amended, rebased or squashed into it, as opposed to
+ * being work on another branch: no ref leads to it any more, or start has most of what it changed.
+ */
+int repo_was_rewritten(bool *out, struct repo *repo, const char *commit, const char *start,
+		       struct error *err);
+bool repo_has_blob(struct repo *repo, const char *blob);
 /* The nearest tagged commit from start back. ERR_MISSING if there is none. */
 int repo_latest_tag(struct version *out, struct repo *repo, const char *start, struct error *err);
 
@@ -62,6 +88,12 @@ struct file_ref {
 struct changed_file {
 	struct file_ref old, new;
 };
+
+/* The old path, unless the file was added. */
+static inline const char *changed_file_path(const struct changed_file *file)
+{
+	return file->old.path ? file->old.path : file->new.path;
+}
 
 struct change_list {
 	struct changed_file *items; /* by path */
@@ -80,6 +112,9 @@ struct file_list {
 /* The regular files of a commit. */
 int repo_files(struct file_list *out, struct repo *repo, const char *commit, struct arena *arena,
 	       struct error *err);
+/* out->path is NULL if the commit has no such file. It is path itself, not a copy. */
+int repo_file_at(struct file_ref *out, struct repo *repo, const char *commit, const char *path,
+		 struct error *err);
 const struct file_ref *file_list_find(const struct file_list *files, const char *path);
 /* Replaces out's content. ERR_FORMAT for a file over limit_bytes. */
 int repo_read(struct buffer *out, struct repo *repo, const struct file_ref *file,

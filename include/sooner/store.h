@@ -13,6 +13,17 @@ int store_open(struct store **out, const char *path, enum store_mode mode, doubl
 	       struct error *err);
 void store_close(struct store *store);
 
+/* A list of tests that claims to be whole: a runner's own, or that of "import --complete". */
+struct listing {
+	const char *commit;
+	const char *runner; /* "" for an import */
+	const char *filter; /* "" for the whole suite, else a command that may select from it */
+	/* It speaks against results of no commit if they are not dated or stored after these. */
+	double until;
+	int64_t last_cycle_id;
+	int64_t id;
+};
+
 /* What a database holds at one moment. Everywhere below, a test is an index into test_names. */
 struct catalog {
 	const char *const *test_names; /* one for each test, its aliases joined */
@@ -23,7 +34,14 @@ struct catalog {
 	struct cycle *cycles;
 	const int64_t *cycle_ids; /* beside cycles; never used again for another cycle */
 	size_t cycle_count;
+	const struct listing *listings; /* in the order in which they were stored */
+	size_t listing_count;
+	const struct commit_record *commits; /* sorted by id */
+	size_t commit_count;
 };
+
+/* Has only the id for a commit that was stored without a record. */
+struct commit_record catalog_commit(const struct catalog *catalog, const char *id);
 
 /* Starts a read transaction; the store_read_ calls see this one moment until store_read_end. */
 int store_read_begin(struct catalog *out, struct store *store, struct arena *arena,
@@ -41,6 +59,16 @@ struct coverage_snapshot {
 
 int store_read_snapshot(struct coverage_snapshot *out, struct store *store, const char *commit,
 			struct arena *arena, struct error *err);
+/* The same without the paths, which is much quicker. */
+int store_read_measured(struct coverage_snapshot *out, struct store *store, const char *commit,
+			struct arena *arena, struct error *err);
+/* Beside the snapshot's paths: the id of each file's content, or NULL where none was stored. */
+int store_read_blobs(const char *const **out, struct store *store, const char *commit,
+		     const struct coverage_snapshot *snapshot, struct arena *arena,
+		     struct error *err);
+/* A test may repeat. */
+int store_read_listing(const uint32_t **tests, size_t *count, struct store *store,
+		       const struct listing *listing, struct arena *arena, struct error *err);
 /* No two rows of the result belong to one test. Its arrays are the caller's to change. */
 int store_read_coverage(struct file_coverage *out, struct store *store, const char *commit,
 			const char *path, struct arena *arena, struct error *err);
@@ -59,6 +87,14 @@ struct new_snapshot {
 	size_t test_count;
 	const struct file_coverage *files; /* no path twice */
 	size_t file_count;
+	const char *const *blobs; /* beside files; it, or any of them, may be NULL */
+};
+
+struct new_listing {
+	struct listing listing; /* the store sets id and last_cycle_id */
+	const uint32_t *tests;
+	size_t test_count;
+	bool merges; /* adds to the listing of that commit, runner and filter, not replacing it */
 };
 
 struct new_cycle {
@@ -75,12 +111,16 @@ struct store_batch {
 	size_t snapshot_count;
 	const struct new_cycle *cycles; /* they stay in this order, whatever their dates */
 	size_t cycle_count;
+	const struct new_listing *listings;
+	size_t listing_count;
+	const struct commit_record *commits;
+	size_t commit_count;
 };
 
 struct store_changes {
 	int64_t first_new_id; /* of the new cycles, if there are any */
 	size_t new_aliases, new_cycles, extended_cycles, known_cycles;
-	size_t changed_snapshots;
+	size_t changed_snapshots, changed_listings;
 };
 
 int store_write(struct store_changes *out, struct store *store, const struct store_batch *batches,

@@ -66,8 +66,11 @@ enum blind_kind {
 	BLIND_AGED, /* the coverage is from an older commit, but not stale */
 	BLIND_UNKNOWN,
 	BLIND_GUESSED,
+	BLIND_UNSEEN,
 	BLIND_KIND_COUNT
 };
+
+#define UNSEEN_REMARK "not seen lately; 'sooner run' or 'import --complete' drops what is gone"
 
 struct blind_spot {
 	const char *path; /* NULL for a test */

@@ -40,6 +40,18 @@ int workspace_store(struct store **out, struct workspace *workspace, enum store_
 		    struct error *err);
 struct cache *workspace_cache(struct workspace *workspace);
 
+/* store_write, with a record of each commit that the batches name. */
+int workspace_write(struct store_changes *out, struct workspace *workspace,
+		    const struct store_batch *batches, size_t count, struct progress *progress,
+		    struct error *err);
+/* A listing that is made now. It speaks for the present only if its commit is HEAD. */
+struct listing workspace_listing(struct workspace *workspace, const char *commit,
+				 const char *runner, const char *filter);
+/* Stores what a runner lists at a commit. filter is as in struct listing. */
+int workspace_write_listing(struct workspace *workspace, const char *commit, const char *runner,
+			    const char *filter, const struct test_alias *tests, size_t count,
+			    struct error *err);
+
 /* Every stored cycle, with its runs. Needs no repository. */
 int workspace_history(struct history *out, struct workspace *workspace, struct arena *arena,
 		      struct error *err);
@@ -48,23 +60,52 @@ int workspace_history(struct history *out, struct workspace *workspace, struct a
 
 struct range {
 	struct version from, to;
+	/* A default range in a shallow clone, whose true older side the clone lacks. */
+	bool lacks_history;
 };
 
 /* FROM..TO, FROM...TO, FROM, or NULL for the default. */
 int workspace_range(struct range *out, struct workspace *workspace, const char *text,
 		    struct error *err);
 /*
- * The older side of the default range that ends at a commit: the nearest commit with coverage, else
- * the latest tag, else the parent. With only_before, the commit itself is never chosen.
+ * Sets the older side of the default range that ends at a commit: the nearest commit with coverage,
+ * else the latest tag, else the parent. With only_before, the commit itself is never chosen.
  */
-int workspace_default_base(struct version *out, struct workspace *workspace, const char *commit,
+int workspace_default_base(struct range *out, struct workspace *workspace, const char *commit,
 			   bool only_before, struct error *err);
-/* The nearest commit with coverage from start back. *distance is NO_INDEX if there is none. */
-int nearest_covered(struct version *out, uint32_t *distance, struct repo *repo,
-		    const struct catalog *catalog, const char *start, struct error *err);
 /* Whether any file differs. */
 int workspace_differs(bool *out, struct workspace *workspace, const struct range *range,
 		      struct error *err);
+
+/* How a coverage snapshot is related to a version. The first two are its own past. */
+enum snapshot_origin {
+	SNAPSHOT_EARLIER,   /* at an ancestor, or at a commit with an ancestor's very files */
+	SNAPSHOT_REWRITTEN, /* at a commit that was amended, rebased or squashed since */
+	SNAPSHOT_BORROWED,  /* at a later commit, or on another branch */
+};
+
+struct placed_snapshot {
+	const char *commit; /* as the database knows it */
+	/* The commit that has its files: it, or its stand-in. Only id, name and time if absent. */
+	struct version version;
+	bool is_present;
+	enum snapshot_origin origin;
+	size_t age_commits; /* the work done between it and the version */
+};
+
+/* The nearest first, and the borrowed ones last. */
+struct placed_snapshots {
+	struct placed_snapshot *items;
+	size_t count;
+};
+
+/*
+ * Places the snapshots of a catalog, which is being read, in the history of start. One whose commit
+ * the clone lacks is taken as rewritten unless it is later than the time horizon.
+ */
+int snapshots_place(struct placed_snapshots *out, struct repo *repo, struct store *store,
+		    const struct catalog *catalog, const char *start, int64_t horizon,
+		    struct arena *arena, struct progress *progress, struct error *err);
 
 /* Versions from oldest to newest, up to HEAD and the working tree. Neighbours form the pairs. */
 struct timeline {

@@ -67,7 +67,7 @@ const struct setting setting_table[] = {
 	  .help = "newest cycles that a ranking learns from; 0 for all" },
 	{ .key = "history.recent", .type = SETTING_INTEGER, .offset = AT(history.recent),
 	  .initial = "10", .least = 1, .most = 1000000, .step = 1,
-	  .help = "cycles whose tests make the suite when there is no coverage" },
+	  .help = "cycles after which a test that ran in none is not seen lately" },
 	{ .key = "rocket.window", .type = SETTING_INTEGER, .offset = AT(rocket.window),
 	  .initial = "5", .least = 0, .most = 1000000, .step = 1,
 	  .help = "runs that rocket sums; 0 for all" },

@@ -30,3 +30,17 @@ size_t churn_find_names(const struct name_use **out, const struct source_file *f
 	buffer_release(&word);
 	return uses.count;
 }
+
+void churn_add_names(struct names *out, const struct source_file *file)
+{
+	struct lexer lexer = lexer_for(language_for(file->path, "", 0), file->text, file->length);
+
+	for (struct lexeme lexeme; lexer_next(&lexer, &lexeme);) {
+		size_t length = lexeme.end - lexeme.start;
+
+		if (lexeme.kind == LEXEME_WORD)
+			names_add_bytes(out, file->text + lexeme.start, length);
+		else if (lexeme.kind == LEXEME_STRING && length > 2)
+			names_add_bytes(out, file->text + lexeme.start + 1, length - 2);
+	}
+}

@@ -3,15 +3,54 @@
 
 #include "sooner/cli.h"
 
+#include "sooner/triage.h"
+
+/* With the true change unknown, leaving tests out would be blind. */
+static int check_history(const struct range *range, const struct call *call, struct error *err)
+{
+	static const char problem[] =
+		"this shallow clone lacks the commit that the change is measured from; "
+		"run 'git fetch --unshallow' (in GitHub Actions, set fetch-depth: 0), or name a "
+		"range";
+
+	if (!range->lacks_history)
+		return 0;
+	if (call_flag(call, "budget") || call_flag(call, "confidence"))
+		return fail(err, ERR_MISSING, "%s", problem);
+	print_note("%s", problem);
+	return 0;
+}
+
+static void note_doubts(const struct pair *pair)
+{
+	const char *example = NULL;
+	size_t unseen = 0;
+
+	if (coverage_is_borrowed(&pair->coverage))
+		print_note("there is no coverage of %s or before, so that of %s is borrowed",
+			   pair->range.from.name, pair->coverage.sources->snapshot.version.name);
+	for (size_t test = pair->suite.count; test--;) {
+		unseen += (pair->suite.flags[test] & TEST_UNSEEN) != 0;
+		example = pair->suite.flags[test] & TEST_UNSEEN ? pair->suite.names[test] : example;
+	}
+	if (unseen)
+		print_note("%zu test%s, such as %s, " UNSEEN_REMARK, unseen, plural(unseen),
+			   example);
+}
+
 int call_pair(struct pair **out, struct call *call, enum pair_depth depth, struct error *err)
 {
 	const char *text = call->operands.count ? call->operands.items[0] : NULL;
 	struct range range;
 
 	*out = NULL;
-	if (workspace_range(&range, call->workspace, text, err) < 0)
+	if (workspace_range(&range, call->workspace, text, err) < 0 ||
+	    check_history(&range, call, err) < 0 ||
+	    pair_load(out, call->workspace, &range, depth, call->settings, &call->progress, err) <
+		    0)
 		return -1;
-	return pair_load(out, call->workspace, &range, depth, call->settings, &call->progress, err);
+	note_doubts(*out);
+	return 0;
 }
 
 int pair_require_tests(const struct pair *pair, struct error *err)
@@ -22,6 +61,25 @@ int pair_require_tests(const struct pair *pair, struct error *err)
 		    "no tests are known at or before %s; record them with 'sooner collect', or "
 		    "read reports with 'sooner import'",
 		    pair->range.from.name);
+}
+
+static json_t *coverage_json(const struct pair_coverage *coverage)
+{
+	const struct placed_snapshot *nearest = &coverage->sources->snapshot;
+	json_t *sources = json_array();
+
+	for (size_t i = 0; i < coverage->source_count; i++) {
+		const struct coverage_source *source = &coverage->sources[i];
+
+		json_array_append_new(sources, json_pack("{s:s, s:I, s:I}", "commit",
+							 source->snapshot.commit, "age_commits",
+							 (json_int_t)source->snapshot.age_commits,
+							 "tests", (json_int_t)source->test_count));
+	}
+	return json_pack("{s:s, s:I, s:I, s:b, s:o}", "commit", nearest->version.id, "age_commits",
+			 (json_int_t)nearest->age_commits, "unmeasured_units",
+			 (json_int_t)coverage->unmeasured_units, "borrowed",
+			 coverage_is_borrowed(coverage), "sources", sources);
 }
 
 json_t *json_pair_report(const struct pair *pair, const struct settings *settings)
@@ -36,12 +94,7 @@ json_t *json_pair_report(const struct pair *pair, const struct settings *setting
 	json_object_set_new(report, "from_name", json_text(range->from.name));
 	json_object_set_new(report, "to_name", json_text(range->to.name));
 	json_object_set_new(report, "coverage",
-			    !coverage->present
-				    ? json_null()
-				    : json_pack("{s:s, s:I, s:I}", "commit", coverage->version.id,
-						"age_commits", (json_int_t)coverage->age_commits,
-						"unmeasured_units",
-						(json_int_t)coverage->unmeasured_units));
+			    coverage->present ? coverage_json(coverage) : json_null());
 	return report;
 }
 

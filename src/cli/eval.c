@@ -143,14 +143,16 @@ static int score_all(struct eval_report *evaluation, struct error *err)
 
 	for (size_t i = 1; rc == 0 && i < timeline.count && !timeline.versions[i].is_work_tree;
 	     i++) {
-		struct range range = { timeline.versions[i - 1], timeline.versions[i] };
+		struct range range = { .from = timeline.versions[i - 1],
+				       .to = timeline.versions[i] };
 		struct pair *pair = NULL;
 
 		rc = progress_step(&call->progress, "scoring pairs", i, timeline.count, err);
 		if (rc == 0)
 			rc = pair_load(&pair, call->workspace, &range, PAIR_WHOLE, call->settings,
 				       NULL, err);
-		if (rc == 0 && pair->suite.count)
+		/* Coverage from a later commit knows the future, and would flatter the scores. */
+		if (rc == 0 && pair->suite.count && !coverage_is_borrowed(&pair->coverage))
 			rc = score_pair(evaluation, pair, &pair->faults, err);
 		pair_free(pair);
 	}

@@ -41,7 +41,7 @@ static struct table file_table(const struct import_outcome *outcome, struct aren
 static bool changed_anything(const struct store_changes *changes)
 {
 	return changes->new_aliases || changes->new_cycles || changes->extended_cycles ||
-	       changes->changed_snapshots;
+	       changes->changed_snapshots || changes->changed_listings;
 }
 
 static void print_changes(const struct import_outcome *outcome)
@@ -66,6 +66,8 @@ static void print_changes(const struct import_outcome *outcome)
 	if (changes->extended_cycles)
 		print_line("Added results to %zu stored cycle%s.", changes->extended_cycles,
 			   plural(changes->extended_cycles));
+	if (changes->changed_listings)
+		print_line("Stored the list of all tests%s%s.", at, name);
 }
 
 static void print_json(const struct import_outcome *outcome, struct table *table,
@@ -109,6 +111,7 @@ static int read_options(struct import_options *options, const struct call *call,
 	options->at = call_option(call, "at");
 	options->test = call_option(call, "test");
 	options->cycle = call_option(call, "cycle");
+	options->is_complete = call_flag(call, "complete");
 	options->dry_run = call_flag(call, "dry-run");
 	if ((options->test && !*options->test) || (options->cycle && !*options->cycle))
 		return fail(err, ERR_USAGE, "--test and --cycle take a name that is not empty");
@@ -157,6 +160,7 @@ static int run_import(struct call *call, struct error *err)
 static const struct option_spec option_specs[] = {
 	{ .name = "at", .value = "REV", .help = "the commit that was tested (default: HEAD)" },
 	{ .name = "test", .value = "ID", .help = "the one test that all the coverage belongs to" },
+	{ .name = "complete", .help = "the files hold the whole suite: other tests are gone" },
 	{ .name = "dry-run", .help = "count what the files hold, and store nothing" },
 	{ .name = "map",
 	  .value = "FROM=TO",

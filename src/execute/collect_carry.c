@@ -75,24 +75,35 @@ static int carry_file(struct report *report, const struct file_coverage *file, c
 	return rc;
 }
 
-/* Both pairs rest on the same coverage, but their suites need not be in the same order. */
-static int carry(struct collecting *collecting, const struct pair *changes,
-		 const struct pair *carried, struct error *err)
+/*
+ * Settles the tests of one coverage source that nothing has touched since it was measured. kept is
+ * by the tests of carried, which is the pair of the commit with itself.
+ */
+static int keep_untouched(uint32_t *kept, struct collecting *collecting, const struct pair *carried,
+			  size_t source, const struct settings *settings, struct error *err)
 {
+	const struct placed_snapshot *snapshot = &carried->coverage.sources[source].snapshot;
+	struct range range = { .from = snapshot->version, .to = collecting->commit };
 	const struct results *results = &collecting->results;
 	struct arena *arena = collecting->arena;
+	struct pair *changes;
+
+	if (!snapshot->is_present || snapshot->origin == SNAPSHOT_BORROWED ||
+	    strcmp(snapshot->commit, collecting->commit.id) == 0)
+		return 0;
+	if (pair_load(&changes, collecting->workspace, &range, PAIR_WHOLE, settings,
+		      collecting->progress, err) < 0)
+		return -1;
+
 	const bool *touched = find_touched(changes, arena);
 	const uint32_t *before =
 		results_match(results, changes->suite.names, changes->suite.count, arena);
 	const uint32_t *after =
 		results_match(results, carried->suite.names, carried->suite.count, arena);
-	uint32_t *kept = arena_array(arena, carried->suite.count, sizeof *kept);
-	int rc = 0;
 
-	memset(kept, 0xff, carried->suite.count * sizeof *kept);
 	for (uint32_t test = 0; test < results->count; test++) {
 		if (before[test] == NO_INDEX || after[test] == NO_INDEX || touched[before[test]] ||
-		    !(carried->suite.flags[after[test]] & TEST_MEASURED))
+		    carried->suite.source[after[test]] != source)
 			continue;
 
 		uint32_t index = report_test(&collecting->report, results->aliases[test]);
@@ -102,16 +113,16 @@ static int carry(struct collecting *collecting, const struct pair *changes,
 		collecting->is_settled[test] = true;
 		collecting->summary->carried_count++;
 	}
-	for (size_t i = 0; rc == 0 && i < carried->coverage.file_count; i++)
-		rc = carry_file(&collecting->report, &carried->coverage.files[i], kept, err);
-	return rc;
+	pair_free(changes);
+	return 0;
 }
 
 int collect_carry(struct collecting *collecting, struct error *err)
 {
 	struct settings settings = *workspace_settings(collecting->workspace);
-	struct range range = { collecting->commit, collecting->commit };
-	struct pair *carried, *changes = NULL;
+	struct range range = { .from = collecting->commit, .to = collecting->commit };
+	struct pair *carried;
+	int rc = 0;
 
 	/* An edit anywhere in a function can change the lines that its tests run. */
 	settings.granularity = GRANULARITY_METHOD;
@@ -119,16 +130,15 @@ int collect_carry(struct collecting *collecting, struct error *err)
 	if (pair_load(&carried, collecting->workspace, &range, PAIR_WHOLE, &settings,
 		      collecting->progress, err) < 0)
 		return -1;
-	range.from = carried->coverage.version;
 
-	bool has_older = carried->coverage.present && carried->coverage.age_commits > 0;
-	int rc = has_older ? pair_load(&changes, collecting->workspace, &range, PAIR_WHOLE,
-				       &settings, collecting->progress, err)
-			   : 0;
+	uint32_t *kept = arena_array(collecting->arena, carried->suite.count, sizeof *kept);
 
-	if (changes)
-		rc = carry(collecting, changes, carried, err);
-	pair_free(changes);
+	memset(kept, 0xff, carried->suite.count * sizeof *kept);
+	for (size_t source = 0; rc == 0 && source < carried->coverage.source_count; source++)
+		rc = keep_untouched(kept, collecting, carried, source, &settings, err);
+	for (size_t i = 0;
+	     rc == 0 && collecting->summary->carried_count && i < carried->coverage.file_count; i++)
+		rc = carry_file(&collecting->report, &carried->coverage.files[i], kept, err);
 	pair_free(carried);
 	return rc;
 }

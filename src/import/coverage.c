@@ -125,6 +125,7 @@ static int pack_files(struct new_snapshot *out, struct names *covered, struct im
 {
 	struct report *report = importing->report;
 	struct arena *scratch = &importing->scratch;
+	const char **blobs = arena_array(scratch, report->paths.count, sizeof *blobs);
 	struct coverage_packing packing = {
 		.files = arena_array(scratch, report->paths.count, sizeof *packing.files),
 		.paths = covered,
@@ -139,6 +140,7 @@ static int pack_files(struct new_snapshot *out, struct names *covered, struct im
 
 		uint32_t index = names_add(covered, files->items[matches[i]].path);
 
+		blobs[index] = files->items[matches[i]].blob;
 		if (packing.hits[index])
 			hits_absorb(packing.hits[index], &report->hits.items[i], NULL);
 		else
@@ -150,6 +152,7 @@ static int pack_files(struct new_snapshot *out, struct names *covered, struct im
 	for (size_t worker = 0; worker < processor_count(); worker++)
 		arena_absorb(scratch, &packing.arenas[worker]);
 	out->files = packing.files;
+	out->blobs = blobs;
 	out->file_count = importing->out->matched_files = covered->count;
 	return rc;
 }

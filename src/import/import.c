@@ -142,15 +142,52 @@ static bool add_cycles(struct store_batch *batch, struct importing *importing)
 	return uses_version;
 }
 
+/* Of several cycles, only those of the last one's commit and the coverage make the suite. */
+static int add_listing(struct store_batch *batch, struct importing *importing, struct error *err)
+{
+	const struct cycle *last =
+		batch->cycle_count ? &batch->cycles[batch->cycle_count - 1].cycle : NULL;
+	const char *commit = last && last->commit ? last->commit : importing->out->version.id;
+	bool *is_listed = arena_copy(&importing->scratch, importing->report->measured.items,
+				     batch->alias_count, sizeof *is_listed);
+	uint32_t *tests = arena_array(&importing->scratch, batch->alias_count, sizeof *tests);
+	struct new_listing *listing = arena_array(&importing->scratch, 1, sizeof *listing);
+
+	if (!*commit)
+		return fail(err, ERR_USAGE,
+			    "--complete says which tests a commit has, so it needs a repository "
+			    "with a commit");
+	for (size_t c = 0; last && c < batch->cycle_count; c++) {
+		const struct cycle *cycle = &batch->cycles[c].cycle;
+		bool is_current =
+			cycle == last || (cycle->commit && strcmp(cycle->commit, commit) == 0);
+
+		for (size_t i = 0; is_current && i < cycle->run_count; i++)
+			is_listed[cycle->runs[i].test] = true;
+	}
+	for (uint32_t test = 0; test < batch->alias_count; test++)
+		if (is_listed[test])
+			tests[listing->test_count++] = test;
+	if (!listing->test_count)
+		return fail(err, ERR_USAGE,
+			    "--complete needs reports that name the tests; a database brings its "
+			    "own listings");
+	listing->listing = workspace_listing(importing->workspace, commit, "", "");
+	listing->tests = tests;
+	batch->listings = listing;
+	batch->listing_count = 1;
+	return 0;
+}
+
 static int add_report(struct importing *importing, struct error *err)
 {
 	struct report *report = importing->report;
 	struct new_snapshot *snapshot = arena_array(&importing->scratch, 1, sizeof *snapshot);
 	uint32_t *measured =
 		arena_array(&importing->scratch, report->tests.count, sizeof *measured);
-	struct store_batch batch = {
-		report->tests.items, report->tests.count, snapshot, 0, NULL, 0
-	};
+	struct store_batch batch = { .aliases = report->tests.items,
+				     .alias_count = report->tests.count,
+				     .snapshots = snapshot };
 
 	report_finish(report);
 	for (uint32_t test = 0; test < report->tests.count; test++)
@@ -163,7 +200,12 @@ static int add_report(struct importing *importing, struct error *err)
 	if (find_version(importing, batch.snapshot_count, err) < 0 ||
 	    (batch.snapshot_count && importing_coverage(snapshot, importing, err) < 0))
 		return -1;
-	if (!add_cycles(&batch, importing) && !batch.snapshot_count)
+
+	bool uses_version = add_cycles(&batch, importing) || batch.snapshot_count;
+
+	if (importing->options->is_complete && add_listing(&batch, importing, err) < 0)
+		return -1;
+	if (!uses_version && !batch.listing_count)
 		importing->out->version = (struct version){ 0 };
 	if (batch.alias_count)
 		VEC_PUSH(importing->batches, batch);
@@ -179,8 +221,9 @@ static int store_all(struct importing *importing, struct error *err)
 		return -1;
 	if (importing->batches.count == 0)
 		return 0;
-	return store_write(&importing->out->changes, store, importing->batches.items,
-			   importing->batches.count, importing->options->progress, err);
+	return workspace_write(&importing->out->changes, importing->workspace,
+			       importing->batches.items, importing->batches.count,
+			       importing->options->progress, err);
 }
 
 int importing_finish(struct importing *importing, int rc, struct error *err)

@@ -139,7 +139,7 @@ static const uint32_t *find_families(struct load *load)
 
 	for (uint32_t test = 0; test < suite->count; test++) {
 		const char *name = suite->names[test];
-		size_t length = *name ? 1 + strcspn(name + 1, "[") : 0;
+		size_t length = test_name_base_length(name);
 		uint32_t *head = index_map_slot(&first, hash_bytes(name, length, 0));
 
 		family[test] = *head = MIN(*head, test);

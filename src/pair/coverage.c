@@ -1,4 +1,4 @@
-/* Finds the coverage that serves a pair, and carries it forward to the pair's older side. */
+/* Reads each test's coverage from its source, and carries it to the pair's older side. */
 #include "config.h"
 
 #include "load.h"
@@ -6,30 +6,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-int load_snapshot(struct load *load, struct error *err)
+static int compare_paths(const void *a, const void *b)
 {
-	struct pair_coverage *coverage = &load->pair->coverage;
-	const struct version *from = &load->pair->range.from;
-	struct catalog catalog;
-	uint32_t distance;
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
 
-	if (store_read_begin(&catalog, load->store, &load->scratch, err) < 0)
-		return -1;
+int load_sources(struct load *load, struct error *err)
+{
+	const struct pair_coverage *coverage = &load->pair->coverage;
+	struct arena *scratch = &load->scratch;
+	struct names paths = { 0 };
+	int rc = 0;
 
-	int rc =
-		nearest_covered(&coverage->version, &distance, load->repo, &catalog, from->id, err);
+	load->sources = arena_array(scratch, coverage->source_count, sizeof *load->sources);
+	for (size_t s = 0; rc == 0 && s < coverage->source_count; s++) {
+		const struct placed_snapshot *placed = &coverage->sources[s].snapshot;
+		struct source_data *source = &load->sources[s];
 
-	if (rc == 0 && distance != NO_INDEX) {
-		coverage->present = true;
-		coverage->age_commits = distance;
-		if (distance == 0)
-			coverage->version = *from;
-		else
-			repo_name_by_tag(&coverage->version, load->repo);
-		rc = store_read_snapshot(&load->snapshot, load->store, coverage->version.id,
-					 &load->scratch, err);
+		rc = store_read_snapshot(&source->snapshot, load->store, placed->commit, scratch,
+					 err);
+		if (rc == 0 && !placed->is_present)
+			rc = store_read_blobs(&source->blobs, load->store, placed->commit,
+					      &source->snapshot, scratch, err);
+		for (size_t p = 0; rc == 0 && p < source->snapshot.path_count; p++)
+			names_add(&paths, source->snapshot.paths[p]);
 	}
-	store_read_end(load->store);
+
+	const char **sorted = arena_copy(scratch, paths.items, paths.count, sizeof *sorted);
+
+	qsort(sorted, paths.count, sizeof *sorted, compare_paths);
+	load->covered = (struct coverage_snapshot){ .paths = sorted, .path_count = paths.count };
+	arena_absorb(scratch, &paths.arena);
+	names_release(&paths);
 	return rc;
 }
 
@@ -37,7 +45,10 @@ struct coverage_carry {
 	struct load *load;
 	bool wants_all;
 	struct names changed_paths; /* else only these: the old sides of the pair's own files */
-	struct line_hits *hits;	    /* beside load->drift */
+	const uint32_t *suite_test; /* by test of the database as it is now */
+	/* Files that are put together from moved lines or several sources. */
+	struct names gathered_paths;
+	VEC(struct line_hits) gathered;
 	VEC(struct file_coverage) files;
 };
 
@@ -46,110 +57,183 @@ static bool is_wanted(const struct coverage_carry *carry, const char *path)
 	return path && (carry->wants_all || names_find(&carry->changed_paths, path) != NO_INDEX);
 }
 
-/* Reads a file as it was recorded, with its tests numbered as in the suite. */
-static int read_recorded(struct file_coverage *out, struct load *load, const char *path,
-			 struct arena *arena, struct error *err)
+/* Valid until the next call. */
+static struct line_hits *hits_of(struct coverage_carry *carry, const char *path)
 {
-	if (store_read_coverage(out, load->store, load->pair->coverage.version.id, path, arena,
-				err) < 0)
-		return -1;
+	uint32_t index = names_add(&carry->gathered_paths, path);
 
-	uint32_t *row_test = arena_array(arena, out->row_count, sizeof *row_test);
+	if (index == carry->gathered.count)
+		VEC_PUSH(carry->gathered, (struct line_hits){ 0 });
+	return &carry->gathered.items[index];
+}
 
-	for (size_t row = 0; row < out->row_count; row++)
-		row_test[row] = out->row_test[row] == NO_INDEX
-					? NO_INDEX
-					: load->suite_test[out->row_test[row]];
-	out->row_test = row_test;
-	out->path = arena_strdup(arena, path);
-	return 0;
+/* Stands in the place of a test whose coverage comes from another source, or that is gone. */
+#define NOT_FROM_HERE (NO_INDEX - 1)
+
+/* Numbers a stored file's tests as in the suite. Returns whether all of them are wanted. */
+static bool renumber(struct file_coverage *file, const struct coverage_carry *carry, size_t source)
+{
+	uint32_t *tests = (uint32_t *)file->row_test;
+	bool has_all = true;
+
+	for (size_t row = 0; row < file->row_count; row++) {
+		if (tests[row] == NO_INDEX)
+			continue;
+		tests[row] = carry->suite_test[tests[row]];
+		if (tests[row] == NO_INDEX ||
+		    carry->load->pair->suite.source[tests[row]] != source) {
+			tests[row] = NOT_FROM_HERE;
+			has_all = false;
+		}
+	}
+	return has_all;
+}
+
+/* NULL for a line that is gone, or that went to a file which is not wanted. */
+static struct line_hits *target_of(struct coverage_carry *carry, struct line_move move)
+{
+	const char *path = move.line ? carry->load->drift_paths.items[move.file] : NULL;
+
+	return is_wanted(carry, path) ? hits_of(carry, path) : NULL;
 }
 
 static void move_row(struct coverage_carry *carry, const struct drifted_file *file, uint32_t test,
 		     uint32_t *lines, size_t count)
 {
 	for (size_t i = 0; i < count && lines[i] < file->move_count;) {
-		uint32_t target = file->moves[lines[i]].file;
+		struct line_move first = file->moves[lines[i]];
 		size_t moved = 0;
 
-		/* Adjacent lines nearly always move together, so they are added as ranges. */
-		for (; i < count && lines[i] < file->move_count &&
-		       file->moves[lines[i]].file == target;
+		if (!first.line) {
+			i++;
+			continue;
+		}
+		/* Neighbours nearly always move together, so they are added in runs. */
+		for (; i < count && lines[i] < file->move_count && file->moves[lines[i]].line &&
+		       file->moves[lines[i]].file == first.file;
 		     i++)
-			if (file->moves[lines[i]].line)
-				lines[moved++] = file->moves[lines[i]].line;
-		if (moved)
-			line_hits_add(&carry->hits[target], test, lines, moved);
+			lines[moved++] = file->moves[lines[i]].line;
+
+		struct line_hits *hits = target_of(carry, first);
+
+		if (hits)
+			line_hits_add(hits, test, lines, moved);
 	}
+}
+
+/* drifted is NULL if the file is the same on the older side. */
+static void gather(struct coverage_carry *carry, const struct file_coverage *stored,
+		   const struct drifted_file *drifted)
+{
+	uint32_t *lines = xcalloc(stored->line_count, sizeof *lines);
+	struct line_hits *hits = drifted ? NULL : hits_of(carry, stored->path);
+
+	for (size_t row = 0; row < stored->row_count; row++) {
+		if (stored->row_test[row] == NOT_FROM_HERE)
+			continue;
+
+		size_t count = coverage_row_lines(lines, stored, row);
+
+		if (drifted)
+			move_row(carry, drifted, stored->row_test[row], lines, count);
+		else
+			line_hits_add(hits, stored->row_test[row], lines, count);
+	}
+	for (uint32_t line = 0; stored->instructions && line < stored->line_count; line++) {
+		if (drifted)
+			hits = line < drifted->move_count ? target_of(carry, drifted->moves[line])
+							  : NULL;
+		if (hits)
+			line_hits_weigh(hits, drifted ? drifted->moves[line].line : line,
+					stored->instructions[line]);
+	}
+	free(lines);
 }
 
 static bool feeds_wanted(const struct coverage_carry *carry, const struct drifted_file *file)
 {
-	const struct drifted_file *files = carry->load->drift;
 	uint32_t asked = NO_INDEX;
 
 	for (size_t line = 0; line < file->move_count; line++) {
 		if (!file->moves[line].line || file->moves[line].file == asked)
 			continue;
 		asked = file->moves[line].file;
-		if (is_wanted(carry, files[asked].new_path))
+		if (is_wanted(carry, carry->load->drift_paths.items[asked]))
 			return true;
 	}
 	return false;
 }
 
-static int move_file(struct coverage_carry *carry, const struct drifted_file *file,
-		     struct error *err)
+static int carry_file(struct coverage_carry *carry, size_t source, const char *path,
+		      struct error *err)
 {
-	struct file_coverage recorded;
+	struct load *load = carry->load;
+	const struct drift *drift = &load->sources[source].drift;
+	uint32_t index = names_find(&drift->old_paths, path);
+	const struct drifted_file *drifted = index == NO_INDEX ? NULL : &drift->files.items[index];
+	const struct pair_coverage *coverage = &load->pair->coverage;
+	struct file_coverage stored;
 	struct arena arena = { 0 };
-	int rc = read_recorded(&recorded, carry->load, file->old_path, &arena, err);
 
-	if (rc == 0) {
-		uint32_t *lines = arena_array(&arena, recorded.line_count, sizeof *lines);
-		size_t weighed =
-			recorded.instructions ? MIN(recorded.line_count, file->move_count) : 0;
+	/* A file that was measured has coverage, even if none of its lines is left. */
+	if (drifted && is_wanted(carry, drifted->new_path))
+		hits_of(carry, drifted->new_path);
+	if (drifted ? !feeds_wanted(carry, drifted) : !is_wanted(carry, path))
+		return 0;
 
-		for (size_t row = 0; row < recorded.row_count; row++)
-			move_row(carry, file, recorded.row_test[row], lines,
-				 coverage_row_lines(lines, &recorded, row));
-		for (size_t line = 0; line < weighed; line++)
-			if (file->moves[line].line)
-				line_hits_weigh(&carry->hits[file->moves[line].file],
-						file->moves[line].line,
-						recorded.instructions[line]);
+	int rc = store_read_coverage(&stored, load->store,
+				     coverage->sources[source].snapshot.commit, path, &arena, err);
+
+	if (rc == 0 && renumber(&stored, carry, source) && !drifted &&
+	    coverage->source_count == 1) {
+		VEC_PUSH(carry->files, stored);
+		arena_absorb(load->arena, &arena);
+	} else if (rc == 0) {
+		gather(carry, &stored, drifted);
 	}
 	arena_release(&arena);
 	return rc;
 }
 
-/* Adds the files that changed since the snapshot, and names their old paths in touched. */
-static int carry_changed(struct coverage_carry *carry, struct names *touched, struct error *err)
+/* Another process may have written since the suite was read, and so renumbered the tests. */
+static const uint32_t *suite_tests_of(const struct catalog *now, struct load *load)
+{
+	const struct suite *suite = &load->pair->suite;
+	bool is_same = now->test_count == load->catalog.test_count;
+
+	for (size_t i = 0; is_same && i < now->test_count; i++)
+		is_same = strcmp(now->test_names[i], load->catalog.test_names[i]) == 0;
+	if (is_same)
+		return load->suite_test;
+
+	struct test_alias *aliases = arena_array(&load->scratch, now->test_count, sizeof *aliases);
+	uint32_t *tests = arena_array(&load->scratch, now->test_count, sizeof *tests);
+
+	for (size_t i = 0; i < now->test_count; i++)
+		aliases[i] = (struct test_alias){ ALIAS_RUNNER, "", now->test_names[i] };
+	aliases_match(tests, aliases, now->test_count, suite->names, suite->count);
+	return tests;
+}
+
+static int carry_sources(struct coverage_carry *carry, struct error *err)
 {
 	struct load *load = carry->load;
+	struct catalog now;
 	int rc = 0;
 
-	carry->hits = xcalloc(load->drift_count, sizeof *carry->hits);
-	for (size_t i = 0; rc == 0 && i < load->drift_count; i++) {
-		const struct drifted_file *file = &load->drift[i];
+	if (store_read_begin(&now, load->store, &load->scratch, err) < 0)
+		return -1;
+	carry->suite_test = suite_tests_of(&now, load);
+	for (size_t s = 0; s < load->pair->coverage.source_count; s++) {
+		const struct coverage_snapshot *snapshot = &load->sources[s].snapshot;
 
-		if (!snapshot_has(&load->snapshot, file->old_path))
-			continue;
-		names_add(touched, file->old_path);
-		rc = progress_step(load->progress, "carrying coverage", i, load->drift_count, err);
-		if (rc == 0 && feeds_wanted(carry, file))
-			rc = move_file(carry, file, err);
+		for (size_t p = 0; rc == 0 && p < snapshot->path_count; p++)
+			if (progress_step(load->progress, "reading coverage", p,
+					  snapshot->path_count, err) < 0 ||
+			    carry_file(carry, s, snapshot->paths[p], err) < 0)
+				rc = -1;
 	}
-	for (size_t i = 0; i < load->drift_count; i++) {
-		const struct drifted_file *file = &load->drift[i];
-
-		if (rc == 0 && is_wanted(carry, file->new_path) &&
-		    (carry->hits[i].rows.count || snapshot_has(&load->snapshot, file->old_path)))
-			VEC_PUSH(carry->files,
-				 coverage_pack(&carry->hits[i], file->new_path, load->arena));
-		line_hits_release(&carry->hits[i]);
-	}
-	free(carry->hits);
+	store_read_end(load->store);
 	return rc;
 }
 
@@ -170,29 +254,22 @@ static bool redefines_a_name(const struct churn *churn)
 
 int load_coverage(struct load *load, struct error *err)
 {
-	const struct coverage_snapshot *snapshot = &load->snapshot;
 	struct pair *pair = load->pair;
-	struct coverage_carry carry = { .load = load,
-					.wants_all = pair->depth == PAIR_WHOLE ||
-						     redefines_a_name(pair->churn) };
-	struct names touched = { 0 };
+	struct coverage_carry carry = {
+		.load = load,
+		.wants_all = pair->depth == PAIR_WHOLE || redefines_a_name(pair->churn),
+	};
 
 	for (size_t i = 0; i < pair->churn->file_count; i++)
 		if (pair->churn->files[i].old.path)
 			names_add(&carry.changed_paths, pair->churn->files[i].old.path);
 
-	int rc = carry_changed(&carry, &touched, err);
+	int rc = pair->coverage.present ? carry_sources(&carry, err) : 0;
 
-	for (size_t i = 0; rc == 0 && i < snapshot->path_count; i++) {
-		const char *path = snapshot->paths[i];
-		struct file_coverage file;
-
-		if (!is_wanted(&carry, path) || names_find(&touched, path) != NO_INDEX)
-			continue;
-		rc = progress_step(load->progress, "reading coverage", i, snapshot->path_count,
-				   err);
-		if (rc == 0 && (rc = read_recorded(&file, load, path, load->arena, err)) == 0)
-			VEC_PUSH(carry.files, file);
+	for (size_t i = 0; i < carry.gathered.count; i++) {
+		VEC_PUSH(carry.files, coverage_pack(&carry.gathered.items[i],
+						    carry.gathered_paths.items[i], load->arena));
+		line_hits_release(&carry.gathered.items[i]);
 	}
 
 	struct file_coverage *files =
@@ -204,8 +281,9 @@ int load_coverage(struct load *load, struct error *err)
 	for (size_t i = 0; i < carry.files.count; i++)
 		pair->coverage.has_instructions |= files[i].instructions != NULL;
 	free(carry.files.items);
+	free(carry.gathered.items);
+	names_release(&carry.gathered_paths);
 	names_release(&carry.changed_paths);
-	names_release(&touched);
 	return rc;
 }
 
@@ -217,4 +295,50 @@ uint32_t coverage_index(const struct pair *pair, const char *path)
 		     : NULL;
 
 	return found ? (uint32_t)(found - files) : NO_INDEX;
+}
+
+static const struct coverage_source *oldest_source(const struct pair_coverage *coverage)
+{
+	const struct coverage_source *oldest = coverage->sources;
+
+	for (size_t i = 1; i < coverage->source_count; i++)
+		if (coverage->sources[i].snapshot.age_commits > oldest->snapshot.age_commits)
+			oldest = &coverage->sources[i];
+	return oldest;
+}
+
+size_t coverage_age(const struct pair_coverage *coverage)
+{
+	return coverage->present ? oldest_source(coverage)->snapshot.age_commits : 0;
+}
+
+bool coverage_is_borrowed(const struct pair_coverage *coverage)
+{
+	return coverage->present && coverage->sources->snapshot.origin == SNAPSHOT_BORROWED;
+}
+
+static void describe_source(struct buffer *out, const struct placed_snapshot *snapshot)
+{
+	size_t age = snapshot->age_commits;
+
+	buffer_puts(out, snapshot->version.name);
+	if (snapshot->origin == SNAPSHOT_BORROWED)
+		buffer_printf(out, ", borrowed from %zu commit%s later or aside", age, plural(age));
+	else if (age)
+		buffer_printf(out, ", %zu commit%s old", age, plural(age));
+}
+
+void coverage_describe(struct buffer *out, const struct pair_coverage *coverage)
+{
+	const struct coverage_source *oldest = oldest_source(coverage);
+	size_t others = 0;
+
+	describe_source(out, &coverage->sources->snapshot);
+	if (oldest == coverage->sources)
+		return;
+	for (size_t i = 1; i < coverage->source_count; i++)
+		others += coverage->sources[i].test_count;
+	buffer_printf(out, "; for %zu test%s from %s", others, plural(others),
+		      coverage->source_count > 2 ? "as far back as " : "");
+	describe_source(out, &oldest->snapshot);
 }

@@ -1,256 +1,185 @@
 /*
- * Drift: how the lines moved between the commit of the coverage and a pair's older side.
- * Neighbouring pairs share nearly all of this, so it is cached file by file. A unit may have moved
- * between files that gain or lose units, so those files are compared and cached as one group.
+ * Drift: where the lines of each coverage source are on a pair's older side. A source in the same
+ * line of history as a nearer one is compared only with that, and then follows its drift. So a year
+ * of nightly snapshots costs one year's changes, and each comparison stays in the cache.
  */
 #include "config.h"
 
-#include "load.h"
+#include "line_moves.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-struct drift_builder {
-	struct load *load;
-	struct cache *cache;
-	VEC(struct drifted_file) files;
-	struct buffer bytes;
+static const struct drifted_file *drift_find(const struct drift *drift, const char *path)
+{
+	uint32_t index = path ? names_find(&drift->old_paths, path) : NO_INDEX;
+
+	return index == NO_INDEX ? NULL : &drift->files.items[index];
+}
+
+static void drift_add(struct drift *drift, struct drifted_file file)
+{
+	if (names_add(&drift->old_paths, file.old_path) == drift->files.count)
+		VEC_PUSH(drift->files, file);
+}
+
+/* A file on the way, and how its lines go on from there. onward is NULL if they stay. */
+struct waypoint {
+	const struct drifted_file *onward;
+	uint32_t path;
 };
 
-static uint64_t add_ref(uint64_t hash, const struct file_ref *file)
+static struct line_move follow(struct waypoint waypoint, uint32_t line)
 {
-	if (!file->path)
-		return hash_combine(hash, 0);
-	return hash_combine(hash_combine(hash, outline_version(file->path)),
-			    hash_combine(hash_text(file->path), hash_text(file->blob)));
+	if (!waypoint.onward)
+		return (struct line_move){ .file = waypoint.path, .line = line };
+	return line < waypoint.onward->move_count ? waypoint.onward->moves[line]
+						  : (struct line_move){ 0 };
 }
 
-static const char *key_of(struct drift_builder *builder, const struct changed_file *files,
-			  size_t count, bool interdependent)
+static void note_unseen(struct load *load, struct waypoint waypoint, struct line_span span)
 {
-	uint64_t hash = interdependent;
+	if (!waypoint.onward)
+		VEC_PUSH(load->unseen_lines, (struct unseen_lines){ waypoint.path, span });
+	for (uint32_t line = span.first; waypoint.onward && line <= span.last; line++) {
+		struct line_move move = follow(waypoint, line);
 
-	for (size_t i = 0; i < count; i++)
-		hash = add_ref(add_ref(hash, &files[i].old), &files[i].new);
-	return arena_format(&builder->load->scratch, "drift %" PRIx64, hash);
-}
-
-static void code_file(struct codec *codec, struct drifted_file *file)
-{
-	file->old_path = codec_text(codec, file->old_path);
-	file->new_path = codec_text(codec, file->new_path);
-	file->moves = codec_array(codec, file->moves, file->move_count, sizeof *file->moves);
-	file->edited = codec_array(codec, file->edited, file->edited_count, sizeof *file->edited);
-}
-
-/* Takes in a packed group, whose moves count its files from 0. */
-static bool take_group(struct drift_builder *builder)
-{
-	struct codec codec = codec_reader(&builder->bytes, &builder->load->scratch);
-	size_t first = builder->files.count;
-
-	while (!codec.failed && codec.at < codec.end) {
-		struct drifted_file *file = codec_array(&codec, NULL, 1, sizeof *file);
-
-		if (!file)
-			break;
-		code_file(&codec, file);
-		for (size_t line = 0; !codec.failed && line < file->move_count; line++)
-			file->moves[line].file += (uint32_t)first;
-		if (!codec.failed)
-			VEC_PUSH(builder->files, *file);
+		if (move.line)
+			VEC_PUSH(load->unseen_lines,
+				 (struct unseen_lines){ move.file, { move.line, move.line } });
 	}
-	if (codec.failed)
-		builder->files.count = first;
-	return !codec.failed;
 }
 
-static bool take_cached(struct drift_builder *builder, const char *key)
+/* Joins the moves up to a version with the drift from that version on. */
+static void join_drift(struct drift *out, struct load *load, struct traced_files traced,
+		       const struct drift *onward)
 {
-	return cache_get(&builder->bytes, builder->cache, key) && take_group(builder);
-}
+	struct waypoint *waypoints = arena_array(&load->scratch, traced.count, sizeof *waypoints);
 
-/* Packs the files that have a place in the group, caches them, and takes them in. */
-static void add_group(struct drift_builder *builder, const struct drifted_file *files,
-		      const uint32_t *members, size_t count, const uint32_t *place, const char *key)
-{
-	struct codec codec = { .out = &builder->bytes };
+	for (size_t i = 0; i < traced.count; i++) {
+		const struct traced_file *file = &traced.items[i];
 
-	buffer_truncate(&builder->bytes, 0);
-	for (size_t i = 0; i < count; i++) {
-		struct drifted_file file = files[members[i]];
-
-		for (size_t line = 0; line < file.move_count; line++)
-			file.moves[line].file =
-				file.moves[line].line ? place[file.moves[line].file] : 0;
-		codec_array(&codec, &file, 1, sizeof file);
-		code_file(&codec, &file);
+		if (file->new_path)
+			waypoints[i] =
+				(struct waypoint){ drift_find(onward, file->new_path),
+						   names_add(&load->drift_paths, file->new_path) };
+		for (size_t e = 0; file->new_path && e < file->edited_count; e++)
+			note_unseen(load, waypoints[i], file->edited[e]);
 	}
-	cache_put(builder->cache, key, builder->bytes.data, builder->bytes.length);
-	take_group(builder);
-}
+	for (size_t i = 0; i < traced.count; i++) {
+		struct traced_file *file = &traced.items[i];
+		const struct drifted_file *next = waypoints[i].onward;
 
-static struct drifted_file *files_of(const struct churn *churn, struct arena *arena)
-{
-	struct drifted_file *files = arena_array(arena, churn->file_count, sizeof *files);
-
-	for (size_t i = 0; i < churn->unit_count; i++) {
-		const struct churn_unit *unit = &churn->units[i];
-
-		if (unit->status != UNIT_DELETED) {
-			files[unit->new_file].unit_count++;
-			files[unit->new_file].edited_count += unit->edit_count;
-		}
-	}
-	for (size_t i = 0; i < churn->file_count; i++) {
-		const struct churn_file *file = &churn->files[i];
-
-		files[i].old_path = file->old.path;
-		files[i].new_path = file->new.path;
-		files[i].moves =
-			arena_copy(arena, file->moves, file->move_count, sizeof *file->moves);
-		files[i].move_count = file->move_count;
-		files[i].edited =
-			arena_array(arena, files[i].edited_count, sizeof *files[i].edited);
-		files[i].edited_count = 0;
-	}
-	for (size_t i = 0; i < churn->edit_count; i++) {
-		const struct churn_unit *unit = &churn->units[churn->edits[i].unit];
-		struct drifted_file *file =
-			unit->status == UNIT_DELETED ? NULL : &files[unit->new_file];
-
-		if (file)
-			file->edited[file->edited_count++] = churn->edits[i].new_lines;
-	}
-	return files;
-}
-
-/*
- * Marks the files that lost or gained a unit or a name. It may have moved to or from another file,
- * so comparing such a file alone could give a different result.
- */
-static bool *find_interdependent(const struct churn *churn, struct arena *arena)
-{
-	bool *interdependent = arena_array(arena, churn->file_count, sizeof *interdependent);
-
-	for (const struct churn_unit *unit = churn->units; unit < churn->units + churn->unit_count;
-	     unit++) {
-		if (unit->old_file == unit->new_file && unit->status == UNIT_CHANGED)
-			continue;
-		if (unit->old_file != NO_INDEX)
-			interdependent[unit->old_file] = true;
-		if (unit->new_file != NO_INDEX)
-			interdependent[unit->new_file] = true;
-	}
-	for (size_t i = 0; i < churn->file_count; i++) {
-		const struct churn_file *file = &churn->files[i];
-
-		interdependent[i] |= !file->old.path || !file->new.path ||
-				     strcmp(file->old.path, file->new.path) != 0;
 		for (size_t line = 0; line < file->move_count; line++)
-			if (file->moves[line].line && file->moves[line].file != i)
-				interdependent[i] = interdependent[file->moves[line].file] = true;
+			if (file->moves[line].line)
+				file->moves[line] = follow(waypoints[file->moves[line].file],
+							   file->moves[line].line);
+		if (file->old_path)
+			drift_add(out,
+				  (struct drifted_file){ file->old_path,
+							 next ? next->new_path : file->new_path,
+							 file->moves, file->move_count });
 	}
-	return interdependent;
+	for (size_t i = 0; i < onward->files.count; i++)
+		drift_add(out, onward->files.items[i]);
 }
 
-/*
- * Caches each independent file alone, and the interdependent ones as a group. Overwrites changes.
- */
-static void add_groups(struct drift_builder *builder, const struct churn *churn,
-		       struct changed_file *changes, size_t count)
+/* Coverage can only come from a measured file, and go there or to a new one. */
+static int changes_since(struct change_list *out, struct load *load, const struct version *from,
+			 const struct version *to, struct error *err)
 {
-	struct arena *arena = &builder->load->scratch;
-	const struct drifted_file *files = files_of(churn, arena);
-	const bool *interdependent = find_interdependent(churn, arena);
-	uint32_t *place = arena_array(arena, churn->file_count, sizeof *place);
-	uint32_t *members = arena_array(arena, churn->file_count, sizeof *members);
-	struct index_map alone = { 0 };
-	uint32_t member_count = 0;
-	size_t left = 0;
+	size_t kept = 0;
 
-	for (uint32_t i = 0; i < churn->file_count; i++) {
-		if (interdependent[i])
-			members[place[i] = member_count++] = i;
-		else
-			*index_map_slot(&alone, hash_text(files[i].old_path)) = i;
-	}
-	for (size_t i = 0; i < count; i++) {
-		const char *path = changes[i].old.path;
-		uint32_t file = path ? index_map_get(&alone, hash_text(path)) : NO_INDEX;
-
-		if (file == NO_INDEX)
-			changes[left++] = changes[i];
-		else
-			add_group(builder, files, &file, 1, place,
-				  key_of(builder, &changes[i], 1, false));
-	}
-	if (left)
-		add_group(builder, files, members, member_count, place,
-			  key_of(builder, changes, left, true));
-	index_map_release(&alone);
-}
-
-static int trace(struct drift_builder *builder, struct changed_file *changes, size_t count,
-		 struct error *err)
-{
-	struct load *load = builder->load;
-	struct file_change *sources = arena_array(&load->scratch, count, sizeof *sources);
-	size_t source_count = 0;
-	struct churn *churn;
-
-	for (size_t i = 0; i < count; i++) {
-		struct file_change *source = &sources[source_count];
-
-		if (progress_step(load->progress, "reading changed files", i, count, err) < 0 ||
-		    change_read(source, load->repo, &changes[i], &load->scratch, err) < 0)
-			return -1;
-		source_count += source->old.path || source->new.path;
-	}
-	if (churn_new(&churn, sources, source_count, GRANULARITY_METHOD, load->progress, err) < 0)
+	if (repo_changes(out, load->repo, from, to, &load->scratch, err) < 0)
 		return -1;
-	add_groups(builder, churn, changes, count);
-	cache_flush(builder->cache);
-	churn_free(churn);
+	for (size_t i = 0; i < out->count; i++) {
+		const struct changed_file *file = &out->items[i];
+
+		/* With several sources, a file can pass under a name that none of them measured. */
+		if (snapshot_has(&load->covered, file->old.path) ||
+		    ((!file->old.path || load->pair->coverage.source_count > 1) &&
+		     churn_is_source(changed_file_path(file))))
+			out->items[kept++] = *file;
+	}
+	out->count = kept;
 	return 0;
 }
 
-/*
- * Whether a changed file matters for carrying coverage: it is in the snapshot, or it is a new file
- * to which covered code may have moved.
- */
-static bool can_carry(const struct load *load, const struct changed_file *file)
+static const struct file_ref *find_by_blob(const struct file_list *files, const char *blob)
 {
-	return file->old.path ? snapshot_has(&load->snapshot, file->old.path)
-			      : churn_is_source(file->new.path);
+	for (size_t i = 0; blob && i < files->count; i++)
+		if (strcmp(files->items[i].blob, blob) == 0)
+			return &files->items[i];
+	return NULL;
+}
+
+/* A file whose measured content is nowhere to be had keeps none of its coverage. */
+static void lose_file(struct source_data *source, struct load *load, const char *path,
+		      const struct file_ref *now)
+{
+	drift_add(&source->drift, (struct drifted_file){ path, now ? now->path : NULL, NULL, 0 });
+	if (now)
+		VEC_PUSH(load->unseen_lines,
+			 (struct unseen_lines){ names_add(&load->drift_paths, now->path),
+						{ 1, LINE_LIMIT } });
+}
+
+/* Without the commit, the stored ids of its files tell which of them differ. */
+static int changes_by_content(struct change_list *out, struct source_data *source,
+			      struct load *load, struct error *err)
+{
+	const struct coverage_snapshot *snapshot = &source->snapshot;
+
+	*out = (struct change_list){
+		arena_array(&load->scratch, snapshot->path_count, sizeof *out->items), 0
+	};
+	if (load_old_files(load, err) < 0)
+		return -1;
+	for (size_t i = 0; i < snapshot->path_count; i++) {
+		const char *path = snapshot->paths[i], *blob = source->blobs[i];
+		const struct file_ref *now = file_list_find(&load->old_files, path);
+
+		if (now && blob && strcmp(now->blob, blob) == 0)
+			continue;
+		now = now ? now : find_by_blob(&load->old_files, blob);
+		if (!now || !blob || !repo_has_blob(load->repo, blob)) {
+			lose_file(source, load, path, now);
+			continue;
+		}
+
+		struct changed_file *file = &out->items[out->count++];
+
+		*file = (struct changed_file){ { .path = path, .is_regular = true }, *now };
+		memcpy(file->old.blob, blob, MIN(strlen(blob), sizeof file->old.blob - 1));
+	}
+	return 0;
 }
 
 int load_drift(struct load *load, struct error *err)
 {
-	struct drift_builder builder = { .load = load, .cache = workspace_cache(load->workspace) };
 	struct pair *pair = load->pair;
-	struct change_list changes = { 0 };
-	size_t unknown = 0;
-	int rc = repo_changes(&changes, load->repo, &pair->coverage.version, &pair->range.from,
-			      &load->scratch, err);
+	const struct drift none = { 0 }, *chain_drift = &none;
+	const struct version *chain_end = &pair->range.from;
 
-	for (size_t i = 0; rc == 0 && i < changes.count; i++) {
-		const struct changed_file *file = &changes.items[i];
-		bool stays = file->old.path && file->new.path;
+	for (size_t s = 0; s < pair->coverage.source_count; s++) {
+		const struct placed_snapshot *placed = &pair->coverage.sources[s].snapshot;
+		struct source_data *source = &load->sources[s];
+		bool is_in_line = placed->origin == SNAPSHOT_EARLIER;
+		struct change_list changes;
+		struct traced_files traced;
 
-		if (can_carry(load, file) &&
-		    !(stays && take_cached(&builder, key_of(&builder, file, 1, false))))
-			changes.items[unknown++] = *file;
+		if ((placed->is_present
+			     ? changes_since(&changes, load, &placed->version,
+					     is_in_line ? chain_end : &pair->range.from, err)
+			     : changes_by_content(&changes, source, load, err)) < 0 ||
+		    trace_line_moves(&traced, load, changes, err) < 0)
+			return -1;
+		for (size_t i = 0; s == 0 && i < traced.count; i++)
+			pair->coverage.unmeasured_units += traced.items[i].unit_count;
+		join_drift(&source->drift, load, traced, is_in_line ? chain_drift : &none);
+		if (is_in_line) {
+			chain_drift = &source->drift;
+			chain_end = &placed->version;
+		}
 	}
-	if (unknown && !take_cached(&builder, key_of(&builder, changes.items, unknown, true)))
-		rc = trace(&builder, changes.items, unknown, err);
-	load->drift = arena_copy(&load->scratch, builder.files.items, builder.files.count,
-				 sizeof *load->drift);
-	load->drift_count = builder.files.count;
-	for (size_t i = 0; i < load->drift_count; i++)
-		pair->coverage.unmeasured_units += load->drift[i].unit_count;
-	free(builder.files.items);
-	buffer_release(&builder.bytes);
-	return rc;
+	return 0;
 }

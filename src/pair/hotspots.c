@@ -70,7 +70,7 @@ static int survey_pair(struct hot_spot_survey *survey, struct workspace *workspa
 		       const struct version *versions, const struct settings *settings,
 		       struct error *err)
 {
-	struct range range = { versions[survey->done], versions[survey->done + 1] };
+	struct range range = { .from = versions[survey->done], .to = versions[survey->done + 1] };
 	struct churn_summary summary;
 	struct arena scratch = { 0 };
 
@@ -125,7 +125,8 @@ static int count_pairs(size_t *out, struct workspace *workspace, const struct ti
 	bool differs = true;
 
 	if (newest->is_work_tree &&
-	    workspace_differs(&differs, workspace, &(struct range){ newest[-1], *newest }, err) < 0)
+	    workspace_differs(&differs, workspace,
+			      &(struct range){ .from = newest[-1], .to = *newest }, err) < 0)
 		return -1;
 	*out = timeline->count - 1 - !differs;
 	return 0;

@@ -15,13 +15,54 @@ struct pair_internals {
 	struct line_values all_lines[2], changed_lines[2];
 };
 
-/* A file that changed between the commit of the coverage and the pair's older side. */
+/* A file that differs between a snapshot's commit and the pair's older side. */
 struct drifted_file {
 	const char *old_path, *new_path; /* NULL where it does not exist */
-	struct line_move *moves;	 /* by old line, to one of these files */
-	struct line_span *edited;	 /* new lines that no coverage has seen */
-	size_t move_count, edited_count;
-	size_t unit_count; /* changed or added */
+	struct line_move *moves;	 /* by old line; a file is an index into load.drift_paths */
+	size_t move_count;
+};
+
+/* The files of one snapshot that differ on the older side. */
+struct drift {
+	VEC(struct drifted_file) files;
+	struct names old_paths; /* beside files */
+};
+
+/* Lines of the older side that were written after some of the coverage was measured. */
+struct unseen_lines {
+	uint32_t path; /* in load.drift_paths */
+	struct line_span lines;
+};
+
+/* What the database holds of one of the pair's coverage sources. */
+struct source_data {
+	struct coverage_snapshot snapshot;
+	const char *const *blobs; /* only for a commit that the clone lacks */
+	struct drift drift;
+};
+
+/* Where a stored commit stands towards the two sides of the pair. */
+struct stored_commit {
+	struct commit_place from, to;
+};
+
+enum {
+	CYCLE_PAST = 1,	   /* strategies may know it */
+	CYCLE_OUTCOME = 2, /* run on the newer side */
+	CYCLE_TOO_OLD = 4, /* past, but beyond the setting history.cycles; its runs are not read */
+};
+
+/* A cycle, a snapshot or a listing, taken as a sign that its tests existed at the time. */
+struct sighting {
+	enum { SIGHTING_LISTING, SIGHTING_SNAPSHOT, SIGHTING_CYCLE } kind;
+	uint32_t index;			    /* among those of its kind */
+	const struct stored_commit *commit; /* NULL for a cycle of no commit */
+	const char *present_commit;	    /* has the commit's files; NULL if the clone has none */
+	double time;			    /* of the commit, else of the cycle */
+	const uint32_t *tests;		    /* of the catalog; NULL unless they were needed */
+	size_t test_count;
+	size_t depth;	 /* orders commits of one date: see struct commit_place */
+	bool is_foreign; /* from another branch, and so of no account */
 };
 
 struct load {
@@ -35,23 +76,43 @@ struct load {
 	struct progress *progress;
 	uint32_t first_unknown_cycle; /* NO_INDEX if all are known */
 
+	/* The newer side is the work tree or HEAD, so the suite is that side's, not the older's. */
+	bool is_current;
+	struct change_list changes; /* between the two sides */
+
 	struct catalog catalog;
-	struct coverage_snapshot snapshot;
-	uint32_t *suite_test; /* by test of the catalog; NO_INDEX if not in the suite */
-	const struct drifted_file *drift;
-	size_t drift_count;
+	struct names commit_ids;
+	struct stored_commit *commits; /* beside commit_ids */
+	uint8_t *cycle_roles;	       /* CYCLE_ bits, by cycle of the catalog */
+	struct placed_snapshots snapshots;
+	struct coverage_snapshot *measured; /* beside snapshots, without paths */
+	VEC(struct sighting) sightings;	    /* the newest first */
+	/* By test of the catalog. NO_INDEX if it is gone or unknown, and so not in the suite. */
+	uint32_t *last_sighting, *suite_test;
+
+	struct source_data *sources;	  /* beside the pair's coverage sources */
+	struct coverage_snapshot covered; /* only the paths, of all sources together */
+	struct names drift_paths;
+	VEC(struct unseen_lines) unseen_lines;
 
 	/* Beside the pair's coverage files. Outlines are there for changed files, or if whole. */
 	const struct outline **outlines;
 	struct file_list old_files; /* once load_old_files has run */
 };
 
-/* Finds the commit whose coverage serves the pair, and reads what was recorded there. */
-int load_snapshot(struct load *load, struct error *err);
-int load_drift(struct load *load, struct error *err);
-/* Loads the suite, the cycles from before the newer side, and the tests that fail on that side. */
+/* The first five need the database to be open for reading. */
+
+/* Places the stored commits, and reads the cycles from before the newer side and on it. */
+int load_cycles(struct load *load, struct error *err);
+/* Finds each test's last sighting, unless a listing shows that it is gone. */
+int load_sightings(struct load *load, struct error *err);
+/* Takes out the tests whose file or name has left the source since their last sighting. */
+int drop_removed_tests(struct load *load, struct error *err);
+/* Orders the suite, gives each test its coverage source, and finds the faults. */
 int load_suite(struct load *load, struct error *err);
-/* The coverage, carried forward to the older side. Needs the churn. */
+int load_sources(struct load *load, struct error *err);
+int load_drift(struct load *load, struct error *err);
+/* The coverage, carried to the older side. Needs the churn, and reads the database again. */
 int load_coverage(struct load *load, struct error *err);
 int load_outlines(struct load *load, struct error *err);
 /* Which tests reach what. */
@@ -80,6 +141,14 @@ int load_old_source(struct source_file *out, struct load *load, const char *path
 /* Outlines files of the older side, through the cache. One that is no source gets no units. */
 int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
 		  enum granularity granularity, struct error *err);
+/* The same for a file of any version. */
+int outline_file(struct outline *out, struct load *load, const struct file_ref *file,
+		 struct error *err);
+/* The tests of one of the placed snapshots, read when first asked for. */
+int load_measured(const struct coverage_snapshot **out, struct load *load, size_t snapshot,
+		  struct error *err);
+/* NULL for NULL. */
+const struct stored_commit *stored_commit(const struct load *load, const char *id);
 bool snapshot_has(const struct coverage_snapshot *snapshot, const char *path);
 
 /* Gathers the tests that ran some lines of one file, for many targets in one pass. */
@@ -102,7 +171,8 @@ struct compare_options {
 	const struct settings *settings;
 	/* Its files count as source, whatever their names. May be NULL. */
 	const struct coverage_snapshot *snapshot;
-	struct cache *cache; /* keeps the churn; may be NULL */
+	const struct change_list *changes; /* of the range, if they are known already */
+	struct cache *cache;		   /* keeps the churn; may be NULL */
 	struct progress *progress;
 };
 

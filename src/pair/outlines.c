@@ -29,18 +29,19 @@ static int parse_one(void *data, size_t index, size_t worker, struct error *err)
 }
 
 /* Takes the outline from the cache, or else reads the file for parsing. */
-static int look_up(struct outline *out, struct outline_parsing *parsing, const char *path,
+static int look_up(struct outline *out, struct outline_parsing *parsing, const struct file_ref *ref,
 		   struct buffer *bytes, struct error *err)
 {
 	struct load *load = parsing->load;
-	const struct file_ref *ref = file_list_find(&load->old_files, path);
 	struct unparsed_file file = { .outline = out };
 
 	if (!ref)
 		return 0;
-	file.key = arena_format(&load->scratch, "outline %s %d %" PRIx64, ref->blob,
-				parsing->granularity, outline_version(path));
-	if (cache_get(bytes, workspace_cache(load->workspace), file.key) &&
+	/* A file of the work tree has no blob id. */
+	file.key = *ref->blob ? arena_format(&load->scratch, "outline %s %d %" PRIx64, ref->blob,
+					     parsing->granularity, outline_version(ref->path))
+			      : NULL;
+	if (file.key && cache_get(bytes, workspace_cache(load->workspace), file.key) &&
 	    outline_unpack(file.outline, bytes, &load->scratch))
 		return 0;
 	*file.outline = (struct outline){ 0 };
@@ -59,7 +60,7 @@ static void remember(struct outline_parsing *parsing, struct buffer *bytes)
 	for (size_t i = 0; i < parsing->files.count; i++) {
 		const struct unparsed_file *file = &parsing->files.items[i];
 
-		if (!file->outline->line_units.start)
+		if (!file->key || !file->outline->line_units.start)
 			continue;
 		buffer_truncate(bytes, 0);
 		outline_pack(bytes, file->outline);
@@ -68,16 +69,17 @@ static void remember(struct outline_parsing *parsing, struct buffer *bytes)
 	cache_flush(cache);
 }
 
-int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
-		  enum granularity granularity, struct error *err)
+/* A NULL file gets no units. */
+static int outline_refs(struct outline *out, struct load *load, const struct file_ref *const *files,
+			size_t count, enum granularity granularity, struct error *err)
 {
 	struct outline_parsing parsing = { .load = load, .granularity = granularity };
 	struct buffer bytes = { 0 };
-	int rc = load_old_files(load, err);
+	int rc = 0;
 
 	parsing.arenas = arena_array(&load->scratch, processor_count(), sizeof *parsing.arenas);
 	for (size_t i = 0; rc == 0 && i < count; i++)
-		rc = look_up(&out[i], &parsing, paths[i], &bytes, err);
+		rc = look_up(&out[i], &parsing, files[i], &bytes, err);
 	if (rc == 0)
 		rc = parallel_each(parsing.files.count, parse_one, &parsing, err);
 	remember(&parsing, &bytes);
@@ -86,6 +88,25 @@ int outline_files(struct outline *out, struct load *load, const char *const *pat
 	free(parsing.files.items);
 	buffer_release(&bytes);
 	return rc;
+}
+
+int outline_files(struct outline *out, struct load *load, const char *const *paths, size_t count,
+		  enum granularity granularity, struct error *err)
+{
+	const struct file_ref **files = arena_array(&load->scratch, count, sizeof *files);
+
+	if (load_old_files(load, err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		files[i] = file_list_find(&load->old_files, paths[i]);
+	return outline_refs(out, load, files, count, granularity, err);
+}
+
+int outline_file(struct outline *out, struct load *load, const struct file_ref *file,
+		 struct error *err)
+{
+	*out = (struct outline){ 0 };
+	return outline_refs(out, load, &file, 1, GRANULARITY_METHOD, err);
 }
 
 static int outline_unchanged(struct load *load, struct error *err)

@@ -24,12 +24,15 @@ int load_old_source(struct source_file *out, struct load *load, const char *path
 	return file ? source_read(out, load->repo, file, &load->scratch, err) : 0;
 }
 
-/* Compares the pair's two sides, and the older side with the commit of its coverage. */
+/* Compares the pair's two sides. */
 static int load_churn(struct load *load, struct error *err)
 {
 	struct pair *pair = load->pair;
-	struct compare_options options = { load->settings, &load->snapshot,
-					   workspace_cache(load->workspace), load->progress };
+	struct compare_options options = { .settings = load->settings,
+					   .snapshot = &load->covered,
+					   .changes = &load->changes,
+					   .cache = workspace_cache(load->workspace),
+					   .progress = load->progress };
 	struct range_diff diff;
 
 	if (sources_compare(&diff, load->repo, &pair->range, &options, load->arena, err) < 0)
@@ -38,39 +41,60 @@ static int load_churn(struct load *load, struct error *err)
 	pair->other_files = diff.other_files;
 	for (size_t i = 0; i < pair->churn->unit_count; i++)
 		pair->unit_count[pair->churn->units[i].status]++;
-	return pair->coverage.age_commits ? load_drift(load, err) : 0;
+	return 0;
 }
 
-/* The database is read last, and at one moment, so that no import waits for a long parse. */
+/* All but the bulk of the coverage, read at one moment. */
 static int load_facts(struct load *load, struct error *err)
 {
-	struct pair_coverage compared = load->pair->coverage;
-
 	if (store_read_begin(&load->catalog, load->store, load->arena, err) < 0)
 		return -1;
 
-	int rc = compared.present ? store_read_snapshot(&load->snapshot, load->store,
-							compared.version.id, &load->scratch, err)
-				  : 0;
+	bool has_failed = load_cycles(load, err) < 0 || load_sightings(load, err) < 0 ||
+			  drop_removed_tests(load, err) < 0 || load_suite(load, err) < 0 ||
+			  load_sources(load, err) < 0;
 
-	if (rc == 0)
-		rc = load_suite(load, err);
-	if (rc == 0)
-		rc = load_coverage(load, err);
 	store_read_end(load->store);
-	return rc;
+	return has_failed ? -1 : 0;
 }
 
+static int load_changes(struct load *load, struct error *err)
+{
+	const struct range *range = &load->pair->range;
+	struct version head;
+	struct error unborn;
+
+	load->is_current = load->first_unknown_cycle == NO_INDEX &&
+			   repo_resolve(&head, load->repo, "HEAD", &unborn) == 0 &&
+			   strcmp(head.id, range->to.id) == 0;
+	return repo_changes(&load->changes, load->repo, &range->from, &range->to, &load->scratch,
+			    err);
+}
+
+/* The database is closed while files are compared, so that no import waits for a long parse. */
 static int load_steps(struct load *load, struct error *err)
 {
-	if (workspace_repo(&load->repo, load->workspace, err) < 0 ||
+	if (workspace_repo(&load->repo, load->workspace, err) < 0 || load_changes(load, err) < 0 ||
 	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
-	    load_snapshot(load, err) < 0 || load_churn(load, err) < 0 ||
-	    load_facts(load, err) < 0 || load_outlines(load, err) < 0)
+	    load_facts(load, err) < 0 || load_churn(load, err) < 0 || load_drift(load, err) < 0 ||
+	    load_coverage(load, err) < 0 || load_outlines(load, err) < 0)
 		return -1;
 	load_reach(load);
 	load_line_values(load);
 	return load_mentions(load, err) < 0 ? -1 : load_change_features(load, err);
+}
+
+static void load_release(struct load *load)
+{
+	for (size_t i = 0; load->sources && i < load->pair->coverage.source_count; i++) {
+		free(load->sources[i].drift.files.items);
+		names_release(&load->sources[i].drift.old_paths);
+	}
+	names_release(&load->commit_ids);
+	names_release(&load->drift_paths);
+	free(load->sightings.items);
+	free(load->unseen_lines.items);
+	arena_release(&load->scratch);
 }
 
 int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
@@ -99,7 +123,7 @@ int pair_load_before(struct pair **out, struct workspace *workspace, const struc
 			     .first_unknown_cycle = cycle };
 	int rc = load_steps(&load, err);
 
-	arena_release(&load.scratch);
+	load_release(&load);
 	if (rc < 0)
 		pair_free(pair);
 	*out = rc < 0 ? NULL : pair;

@@ -42,20 +42,21 @@ static uint64_t **lines_since(struct load *load)
 	const struct pair *pair = load->pair;
 	uint64_t **lines = arena_array(&load->scratch, pair->coverage.file_count, sizeof *lines);
 
-	for (const struct drifted_file *drifted = load->drift;
-	     drifted && drifted < load->drift + load->drift_count; drifted++) {
-		uint32_t file = coverage_index(pair, drifted->new_path);
+	for (size_t i = 0; i < load->unseen_lines.count; i++) {
+		struct unseen_lines unseen = load->unseen_lines.items[i];
+		uint32_t file = coverage_index(pair, load->drift_paths.items[unseen.path]);
 
 		if (file == NO_INDEX || !load->outlines[file])
 			continue;
 
 		size_t line_count = load->outlines[file]->line_units.row_count;
 
-		lines[file] = arena_array(&load->scratch, bits_words(line_count), sizeof **lines);
-		for (size_t i = 0; i < drifted->edited_count; i++)
-			for (size_t line = drifted->edited[i].first;
-			     line <= drifted->edited[i].last && line < line_count; line++)
-				bits_set(lines[file], line);
+		if (!lines[file])
+			lines[file] =
+				arena_array(&load->scratch, bits_words(line_count), sizeof **lines);
+		for (size_t line = unseen.lines.first;
+		     line <= unseen.lines.last && line < line_count; line++)
+			bits_set(lines[file], line);
 	}
 	return lines;
 }

@@ -96,9 +96,12 @@ static int churn_cached(struct churn **out, const struct range *range,
 int sources_compare(struct range_diff *out, struct repo *repo, const struct range *range,
 		    const struct compare_options *options, struct arena *arena, struct error *err)
 {
-	struct change_list changes = { 0 };
+	struct change_list changes =
+		options->changes ? *options->changes : (struct change_list){ 0 };
 	struct arena scratch = { 0 };
-	int rc = repo_changes(&changes, repo, &range->from, &range->to, &scratch, err);
+	int rc = options->changes
+			 ? 0
+			 : repo_changes(&changes, repo, &range->from, &range->to, &scratch, err);
 	struct file_change *sources = arena_array(&scratch, changes.count, sizeof *sources);
 	const char **others = arena_array(arena, changes.count, sizeof *others);
 	size_t source_count = 0;

@@ -1,4 +1,4 @@
-/* Sorts the stored cycles into a pair's past and its outcome, and makes its suite from them. */
+/* Makes a pair's suite from the tests that were sighted and are not gone. */
 #include "config.h"
 
 #include "load.h"
@@ -6,144 +6,188 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-	CYCLE_PAST = 1,	    /* strategies may know it */
-	CYCLE_OUTCOME = 2,  /* run on the newer side */
-	CYCLE_RECORDED = 4, /* run on the commit of the coverage */
-	CYCLE_LATER = 8,    /* run after that commit, or there is no coverage */
-};
-
-/* For each of the commits, whether it is start or an ancestor of it: not NO_INDEX. */
-static int find_ancestors(uint32_t **out, struct load *load, const struct names *commits,
-			  const char *start, struct error *err)
+int load_measured(const struct coverage_snapshot **out, struct load *load, size_t snapshot,
+		  struct error *err)
 {
-	*out = arena_array(&load->scratch, commits->count, sizeof **out);
-	return repo_distances(*out, load->repo, start, commits, false, load->progress, err);
-}
+	struct coverage_snapshot *measured = &load->measured[snapshot];
 
-/*
- * For a cycle of no commit, of another branch, or of a commit that this clone lacks, only dates can
- * tell. One with no date at all is taken as past.
- */
-static unsigned role_by_date(struct load *load, const struct cycle *cycle)
-{
-	const struct pair_coverage *coverage = &load->pair->coverage;
-	const struct version *to = &load->pair->range.to;
-	bool is_later = !cycle->commit && cycle->started > (double)coverage->version.time;
-	struct version commit;
-	struct error absent;
-
-	if (!to->is_work_tree &&
-	    (cycle->started >= (double)to->time ||
-	     (cycle->commit && repo_resolve(&commit, load->repo, cycle->commit, &absent) == 0 &&
-	      commit.time >= to->time)))
-		return 0;
-	return CYCLE_PAST | (is_later || !coverage->present ? CYCLE_LATER : 0);
-}
-
-static int find_roles(uint8_t *roles, struct load *load, struct error *err)
-{
-	const struct pair *pair = load->pair;
-	const struct range *range = &pair->range;
-	const char *covered = pair->coverage.present ? pair->coverage.version.id : NULL;
-	uint32_t *before_from, *before_to, *before_covered = NULL;
-	struct names commits = { 0 };
-	int rc = -1;
-
-	for (size_t i = 0; i < load->catalog.cycle_count; i++)
-		if (load->catalog.cycles[i].commit)
-			names_add(&commits, load->catalog.cycles[i].commit);
-	if (find_ancestors(&before_from, load, &commits, range->from.id, err) < 0 ||
-	    find_ancestors(&before_to, load, &commits, range->to.id, err) < 0 ||
-	    (covered && find_ancestors(&before_covered, load, &commits, covered, err) < 0))
-		goto done;
-	for (size_t i = 0; i < load->catalog.cycle_count; i++) {
-		const struct cycle *cycle = &load->catalog.cycles[i];
-		uint32_t commit = cycle->commit ? names_find(&commits, cycle->commit) : NO_INDEX;
-		bool related = commit != NO_INDEX &&
-			       (before_from[commit] != NO_INDEX || before_to[commit] != NO_INDEX);
-
-		if (!related) {
-			roles[i] = (uint8_t)role_by_date(load, cycle);
-			continue;
-		}
-		roles[i] = before_to[commit] == 0 && !range->to.is_work_tree ? CYCLE_OUTCOME
-									     : CYCLE_PAST;
-		if (!covered || before_covered[commit] == NO_INDEX)
-			roles[i] |= CYCLE_LATER;
-		else if (before_covered[commit] == 0)
-			roles[i] |= CYCLE_RECORDED;
-	}
-	rc = 0;
-done:
-	names_release(&commits);
-	return rc;
-}
-
-/* Leaves a role only to the newest limit cycles that have it. */
-static void keep_newest(uint8_t *roles, size_t count, unsigned role, size_t limit)
-{
-	for (size_t kept = 0; count--;)
-		if (roles[count] & role && ++kept > limit)
-			roles[count] &= (uint8_t)~role;
-}
-
-static int read_cycles(uint8_t *roles, struct load *load, struct error *err)
-{
-	struct catalog *catalog = &load->catalog;
-	size_t count = catalog->cycle_count, past_count = 0;
-	struct cycle *past = arena_array(load->arena, count, sizeof *past);
-
-	for (size_t i = 0; i < count; i++) {
-		if (!(roles[i] & (CYCLE_PAST | CYCLE_OUTCOME)) || i >= load->first_unknown_cycle)
-			roles[i] = 0;
-		/* When a commit was run twice, its first run is past for the second. */
-		else if (roles[i] & CYCLE_OUTCOME && load->first_unknown_cycle != NO_INDEX)
-			roles[i] ^= CYCLE_OUTCOME | CYCLE_PAST;
-	}
-	keep_newest(roles, count, CYCLE_LATER, (size_t)load->settings->history.recent);
-	if (load->settings->history.cycles)
-		keep_newest(roles, count, CYCLE_PAST, (size_t)load->settings->history.cycles);
-	for (size_t i = 0; i < count; i++) {
-		if (roles[i] &&
-		    (progress_step(load->progress, "reading results", i, count, err) < 0 ||
-		     store_read_runs(catalog, load->store, i, load->arena, err) < 0))
-			return -1;
-		if (roles[i] & CYCLE_PAST)
-			past[past_count++] = catalog->cycles[i];
-	}
-	load->pair->past =
-		(struct history){ catalog->test_names, catalog->test_count, past, past_count };
-	return 0;
+	*out = measured;
+	return measured->tests ? 0
+			       : store_read_measured(measured, load->store,
+						     load->snapshots.items[snapshot].commit,
+						     &load->scratch, err);
 }
 
 /* The arrays of the suite while they can still be written. */
 struct suite_builder {
-	uint32_t *history_test, *suite_test;
-	uint8_t *flags;
+	struct load *load;
+	/* By test of the catalog. */
+	uint32_t *source, *lines;
+	/* The source with the most tests; NULL without coverage. */
+	const struct coverage_source *main_source;
+	const struct coverage_snapshot *main_snapshot;
+	uint32_t *history_test;
 	size_t count;
 };
 
-static void add_member(struct suite_builder *members, uint32_t test, uint8_t flags)
+/* Gives each test its nearest measurement. A pair borrows only if its own past has none. */
+static int choose_sources(struct suite_builder *builder, struct error *err)
 {
-	if (members->suite_test[test] != NO_INDEX)
-		return;
-	members->suite_test[test] = (uint32_t)members->count;
-	members->flags[members->count] = flags;
-	members->history_test[members->count++] = test;
+	struct load *load = builder->load;
+	struct pair_coverage *coverage = &load->pair->coverage;
+	struct coverage_source *sources =
+		arena_array(load->arena, load->snapshots.count, sizeof *sources);
+	size_t left = 0;
+
+	for (size_t test = 0; test < load->catalog.test_count; test++)
+		left += load->last_sighting[test] != NO_INDEX;
+	coverage->sources = sources;
+	for (size_t s = 0; left && s < load->snapshots.count; s++) {
+		struct coverage_source *source = &sources[coverage->source_count];
+		const struct coverage_snapshot *measured;
+
+		*source = (struct coverage_source){ .snapshot = load->snapshots.items[s] };
+		if (source->snapshot.origin == SNAPSHOT_BORROWED &&
+		    load->snapshots.items->origin != SNAPSHOT_BORROWED)
+			break;
+		if (load_measured(&measured, load, s, err) < 0)
+			return -1;
+		for (size_t i = 0; i < measured->test_count; i++) {
+			uint32_t test = measured->tests[i];
+
+			if (load->last_sighting[test] == NO_INDEX ||
+			    builder->source[test] != NO_INDEX)
+				continue;
+			builder->source[test] = (uint32_t)coverage->source_count;
+			builder->lines[test] = measured->test_lines[i];
+			source->test_count++;
+		}
+		if (!source->test_count)
+			continue;
+		if (!builder->main_source ||
+		    source->test_count > builder->main_source->test_count) {
+			builder->main_source = source;
+			builder->main_snapshot = measured;
+		}
+		if (strcmp(source->snapshot.version.id, load->pair->range.from.id) == 0)
+			source->snapshot.version = load->pair->range.from;
+		else
+			repo_name_by_tag(&source->snapshot.version, load->repo);
+		source->snapshot.commit = arena_strdup(load->arena, source->snapshot.commit);
+		left -= source->test_count;
+		coverage->source_count++;
+	}
+	coverage->present = coverage->source_count > 0;
+	return 0;
 }
 
-/* Oldest first, since later cycles may have run in a strategy's order. */
-static void add_cycles(struct suite_builder *members, const struct catalog *catalog,
-		       const uint8_t *roles, unsigned role, uint8_t flags)
+static void add_members(struct suite_builder *builder, const uint32_t *tests, size_t count)
 {
-	for (size_t i = 0; i < catalog->cycle_count; i++)
-		for (size_t r = 0; roles[i] & role && r < catalog->cycles[i].run_count; r++)
-			add_member(members, catalog->cycles[i].runs[r].test, flags);
+	struct load *load = builder->load;
+
+	for (size_t i = 0; i < count; i++) {
+		if (load->last_sighting[tests[i]] == NO_INDEX ||
+		    load->suite_test[tests[i]] != NO_INDEX)
+			continue;
+		load->suite_test[tests[i]] = (uint32_t)builder->count;
+		builder->history_test[builder->count++] = tests[i];
+	}
+}
+
+static void add_cycle(struct suite_builder *builder, const struct cycle *cycle)
+{
+	for (size_t r = 0; cycle->runs && r < cycle->run_count; r++)
+		add_members(builder, &cycle->runs[r].test, 1);
+}
+
+/*
+ * The suite's own order is that of the run which measured most of it. Then come the recent cycles,
+ * oldest first, since later ones may have run in a strategy's order; and then all the rest.
+ */
+static void order_members(struct suite_builder *builder)
+{
+	const struct load *load = builder->load;
+	const struct catalog *catalog = &load->catalog;
+	size_t first_recent = catalog->cycle_count;
+
+	for (size_t i = 0; builder->main_source && i < catalog->cycle_count; i++)
+		if (catalog->cycles[i].commit &&
+		    strcmp(catalog->cycles[i].commit, builder->main_source->snapshot.commit) == 0)
+			add_cycle(builder, &catalog->cycles[i]);
+	if (builder->main_source)
+		add_members(builder, builder->main_snapshot->tests,
+			    builder->main_snapshot->test_count);
+	for (size_t left = (size_t)load->settings->history.recent; left && first_recent;)
+		left -= load->cycle_roles[--first_recent] != 0;
+	for (size_t i = first_recent; i < catalog->cycle_count; i++)
+		add_cycle(builder, &catalog->cycles[i]);
+	for (size_t i = 0; i < load->sightings.count; i++)
+		add_members(builder, load->sightings.items[i].tests,
+			    load->sightings.items[i].test_count);
+}
+
+/* A test is new if it has no coverage, and was first sighted after most of that was measured. */
+static void mark_new(uint8_t *flags, const struct suite_builder *builder)
+{
+	const struct load *load = builder->load;
+	const struct stored_commit *measured =
+		stored_commit(load, builder->main_source->snapshot.commit);
+	size_t first = 0;
+
+	for (size_t test = 0; test < builder->count; test++)
+		flags[test] |= flags[test] & TEST_MEASURED ? 0 : TEST_NEW;
+	while (first < load->sightings.count && load->sightings.items[first].commit != measured)
+		first++;
+	for (size_t s = first; s < load->sightings.count; s++) {
+		const struct sighting *sighting = &load->sightings.items[s];
+		const struct cycle *cycle = sighting->kind == SIGHTING_CYCLE
+						    ? &load->catalog.cycles[sighting->index]
+						    : NULL;
+		bool has_runs = cycle && cycle->runs;
+
+		for (size_t i = 0; i < (has_runs ? cycle->run_count : sighting->test_count); i++) {
+			uint32_t test = load->suite_test[has_runs ? cycle->runs[i].test
+								  : sighting->tests[i]];
+
+			if (test != NO_INDEX)
+				flags[test] &= (uint8_t)~TEST_NEW;
+		}
+	}
+}
+
+/*
+ * A test has not been seen lately if the last history.recent cycles lack it, or if a later commit
+ * has a sighting of most of the suite without it. One that a listing holds is known to exist.
+ */
+static void mark_unseen(uint8_t *flags, const struct suite_builder *builder)
+{
+	const struct load *load = builder->load;
+	const struct sighting *sightings = load->sightings.items;
+	size_t end = 0, cycle_count = 0;
+
+	for (bool has_most = false; end < load->sightings.count && !has_most &&
+				    cycle_count < (size_t)load->settings->history.recent;
+	     end++) {
+		if (sightings[end].is_foreign)
+			continue;
+		cycle_count += sightings[end].kind == SIGHTING_CYCLE;
+		has_most = sightings[end].commit && sightings[end].test_count * 2 > builder->count;
+	}
+	while (end && end < load->sightings.count && sightings[end].commit &&
+	       sightings[end].commit == sightings[end - 1].commit &&
+	       (sightings[end].kind != SIGHTING_CYCLE ||
+		cycle_count++ < (size_t)load->settings->history.recent))
+		end++;
+	for (size_t test = 0; test < builder->count; test++) {
+		uint32_t last = load->last_sighting[builder->history_test[test]];
+
+		if (last >= end && sightings[last].kind != SIGHTING_LISTING)
+			flags[test] |= TEST_UNSEEN;
+	}
 }
 
 /* A test is a fault if its latest run on the newer side failed. */
-static void find_faults(struct load *load, const uint8_t *roles, uint8_t *flags)
+static void find_faults(struct load *load, uint8_t *flags)
 {
 	struct pair *pair = load->pair;
 	struct sparse_builder faults = { 0 };
@@ -152,7 +196,8 @@ static void find_faults(struct load *load, const uint8_t *roles, uint8_t *flags)
 	for (size_t i = 0; i < load->catalog.cycle_count; i++) {
 		const struct cycle *cycle = &load->catalog.cycles[i];
 
-		for (size_t r = 0; roles[i] & CYCLE_OUTCOME && r < cycle->run_count; r++) {
+		for (size_t r = 0; load->cycle_roles[i] & CYCLE_OUTCOME && r < cycle->run_count;
+		     r++) {
 			uint32_t test = load->suite_test[cycle->runs[r].test];
 
 			if (test == NO_INDEX || cycle->runs[r].verdict == VERDICT_SKIP)
@@ -168,50 +213,47 @@ static void find_faults(struct load *load, const uint8_t *roles, uint8_t *flags)
 	pair->faults = sparse_finish(&faults, fault_count, pair->suite.count, load->arena);
 }
 
-static struct suite_builder find_members(struct load *load, const uint8_t *roles)
+static uint32_t *unset_indexes(size_t count, struct arena *arena)
 {
-	const struct catalog *catalog = &load->catalog;
-	struct suite_builder members = {
-		.history_test = arena_array(load->arena, catalog->test_count, sizeof(uint32_t)),
-		.suite_test = arena_array(&load->scratch, catalog->test_count, sizeof(uint32_t)),
-		.flags = arena_array(load->arena, catalog->test_count, sizeof(uint8_t)),
-	};
-
-	memset(members.suite_test, 0xff, catalog->test_count * sizeof *members.suite_test);
-	add_cycles(&members, catalog, roles, CYCLE_RECORDED, 0);
-	for (size_t i = 0; i < load->snapshot.test_count; i++)
-		add_member(&members, load->snapshot.tests[i], 0);
-	add_cycles(&members, catalog, roles, CYCLE_LATER,
-		   load->pair->coverage.present ? TEST_NEW : 0);
-	return members;
+	return memset(arena_array(arena, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
 }
 
 int load_suite(struct load *load, struct error *err)
 {
-	uint8_t *roles = arena_array(&load->scratch, load->catalog.cycle_count, sizeof *roles);
+	size_t known = load->catalog.test_count;
+	struct suite_builder builder = {
+		.load = load,
+		.source = unset_indexes(known, &load->scratch),
+		.lines = arena_array(&load->scratch, known, sizeof *builder.lines),
+		.history_test = arena_array(load->arena, known, sizeof *builder.history_test),
+	};
 
-	if (find_roles(roles, load, err) < 0 || read_cycles(roles, load, err) < 0)
+	load->suite_test = unset_indexes(known, &load->scratch);
+	if (choose_sources(&builder, err) < 0)
 		return -1;
+	order_members(&builder);
 
-	struct suite_builder members = find_members(load, roles);
-	const char **names = arena_array(load->arena, members.count, sizeof *names);
-	uint32_t *lines = arena_array(load->arena, members.count, sizeof *lines);
+	const char **names = arena_array(load->arena, builder.count, sizeof *names);
+	uint32_t *lines = arena_array(load->arena, builder.count, sizeof *lines);
+	uint32_t *source = arena_array(load->arena, builder.count, sizeof *source);
+	uint8_t *flags = arena_array(load->arena, builder.count, sizeof *flags);
 
-	for (size_t test = 0; test < members.count; test++)
-		names[test] = load->catalog.test_names[members.history_test[test]];
-	for (size_t i = 0; i < load->snapshot.test_count; i++) {
-		uint32_t test = members.suite_test[load->snapshot.tests[i]];
-
-		members.flags[test] |= TEST_MEASURED;
-		lines[test] = load->snapshot.test_lines[i];
+	for (size_t test = 0; test < builder.count; test++) {
+		names[test] = load->catalog.test_names[builder.history_test[test]];
+		lines[test] = builder.lines[builder.history_test[test]];
+		source[test] = builder.source[builder.history_test[test]];
+		flags[test] = source[test] == NO_INDEX ? 0 : TEST_MEASURED;
 	}
-	load->suite_test = members.suite_test;
-	load->pair->suite = (struct suite){ .count = members.count,
+	load->pair->suite = (struct suite){ .count = builder.count,
 					    .names = names,
-					    .history_test = members.history_test,
+					    .history_test = builder.history_test,
 					    .lines = lines,
-					    .flags = members.flags };
-	suite_estimate_seconds(&load->pair->suite, members.flags, &load->pair->past, load->arena);
-	find_faults(load, roles, members.flags);
+					    .source = source,
+					    .flags = flags };
+	if (builder.main_source)
+		mark_new(flags, &builder);
+	mark_unseen(flags, &builder);
+	suite_estimate_seconds(&load->pair->suite, flags, &load->pair->past, load->arena);
+	find_faults(load, flags);
 	return 0;
 }

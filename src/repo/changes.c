@@ -6,14 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *path_of(const struct changed_file *file)
-{
-	return file->old.path ? file->old.path : file->new.path;
-}
-
 static int compare_paths(const void *a, const void *b)
 {
-	return strcmp(path_of(a), path_of(b));
+	return strcmp(changed_file_path(a), changed_file_path(b));
 }
 
 static bool differs(const struct changed_file *file)

@@ -1,13 +1,10 @@
-/* The commit graph: ancestors, distances, merge bases and the order of commits. */
+/* The commit graph: ancestors, queueds, merge bases and the order of commits. */
 #include "config.h"
 
 #include "internal.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* Commit dates can be wrong, so a walk stops by date only after it has met this many commits. */
-enum { WALK_BEFORE_TRUSTING_DATES = 1500, CLOCK_SKEW_SECONDS = 86400 };
 
 uint32_t graph_node(struct repo *repo, const git_oid *id)
 {
@@ -34,6 +31,7 @@ int graph_load(struct repo *repo, uint32_t node, struct error *err)
 	if (git_commit_lookup(&commit, repo->git, &loaded.id) < 0)
 		return fail_object(err, repo, "commit", id);
 	loaded.loaded = true;
+	loaded.tree = *git_commit_tree_id(commit);
 	loaded.time = git_commit_time(commit);
 	loaded.first_parent = (uint32_t)graph->parents.count;
 	if (names_find(&repo->shallow_commits, id) == NO_INDEX)
@@ -63,119 +61,54 @@ uint32_t graph_parent(const struct repo *repo, uint32_t node, size_t index)
 					   : NO_INDEX;
 }
 
-static int64_t time_of(const struct repo *repo, uint32_t node)
+int64_t graph_time(const struct repo *repo, uint32_t node)
 {
 	return repo->graph.nodes.items[node].time;
 }
 
-/* A breadth-first walk towards the roots. */
-struct ancestor_walk {
-	VEC(uint32_t) queue;
-	struct index_map distance;
-	size_t visited;
-	int64_t oldest_time; /* nothing older is of interest */
-};
-
-static void walk_add(struct ancestor_walk *walk, uint32_t node, uint32_t distance)
+void walk_add(struct ancestor_walk *walk, uint32_t node)
 {
-	uint32_t *known = index_map_slot(&walk->distance, node);
+	uint32_t *place = index_map_slot(&walk->queued, node);
 
-	if (*known == NO_INDEX) {
-		*known = distance;
+	if (*place == NO_INDEX) {
+		*place = (uint32_t)walk->queue.count;
 		VEC_PUSH(walk->queue, node);
 	}
 }
 
-/* Gives the next commit, loaded; NO_INDEX at the end. */
-static int walk_next(uint32_t *out, struct ancestor_walk *walk, struct repo *repo,
-		     struct error *err)
+int walk_next(uint32_t *out, struct ancestor_walk *walk, struct repo *repo, struct error *err)
 {
 	*out = NO_INDEX;
 	if (walk->visited == walk->queue.count)
 		return 0;
 
 	uint32_t node = walk->queue.items[walk->visited++], parent;
-	uint32_t distance = index_map_get(&walk->distance, node);
 
 	if (graph_load(repo, node, err) < 0)
 		return -1;
 	*out = node;
 	if (walk->visited > WALK_BEFORE_TRUSTING_DATES &&
-	    time_of(repo, node) + CLOCK_SKEW_SECONDS < walk->oldest_time)
+	    graph_time(repo, node) + CLOCK_SKEW_SECONDS < walk->oldest_time)
 		return 0;
 	for (size_t i = 0; (parent = graph_parent(repo, node, i)) != NO_INDEX; i++)
-		walk_add(walk, parent, distance + 1);
+		walk_add(walk, parent);
 	return 0;
 }
 
-static int walk_start(struct ancestor_walk *walk, struct repo *repo, const char *commit,
-		      struct error *err)
+int walk_start(struct ancestor_walk *walk, struct repo *repo, const char *commit, struct error *err)
 {
 	uint32_t node;
 
 	if (graph_node_named(&node, repo, commit, err) < 0)
 		return -1;
-	walk_add(walk, node, 0);
+	walk_add(walk, node);
 	return 0;
 }
 
-static void walk_release(struct ancestor_walk *walk)
+void walk_release(struct ancestor_walk *walk)
 {
 	free(walk->queue.items);
-	index_map_release(&walk->distance);
-}
-
-int repo_distances(uint32_t *out, struct repo *repo, const char *start, const struct names *commits,
-		   bool nearest_only, struct progress *progress, struct error *err)
-{
-	struct ancestor_walk walk = { .oldest_time = INT64_MAX };
-	struct index_map sought = { 0 };
-	uint32_t node = 0;
-	int rc = walk_start(&walk, repo, start, err);
-
-	for (size_t i = 0; i < commits->count; i++) {
-		struct error absent; /* a commit that this clone lacks is no ancestor */
-
-		out[i] = NO_INDEX;
-		if (graph_node_named(&node, repo, commits->items[i], &absent) == 0) {
-			*index_map_slot(&sought, node) = (uint32_t)i;
-			walk.oldest_time = MIN(walk.oldest_time, time_of(repo, node));
-		}
-	}
-	for (size_t left = nearest_only ? MIN(sought.count, 1) : sought.count; rc == 0 && left;) {
-		rc = walk_next(&node, &walk, repo, err);
-		if (node == NO_INDEX)
-			break;
-		if (index_map_get(&sought, node) != NO_INDEX) {
-			out[index_map_get(&sought, node)] = index_map_get(&walk.distance, node);
-			left--;
-		}
-		if (walk.visited % 1024 == 0)
-			rc = progress_step(progress, "walking the history", walk.visited, 0, err);
-	}
-	index_map_release(&sought);
-	walk_release(&walk);
-	return rc;
-}
-
-int repo_latest_tag(struct version *out, struct repo *repo, const char *start, struct error *err)
-{
-	struct ancestor_walk walk = { .oldest_time = INT64_MIN };
-	uint32_t node = NO_INDEX;
-	int rc = tags_read(repo, err);
-
-	if (rc == 0 && repo->tags.count)
-		rc = walk_start(&walk, repo, start, err);
-	while (rc == 0 && (rc = walk_next(&node, &walk, repo, err)) == 0 && node != NO_INDEX &&
-	       index_map_get(&repo->tag_of_node, node) == NO_INDEX)
-		continue;
-	walk_release(&walk);
-	if (rc == 0 && node == NO_INDEX)
-		return fail(err, ERR_MISSING, "no tag leads to this commit");
-	if (rc < 0 || version_of_node(out, repo, node, err) < 0)
-		return -1;
-	repo_name_by_tag(out, repo);
-	return 0;
+	index_map_release(&walk->queued);
 }
 
 /* The newest common ancestor. A shallow history is short, so all of it is walked. */
@@ -192,8 +125,8 @@ static int shallow_merge_base(uint32_t *out, struct repo *repo, const char *a, c
 		rc = walk_start(&walks[side], repo, side ? b : a, err);
 		while (rc == 0 && (rc = walk_next(&node, &walks[side], repo, err)) == 0 &&
 		       node != NO_INDEX)
-			if (side && index_map_get(&walks[0].distance, node) != NO_INDEX &&
-			    (*out == NO_INDEX || time_of(repo, node) > time_of(repo, *out)))
+			if (side && index_map_get(&walks[0].queued, node) != NO_INDEX &&
+			    (*out == NO_INDEX || graph_time(repo, node) > graph_time(repo, *out)))
 				*out = node;
 	}
 	walk_release(&walks[0]);
@@ -255,7 +188,7 @@ static void find_sort_key(struct commit_sort_key *sort_keys, const struct repo *
 	VEC_PUSH(stack, start);
 	while (stack.count) {
 		uint32_t node = stack.items[stack.count - 1], parent;
-		struct commit_sort_key sort_key = { time_of(repo, node), 1, node };
+		struct commit_sort_key sort_key = { graph_time(repo, node), 1, node };
 		size_t height = stack.count;
 
 		for (size_t i = 0; (parent = graph_parent(repo, node, i)) != NO_INDEX; i++) {
@@ -281,7 +214,7 @@ int graph_sort(struct repo *repo, uint32_t *nodes, size_t count, struct error *e
 	int rc = 0;
 
 	for (size_t i = 0; i < count; i++)
-		walk_add(&walk, nodes[i], 0);
+		walk_add(&walk, nodes[i]);
 	while (rc == 0 && node != NO_INDEX && walk.visited < count + WALK_BEFORE_TRUSTING_DATES)
 		rc = walk_next(&node, &walk, repo, err);
 	walk_release(&walk);

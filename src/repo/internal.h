@@ -9,7 +9,7 @@
 
 /* A commit. Its time and parents are known once it is loaded. */
 struct graph_node {
-	git_oid id;
+	git_oid id, tree;
 	int64_t time;
 	uint32_t first_parent, parent_count; /* in graph.parents */
 	bool loaded;
@@ -52,6 +52,26 @@ uint32_t graph_node(struct repo *repo, const git_oid *id);
 int graph_node_named(uint32_t *out, struct repo *repo, const char *commit, struct error *err);
 int graph_load(struct repo *repo, uint32_t node, struct error *err);
 uint32_t graph_parent(const struct repo *repo, uint32_t node, size_t index);
+int64_t graph_time(const struct repo *repo, uint32_t node);
+
+/* Commit dates can be wrong, so a walk stops by date only after it has met this many commits. */
+enum { WALK_BEFORE_TRUSTING_DATES = 1500, CLOCK_SKEW_SECONDS = 86400 };
+
+/* A breadth-first walk towards the roots. */
+struct ancestor_walk {
+	VEC(uint32_t) queue;
+	struct index_map queued;
+	size_t visited;
+	int64_t oldest_time; /* nothing older is of interest */
+};
+
+void walk_add(struct ancestor_walk *walk, uint32_t node);
+int walk_start(struct ancestor_walk *walk, struct repo *repo, const char *commit,
+	       struct error *err);
+/* Gives the next commit, loaded; NO_INDEX at the end. */
+int walk_next(uint32_t *out, struct ancestor_walk *walk, struct repo *repo, struct error *err);
+void walk_release(struct ancestor_walk *walk);
+
 /* Sorts loaded nodes so that ancestors come before descendants, and otherwise older first. */
 int graph_sort(struct repo *repo, uint32_t *nodes, size_t count, struct error *err);
 /* Fills in all but the name, which is a short id. */

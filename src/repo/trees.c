@@ -127,3 +127,20 @@ int trees_compare(struct change_builder *out, struct repo *repo, const char *fro
 	free(diff.pending.items);
 	return rc;
 }
+
+int repo_file_at(struct file_ref *out, struct repo *repo, const char *commit, const char *path,
+		 struct error *err)
+{
+	git_tree_entry *entry = NULL;
+	git_tree *tree;
+
+	if (tree_of_commit(&tree, repo, commit, err) < 0)
+		return -1;
+
+	int code = git_tree_entry_bypath(&entry, tree, path);
+
+	*out = ref_of(entry, path);
+	git_tree_entry_free(entry);
+	git_tree_free(tree);
+	return code == 0 || code == GIT_ENOTFOUND ? 0 : fail_object(err, repo, "file", path);
+}

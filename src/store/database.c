@@ -269,12 +269,7 @@ int begin_reading(struct store *store, struct error *err)
 		end_transaction(store);
 		return -1;
 	}
-	if (version && !schema_is_current(version)) {
-		end_transaction(store);
-		if (end_writing(store, begin_writing(store, err), err) < 0)
-			return -1;
-		return begin_reading(store, err);
-	}
+	store->format = version;
 	store->has_tables = version > 0;
 	return 0;
 }

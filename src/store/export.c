@@ -67,7 +67,32 @@ static int export_snapshot(struct new_snapshot *out, struct store *store, const 
 	for (size_t p = 0; p < stored.path_count; p++)
 		if (file_coverage_read(&files[p], store, commit, stored.paths[p], arena, err) < 0)
 			return -1;
-	*out = (struct new_snapshot){ commit, tests, measured.count, files, stored.path_count };
+	*out = (struct new_snapshot){
+		commit, tests, measured.count, files, stored.path_count, NULL
+	};
+	return store_read_blobs(&out->blobs, store, commit, &stored, arena, err);
+}
+
+static int export_listings(struct store_batch *out, struct store *store,
+			   const struct catalog *catalog, struct arena *arena, struct error *err)
+{
+	struct new_listing *listings = arena_array(arena, catalog->listing_count, sizeof *listings);
+
+	for (size_t i = 0; i < catalog->listing_count; i++) {
+		struct measured_list listed;
+
+		if (listed_read(&listed, store, catalog->listings[i].id, arena, err) < 0)
+			return -1;
+
+		uint32_t *tests = arena_array(arena, listed.count, sizeof *tests);
+
+		for (size_t t = 0; t < listed.count; t++)
+			tests[t] = listed.items[t].id;
+		listings[i] =
+			(struct new_listing){ catalog->listings[i], tests, listed.count, true };
+	}
+	out->listings = listings;
+	out->listing_count = catalog->listing_count;
 	return 0;
 }
 
@@ -111,9 +136,15 @@ static int export_all(struct store_batch *out, struct store *store, struct arena
 		if (export_cycle(&cycles[i], store, catalog.cycle_ids[i], arena, err) < 0)
 			return -1;
 	}
-	*out = (struct store_batch){ aliases.items,	    aliases.count, snapshots,
-				     catalog.covered_count, cycles,	   catalog.cycle_count };
-	return 0;
+	*out = (struct store_batch){ .aliases = aliases.items,
+				     .alias_count = aliases.count,
+				     .snapshots = snapshots,
+				     .snapshot_count = catalog.covered_count,
+				     .cycles = cycles,
+				     .cycle_count = catalog.cycle_count,
+				     .commits = catalog.commits,
+				     .commit_count = catalog.commit_count };
+	return export_listings(out, store, &catalog, arena, err);
 }
 
 static void count_snapshot(struct report_counts *counts, uint32_t *totals,

@@ -25,6 +25,7 @@ struct store {
 	/* The rest holds during a transaction. */
 	size_t depth; /* reads can nest */
 	bool has_tables;
+	int format; /* of the file. Only a write upgrades it, so newer tables may be absent */
 	struct arena arena;
 	const uint32_t *test_of; /* by alias id; NO_INDEX for an id that is not in use */
 	size_t id_count, test_count;
@@ -62,7 +63,6 @@ double column_number(sqlite3_stmt *rows, int column);
 
 /* Refuses what is not ours or is too new. An empty file has version 0. */
 int schema_check(int *version, struct store *store, struct error *err);
-bool schema_is_current(int version);
 int schema_upgrade(struct store *store, int version, struct error *err);
 
 /* blobs.c. In a blob, a test is an alias id. Decoding fails for a damaged blob. */
@@ -165,5 +165,19 @@ int cycles_write(struct store_changes *changes, struct store *store,
 		 const struct store_batch *batch, const uint32_t *ids, struct progress *progress,
 		 struct error *err);
 int cycle_drop_tests(struct store *store, int64_t id, const bool *dropped, struct error *err);
+
+/* listings.c and commits.c */
+
+int listings_read(struct catalog *out, struct store *store, struct arena *arena, struct error *err);
+/* Gives alias ids. */
+int listed_read(struct measured_list *out, struct store *store, int64_t id, struct arena *arena,
+		struct error *err);
+/* To be called after the batch's coverage and cycles are written. */
+int listings_write(struct store_changes *changes, struct store *store,
+		   const struct store_batch *batch, const uint32_t *ids, struct error *err);
+int listing_drop_tests(struct store *store, int64_t id, const bool *dropped, struct error *err);
+int commits_read(struct catalog *out, struct store *store, struct arena *arena, struct error *err);
+/* Stores the batch's commits, and the blob ids of its covered files. */
+int commits_write(struct store *store, const struct store_batch *batch, struct error *err);
 
 #endif

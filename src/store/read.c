@@ -25,8 +25,8 @@ static int collect_texts(const char *const **out, size_t *count, sqlite3_stmt *r
 	return rc;
 }
 
-static int read_commits(struct catalog *out, struct store *store, struct arena *arena,
-			struct error *err)
+static int read_covered_commits(struct catalog *out, struct store *store, struct arena *arena,
+				struct error *err)
 {
 	sqlite3_stmt *rows;
 	int rc = sql(&rows, store, err, "SELECT commit_id FROM recording ORDER BY id", "");
@@ -77,7 +77,9 @@ int catalog_read(struct catalog *out, struct store *store, struct arena *arena, 
 	out->test_names = joined.names;
 	out->test_count = joined.test_count;
 	if (store->has_tables &&
-	    (read_commits(out, store, arena, err) < 0 || read_cycles(out, store, arena, err) < 0))
+	    (read_covered_commits(out, store, arena, err) < 0 ||
+	     read_cycles(out, store, arena, err) < 0 || listings_read(out, store, arena, err) < 0 ||
+	     commits_read(out, store, arena, err) < 0))
 		return -1;
 	return 0;
 }
@@ -236,7 +238,7 @@ static int recount_lines(uint32_t *lines, const struct coverage_snapshot *snapsh
 	return rc;
 }
 
-int store_read_snapshot(struct coverage_snapshot *out, struct store *store, const char *commit,
+int store_read_measured(struct coverage_snapshot *out, struct store *store, const char *commit,
 			struct arena *arena, struct error *err)
 {
 	struct measured_list measured;
@@ -244,8 +246,7 @@ int store_read_snapshot(struct coverage_snapshot *out, struct store *store, cons
 	*out = (struct coverage_snapshot){ 0 };
 	if (!store->has_tables)
 		return 0;
-	if (measured_read(&measured, store, commit, arena, err) < 0 ||
-	    paths_read(out, store, commit, arena, err) < 0)
+	if (measured_read(&measured, store, commit, arena, err) < 0)
 		return -1;
 
 	uint32_t *tests = arena_array(arena, measured.count, sizeof *tests);
@@ -261,7 +262,19 @@ int store_read_snapshot(struct coverage_snapshot *out, struct store *store, cons
 	forget_places(store, tests, out->test_count);
 	out->tests = tests;
 	out->test_lines = lines;
-	return out->test_count < measured.count ? recount_lines(lines, out, store, commit, err) : 0;
+	if (out->test_count == measured.count)
+		return 0;
+	return paths_read(out, store, commit, arena, err) < 0
+		       ? -1
+		       : recount_lines(lines, out, store, commit, err);
+}
+
+int store_read_snapshot(struct coverage_snapshot *out, struct store *store, const char *commit,
+			struct arena *arena, struct error *err)
+{
+	if (store_read_measured(out, store, commit, arena, err) < 0)
+		return -1;
+	return store->has_tables && !out->paths ? paths_read(out, store, commit, arena, err) : 0;
 }
 
 /* Of two reports on one run of a test, the graver verdict counts, and a known duration. */

@@ -53,14 +53,32 @@ static const char *const migrations[] = {
 	"  cycle INTEGER NOT NULL REFERENCES cycle ON DELETE CASCADE\n"
 	") STRICT;\n"
 	"CREATE INDEX imported_by_cycle ON imported (cycle);\n",
+
+	/* Only new tables, so that a database of format 1 can be read as it is. */
+	"CREATE TABLE revision (\n"
+	"  commit_id TEXT PRIMARY KEY,\n"
+	"  tree TEXT NOT NULL,\n"
+	"  time INTEGER NOT NULL\n"
+	") STRICT, WITHOUT ROWID;\n"
+	"CREATE TABLE content (\n"
+	"  recording INTEGER NOT NULL REFERENCES recording ON DELETE CASCADE,\n"
+	"  path TEXT NOT NULL,\n"
+	"  blob_id TEXT NOT NULL,\n"
+	"  PRIMARY KEY (recording, path)\n"
+	") STRICT, WITHOUT ROWID;\n"
+	"CREATE TABLE listing (\n"
+	"  id INTEGER PRIMARY KEY,\n"
+	"  commit_id TEXT NOT NULL,\n"
+	"  runner TEXT NOT NULL,\n"
+	"  filter TEXT NOT NULL,\n"
+	"  until REAL NOT NULL,\n"
+	"  last_cycle INTEGER NOT NULL,\n"
+	"  tests BLOB NOT NULL,\n"
+	"  UNIQUE (commit_id, runner, filter)\n"
+	") STRICT;\n",
 };
 
 enum { CURRENT_VERSION = COUNT_OF(migrations) };
-
-bool schema_is_current(int version)
-{
-	return version == CURRENT_VERSION;
-}
 
 int schema_check(int *version, struct store *store, struct error *err)
 {
@@ -92,6 +110,7 @@ int schema_upgrade(struct store *store, int version, struct error *err)
 {
 	int rc = 0;
 
+	store->format = CURRENT_VERSION;
 	for (; rc == 0 && version < CURRENT_VERSION; version++) {
 		char *script = xformat("%s PRAGMA application_id = %d; PRAGMA user_version = %d;",
 				       migrations[version], APPLICATION_ID, version + 1);

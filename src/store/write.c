@@ -18,7 +18,9 @@ static int write_batches(struct store_changes *changes, struct store *store,
 			if (snapshot_write(changes, store, &batches[b].snapshots[r], ids[b],
 					   progress, err) < 0)
 				return -1;
-		if (cycles_write(changes, store, &batches[b], ids[b], progress, err) < 0)
+		if (cycles_write(changes, store, &batches[b], ids[b], progress, err) < 0 ||
+		    listings_write(changes, store, &batches[b], ids[b], err) < 0 ||
+		    commits_write(store, &batches[b], err) < 0)
 			return -1;
 	}
 	return 0;
@@ -67,6 +69,8 @@ static int drop_tests(struct store *store, const struct drops *drops, struct err
 		rc = snapshot_drop_tests(store, catalog.covered_commits[i], dropped, err);
 	for (size_t i = 0; rc == 0 && i < catalog.cycle_count; i++)
 		rc = cycle_drop_tests(store, catalog.cycle_ids[i], dropped, err);
+	for (size_t i = 0; rc == 0 && i < catalog.listing_count; i++)
+		rc = listing_drop_tests(store, catalog.listings[i].id, dropped, err);
 	for (size_t id = 0; rc == 0 && id < aliases.count; id++) {
 		if (aliases.items[id].name && dropped[store->test_of[id]]) {
 			aliases.items[id].name = NULL;
@@ -91,5 +95,16 @@ int store_drop(struct store *store, const struct drops *drops, struct error *err
 			 drops->cycle_ids[i]);
 	if (rc == 0 && drops->test_count)
 		rc = drop_tests(store, drops, err);
+	/* Of commits with no facts left, only the newest listing of each kind is still evidence. */
+	if (rc == 0)
+		rc = sql_script(
+			store,
+			"CREATE TEMP VIEW IF NOT EXISTS used AS SELECT commit_id FROM recording "
+			"UNION SELECT commit_id FROM cycle WHERE commit_id NOT NULL;"
+			"DELETE FROM listing WHERE commit_id NOT IN used AND id NOT IN "
+			"(SELECT max(id) FROM listing GROUP BY runner, filter);"
+			"DELETE FROM revision WHERE commit_id NOT IN used "
+			"AND commit_id NOT IN (SELECT commit_id FROM listing)",
+			err);
 	return end_writing(store, rc, err);
 }

@@ -97,7 +97,7 @@ static int range_up_to(struct range *out, struct workspace *workspace, const cha
 	if (workspace_repo(&repo, workspace, err) < 0 ||
 	    repo_resolve(&out->to, repo, commit, err) < 0)
 		return -1;
-	return workspace_default_base(&out->from, workspace, out->to.id, true, err);
+	return workspace_default_base(out, workspace, out->to.id, true, err);
 }
 
 /*

@@ -26,6 +26,7 @@ const char *blind_kind_name(enum blind_kind kind)
 		[BLIND_UNKNOWN] = "unknown",
 		[BLIND_GUESSED] = "guessed",
 		[BLIND_UNREACHED] = "unreached",
+		[BLIND_UNSEEN] = "unseen",
 	};
 
 	return names[kind];
@@ -115,6 +116,12 @@ static void survey_tests(struct blind_spot_survey *survey)
 					   .unit = NO_INDEX,
 					   .test = test };
 
+		if (suite->flags[test] & TEST_UNSEEN)
+			VEC_PUSH(survey->spots[BLIND_UNSEEN],
+				 (struct blind_spot){ .name = spot.name,
+						      .what = "not seen lately",
+						      .unit = NO_INDEX,
+						      .test = test });
 		if (suite->flags[test] & TEST_SKIPS)
 			continue;
 		if (!(suite->flags[test] & TEST_TIMED))
@@ -135,6 +142,7 @@ static const char *summary_of(const struct blind_spot_survey *survey, enum blind
 		[BLIND_UNMEASURED] = { "file", "that coverage cannot speak for" },
 		[BLIND_UNKNOWN] = { "test", "whose coverage is unknown" },
 		[BLIND_GUESSED] = { "test", "whose duration is a guess" },
+		[BLIND_UNSEEN] = { "test", UNSEEN_REMARK },
 	};
 	size_t count = kind == BLIND_UNMEASURED ? survey->unmeasured_paths.count
 						: survey->spots[kind].count;
@@ -148,18 +156,21 @@ static void note_age(struct blind_spots *blind, const struct pair *pair,
 		     const struct settings *settings, struct arena *arena)
 {
 	const struct pair_coverage *coverage = &pair->coverage;
-	size_t age = coverage->age_commits, units = coverage->unmeasured_units;
+	size_t age = coverage_age(coverage), units = coverage->unmeasured_units;
+	struct buffer text = { 0 };
 	bool is_stale = age > (size_t)settings->coverage.max_age;
 
 	if (!coverage->present)
 		blind->groups[BLIND_STALE].summary = arena_format(
 			arena, "no coverage of %s or before; 'sooner collect' records it",
 			pair->range.from.name);
-	else if (age)
-		blind->groups[is_stale ? BLIND_STALE : BLIND_AGED].summary = arena_format(
-			arena, "%scoverage from %s, %zu commit%s old; %zu unit%s changed since",
-			is_stale ? "stale " : "", coverage->version.name, age, plural(age), units,
-			plural(units));
+	if (!age)
+		return;
+	buffer_puts(&text, is_stale ? "stale coverage from " : "coverage from ");
+	coverage_describe(&text, coverage);
+	if (coverage->sources->snapshot.age_commits)
+		buffer_printf(&text, "; %zu unit%s changed since", units, plural(units));
+	blind->groups[is_stale ? BLIND_STALE : BLIND_AGED].summary = buffer_finish(&text, arena);
 }
 
 struct blind_spots blind_spots_of(const struct pair *pair, const struct settings *settings,

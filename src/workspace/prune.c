@@ -62,7 +62,8 @@ static int plan_tests(struct prune_plan *plan, struct database_survey *survey, s
 	for (const struct covered_commit *at = survey->current; at && at < end; at++)
 		if (survey_mark_measured(seen, survey, at, err) < 0)
 			return -1;
-	if (survey_mark_results(seen, survey, recent_count, err) < 0)
+	if (survey_mark_results(seen, survey, recent_count, err) < 0 ||
+	    survey_mark_listed(seen, survey, err) < 0)
 		return -1;
 
 	struct text_list removed = survey_tests(survey, seen, SEEN_MEASURED | SEEN_LISTED, 0);

@@ -7,29 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-int nearest_covered(struct version *out, uint32_t *distance, struct repo *repo,
-		    const struct catalog *catalog, const char *start, struct error *err)
-{
-	uint32_t *distances = xcalloc(catalog->covered_count, sizeof *distances);
-	struct names covered = { 0 };
-
-	for (size_t i = 0; i < catalog->covered_count; i++)
-		names_add(&covered, catalog->covered_commits[i]);
-
-	int rc = repo_distances(distances, repo, start, &covered, true, NULL, err);
-
-	*distance = NO_INDEX;
-	for (size_t i = 0; rc == 0 && i < covered.count; i++) {
-		if (distances[i] != NO_INDEX) {
-			*distance = distances[i];
-			rc = repo_resolve(out, repo, covered.items[i], err);
-		}
-	}
-	names_release(&covered);
-	free(distances);
-	return rc;
-}
-
 static int read_catalog(struct catalog *out, struct workspace *workspace, struct arena *arena,
 			struct error *err)
 {
@@ -42,45 +19,74 @@ static int read_catalog(struct catalog *out, struct workspace *workspace, struct
 	return 0;
 }
 
-int workspace_default_base(struct version *out, struct workspace *workspace, const char *commit,
+/* Leaves range->from alone if no coverage belongs to the past of start. */
+static int base_by_coverage(struct range *range, struct workspace *workspace, struct repo *repo,
+			    const char *start, int64_t horizon, struct error *err)
+{
+	struct placed_snapshots placed = { 0 };
+	struct arena arena = { 0 };
+	struct catalog catalog;
+	struct store *store;
+	uint32_t steps;
+
+	if (workspace_store(&store, workspace, STORE_READ, err) < 0)
+		return -1;
+
+	int rc = store_read_begin(&catalog, store, &arena, err);
+
+	if (rc == 0)
+		rc = snapshots_place(&placed, repo, store, &catalog, start, horizon, &arena, NULL,
+				     err);
+	store_read_end(store);
+
+	const struct placed_snapshot *nearest =
+		rc == 0 && placed.count && placed.items->origin != SNAPSHOT_BORROWED ? placed.items
+										     : NULL;
+
+	/* The files of an absent commit are lost, so the range starts before its work did. */
+	if (nearest && nearest->is_present)
+		range->from = nearest->version;
+	else if (nearest)
+		rc = repo_commit_at(&range->from, &steps, repo, start, nearest->version.time - 1,
+				    err);
+	if (nearest && rc == 0)
+		repo_name_by_tag(&range->from, repo);
+	range->lacks_history =
+		rc == 0 && repo_is_shallow(repo) && catalog.covered_count &&
+		!(nearest && (nearest->is_present || range->from.time < nearest->version.time));
+	arena_release(&arena);
+	return rc;
+}
+
+int workspace_default_base(struct range *out, struct workspace *workspace, const char *commit,
 			   bool only_before, struct error *err)
 {
 	char parent_name[ID_SIZE + 2];
-	struct arena arena = { 0 };
-	struct catalog catalog;
 	struct version parent;
 	struct repo *repo;
-	uint32_t distance = NO_INDEX;
 
 	if (workspace_repo(&repo, workspace, err) < 0)
 		return -1;
 	snprintf(parent_name, sizeof parent_name, "%s~1", only_before ? commit : "HEAD");
 
 	bool has_parent = repo_resolve(&parent, repo, parent_name, err) == 0;
-
-	if (only_before && !has_parent)
-		return -1;
-
 	const char *start = only_before ? parent.id : commit;
-	int rc = read_catalog(&catalog, workspace, &arena, err);
 
-	if (rc == 0)
-		rc = nearest_covered(out, &distance, repo, &catalog, start, err);
-	arena_release(&arena);
-	if (rc < 0)
+	out->from = (struct version){ 0 };
+	if ((only_before && !has_parent) ||
+	    base_by_coverage(out, workspace, repo, start, only_before ? parent.time : INT64_MAX,
+			     err) < 0)
 		return -1;
-	if (distance != NO_INDEX) {
-		repo_name_by_tag(out, repo);
-		return 0;
-	}
-	if (repo_latest_tag(out, repo, start, err) == 0)
+	if (*out->from.id || repo_latest_tag(&out->from, repo, start, err) == 0)
 		return 0;
 	if (err->kind != ERR_MISSING)
 		return -1;
-	if (!has_parent)
-		return repo_resolve(out, repo, "HEAD", err);
-	*out = parent;
-	return 0;
+	if (has_parent) {
+		out->from = parent;
+		return 0;
+	}
+	out->lacks_history |= repo_is_shallow(repo);
+	return repo_resolve(&out->from, repo, "HEAD", err);
 }
 
 /* As in git, an empty side is HEAD. */
@@ -115,12 +121,13 @@ int workspace_range(struct range *out, struct workspace *workspace, const char *
 
 	if (workspace_repo(&repo, workspace, err) < 0)
 		return -1;
+	out->lacks_history = false;
 	if (dots)
 		return resolve_sides(out, repo, text, dots, err);
 	if (repo_work_version(&out->to, repo, err) < 0)
 		return -1;
 	return text ? repo_resolve(&out->from, repo, text, err)
-		    : workspace_default_base(&out->from, workspace, out->to.id, false, err);
+		    : workspace_default_base(out, workspace, out->to.id, false, err);
 }
 
 int workspace_differs(bool *out, struct workspace *workspace, const struct range *range,

@@ -27,26 +27,23 @@ static int describe(struct covered_commit *out, struct database_survey *survey, 
 	return rc;
 }
 
-static int measure_distances(struct database_survey *survey, struct repo *repo,
-			     struct progress *progress, struct error *err)
+static int measure_ages(struct database_survey *survey, struct repo *repo,
+			struct progress *progress, struct error *err)
 {
-	size_t count = survey->catalog.covered_count;
-	uint32_t *distances = arena_array(survey->arena, count, sizeof *distances);
-	struct names commits = { 0 };
+	struct placed_snapshots placed;
 	struct version head;
 	struct error unborn;
 
-	if (!repo || count == 0 || repo_resolve(&head, repo, "HEAD", &unborn) < 0)
+	if (!repo || repo_resolve(&head, repo, "HEAD", &unborn) < 0)
 		return 0;
-	for (size_t i = 0; i < count; i++)
-		names_add(&commits, survey->covered[i].version.id);
-
-	int rc = repo_distances(distances, repo, head.id, &commits, false, progress, err);
-
-	for (size_t i = 0; i < count; i++)
-		survey->covered[i].behind_head = distances[i];
-	names_release(&commits);
-	return rc;
+	if (snapshots_place(&placed, repo, survey->store, &survey->catalog, head.id, INT64_MAX,
+			    survey->arena, progress, err) < 0)
+		return -1;
+	for (size_t p = 0; p < placed.count && placed.items[p].origin != SNAPSHOT_BORROWED; p++)
+		survey->covered[text_find(placed.items[p].commit, survey->catalog.covered_commits,
+					  survey->catalog.covered_count)]
+			.behind_head = (uint32_t)placed.items[p].age_commits;
+	return 0;
 }
 
 /* Commits that this clone lacks have no time, so they come first, in the order of their import. */
@@ -93,7 +90,7 @@ int survey_begin(struct database_survey *out, struct workspace *workspace, struc
 	out->covered = arena_array(arena, out->catalog.covered_count, sizeof *out->covered);
 	for (size_t i = 0; rc == 0 && i < out->catalog.covered_count; i++)
 		rc = describe(&out->covered[i], out, repo, out->catalog.covered_commits[i], err);
-	if (rc < 0 || measure_distances(out, repo, progress, err) < 0) {
+	if (rc < 0 || measure_ages(out, repo, progress, err) < 0) {
 		store_read_end(out->store);
 		return -1;
 	}
@@ -111,6 +108,22 @@ int survey_mark_measured(uint8_t *seen, struct database_survey *survey,
 		return -1;
 	for (size_t i = 0; i < snapshot.test_count; i++)
 		seen[snapshot.tests[i]] |= SEEN_MEASURED;
+	return 0;
+}
+
+int survey_mark_listed(uint8_t *seen, struct database_survey *survey, struct error *err)
+{
+	const struct catalog *catalog = &survey->catalog;
+	const uint32_t *tests = NULL;
+	size_t count = 0;
+
+	if (catalog->listing_count &&
+	    store_read_listing(&tests, &count, survey->store,
+			       &catalog->listings[catalog->listing_count - 1], survey->arena,
+			       err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		seen[tests[i]] |= SEEN_LISTED;
 	return 0;
 }
 

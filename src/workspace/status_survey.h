@@ -22,6 +22,8 @@ enum { SEEN_MEASURED = 1, SEEN_LISTED = 2, SEEN_RUN = 4 };
 /* The survey_mark_ functions set SEEN_ flags in seen, which has an entry for each test. */
 int survey_mark_measured(uint8_t *seen, struct database_survey *survey,
 			 const struct covered_commit *commit, struct error *err);
+/* Marks the tests of the listing that was stored last. */
+int survey_mark_listed(uint8_t *seen, struct database_survey *survey, struct error *err);
 /* Marks the cycles at the current commit, and the newest recent_count of all. */
 int survey_mark_results(uint8_t *seen, struct database_survey *survey, size_t recent_count,
 			struct error *err);

@@ -57,20 +57,21 @@ static void draw_age(const struct app *app, struct pen *pen)
 {
 	const struct pair *pair = app->comparison->pair;
 	const struct pair_coverage *coverage = &pair->coverage;
-	size_t age = coverage->age_commits, units = coverage->unmeasured_units;
-	bool is_stale = age > (size_t)app->settings.coverage.max_age;
+	size_t age = coverage_age(coverage), units = coverage->unmeasured_units;
+	struct buffer origin = { 0 };
 
 	if (!coverage->present) {
 		pen_printf(pen, STYLE_WARN, "No coverage of %s or before.", pair->range.from.name);
 		return;
 	}
-	pen_printf(pen, is_stale ? STYLE_WARN : STYLE_PLAIN, "%s from %s",
-		   is_stale ? "Stale coverage" : "Coverage", coverage->version.name);
-	if (age)
-		pen_printf(pen, STYLE_WARN, ", %zu commit%s old", age, plural(age));
+	coverage_describe(&origin, coverage);
+	pen_printf(pen, age ? STYLE_WARN : STYLE_PLAIN, "%s from %s",
+		   age > (size_t)app->settings.coverage.max_age ? "Stale coverage" : "Coverage",
+		   origin.data);
 	if (units)
 		pen_printf(pen, STYLE_WARN, "; %zu unit%s unmeasured", units, plural(units));
 	pen_put(pen, STYLE_PLAIN, ".");
+	buffer_release(&origin);
 }
 
 /* Describes the coverage, most important facts first, since a narrow screen cuts the end off. */

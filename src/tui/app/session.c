@@ -170,7 +170,8 @@ static int find_newest_change(struct range_job *asked, struct error *err)
 			       &job->arena, err) < 0)
 		return -1;
 	for (size_t row = timeline.count; row-- > 1 && !differs;) {
-		struct range range = { timeline.versions[row - 1], timeline.versions[row] };
+		struct range range = { .from = timeline.versions[row - 1],
+				       .to = timeline.versions[row] };
 
 		if (progress_step(&job->progress, job->ops->what, 0, 0, err) < 0 ||
 		    workspace_differs(&differs, job->workspace, &range, err) < 0)

@@ -74,12 +74,12 @@ bool versions_range_at(struct range *out, const struct version_picker *versions,
 	if (versions->has_mark && !same_version(&versions->mark, &all[row])) {
 		bool mark_is_older = row_near(versions, &versions->mark) <= row;
 
-		*out = mark_is_older ? (struct range){ versions->mark, all[row] }
-				     : (struct range){ all[row], versions->mark };
+		*out = mark_is_older ? (struct range){ .from = versions->mark, .to = all[row] }
+				     : (struct range){ .from = all[row], .to = versions->mark };
 		return true;
 	}
 	if (row > 0)
-		*out = (struct range){ all[row - 1], all[row] };
+		*out = (struct range){ .from = all[row - 1], .to = all[row] };
 	return row > 0;
 }
 
@@ -167,7 +167,7 @@ static struct range range_ending_at(const struct app *app, size_t row)
 {
 	const struct version *all = app->versions.timeline.versions;
 
-	return (struct range){ all[row - 1], all[row] };
+	return (struct range){ .from = all[row - 1], .to = all[row] };
 }
 
 uint32_t versions_churn(const struct app *app, size_t row)

@@ -52,7 +52,8 @@ static void hot_done(struct app *app, struct job *job, const struct error *err)
 
 static uint64_t key_of(const struct timeline *timeline, const struct settings *settings)
 {
-	struct range all = { timeline->versions[0], timeline->versions[timeline->count - 1] };
+	struct range all = { .from = timeline->versions[0],
+			     .to = timeline->versions[timeline->count - 1] };
 
 	return hash_combine(hash_bytes(&settings->kernel, sizeof settings->kernel, timeline->count),
 			    pair_key(&all, settings));

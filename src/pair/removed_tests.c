@@ -1,0 +1,591 @@
+/*
+ * Evidence from the source that a test is gone: since it was last sighted, its file or its name has
+ * left. Where the source is unclear the test stays, since a lost test is worse than a stale name.
+ */
+#include "config.h"
+
+#include "test_files.h"
+
+#include "sooner/syntax.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Where a test is written on the side whose suite is wanted. */
+struct test_home {
+	bool is_known; /* the rest has been worked out */
+	struct test_name name;
+	struct test_name within;     /* the part of the name inside its file */
+	const struct file_ref *file; /* NULL if the name leads to none, or to several */
+	bool has_file;
+};
+
+struct removal_search {
+	struct load *load;
+	struct arena *arena;
+	struct test_files files;
+	struct file_list present; /* the files of that side; NULL items until they are needed */
+	struct names stems;
+	struct sparse_matrix stem_files; /* by stem, the present files */
+	struct test_home *homes;	 /* by test of the catalog */
+};
+
+/* The tests that were last sighted at one commit, and the files that have changed since. */
+struct sighted_group {
+	const char *commit;
+	const uint32_t *tests;
+	size_t count;
+	VEC(struct file_ref) changed; /* as they were */
+};
+
+static int compare_refs(const void *a, const void *b)
+{
+	return strcmp(((const struct file_ref *)a)->path, ((const struct file_ref *)b)->path);
+}
+
+static int list_present_files(struct removal_search *search, struct error *err)
+{
+	struct load *load = search->load;
+	size_t change_count = load->is_current ? load->changes.count : 0;
+	struct sparse_builder stem_files = { 0 };
+	struct file_list *present = &search->present;
+	struct names replaced = { 0 };
+
+	if (present->items)
+		return 0;
+	if (load_old_files(load, err) < 0)
+		return -1;
+	present->items = arena_array(search->arena, load->old_files.count + change_count,
+				     sizeof *present->items);
+	for (size_t i = 0; i < change_count; i++) {
+		const struct changed_file *file = &load->changes.items[i];
+
+		if (file->old.path)
+			names_add(&replaced, file->old.path);
+		if (file->new.path)
+			present->items[present->count++] = file->new;
+	}
+	for (size_t i = 0; i < load->old_files.count; i++)
+		if (names_find(&replaced, load->old_files.items[i].path) == NO_INDEX)
+			present->items[present->count++] = load->old_files.items[i];
+	qsort(present->items, present->count, sizeof *present->items, compare_refs);
+	for (uint32_t i = 0; i < present->count; i++)
+		sparse_add(
+			&stem_files,
+			names_add(&search->stems, path_stem(present->items[i].path, search->arena)),
+			i);
+	search->stem_files =
+		sparse_finish(&stem_files, search->stems.count, present->count, search->arena);
+	search->homes = arena_array(search->arena, load->catalog.test_count, sizeof *search->homes);
+	names_release(&replaced);
+	return 0;
+}
+
+static const struct file_ref *file_with_stem(const struct removal_search *search, const char *stem,
+					     size_t number)
+{
+	uint32_t row = names_find(&search->stems, stem);
+
+	return row != NO_INDEX && number < sparse_row_size(&search->stem_files, row)
+		       ? &search->present.items[sparse_row(&search->stem_files, row)[number]]
+		       : NULL;
+}
+
+static const struct test_home *home_of(struct removal_search *search, uint32_t test)
+{
+	struct test_home *home = &search->homes[test];
+	const struct file_ref *file;
+	struct test_name within;
+	struct names stems = { 0 };
+
+	if (home->is_known)
+		return home;
+	home->is_known = true;
+	home->name = test_name_parse(search->load->catalog.test_names[test], search->arena);
+	test_name_add_stems(&stems, &home->name, search->arena);
+	for (size_t s = 0; s < stems.count; s++) {
+		for (size_t i = 0; (file = file_with_stem(search, stems.items[s], i)); i++) {
+			if (!test_names_file(&within, &home->name, file->path, search->arena))
+				continue;
+			home->file = home->has_file ? NULL : file;
+			home->within = within;
+			home->has_file = true;
+		}
+	}
+	names_release(&stems);
+	return home;
+}
+
+/* Rust keeps tests beside the code, and build files name those of CTest, meson and automake. */
+static bool may_name_tests(const struct load *load, const char *path)
+{
+	static const char *const build_files[] = { "CMakeLists.txt", "meson.build", "Makefile.am" };
+
+	return path_is_test_code(path, load->settings) || text_ends_with(path, ".rs") ||
+	       text_ends_with(path, ".cmake") ||
+	       text_find(path_basename(path), build_files, COUNT_OF(build_files)) != NO_INDEX;
+}
+
+/* Whether a file that this one mentions, such as a base class's, could supply the function. */
+static int may_inherit(bool *out, struct removal_search *search, const struct test_file *file,
+		       const char *function, struct error *err)
+{
+	const struct test_file *other;
+	const struct file_ref *ref;
+
+	*out = false;
+	for (size_t word = 0; word < file->names.count && !*out; word++) {
+		for (size_t i = 0;
+		     !*out && (ref = file_with_stem(search, file->names.items[word], i)); i++) {
+			if (strcmp(ref->path, file->ref.path) == 0 || !churn_is_source(ref->path))
+				continue;
+			if (test_file_read(&other, &search->files, ref, err) < 0)
+				return -1;
+			*out = test_file_has(other, function);
+		}
+	}
+	return 0;
+}
+
+/* The length of the class in the name of a unit such as Class.function; SIZE_MAX for another. */
+static size_t class_length(const struct outline_unit *unit, const char *function)
+{
+	size_t length = strcspn(unit->name, "( "), own = strlen(function);
+
+	if (unit->kind != UNIT_FUNCTION || length < own ||
+	    strncmp(unit->name + length - own, function, own) != 0)
+		return SIZE_MAX;
+	return length == own			     ? 0
+	       : unit->name[length - own - 1] == '.' ? length - own - 1
+						     : SIZE_MAX;
+}
+
+static bool defines(const struct outline *outline, const struct test_name *name)
+{
+	for (size_t i = 0; i < outline->unit_count; i++)
+		if (class_length(&outline->units[i], name->function) == strlen(name->scope) &&
+		    text_starts_with(outline->units[i].name, name->scope))
+			return true;
+	return false;
+}
+
+/* A class that is named again after its definition may be the base of another. */
+static bool has_base_with(const struct outline *outline, const struct test_file *file,
+			  const char *function, struct arena *arena)
+{
+	for (size_t i = 0; i < outline->unit_count; i++) {
+		size_t length = class_length(&outline->units[i], function);
+		struct names class = { 0 };
+		const struct name_use *uses;
+
+		if (length == SIZE_MAX || length == 0)
+			continue;
+		names_add_bytes(&class, outline->units[i].name, length);
+
+		size_t count = churn_find_names(&uses, &file->source, &class, arena);
+
+		names_release(&class);
+		if (count != 1)
+			return true;
+	}
+	return false;
+}
+
+/* Another class of the file may have a function of the same name, so words alone cannot tell. */
+static int has_left_its_class(bool *out, struct removal_search *search,
+			      const struct test_name *name, const struct test_file *old,
+			      const struct test_file *new, struct error *err)
+{
+	struct outline before, after;
+
+	if (outline_file(&before, search->load, &old->ref, err) < 0 ||
+	    outline_file(&after, search->load, &new->ref, err) < 0)
+		return -1;
+	*out = after.unit_count && defines(&before, name) && !defines(&after, name) &&
+	       !has_base_with(&after, new, name->function, search->arena);
+	return 0;
+}
+
+/* Several lines of one file, such as the rows of a table of parameters, but no function's body. */
+static int has_lost_a_declaration(bool *out, struct removal_search *search,
+				  const struct test_file *old, const struct test_file *new,
+				  struct error *err)
+{
+	struct outline outline;
+	struct index_map kept = { 0 };
+	uint32_t line = 1;
+
+	*out = false;
+	if (outline_file(&outline, search->load, &old->ref, err) < 0)
+		return -1;
+	for (const char *at = new->source.text; *at; at += *at == '\n') {
+		*index_map_slot(&kept, hash_bytes(at, strcspn(at, "\r\n"), 0)) = 0;
+		at += strcspn(at, "\n");
+	}
+	for (const char *at = old->source.text; *at && !*out; at += *at == '\n', line++) {
+		const struct sparse_matrix *line_units = &outline.line_units;
+
+		*out = index_map_get(&kept, hash_bytes(at, strcspn(at, "\r\n"), 0)) == NO_INDEX;
+		for (size_t i = 0;
+		     line < line_units->row_count && i < sparse_row_size(line_units, line); i++)
+			*out &= outline.units[sparse_row(line_units, line)[i]].kind !=
+				UNIT_FUNCTION;
+		at += strcspn(at, "\n");
+	}
+	index_map_release(&kept);
+	return 0;
+}
+
+static uint64_t function_key(const struct removal_search *search, uint32_t test)
+{
+	const char *name = search->load->catalog.test_names[test];
+
+	return hash_bytes(name, test_name_base_length(name), 0);
+}
+
+/* The tests of one file, and what later sightings had of them. */
+struct later_run {
+	VEC(uint32_t) tests;
+	struct index_map functions; /* by function_key */
+	uint32_t sighting;	    /* the newest */
+};
+
+static struct later_run later_run_of(struct removal_search *search, const struct file_ref *file,
+				     uint32_t after)
+{
+	const struct load *load = search->load;
+	struct later_run run = { .sighting = NO_INDEX };
+	const char *stem = path_stem(file->path, search->arena);
+
+	for (uint32_t test = 0; test < load->catalog.test_count; test++) {
+		uint32_t last = load->last_sighting[test];
+
+		if (last == NO_INDEX || !strstr(load->catalog.test_names[test], stem) ||
+		    home_of(search, test)->file != file)
+			continue;
+		VEC_PUSH(run.tests, test);
+		if (last < after &&
+		    load->sightings.items[last].commit != load->sightings.items[after].commit) {
+			*index_map_slot(&run.functions, function_key(search, test)) = 0;
+			run.sighting = MIN(run.sighting, last);
+		}
+	}
+	return run;
+}
+
+/*
+ * Names that are computed, such as parameter sets, are not in the source. They are gone if their
+ * file changed in a way that can remove them, and then every function in it ran without them.
+ */
+static int drop_by_later_run(struct removal_search *search, const struct test_file *old,
+			     const struct file_ref *file, uint32_t sighting, struct error *err)
+{
+	struct load *load = search->load;
+	struct later_run run = later_run_of(search, file, sighting);
+	const char *commit = run.sighting == NO_INDEX
+				     ? NULL
+				     : load->sightings.items[run.sighting].present_commit;
+	const struct stored_commit *then = load->sightings.items[sighting].commit;
+	const struct test_file *ran;
+	struct file_ref ref = *file;
+	bool is_evidence = false;
+	int rc = commit ? repo_file_at(&ref, load->repo, commit, file->path, err) : 0;
+
+	if (rc == 0 && run.sighting != NO_INDEX &&
+	    (rc = test_file_read(&ran, &search->files, &ref, err)) == 0 && ran->source.path)
+		rc = has_lost_a_declaration(&is_evidence, search, old, ran, err);
+	for (size_t i = 0; is_evidence && i < run.tests.count; i++)
+		is_evidence =
+			index_map_get(&run.functions, function_key(search, run.tests.items[i])) !=
+				NO_INDEX ||
+			!test_file_has(ran, search->homes[run.tests.items[i]].within.function);
+	for (size_t i = 0; is_evidence && i < run.tests.count; i++) {
+		uint32_t *last = &load->last_sighting[run.tests.items[i]];
+
+		if (load->sightings.items[*last].commit == then && *last >= sighting)
+			*last = NO_INDEX;
+	}
+	free(run.tests.items);
+	index_map_release(&run.functions);
+	return rc;
+}
+
+static bool has_left(const struct test_file *old, const struct test_file *new, const char *word)
+{
+	return test_file_has(old, word) && !test_file_has(new, word);
+}
+
+/* For a test whose file is still there, and has changed. */
+static int has_left_its_file(bool *out, struct removal_search *search, const struct test_home *home,
+			     const struct test_file *old, struct error *err)
+{
+	const struct test_name *name = &home->within;
+	const struct test_file *new;
+	bool is_inherited;
+
+	if (test_file_read(&new, &search->files, home->file, err) < 0)
+		return -1;
+	*out = false;
+	if (!old->source.path || !new->source.path)
+		return 0;
+
+	const char *left =
+		has_left(old, new, test_name_class(name)) ? test_name_class(name) : name->function;
+
+	*out = has_left(old, new, left);
+	if (!*out && *name->scope && has_left_its_class(out, search, name, old, new, err) < 0)
+		return -1;
+	if (*out && may_inherit(&is_inherited, search, new, left, err) < 0)
+		return -1;
+	*out = *out && !is_inherited;
+	return 0;
+}
+
+/* C tests are often listed as "parse" and written as test_parse. */
+static bool holds_test(const struct test_file *file, const struct test_name *name,
+		       struct arena *arena)
+{
+	const char *class = test_name_class(name);
+
+	return (test_file_has(file, name->function) ||
+		test_file_has(file, arena_format(arena, "test_%s", name->function))) &&
+	       (!*class || test_file_has(file, class) ||
+		(file->ref.path && strstr(file->ref.path, class)));
+}
+
+static int is_written_anywhere(bool *out, struct removal_search *search,
+			       const struct test_name *name, struct error *err)
+{
+	const struct test_file *file;
+
+	*out = file_with_stem(search, path_stem(name->function, search->arena), 0) && !*name->scope;
+	for (size_t i = 0; !*out && i < search->present.count; i++) {
+		if (!may_name_tests(search->load, search->present.items[i].path))
+			continue;
+		if (test_file_read(&file, &search->files, &search->present.items[i], err) < 0)
+			return -1;
+		*out = holds_test(file, name, search->arena);
+	}
+	return 0;
+}
+
+/* For a test whose name leads to no present file: it did once, or some changed file held it. */
+static int has_left_the_source(bool *out, struct removal_search *search,
+			       const struct test_name *name, const struct sighted_group *group,
+			       struct error *err)
+{
+	bool has_left_a_file = false;
+
+	*out = false;
+	for (size_t i = 0; i < group->changed.count && !*out; i++) {
+		const struct file_ref *ref = &group->changed.items[i];
+		const struct file_ref *now = file_list_find(&search->present, ref->path);
+		const struct test_file *old, *new;
+		struct test_name within;
+
+		*out = !now && test_names_file(&within, name, ref->path, search->arena);
+		if (*out || has_left_a_file || name->path ||
+		    !may_name_tests(search->load, ref->path))
+			continue;
+		if (test_file_read(&old, &search->files, ref, err) < 0 ||
+		    test_file_read(&new, &search->files, now, err) < 0)
+			return -1;
+		has_left_a_file =
+			(holds_test(old, name, search->arena) &&
+			 !holds_test(new, name, search->arena)) ||
+			(!now && !*name->scope &&
+			 (strcmp(name->function, path_basename(ref->path)) == 0 ||
+			  strcmp(name->function, path_stem(ref->path, search->arena)) == 0));
+	}
+	if (*out || !has_left_a_file)
+		return 0;
+
+	int rc = is_written_anywhere(out, search, name, err);
+
+	*out = !*out;
+	return rc;
+}
+
+static int find_changed_files(struct sighted_group *group, struct load *load, struct error *err)
+{
+	const struct range *range = &load->pair->range;
+	struct change_list earlier = { 0 };
+	struct names touched = { 0 };
+	struct version sighted;
+
+	if (strcmp(group->commit, range->from.id) != 0 &&
+	    (repo_resolve(&sighted, load->repo, group->commit, err) < 0 ||
+	     repo_changes(&earlier, load->repo, &sighted, &range->from, &load->scratch, err) < 0))
+		return -1;
+	for (size_t i = 0; i < earlier.count; i++) {
+		if (earlier.items[i].old.path)
+			VEC_PUSH(group->changed, earlier.items[i].old);
+		if (earlier.items[i].new.path)
+			names_add(&touched, earlier.items[i].new.path);
+	}
+	for (size_t i = 0; load->is_current && i < load->changes.count; i++) {
+		const struct file_ref *old = &load->changes.items[i].old;
+
+		if (old->path && names_find(&touched, old->path) == NO_INDEX)
+			VEC_PUSH(group->changed, *old);
+	}
+	if (group->changed.count)
+		qsort(group->changed.items, group->changed.count, sizeof *group->changed.items,
+		      compare_refs);
+	names_release(&touched);
+	return 0;
+}
+
+static int judge_group(struct removal_search *search, struct sighted_group *group,
+		       struct error *err)
+{
+	struct load *load = search->load;
+	struct file_list changed = { group->changed.items, group->changed.count };
+	/* By changed file: the newest sighting of a test that is still in it. */
+	uint32_t *newest = xcalloc(changed.count, sizeof *newest);
+	const struct test_file *old;
+	int rc = 0;
+
+	memset(newest, 0xff, changed.count * sizeof *newest);
+	for (size_t i = 0; rc == 0 && i < group->count; i++) {
+		const struct test_home *home = home_of(search, group->tests[i]);
+		const struct file_ref *ref =
+			home->file ? file_list_find(&changed, home->file->path) : NULL;
+		uint32_t *last = &load->last_sighting[group->tests[i]];
+		bool is_gone = false;
+
+		if (!home->has_file)
+			rc = has_left_the_source(&is_gone, search, &home->name, group, err);
+		else if (ref && (rc = test_file_read(&old, &search->files, ref, err)) == 0)
+			rc = has_left_its_file(&is_gone, search, home, old, err);
+		if (is_gone)
+			*last = NO_INDEX;
+		else if (ref)
+			newest[ref - changed.items] = MIN(newest[ref - changed.items], *last);
+	}
+	for (size_t i = 0; rc == 0 && i < changed.count; i++)
+		if (newest[i] && newest[i] != NO_INDEX &&
+		    (rc = test_file_read(&old, &search->files, &changed.items[i], err)) == 0 &&
+		    old->source.path)
+			rc = drop_by_later_run(search, old,
+					       file_list_find(&search->present, old->ref.path),
+					       newest[i], err);
+	free(newest);
+	return rc;
+}
+
+/* The commit whose source a sighting saw; without one, that which was current at its date. */
+static int commit_of(const char **out, const struct sighting *sighting, struct load *load,
+		     struct error *err)
+{
+	const struct range *range = &load->pair->range;
+	struct version then;
+	uint32_t steps;
+
+	*out = sighting->present_commit;
+	/* A past pair has the older side's tests, and those that came up to the newer side. */
+	if (!load->is_current && sighting->commit && sighting->commit->to.stand_in &&
+	    !sighting->commit->from.stand_in)
+		*out = range->from.id;
+	if (*out || !isfinite(sighting->time))
+		return 0;
+	if (repo_commit_at(&then, &steps, load->repo,
+			   load->is_current ? range->to.id : range->from.id,
+			   (int64_t)sighting->time, err) < 0)
+		return -1;
+	*out = arena_strdup(&load->scratch, then.id);
+	return 0;
+}
+
+/*
+ * Results of an unknown commit leave no older source to compare with. Such a test is gone if it has
+ * not run lately, and its name leads to no file although the names of most recent tests do.
+ */
+static int drop_homeless(struct removal_search *search, struct error *err)
+{
+	struct load *load = search->load;
+	size_t end = 0, recent_count = 0, housed_count = 0;
+	VEC(uint32_t) suspects = { 0 };
+
+	for (size_t left = (size_t)load->settings->history.recent;
+	     left && end < load->sightings.count;)
+		left -= load->sightings.items[end++].kind == SIGHTING_CYCLE;
+	for (uint32_t test = 0; test < load->catalog.test_count; test++) {
+		uint32_t last = load->last_sighting[test];
+
+		if (last != NO_INDEX && last >= end && !load->sightings.items[last].present_commit)
+			VEC_PUSH(suspects, test);
+	}
+
+	int rc = suspects.count ? list_present_files(search, err) : 0;
+
+	for (uint32_t test = 0; rc == 0 && suspects.count && test < load->catalog.test_count;
+	     test++) {
+		recent_count += load->last_sighting[test] < end;
+		housed_count += load->last_sighting[test] < end && home_of(search, test)->has_file;
+	}
+	for (size_t i = 0; housed_count * 10 > recent_count * 9 && i < suspects.count; i++) {
+		const struct test_home *home = home_of(search, suspects.items[i]);
+
+		if (!home->has_file && (home->name.path || strchr(home->name.scope, '.')))
+			load->last_sighting[suspects.items[i]] = NO_INDEX;
+	}
+	free(suspects.items);
+	return rc;
+}
+
+/* A row of tests for each commit, which is added to commits. */
+static int group_by_commit(struct sparse_matrix *out, struct names *commits, struct load *load,
+			   struct error *err)
+{
+	uint32_t *group_of = xcalloc(load->sightings.count, sizeof *group_of);
+	struct sparse_builder groups = { 0 };
+	int rc = 0;
+
+	for (uint32_t test = 0; rc == 0 && test < load->catalog.test_count; test++) {
+		uint32_t last = load->last_sighting[test];
+		const char *commit;
+
+		if (last == NO_INDEX)
+			continue;
+		if (!group_of[last] &&
+		    (rc = commit_of(&commit, &load->sightings.items[last], load, err)) == 0)
+			group_of[last] = commit ? names_add(commits, commit) + 1 : NO_INDEX;
+		if (rc == 0 && group_of[last] != NO_INDEX)
+			sparse_add(&groups, group_of[last] - 1, test);
+	}
+	*out = sparse_finish(&groups, commits->count, load->catalog.test_count, &load->scratch);
+	free(group_of);
+	return rc;
+}
+
+int drop_removed_tests(struct load *load, struct error *err)
+{
+	struct removal_search search = { .load = load,
+					 .arena = &load->scratch,
+					 .files.load = load };
+	struct names commits = { 0 };
+	struct sparse_matrix groups;
+	int rc = group_by_commit(&groups, &commits, load, err);
+
+	for (size_t i = 0; rc == 0 && i < commits.count; i++) {
+		struct sighted_group group = { .commit = commits.items[i],
+					       .tests = sparse_row(&groups, i),
+					       .count = sparse_row_size(&groups, i) };
+
+		if (progress_step(load->progress, "looking for removed tests", i, commits.count,
+				  err) < 0 ||
+		    find_changed_files(&group, load, err) < 0 ||
+		    (group.changed.count && (list_present_files(&search, err) < 0 ||
+					     judge_group(&search, &group, err) < 0)))
+			rc = -1;
+		free(group.changed.items);
+	}
+	if (rc == 0)
+		rc = drop_homeless(&search, err);
+	test_files_release(&search.files);
+	names_release(&search.stems);
+	names_release(&commits);
+	return rc;
+}
