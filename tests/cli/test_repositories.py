@@ -176,7 +176,7 @@ def test_coverage_is_found_through_a_merge(calc):
     calc.git("checkout", "-q", "--orphan", "other")
     calc.commit({"calc.c": None, "other.txt": "1"})
     calc.git("merge", "-q", "--allow-unrelated-histories", "-m", "merge", "main")
-    assert calc.json("rank", "HEAD")["coverage"]["age_commits"] == 1
+    assert calc.json("rank", "HEAD")["coverage"]["age_commits"] == 2
 
 
 def test_many_files_moved_unchanged(project):
