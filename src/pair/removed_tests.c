@@ -274,6 +274,24 @@ static struct later_run later_run_of(struct removal_search *search, const struct
 	return run;
 }
 
+/* Whether a commit of a later date is from a merged branch that did not have the sighted one. */
+static int is_beside(bool *out, struct load *load, const char *later,
+		     const struct sighting *sighting, struct error *err)
+{
+	struct commit_record sighted = { .id = sighting->commit ? sighting->commit->to.stand_in
+								: NULL };
+	struct commit_place place;
+
+	*out = false;
+	if (!later || !sighted.id)
+		return 0;
+	if (repo_place_commits(&place, load->repo, later, &sighted, 1, &load->scratch,
+			       load->progress, err) < 0)
+		return -1;
+	*out = !place.stand_in;
+	return 0;
+}
+
 /*
  * Names that are computed, such as parameter sets, are not in the source. They are gone if their
  * file changed in a way that can remove them, and then every function in it ran without them.
@@ -289,7 +307,7 @@ static int drop_by_later_run(struct removal_search *search, const struct test_fi
 	const struct stored_commit *then = load->sightings.items[sighting].commit;
 	const struct test_file *ran;
 	struct file_ref ref = *file;
-	bool is_evidence = false;
+	bool is_evidence = false, is_unrelated = false;
 	int rc = commit ? repo_file_at(&ref, load->repo, commit, file->path, err) : 0;
 
 	if (rc == 0 && run.sighting != NO_INDEX &&
@@ -300,7 +318,9 @@ static int drop_by_later_run(struct removal_search *search, const struct test_fi
 			index_map_get(&run.functions, function_key(search, run.tests.items[i])) !=
 				NO_INDEX ||
 			!test_file_has(ran, search->homes[run.tests.items[i]].within.function);
-	for (size_t i = 0; is_evidence && i < run.tests.count; i++) {
+	if (is_evidence)
+		rc = is_beside(&is_unrelated, load, commit, &load->sightings.items[sighting], err);
+	for (size_t i = 0; is_evidence && !is_unrelated && i < run.tests.count; i++) {
 		uint32_t *last = &load->last_sighting[run.tests.items[i]];
 
 		if (load->sightings.items[*last].commit == then && *last >= sighting)

@@ -162,6 +162,18 @@ def test_a_parameter_set_goes_once_its_changed_file_has_run_without_it(project, 
     assert ("test_a.py::test_x[2]" in suite(project)) != is_evidence
 
 
+def test_a_later_run_on_a_merged_branch_says_nothing_of_tests_that_it_never_had(project):
+    old = "@parametrize('n', [1])\ndef test_x(n):\n    assert n\n"
+    first = project.commit({"test_a.py": old})
+    project.commit({"test_a.py": old.replace("[1]", "[1, 2]")})
+    results(project, ["test_a.py::test_x[1]", "test_a.py::test_x[2]"])
+    project.git("checkout", "-qb", "side", first)
+    project.commit({"a.c": SOURCE})
+    results(project, ["test_a.py::test_x[1]"])
+    project.git("merge", "-q", "--no-edit", "main")
+    assert "test_a.py::test_x[2]" in suite(project, first)
+
+
 def test_age_is_the_work_done_since_also_through_merges(project):
     project.commit({"a.c": SOURCE}, "v1")
     cover(project, {"t": F})
