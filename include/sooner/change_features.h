@@ -22,7 +22,8 @@ struct change_features {
 	 */
 	struct sparse_matrix edit_tests;
 	const float *likeness;
-	const bool *by_mention; /* by edit */
+	const bool *by_mention;	  /* by edit */
+	const bool *in_test_body; /* by edit: it is in the body of a test of the suite */
 
 	/*
 	 * The words of the change that some test has too. centrality has a value for each cell of

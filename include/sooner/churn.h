@@ -31,6 +31,7 @@ struct outline_unit {
 	const char *name; /* qualified, such as Parser.parse; overloads are told apart */
 	enum unit_kind kind;
 	struct line_span lines;
+	bool is_import;
 };
 
 /* The units of one file at one granularity. */

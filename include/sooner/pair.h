@@ -17,8 +17,9 @@ struct churn_summary {
 		const char *path, *name;
 		enum unit_status status;
 		double diversity;
+		bool is_test_code;
 	} * units;
-	size_t count;
+	size_t count, production_count;
 };
 
 int workspace_churn_summary(struct churn_summary *out, struct workspace *workspace,
@@ -116,6 +117,11 @@ struct pair {
 	size_t mention_count;
 	struct sparse_matrix mention_tests;
 
+	/* By unit: a declaration that is also used where no test's lines show it, as in a table. */
+	const bool *has_hidden_uses;
+
+	/* By unit. Test code helps to rank, but is in none of the counts below, and in no curve. */
+	const bool *is_test_code;
 	struct unit_counts counts; /* without diversity, which depends on the weights */
 	size_t unit_count[3];	   /* by enum unit_status */
 	size_t unchanged_count;	   /* among covered and changed files; PAIR_WHOLE only */
@@ -129,7 +135,8 @@ struct pair {
 	struct pair_internals *internals;
 };
 
-/* Of the settings, only churn.granularity, history.* and rule.ignore are built into the pair. */
+/* Of the settings, only churn.granularity, history.*, rule.ignore and rule.test-code are built into
+ * the pair. */
 int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
 	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
 	      struct error *err);
@@ -175,6 +182,9 @@ struct rule_outcomes {
 
 struct rule_outcomes rule_outcomes_of(const struct pair *pair, const struct settings *settings,
 				      struct arena *arena);
+
+/* Whether a rule.raise says which tests depend on the file. */
+bool rules_raise_for_path(const struct settings *settings, const char *path, struct arena *arena);
 
 /* A pair under some settings: what all its rankings share. */
 struct weighted_pair {

@@ -4,6 +4,28 @@
 
 #include "sooner/ranking.h"
 
+/* The quickest set of tests that reaches every target that any test reaches. */
+struct cover {
+	const uint32_t *tests;
+	size_t count;
+	double seconds;
+	bool is_exact; /* if not, the search was cut short, and seconds is an upper bound */
+};
+
+/* targets has a row of tests for each target. seconds is by test. */
+struct cover cover_of(const struct sparse_matrix *targets, const double *seconds,
+		      struct arena *arena);
+
+/* What a share of the changes (95%cov) takes in any case, for changes that coverage cannot see. */
+struct precaution {
+	const bool *tests; /* by test; NULL for none */
+	/* A changed file of which nothing is known, so that every test is taken; or NULL. */
+	const char *unmeasurable_path;
+};
+
+struct precaution precaution_of(const struct pair *pair, const struct settings *settings,
+				const struct rule_outcomes *rule_outcomes, struct arena *arena);
+
 struct test_selection {
 	const uint32_t *tests; /* in ranked order */
 	size_t count;
@@ -12,6 +34,7 @@ struct test_selection {
 	const bool *edit_reached; /* by edit */
 	size_t reached_edits, reachable_edits;
 	struct rule_outcomes rule_outcomes;
+	const char *unmeasurable_path; /* the precaution's, if the budget called for it */
 };
 
 /* All that a selection depends on, but the budget. */
@@ -25,11 +48,18 @@ struct candidates {
 	double total_seconds;
 	size_t reachable_edits;
 	struct rule_outcomes rule_outcomes;
+	/* Tests that may be selected, and reach all that such tests reach beyond the pinned ones.
+	 */
+	struct cover quickest, fewest;
+	struct precaution precaution;
 };
 
 /* Points into the ranking and its pair. */
 struct candidates candidates_of(const struct ranking *ranking, struct arena *arena);
-/* Takes what the rules call for, then walks the order and skips each test that does not fit. */
+/*
+ * Takes what the rules call for, then walks the order and skips each test that does not fit. If
+ * reaching every change fits, room is kept for that. It searches nothing, so it can follow a key.
+ */
 struct test_selection candidates_select(const struct candidates *candidates, struct budget budget,
 					struct arena *arena);
 struct test_selection selection_of(const struct ranking *ranking, struct budget budget,
@@ -90,6 +120,11 @@ struct blind_spots {
 	struct blind_group groups[BLIND_KIND_COUNT];
 };
 
+/* Whether an edit is a blind spot: no test is known to run it, and one should. */
+bool edit_is_blind(const struct pair *pair, size_t edit);
+/* The changed files that are neither compared as code nor prose: data, lock and build files. */
+struct text_list pair_data_files(const struct pair *pair, struct arena *arena);
+
 /* The word for it in reports and in --fail-on. */
 const char *blind_kind_name(enum blind_kind kind);
 /* Points into the pair. */
@@ -107,17 +142,5 @@ const char *blind_spots_objection(const struct blind_spots *blind, const struct 
 				  enum blind_kind kind);
 /* Appends its place and name, such as "src/a.c:12 parse". */
 void blind_spot_label(struct buffer *out, const struct blind_spot *spot);
-
-/* The quickest set of tests that reaches every target that any test reaches. */
-struct cover {
-	const uint32_t *tests;
-	size_t count;
-	double seconds;
-	bool is_exact; /* if not, the search was cut short, and seconds is an upper bound */
-};
-
-/* targets has a row of tests for each target. seconds is by test. */
-struct cover cover_of(const struct sparse_matrix *targets, const double *seconds,
-		      struct arena *arena);
 
 #endif

@@ -75,7 +75,8 @@ static void add_statements(struct outline_builder *builder, const struct syntax_
 		struct outline_unit listed = { statement_name(unit, &statements, i, text, arena),
 					       i || unit->is_function ? UNIT_STATEMENT
 								      : UNIT_DECLARATION,
-					       { statement->first_line, statement->last_line } };
+					       { statement->first_line, statement->last_line },
+					       unit->is_import };
 
 		add_unit(builder, listed, statement_lines(unit, &statements, i, &scratch));
 	}
@@ -123,7 +124,8 @@ struct outline outline_from(uint32_t *first_index, const struct source_file *fil
 				 (struct outline_unit){ arena_strdup(arena, unit->title),
 							unit->is_function ? UNIT_FUNCTION
 									  : UNIT_DECLARATION,
-							{ unit->first_line, unit->last_line } },
+							{ unit->first_line, unit->last_line },
+							unit->is_import },
 				 (struct line_numbers){ unit->body, unit->body_count });
 	}
 

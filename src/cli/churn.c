@@ -22,7 +22,7 @@ static struct table unit_table(const struct weighted_pair *weighted, struct aren
 		{ "name", "unit", COLUMN_TEXT },     { "kind", NULL, COLUMN_TEXT },
 		{ "new_path", NULL, COLUMN_TEXT },   { "new_line", NULL, COLUMN_COUNT },
 		{ "new_name", NULL, COLUMN_TEXT },   { "summary", "edits", COLUMN_TEXT },
-		{ "coarse", NULL, COLUMN_FLAG },
+		{ "coarse", NULL, COLUMN_FLAG },     { "test_code", NULL, COLUMN_FLAG },
 	};
 	static const char *const kinds[] = {
 		[UNIT_FUNCTION] = "function",	[UNIT_DECLARATION] = "declaration",
@@ -56,6 +56,7 @@ static struct table unit_table(const struct weighted_pair *weighted, struct aren
 		table_text(&table, unit->new_name);
 		table_text(&table, buffer_finish(&edits, arena));
 		table_number(&table, weighted->weights.is_coarse[i]);
+		table_number(&table, pair->is_test_code[i]);
 	}
 	return table;
 }
@@ -143,10 +144,16 @@ static void print_mentions(const struct pair *pair)
 static void print_text(const struct weighted_pair *weighted, struct table *table)
 {
 	const struct pair *pair = weighted->pair;
+	size_t test_units = 0;
 
+	for (size_t i = 0; i < pair->churn->unit_count; i++)
+		test_units += pair->is_test_code[i];
 	print_pair_title(pair);
 	if (pair->churn->unit_count)
 		table_print(table, FORMAT_TEXT);
+	if (test_units)
+		print_line("%zu unit%s of test code listed, but not counted", test_units,
+			   plural(test_units));
 	print_mentions(pair);
 	for (size_t i = 0; i < pair->churn->unit_count; i++)
 		if (weighted->weights.is_coarse[i])

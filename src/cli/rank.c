@@ -133,6 +133,8 @@ static void print_ranked(const struct triage *triage, struct call *call,
 		print_pair_title(pair);
 	if (call->format == FORMAT_TEXT && request->wants_figures)
 		triage_print(triage, &call->arena);
+	else if (call->format == FORMAT_TEXT)
+		triage_note_data_files(pair, print_line, &call->arena);
 	table_print(&table, call->format);
 }
 
@@ -191,6 +193,8 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct ra
 		triage.cover = cover_of(&pair->edit_tests, pair->suite.seconds, arena);
 	else if (triage.budget.kind != BUDGET_NONE)
 		triage_note_blind_spots(&triage.blind);
+	if (!request->wants_figures && call->format != FORMAT_TEXT)
+		triage_note_data_files(pair, print_note, arena);
 	if (pair_lacks(pair, request->strategy))
 		print_note("%s %s, so it cannot tell these tests apart", request->strategy->name,
 			   pair_lacks(pair, request->strategy));

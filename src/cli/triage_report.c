@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SPOTS = 5 };
+enum { MOST_SPOTS = 5, MOST_FILES = 10 };
 
 /* The kinds of blind spot that are changes, not tests or the age of the coverage. */
 static const unsigned change_kinds = 1u << BLIND_UNCOVERED | 1u << BLIND_UNREACHED |
@@ -55,6 +55,21 @@ void unchecked_print(const struct blind_spots *blind, void (*print)(const char *
 		has_heading = true;
 		print_group(&blind->groups[kind], kind, print);
 	}
+}
+
+void triage_note_data_files(const struct pair *pair, void (*print)(const char *fmt, ...),
+			    struct arena *arena)
+{
+	struct text_list paths = pair_data_files(pair, arena);
+	struct buffer names = { 0 };
+
+	for (size_t i = 0; i < MIN(paths.count, MOST_FILES); i++)
+		buffer_printf(&names, "%s%s", i ? ", " : "", paths.items[i]);
+	if (paths.count > MOST_FILES)
+		buffer_printf(&names, " and %zu more", paths.count - MOST_FILES);
+	if (paths.count)
+		print("also changed, but not compared as code: %s", buffer_text(&names));
+	buffer_release(&names);
 }
 
 void triage_note_blind_spots(const struct blind_spots *blind)
@@ -121,6 +136,7 @@ static json_t *json_selection(const struct test_selection *selection, const stru
 			    json_share(selection->reached_edits, selection->reachable_edits));
 	json_object_set_new(object, "whole_suite_for",
 			    json_text(selection->rule_outcomes.whole_suite_for));
+	json_object_set_new(object, "unmeasurable_change", json_text(selection->unmeasurable_path));
 	return object;
 }
 

@@ -8,6 +8,9 @@
 void triage_print(const struct triage *triage, struct arena *arena);
 /* Lists the blind spots on standard error, for formats whose output holds only tests. */
 void triage_note_blind_spots(const struct blind_spots *blind);
+/* Names the changed data and lock files, if any, in one line. */
+void triage_note_data_files(const struct pair *pair, void (*print)(const char *fmt, ...),
+			    struct arena *arena);
 void triage_add_json(json_t *report, const struct triage *triage, struct arena *arena);
 
 /*

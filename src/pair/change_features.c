@@ -88,9 +88,12 @@ static void find_likeness(struct change_features *features, struct load *load)
 	features->likeness = likeness;
 }
 
-static bool holds_edit(const struct churn *churn, const struct churn_unit *unit,
+/* Marks the unit's edits that are in the body, and returns whether there is one. */
+static bool mark_edits(bool *in_body, const struct churn *churn, const struct churn_unit *unit,
 		       struct line_span body)
 {
+	bool any = false;
+
 	for (size_t i = unit->first_edit; i < unit->first_edit + unit->edit_count; i++) {
 		const struct churn_edit *edit = &churn->edits[i];
 		uint32_t line = edit->old_lines.first ? edit->old_lines.first
@@ -98,15 +101,17 @@ static bool holds_edit(const struct churn *churn, const struct churn_unit *unit,
 						      : unit->old_lines.first;
 
 		if (line >= body.first && line <= body.last)
-			return true;
+			any = in_body[i] = true;
 	}
-	return false;
+	return any;
 }
 
-static const bool *find_edited(struct load *load, const struct test_body *bodies)
+static void find_edited(struct change_features *features, struct load *load,
+			const struct test_body *bodies)
 {
 	const struct churn *churn = load->pair->churn;
 	bool *edited = arena_array(load->arena, load->pair->suite.count, sizeof *edited);
+	bool *in_body = arena_array(load->arena, churn->edit_count, sizeof *in_body);
 	struct sparse_builder changed = { 0 };
 	struct names paths = { 0 };
 
@@ -123,12 +128,13 @@ static const bool *find_edited(struct load *load, const struct test_body *bodies
 			bodies[test].path ? names_find(&paths, bodies[test].path) : NO_INDEX;
 
 		for (size_t i = 0; file != NO_INDEX && i < sparse_row_size(&units, file); i++)
-			edited[test] |=
-				holds_edit(churn, &churn->units[sparse_row(&units, file)[i]],
-					   bodies[test].lines);
+			edited[test] |= mark_edits(in_body, churn,
+						   &churn->units[sparse_row(&units, file)[i]],
+						   bodies[test].lines);
 	}
 	names_release(&paths);
-	return edited;
+	features->edited = edited;
+	features->in_test_body = in_body;
 }
 
 static const uint32_t *find_families(struct load *load)
@@ -162,7 +168,7 @@ int load_change_features(struct load *load, struct error *err)
 	find_likeness(features, load);
 	features->lines = pair->suite.lines;
 	features->family = find_families(load);
-	features->edited = find_edited(load, bodies);
+	find_edited(features, load, bodies);
 	pair->features = features;
 	return 0;
 }

@@ -44,11 +44,12 @@ void load_line_values(struct load *load)
 	start_values(changed, pair->internals->changed_lines, load);
 	for (size_t f = 0; pair->depth == PAIR_WHOLE && f < pair->coverage.file_count; f++)
 		for (size_t line = 0; line < files[f].line_count; line++)
-			add_line(all, f, &files[f], line, load->arena);
+			if (!test_code_has_line(&load->covered_test_code[f], (uint32_t)line))
+				add_line(all, f, &files[f], line, load->arena);
 	for (size_t i = 0; i < pair->churn->unit_count; i++) {
 		const struct churn_unit *unit = &pair->churn->units[i];
 
-		if (pair->unit_reach[i] != REACH_TESTED)
+		if (pair->unit_reach[i] != REACH_TESTED || pair->is_test_code[i])
 			continue;
 
 		uint32_t f = coverage_index(pair, pair->churn->files[unit->old_file].old.path);
@@ -76,7 +77,9 @@ struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uin
 
 	if (kind == CURVE_EDITS || kind == CURVE_FAULTS)
 		return curve_of_targets(order, suite->count, suite->seconds,
-					kind == CURVE_EDITS ? &pair->edit_tests : &pair->faults,
+					kind == CURVE_EDITS
+						? &pair->internals->production_edit_tests
+						: &pair->faults,
 					arena);
 	return curve_of_lines(order, suite->count, suite->seconds,
 			      kind == CURVE_CHANGED ? &pair->internals->changed_lines[weight]

@@ -4,6 +4,7 @@
 
 #include "sooner/change_features.h"
 #include "sooner/pair.h"
+#include "sooner/syntax.h"
 
 /* A larger file is not compared, and counts among a pair's other files. */
 enum { SOURCE_LIMIT_BYTES = 8 << 20 };
@@ -13,7 +14,23 @@ struct pair_internals {
 	struct arena arena;
 	/* By enum coverage_weight. */
 	struct line_values all_lines[2], changed_lines[2];
+	struct sparse_matrix production_edit_tests; /* the rows of test code are empty */
 };
+
+/* Which part of a file is test code. */
+struct test_code {
+	bool is_whole_file;
+	struct inline_tests inline_tests;
+};
+
+bool test_code_has_line(const struct test_code *code, uint32_t line);
+bool test_code_has_unit(const struct test_code *code, enum unit_kind kind, struct line_span lines);
+/* By the file's path and text alone, for where the suite is not known. */
+struct test_code test_code_of(const struct source_file *file, const struct settings *settings,
+			      struct arena *arena);
+/* By unit. old_code and new_code are by file of the churn. */
+bool *test_code_units(const struct churn *churn, const struct test_code *old_code,
+		      const struct test_code *new_code, struct arena *arena);
 
 /* A file that differs between a snapshot's commit and the pair's older side. */
 struct drifted_file {
@@ -97,6 +114,8 @@ struct load {
 
 	/* Beside the pair's coverage files. Outlines are there for changed files, or if whole. */
 	const struct outline **outlines;
+	/* Beside the coverage files, if whole; and beside the old sides of the churn's files. */
+	const struct test_code *covered_test_code, *changed_test_code;
 	struct file_list old_files; /* once load_old_files has run */
 };
 
@@ -115,6 +134,8 @@ int load_drift(struct load *load, struct error *err);
 /* The coverage, carried to the older side. Needs the churn, and reads the database again. */
 int load_coverage(struct load *load, struct error *err);
 int load_outlines(struct load *load, struct error *err);
+/* Tells test code from production code, and counts the changed units of the latter. */
+int load_test_code(struct load *load, struct error *err);
 /* Which tests reach what. */
 void load_reach(struct load *load);
 void load_line_values(struct load *load);

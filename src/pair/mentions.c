@@ -11,6 +11,7 @@ struct mention_search {
 	struct sparse_matrix declarations; /* by defined name */
 	VEC(struct mention) found;
 	struct sparse_builder tests;
+	bool *has_hidden_uses;
 
 	/* The file being searched. */
 	const struct source_file *source;
@@ -50,20 +51,49 @@ static void add_mention(struct mention_search *search, uint32_t declaration, uin
 		probe_add(&search->probe, *mention, line);
 }
 
+static bool spans(struct line_span lines, uint32_t line)
+{
+	return line >= lines.first && line <= lines.last;
+}
+
+/* Whether a use outside functions hands the value on, as in "DOUBLE = 2 * LIMIT". */
+static bool passes_value_on(const struct mention_search *search, uint32_t declaration,
+			    uint32_t line)
+{
+	const struct churn *churn = search->load->pair->churn;
+	const struct churn_unit *unit = &churn->units[declaration];
+
+	if (search->source == &churn->files[unit->old_file].old && spans(unit->old_lines, line))
+		return false;
+	for (size_t i = 0; i < search->outline->unit_count; i++)
+		if (search->outline->units[i].is_import &&
+		    spans(search->outline->units[i].lines, line))
+			return false;
+	return true;
+}
+
 static void note_use(struct mention_search *search, uint32_t name, uint32_t line)
 {
 	const struct sparse_matrix *line_units = &search->outline->line_units;
 
 	if (line >= line_units->row_count)
 		return;
-	for (size_t u = 0; u < sparse_row_size(line_units, line); u++) {
-		uint32_t function = sparse_row(line_units, line)[u];
+	for (size_t d = 0; d < sparse_row_size(&search->declarations, name); d++) {
+		uint32_t declaration = sparse_row(&search->declarations, name)[d];
+		bool is_in_function = false;
 
-		if (search->outline->units[function].kind == UNIT_DECLARATION)
-			continue;
-		for (size_t d = 0; d < sparse_row_size(&search->declarations, name); d++)
-			add_mention(search, sparse_row(&search->declarations, name)[d], function,
-				    line);
+		for (size_t u = 0; u < sparse_row_size(line_units, line); u++) {
+			uint32_t function = sparse_row(line_units, line)[u];
+
+			if (search->outline->units[function].kind == UNIT_DECLARATION)
+				continue;
+			is_in_function = true;
+			add_mention(search, declaration, function, line);
+		}
+		if (!search->has_hidden_uses[declaration])
+			search->has_hidden_uses[declaration] =
+				is_in_function ? !search->probe.file
+					       : passes_value_on(search, declaration, line);
 	}
 }
 
@@ -154,6 +184,9 @@ int load_mentions(struct load *load, struct error *err)
 {
 	struct mention_search search = { .load = load };
 
+	search.has_hidden_uses =
+		arena_array(load->arena, load->pair->churn->unit_count, sizeof(bool));
+	load->pair->has_hidden_uses = search.has_hidden_uses;
 	gather_names(&search);
 
 	int rc = search.defined.count ? search_files(&search, err) : 0;

@@ -39,8 +39,6 @@ static int load_churn(struct load *load, struct error *err)
 		return -1;
 	pair->churn = diff.churn;
 	pair->other_files = diff.other_files;
-	for (size_t i = 0; i < pair->churn->unit_count; i++)
-		pair->unit_count[pair->churn->units[i].status]++;
 	return 0;
 }
 
@@ -77,7 +75,8 @@ static int load_steps(struct load *load, struct error *err)
 	if (workspace_repo(&load->repo, load->workspace, err) < 0 || load_changes(load, err) < 0 ||
 	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
 	    load_facts(load, err) < 0 || load_churn(load, err) < 0 || load_drift(load, err) < 0 ||
-	    load_coverage(load, err) < 0 || load_outlines(load, err) < 0)
+	    load_coverage(load, err) < 0 || load_outlines(load, err) < 0 ||
+	    load_test_code(load, err) < 0)
 		return -1;
 	load_reach(load);
 	load_line_values(load);

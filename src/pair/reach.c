@@ -129,25 +129,61 @@ static void reach_changes(struct load *load)
 	pair->edit_reach = reach_of(load, edits, &pair->edit_tests, since);
 }
 
+/* The rows of the units, or of the edits, with those of test code left empty. */
+static struct sparse_matrix production_rows(struct load *load, bool of_edits, struct arena *arena)
+{
+	const struct pair *pair = load->pair;
+	const struct sparse_matrix *all = of_edits ? &pair->edit_tests : &pair->unit_tests;
+	struct sparse_builder kept = { 0 };
+
+	if (!memchr(pair->is_test_code, true, pair->churn->unit_count))
+		return *all;
+	for (uint32_t row = 0; row < all->row_count; row++)
+		if (!pair->is_test_code[of_edits ? pair->churn->edits[row].unit : row])
+			for (size_t i = 0; i < sparse_row_size(all, row); i++)
+				sparse_add(&kept, row, sparse_row(all, row)[i]);
+	return sparse_finish(&kept, all->row_count, all->column_count, arena);
+}
+
 static void count_churned(struct load *load)
 {
 	struct pair *pair = load->pair;
 	uint32_t *changed = arena_array(load->arena, pair->suite.count, sizeof *changed);
 	uint32_t *deleted = arena_array(load->arena, pair->suite.count, sizeof *deleted);
+	struct sparse_matrix tests = production_rows(load, false, &load->scratch);
 
 	for (size_t unit = 0; unit < pair->churn->unit_count; unit++) {
 		uint32_t *counts =
 			pair->churn->units[unit].status == UNIT_DELETED ? deleted : changed;
 
-		for (size_t i = 0; i < sparse_row_size(&pair->unit_tests, unit); i++)
-			counts[sparse_row(&pair->unit_tests, unit)[i]]++;
+		for (size_t i = 0; i < sparse_row_size(&tests, unit); i++)
+			counts[sparse_row(&tests, unit)[i]]++;
 	}
-	pair->counts = (struct unit_counts){ .changed = changed,
-					     .deleted = deleted,
-					     .churned_units = pair->test_units };
+	pair->counts =
+		(struct unit_counts){ .changed = changed,
+				      .deleted = deleted,
+				      .churned_units = sparse_transpose(&tests, load->arena) };
+	pair->internals->production_edit_tests = production_rows(load, true, load->arena);
 }
 
-/* Numbers the units of all covered files, and notes where each file's units start. */
+static bool is_production(const struct test_code *code, const struct outline *outline, size_t unit)
+{
+	return !test_code_has_unit(code, outline->units[unit].kind, outline->units[unit].lines);
+}
+
+static size_t count_production(const struct test_code *code, const struct outline *outline)
+{
+	size_t count = 0;
+
+	for (size_t unit = 0; unit < outline->unit_count; unit++)
+		count += is_production(code, outline, unit);
+	return count;
+}
+
+/*
+ * Numbers the units of all covered files, and notes where each file's units start. The rows of test
+ * code stay empty.
+ */
 static struct sparse_matrix tests_of_all_units(struct load *load, uint32_t *first_unit)
 {
 	const struct pair_coverage *coverage = &load->pair->coverage;
@@ -155,13 +191,18 @@ static struct sparse_matrix tests_of_all_units(struct load *load, uint32_t *firs
 
 	for (size_t f = 0; f < coverage->file_count; f++) {
 		const struct sparse_matrix *line_units = &load->outlines[f]->line_units;
+		const struct test_code *code = &load->covered_test_code[f];
 		struct probe probe = { .file = &coverage->files[f] };
 
 		first_unit[f + 1] = first_unit[f] + (uint32_t)load->outlines[f]->unit_count;
 		for (uint32_t line = 0; line < line_units->row_count; line++)
-			for (size_t i = 0; i < sparse_row_size(line_units, line); i++)
-				probe_add(&probe, first_unit[f] + sparse_row(line_units, line)[i],
-					  line);
+			for (size_t i = 0; i < sparse_row_size(line_units, line); i++) {
+				uint32_t unit = sparse_row(line_units, line)[i];
+
+				if (is_production(code, load->outlines[f], unit) &&
+				    !test_code_has_line(code, line))
+					probe_add(&probe, first_unit[f] + unit, line);
+			}
 		probe_finish(&tests, &probe, first_unit[f + 1]);
 	}
 	return sparse_finish(&tests, first_unit[coverage->file_count], load->pair->suite.count,
@@ -178,14 +219,19 @@ static void count_unchanged(struct load *load)
 	bool *churned = arena_array(&load->scratch, unit_tests.row_count, sizeof *churned);
 	uint32_t *unchanged = arena_array(load->arena, pair->suite.count, sizeof *unchanged);
 
-	pair->unchanged_count = unit_tests.row_count;
+	for (size_t f = 0; f < pair->coverage.file_count; f++)
+		pair->unchanged_count +=
+			count_production(&load->covered_test_code[f], load->outlines[f]);
 	for (size_t i = 0; i < churn->file_count; i++)
 		if (coverage_index(pair, churn->files[i].old.path) == NO_INDEX)
-			pair->unchanged_count += churn->files[i].outline.unit_count;
+			pair->unchanged_count += count_production(&load->changed_test_code[i],
+								  &churn->files[i].outline);
 	for (size_t i = 0; i < churn->unit_count; i++) {
 		const struct churn_unit *unit = &churn->units[i];
 
-		if (unit->outline_index == NO_INDEX)
+		if (unit->outline_index == NO_INDEX ||
+		    !is_production(&load->changed_test_code[unit->old_file],
+				   &churn->files[unit->old_file].outline, unit->outline_index))
 			continue;
 
 		uint32_t file = coverage_index(pair, churn->files[unit->old_file].old.path);

@@ -73,3 +73,15 @@ struct rule_outcomes rule_outcomes_of(const struct pair *pair, const struct sett
 	}
 	return rule_outcomes;
 }
+
+bool rules_raise_for_path(const struct settings *settings, const char *path, struct arena *arena)
+{
+	for (size_t i = 0; i < settings->rule.raise.count; i++) {
+		const char *rule = settings->rule.raise.items[i], *arrow = strstr(rule, "->");
+
+		if (arrow &&
+		    pattern_matches_path(trimmed(rule, (size_t)(arrow - rule), arena), path))
+			return true;
+	}
+	return false;
+}

@@ -7,15 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The cached form: for each unit its status, diversity, path and name, each ended by a NUL. */
-static void pack(struct buffer *out, const struct churn *churn, const double *diversity)
+/* The cached form: for each unit its status and whether it is test code, its diversity, path and
+ * name, each ended by a NUL. */
+static void pack(struct buffer *out, const struct churn *churn, const double *diversity,
+		 const bool *is_test_code)
 {
 	buffer_add(out, "", 0);
 	for (size_t i = 0; i < churn->unit_count; i++) {
 		const struct churn_unit *unit = &churn->units[i];
 
-		buffer_printf(out, "%d%c%a%c%s%c%s%c", unit->status, 0, diversity[i], 0,
-			      churn_unit_path(churn, unit), 0, unit->name, 0);
+		buffer_printf(out, "%d%d%c%a%c%s%c%s%c", unit->status, is_test_code[i], 0,
+			      diversity[i], 0, churn_unit_path(churn, unit), 0, unit->name, 0);
 	}
 }
 
@@ -27,24 +29,28 @@ static struct churn_summary unpack(const struct buffer *packed, struct arena *ar
 	for (size_t i = 0; i < packed->length; i++)
 		field_count += at[i] == '\0';
 
-	size_t count = field_count / COUNT_OF(fields);
+	size_t count = field_count / COUNT_OF(fields), production_count = 0;
 	struct churned_unit *units = arena_array(arena, count, sizeof *units);
 
 	for (size_t i = 0; i < count; i++) {
 		for (size_t f = 0; f < COUNT_OF(fields); f++, at += strlen(at) + 1)
 			fields[f] = at;
-		units[i] = (struct churned_unit){ .status = CLAMP(*fields[0] - '0', 0, UNIT_ADDED),
-						  .diversity = strtod(fields[1], NULL),
-						  .path = fields[2],
-						  .name = fields[3] };
+		units[i] =
+			(struct churned_unit){ .status = CLAMP(*fields[0] - '0', 0, UNIT_ADDED),
+					       .diversity = strtod(fields[1], NULL),
+					       .path = fields[2],
+					       .name = fields[3],
+					       .is_test_code = *fields[0] && fields[0][1] == '1' };
+		production_count += !units[i].is_test_code;
 	}
-	return (struct churn_summary){ units, count };
+	return (struct churn_summary){ units, count, production_count };
 }
 
 static const char *key_of(const struct range *range, const struct settings *settings,
 			  struct arena *arena)
 {
-	static const char *const families[] = { "churn.", "kernel.", "weight.", "rule.ignore" };
+	static const char *const families[] = { "churn.", "kernel.", "weight.", "rule.ignore",
+						"rule.test-code" };
 	struct buffer values = { 0 };
 
 	for (size_t i = 0; i < setting_count; i++) {
@@ -59,6 +65,19 @@ static const char *key_of(const struct range *range, const struct settings *sett
 			    hash_text(buffer_finish(&values, arena)));
 }
 
+static const bool *find_test_code(const struct churn *churn, const struct settings *settings,
+				  struct arena *arena)
+{
+	struct test_code *old_code = arena_array(arena, churn->file_count, sizeof *old_code);
+	struct test_code *new_code = arena_array(arena, churn->file_count, sizeof *new_code);
+
+	for (size_t i = 0; i < churn->file_count; i++) {
+		old_code[i] = test_code_of(&churn->files[i].old, settings, arena);
+		new_code[i] = test_code_of(&churn->files[i].new, settings, arena);
+	}
+	return test_code_units(churn, old_code, new_code, arena);
+}
+
 static int summarise(struct buffer *packed, struct workspace *workspace, const struct range *range,
 		     const struct compare_options *options, struct arena *scratch,
 		     struct error *err)
@@ -70,7 +89,8 @@ static int summarise(struct buffer *packed, struct workspace *workspace, const s
 	    sources_compare(&diff, repo, range, options, scratch, err) < 0)
 		return -1;
 	pack(packed, diff.churn,
-	     churn_weigh(diff.churn, &options->settings->kernel, scratch).unit_diversity);
+	     churn_weigh(diff.churn, &options->settings->kernel, scratch).unit_diversity,
+	     find_test_code(diff.churn, options->settings, scratch));
 	churn_free(diff.churn);
 	return 0;
 }

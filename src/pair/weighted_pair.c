@@ -40,7 +40,7 @@ const struct weighted_pair *weighted_pair_of(const struct pair *pair,
 	for (size_t unit = 0; unit < pair->churn->unit_count; unit++) {
 		const uint32_t *tests = sparse_row(&pair->unit_tests, unit);
 
-		if (pair->churn->units[unit].status == UNIT_CHANGED)
+		if (pair->churn->units[unit].status == UNIT_CHANGED && !pair->is_test_code[unit])
 			for (size_t i = 0; i < sparse_row_size(&pair->unit_tests, unit); i++)
 				diversity[tests[i]] += weighted->weights.unit_diversity[unit];
 	}

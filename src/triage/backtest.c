@@ -53,6 +53,15 @@ static struct candidates copy_candidates(struct candidates from, struct arena *a
 			arena_copy(arena, from.rule_outcomes.by_test, from.count, sizeof(uint8_t)),
 		.whole_suite_for = whole ? arena_strdup(arena, whole) : NULL,
 	};
+	from.quickest.tests =
+		arena_copy(arena, from.quickest.tests, from.quickest.count, sizeof(uint32_t));
+	from.fewest.tests =
+		arena_copy(arena, from.fewest.tests, from.fewest.count, sizeof(uint32_t));
+	from.precaution =
+		(struct precaution){ .tests = from.precaution.tests
+						      ? arena_copy(arena, from.precaution.tests,
+								   from.count, sizeof(bool))
+						      : NULL };
 	if (edits->row_count) {
 		edits->items = arena_copy(arena, edits->items, edits->start[edits->row_count],
 					  sizeof *edits->items);
@@ -112,8 +121,10 @@ static int rank_with_change(struct case_draft *draft, struct backtest_load *load
 	struct range range;
 	struct pair *pair;
 
-	if (!commit || range_up_to(&range, load->workspace, commit, err) < 0)
+	if (!commit)
 		return 0;
+	if (range_up_to(&range, load->workspace, commit, err) < 0)
+		return err->kind == ERR_MISSING ? 0 : -1;
 	draft->has_change = true;
 	if (step(load, 1, err) < 0 ||
 	    pair_load_before(&pair, load->workspace, &range,

@@ -4,8 +4,10 @@
 #include "sooner/triage.h"
 
 #include "sooner/change_features.h"
+#include "sooner/syntax.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct blind_spot_survey {
 	const struct pair *pair;
@@ -82,6 +84,44 @@ static void add_code(struct blind_spot_survey *survey, enum reach reach,
 	VEC_PUSH(survey->spots[kind], spot);
 }
 
+bool edit_is_blind(const struct pair *pair, size_t edit)
+{
+	uint32_t unit = pair->churn->edits[edit].unit;
+	enum reach reach = pair->edit_reach[edit];
+
+	if (!pair->is_test_code[unit])
+		return reach != REACH_TESTED;
+	/* Tests need no tests. But a changed helper can break tests that nothing points to. */
+	return reach != REACH_TESTED && reach != REACH_NONE &&
+	       pair->churn->units[unit].status == UNIT_CHANGED &&
+	       !pair->features->in_test_body[edit];
+}
+
+/* A document can hold tests, as in "guide.rst::guide.rst". */
+static bool names_a_test(const struct suite *suite, const char *path)
+{
+	size_t length = strlen(path);
+
+	for (size_t test = 0; test < suite->count; test++)
+		if (strncmp(suite->names[test], path, length) == 0)
+			return true;
+	return false;
+}
+
+struct text_list pair_data_files(const struct pair *pair, struct arena *arena)
+{
+	const char **paths = arena_array(arena, pair->other_files.count, sizeof *paths);
+	size_t count = 0;
+
+	for (size_t i = 0; i < pair->other_files.count; i++) {
+		const char *path = pair->other_files.items[i];
+
+		if (!path_is_prose(path) || names_a_test(&pair->suite, path))
+			paths[count++] = path;
+	}
+	return (struct text_list){ paths, count };
+}
+
 /* A declaration is one spot however many of its parts changed, and a file without coverage too. */
 static void survey_unit(struct blind_spot_survey *survey, uint32_t index)
 {
@@ -89,15 +129,15 @@ static void survey_unit(struct blind_spot_survey *survey, uint32_t index)
 	const struct churn_unit *unit = &pair->churn->units[index];
 	const char *path = churn_unit_path(pair->churn, unit);
 
-	if (unit->status != UNIT_ADDED && coverage_index(pair, path) == NO_INDEX) {
-		add_file(survey, path, "has no coverage", index);
-		return;
-	}
 	for (size_t e = unit->first_edit; e < unit->first_edit + unit->edit_count; e++) {
 		const struct churn_edit *edit = &pair->churn->edits[e];
 
-		if (pair->edit_reach[e] == REACH_TESTED)
+		if (!edit_is_blind(pair, e))
 			continue;
+		if (unit->status != UNIT_ADDED && coverage_index(pair, path) == NO_INDEX) {
+			add_file(survey, path, "has no coverage", index);
+			return;
+		}
 		if (unit->status != UNIT_CHANGED || unit->kind == UNIT_DECLARATION) {
 			add_code(survey, pair->edit_reach[e], edit, unit_status_name(unit->status));
 			return;
@@ -177,11 +217,12 @@ struct blind_spots blind_spots_of(const struct pair *pair, const struct settings
 				  struct arena *arena)
 {
 	struct blind_spot_survey survey = { .pair = pair, .arena = arena };
+	struct text_list data_files = pair_data_files(pair, arena);
 	struct blind_spots blind;
 
 	/* Data and lock files come first, since a short report names only the first few. */
-	for (size_t i = 0; i < pair->other_files.count; i++)
-		add_file(&survey, pair->other_files.items[i], "not compared as code", NO_INDEX);
+	for (size_t i = 0; i < data_files.count; i++)
+		add_file(&survey, data_files.items[i], "not compared as code", NO_INDEX);
 	/* Declarations come last, since most are imports. */
 	for (int declarations = 0; declarations < 2; declarations++)
 		for (uint32_t unit = 0; unit < pair->churn->unit_count; unit++)
@@ -260,7 +301,8 @@ const char *blind_spots_objection(const struct blind_spots *blind, const struct 
 				  enum blind_kind kind)
 {
 	if ((kind == BLIND_UNCOVERED || kind == BLIND_UNREACHED) && !pair->coverage.present &&
-	    pair->churn->unit_count)
+	    (pair->unit_count[UNIT_CHANGED] || pair->unit_count[UNIT_DELETED] ||
+	     pair->unit_count[UNIT_ADDED]))
 		kind = BLIND_STALE;
 	if (kind == BLIND_AGED && !blind->groups[kind].summary)
 		kind = BLIND_STALE;

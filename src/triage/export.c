@@ -172,6 +172,15 @@ static const char *rules_line(const struct triage *triage, struct arena *arena)
 	return line.length ? buffer_finish(&line, arena) + 2 : NULL;
 }
 
+static const char *precaution_line(const struct test_selection *selection, struct arena *arena)
+{
+	if (!selection->unmeasurable_path)
+		return NULL;
+	return arena_format(
+		arena, "coverage cannot tell which tests the change to %s needs, so all are taken",
+		selection->unmeasurable_path);
+}
+
 struct triage_lines triage_lines(const struct triage *triage, struct arena *arena)
 {
 	bool has_backtest = triage->backtest && triage->backtest->count;
@@ -179,6 +188,7 @@ struct triage_lines triage_lines(const struct triage *triage, struct arena *aren
 		{ "Selected", selected_line(triage, arena) },
 		{ "Left out", rest_line(triage, arena) },
 		{ "Least time", cover_line(&triage->cover, arena) },
+		{ "Precaution", precaution_line(&triage->selection, arena) },
 		{ "Rules", rules_line(triage, arena) },
 		{ "History", has_backtest ? caught_line(triage, arena) : NULL },
 		{ "Caution", has_backtest ? backtest_doubts(triage->backtest, arena) : NULL },

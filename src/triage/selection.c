@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct candidates candidates_of(const struct ranking *ranking, struct arena *arena)
+/* Sums in another order differ in their last digits, and 100% must hold everything. */
+static const double slack = 1 + 1e-9;
+
+/* Without the covers and the precaution, which only some budgets need. */
+static struct candidates bare_candidates(const struct ranking *ranking, struct arena *arena)
 {
 	const struct pair *pair = ranking->weighted->pair;
 	struct candidates candidates = {
@@ -24,6 +28,68 @@ struct candidates candidates_of(const struct ranking *ranking, struct arena *are
 		candidates.test_edits.row_count = 0;
 	for (size_t edit = 0; edit < pair->churn->edit_count; edit++)
 		candidates.reachable_edits += pair->edit_reach[edit] == REACH_TESTED;
+	return candidates;
+}
+
+static bool is_allowed(const struct candidates *candidates, uint32_t test)
+{
+	return candidates->wanted[test] &&
+	       candidates->rule_outcomes.by_test[test] != RULE_OUTCOME_NEVER;
+}
+
+/* By edit, the tests that may be selected for it; none if a pinned test reaches it. */
+static struct sparse_matrix open_edits(const struct candidates *candidates,
+				       const struct sparse_matrix *edit_tests, struct arena *arena)
+{
+	struct sparse_builder open = { 0 };
+
+	for (uint32_t edit = 0; edit < edit_tests->row_count; edit++) {
+		const uint32_t *tests = sparse_row(edit_tests, edit);
+		size_t count = sparse_row_size(edit_tests, edit);
+		bool is_pinned = false;
+
+		for (size_t i = 0; i < count && !is_pinned; i++)
+			is_pinned =
+				candidates->rule_outcomes.by_test[tests[i]] == RULE_OUTCOME_ALWAYS;
+		for (size_t i = 0; i < count && !is_pinned; i++)
+			if (is_allowed(candidates, tests[i]))
+				sparse_add(&open, edit, tests[i]);
+	}
+	return sparse_finish(&open, edit_tests->row_count, edit_tests->column_count, arena);
+}
+
+/* Adds what one kind of budget needs. */
+static void prepare_for(struct candidates *candidates, const struct weighted_pair *weighted,
+			enum budget_kind kind, struct arena *arena)
+{
+	if (kind == BUDGET_CHANGES)
+		candidates->precaution = precaution_of(weighted->pair, &weighted->settings,
+						       &candidates->rule_outcomes, arena);
+	if (kind == BUDGET_CHANGES || kind == BUDGET_NONE || !candidates->reachable_edits)
+		return;
+
+	struct arena scratch = { 0 };
+	struct sparse_matrix edits = open_edits(candidates, &weighted->pair->edit_tests, &scratch);
+
+	if (kind == BUDGET_TESTS) {
+		double *ones = arena_array(&scratch, candidates->count, sizeof *ones);
+
+		for (size_t test = 0; test < candidates->count; test++)
+			ones[test] = 1;
+		candidates->fewest = cover_of(&edits, ones, arena);
+	} else {
+		candidates->quickest = cover_of(&edits, candidates->seconds, arena);
+	}
+	arena_release(&scratch);
+}
+
+struct candidates candidates_of(const struct ranking *ranking, struct arena *arena)
+{
+	struct candidates candidates = bare_candidates(ranking, arena);
+
+	prepare_for(&candidates, ranking->weighted, BUDGET_SECONDS, arena);
+	prepare_for(&candidates, ranking->weighted, BUDGET_TESTS, arena);
+	prepare_for(&candidates, ranking->weighted, BUDGET_CHANGES, arena);
 	return candidates;
 }
 
@@ -48,22 +114,30 @@ static void take(struct selection_builder *walk, uint32_t test)
 	}
 }
 
+/* What a test takes of a budget of time, or of tests. */
+static double cost_of(const struct candidates *candidates, struct budget budget, uint32_t test)
+{
+	return budget.kind == BUDGET_TESTS ? 1 : candidates->seconds[test];
+}
+
+static bool has_room(const struct selection_builder *walk, struct budget budget, double cost)
+{
+	if (budget.kind == BUDGET_TESTS)
+		return (double)walk->selection.count + cost <= budget.amount;
+	return walk->selection.seconds + cost <=
+	       budget_seconds(budget, walk->candidates->total_seconds) * slack;
+}
+
 static bool fits(const struct selection_builder *walk, struct budget budget, uint32_t test)
 {
-	/* Sums in another order differ in their last digits, and 100% must hold everything. */
-	static const double slack = 1 + 1e-9;
 	const struct test_selection *selection = &walk->selection;
-	const struct candidates *candidates = walk->candidates;
 
-	if (budget.kind == BUDGET_TESTS)
-		return (double)selection->count < budget.amount;
+	if (budget.kind != BUDGET_CHANGES)
+		return has_room(walk, budget, cost_of(walk->candidates, budget, test));
 	/* Without coverage nothing is known to be enough. */
-	if (budget.kind == BUDGET_CHANGES)
-		return !candidates->test_edits.row_count ||
-		       (double)selection->reached_edits * slack <
-			       budget.amount * (double)selection->reachable_edits;
-	return selection->seconds + candidates->seconds[test] <=
-	       budget_seconds(budget, candidates->total_seconds) * slack;
+	return !walk->candidates->test_edits.row_count ||
+	       (double)selection->reached_edits * slack <
+		       budget.amount * (double)selection->reachable_edits;
 }
 
 static struct selection_builder start_walk(const struct candidates *candidates, struct arena *arena)
@@ -92,31 +166,163 @@ static struct test_selection end_walk(struct selection_builder *walk, struct are
 	return walk->selection;
 }
 
-struct test_selection candidates_select(const struct candidates *candidates, struct budget budget,
-					struct arena *arena)
+static struct selection_builder start_with_pinned(const struct candidates *candidates,
+						  struct arena *arena)
 {
-	const struct rule_outcomes *rule_outcomes = &candidates->rule_outcomes;
 	struct selection_builder walk = start_walk(candidates, arena);
 
 	for (uint32_t test = 0; test < candidates->count; test++)
-		if (rule_outcomes->by_test[test] == RULE_OUTCOME_ALWAYS)
+		if (candidates->rule_outcomes.by_test[test] == RULE_OUTCOME_ALWAYS)
 			take(&walk, test);
+	return walk;
+}
+
+static void take_what_fits(struct selection_builder *walk, struct budget budget)
+{
+	const struct candidates *candidates = walk->candidates;
+	const struct rule_outcomes *rule_outcomes = &candidates->rule_outcomes;
+
 	for (size_t i = 0; i < candidates->count; i++) {
 		uint32_t test = candidates->order[i];
 
-		if (!walk.selected[test] && rule_outcomes->by_test[test] != RULE_OUTCOME_NEVER &&
+		if (!walk->selected[test] && rule_outcomes->by_test[test] != RULE_OUTCOME_NEVER &&
 		    (rule_outcomes->whole_suite_for ||
-		     (candidates->wanted[test] && fits(&walk, budget, test))))
-			take(&walk, test);
+		     (candidates->wanted[test] && fits(walk, budget, test))))
+			take(walk, test);
 	}
+}
+
+static void take_precaution(struct selection_builder *walk)
+{
+	const struct candidates *candidates = walk->candidates;
+	const struct precaution *precaution = &candidates->precaution;
+
+	walk->selection.unmeasurable_path = precaution->unmeasurable_path;
+	for (uint32_t test = 0; precaution->tests && test < candidates->count; test++)
+		if (precaution->tests[test] && !walk->selected[test] &&
+		    is_allowed(candidates, test))
+			take(walk, test);
+}
+
+/* The part of a budget that is kept for the tests of a cover, until others do their work. */
+struct reserve {
+	uint32_t *keeper;  /* by edit: the test that room is kept for, or NO_INDEX */
+	uint32_t *pending; /* by test: how many edits it is the keeper of */
+	double cost;
+};
+
+static struct reserve reserve_for(const struct selection_builder *walk, const struct cover *cover,
+				  struct budget budget, struct arena *arena)
+{
+	const struct sparse_matrix *test_edits = &walk->candidates->test_edits;
+	struct reserve reserve = {
+		.keeper = arena_array(arena, test_edits->column_count, sizeof(uint32_t)),
+		.pending = arena_array(arena, test_edits->row_count, sizeof(uint32_t)),
+	};
+
+	memset(reserve.keeper, 0xff, test_edits->column_count * sizeof *reserve.keeper);
+	for (const uint32_t *test = cover->tests; test < cover->tests + cover->count; test++) {
+		for (size_t i = 0; i < sparse_row_size(test_edits, *test); i++) {
+			uint32_t edit = sparse_row(test_edits, *test)[i];
+
+			if (!walk->reached[edit] && reserve.keeper[edit] == NO_INDEX) {
+				reserve.keeper[edit] = *test;
+				reserve.pending[*test]++;
+			}
+		}
+		if (reserve.pending[*test])
+			reserve.cost += cost_of(walk->candidates, budget, *test);
+	}
+	return reserve;
+}
+
+/*
+ * Relieves the keepers of the edits that the test would be first to reach, and returns the cost of
+ * those that it makes needless. With by -1, it undoes that.
+ */
+static double relieve(struct reserve *reserve, const struct selection_builder *walk,
+		      struct budget budget, uint32_t test, int by)
+{
+	const struct sparse_matrix *test_edits = &walk->candidates->test_edits;
+	double freed = 0;
+
+	for (size_t i = 0; i < sparse_row_size(test_edits, test); i++) {
+		uint32_t edit = sparse_row(test_edits, test)[i], keeper = reserve->keeper[edit];
+
+		if (keeper == NO_INDEX || walk->reached[edit])
+			continue;
+		reserve->pending[keeper] -= (uint32_t)by;
+		if (!reserve->pending[keeper])
+			freed += cost_of(walk->candidates, budget, keeper);
+	}
+	return freed;
+}
+
+/* Walks the order until every change is reached, taking each test that leaves room for that. */
+static void take_around(struct selection_builder *walk, struct reserve *reserve,
+			struct budget budget)
+{
+	const struct candidates *candidates = walk->candidates;
+
+	for (size_t i = 0; i < candidates->count; i++) {
+		uint32_t test = candidates->order[i];
+		bool is_keeper = reserve->pending[test] > 0;
+		double cost = cost_of(candidates, budget, test);
+
+		if (walk->selected[test] || !is_allowed(candidates, test) ||
+		    (!is_keeper && !has_room(walk, budget, cost)))
+			continue;
+
+		double freed = relieve(reserve, walk, budget, test, 1);
+
+		if (!is_keeper && !has_room(walk, budget, cost + reserve->cost - freed)) {
+			relieve(reserve, walk, budget, test, -1);
+			continue;
+		}
+		reserve->cost -= freed;
+		take(walk, test);
+		if (freed > 0 && reserve->cost < LEAST_ESTIMATE / 2)
+			return;
+	}
+}
+
+static bool reaches_all(const struct selection_builder *walk, const struct reserve *reserve)
+{
+	for (size_t edit = 0; edit < walk->candidates->test_edits.column_count; edit++)
+		if (reserve->keeper[edit] != NO_INDEX && !walk->reached[edit])
+			return false;
+	return true;
+}
+
+struct test_selection candidates_select(const struct candidates *candidates, struct budget budget,
+					struct arena *arena)
+{
+	const struct cover *cover =
+		budget.kind == BUDGET_TESTS ? &candidates->fewest : &candidates->quickest;
+	struct selection_builder plain = start_with_pinned(candidates, arena);
+
+	if (budget.kind == BUDGET_CHANGES && budget.amount > 0)
+		take_precaution(&plain);
+	take_what_fits(&plain, budget);
+	if (budget.kind == BUDGET_CHANGES || !cover->count)
+		return end_walk(&plain, arena);
+
+	struct selection_builder walk = start_with_pinned(candidates, arena);
+	struct reserve reserve = reserve_for(&walk, cover, budget, arena);
+
+	if (reaches_all(&plain, &reserve) || !has_room(&walk, budget, reserve.cost))
+		return end_walk(&plain, arena);
+	take_around(&walk, &reserve, budget);
+	take_what_fits(&walk, budget);
 	return end_walk(&walk, arena);
 }
 
 struct test_selection selection_of(const struct ranking *ranking, struct budget budget,
 				   struct arena *arena)
 {
-	struct candidates candidates = candidates_of(ranking, arena);
+	struct candidates candidates = bare_candidates(ranking, arena);
 
+	prepare_for(&candidates, ranking->weighted, budget.kind, arena);
 	return candidates_select(&candidates, budget, arena);
 }
 
@@ -124,7 +330,7 @@ struct test_selection selection_shard(const struct test_selection *whole,
 				      const struct ranking *ranking, struct shard shard,
 				      struct arena *arena)
 {
-	struct candidates candidates = candidates_of(ranking, arena);
+	struct candidates candidates = bare_candidates(ranking, arena);
 	bool *mine = arena_array(arena, whole->count, sizeof *mine);
 	struct selection_builder walk = start_walk(&candidates, arena);
 

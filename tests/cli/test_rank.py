@@ -50,8 +50,9 @@ def test_granularity(calc, granularity, expected):
 
 
 @pytest.mark.parametrize("budget, selected", [
-    ("7s", "adds clips doubles"), ("10s", "broad adds"), ("100%", "broad adds clips doubles"),
-    ("2tests", "broad adds"), ("50%cov", "broad"), ("100%cov", "broad adds clips"), ("1ms", ""),
+    ("7s", "adds clips doubles"), ("9s", "adds clips doubles"), ("10s", "broad clips"),
+    ("100%", "broad adds clips doubles"), ("2tests", "broad clips"),
+    ("50%cov", "broad"), ("100%cov", "broad adds clips"), ("1ms", ""),
 ])
 def test_a_budget_skips_what_does_not_fit(changed, budget, selected):
     assert changed.ids("v1..v2", "-s", "given", "--budget", budget) == selected.split()

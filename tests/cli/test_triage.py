@@ -177,3 +177,20 @@ def test_confidence_picks_the_least_budget_that_did(project, strategy, confidenc
 def test_confidence_is_refused_where_new_tests_found_the_failures(project):
     import_cycles(project, ["", "x", "y", "z", "a"])
     assert "no budget gives" in project.sooner("rank", "--confidence", "50%", status=3).stderr
+
+
+def test_data_and_lock_files_are_named_but_prose_is_not(calc):
+    data = ["CMakeLists.txt", "NEWS.json", "poetry.lock", "requirements.txt", "tests/input.md"]
+    prose = [".sooner", "LICENSE", "README.md", "docs/guide.rst", "CHANGES.txt"]
+    calc.commit(dict.fromkeys(data + prose, "# text\n"))
+    assert blind(calc) == {"unmeasured": [(path, None, None) for path in data]}
+    assert f"not compared as code: {', '.join(data)}\n" in calc.sooner("rank").stdout
+    assert "poetry.lock" in calc.sooner("rank", "--format", "ids").stderr
+
+
+def test_a_test_that_always_skips_is_no_blind_spot(calc):
+    report = '<testsuite><testcase name="elsewhere"><skipped/></testcase></testsuite>'
+    calc.sooner("import", calc.report("skip.xml", report))
+    calc.write(edited(ADD))
+    assert "elsewhere" in calc.ids()
+    assert blind(calc) == {}

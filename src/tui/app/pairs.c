@@ -73,6 +73,8 @@ uint64_t pair_key(const struct range *range, const struct settings *settings)
 	key = hash_combine(key, hash_bytes(&settings->history, sizeof settings->history, 0));
 	for (size_t i = 0; i < settings->rule.ignore.count; i++)
 		key = hash_combine(key, hash_text(settings->rule.ignore.items[i]));
+	for (size_t i = 0; i < settings->rule.test_code.count; i++)
+		key = hash_combine(hash_text(settings->rule.test_code.items[i]), key);
 	return key;
 }
 

@@ -193,7 +193,7 @@ static void churn_done(struct app *app, struct job *job, const struct error *err
 	struct churn_job *load = (struct churn_job *)job;
 
 	*index_map_slot(&app->versions.churn, pair_key(&load->range, &load->settings)) =
-		err ? CHURN_UNKNOWN : (uint32_t)load->summary.count;
+		err ? CHURN_UNKNOWN : (uint32_t)load->summary.production_count;
 }
 
 void versions_prepare_churn(struct app *app)

@@ -45,7 +45,7 @@ static void list_tests(struct triage_state *state)
 
 static void list_blind_spots(struct triage_state *state)
 {
-	const struct blind_group *groups = state->plan.blind.groups;
+	const struct blind_group *groups = state->triage.blind.groups;
 	size_t room = BLIND_KIND_COUNT, count = 0;
 
 	for (size_t kind = 0; kind < BLIND_KIND_COUNT; kind++)
@@ -84,6 +84,8 @@ static void select_again(struct triage_state *state)
 		.backtest = &state->backtest,
 		.caught = backtest_caught(&state->backtest, budget),
 	};
+	blind_spots_set_unreached(&state->triage.blind, plan->comparison->pair,
+				  state->triage.selection.selected, &state->arena);
 	list_tests(state);
 	list_blind_spots(state);
 }

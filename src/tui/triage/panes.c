@@ -44,7 +44,7 @@ static void draw_all_spots(struct triage_state *state, const struct panel *panel
 		if (state->blind_rows[row].spot)
 			put_spot(&pen, state->blind_rows[row].spot);
 		else
-			put_heading(&pen, &state->plan.blind, state->blind_rows[row].kind);
+			put_heading(&pen, &state->triage.blind, state->blind_rows[row].kind);
 	}
 }
 
@@ -101,7 +101,7 @@ void triage_draw_blind(struct app *app, const struct panel *unopened)
 		draw_all_spots(state, &panel);
 		panel_position(&panel, &state->blind);
 	} else {
-		draw_overview(&state->plan.blind, panel.inside);
+		draw_overview(&state->triage.blind, panel.inside);
 		app_draw_hints(app, &footer, "blind-spots");
 	}
 }

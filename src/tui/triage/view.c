@@ -52,7 +52,7 @@ static void blind_text(struct buffer *out, struct app *app, size_t row)
 	if (blind->spot)
 		blind_spot_label(out, blind->spot);
 	else
-		buffer_puts(out, state->plan.blind.groups[blind->kind].summary);
+		buffer_puts(out, state->triage.blind.groups[blind->kind].summary);
 }
 
 /* A heading stands for its first spot. */
@@ -64,7 +64,7 @@ static void open_blind(struct app *app)
 		return;
 
 	const struct blind_row *row = &state->blind_rows[state->blind.cursor];
-	const struct blind_group *group = &state->plan.blind.groups[row->kind];
+	const struct blind_group *group = &state->triage.blind.groups[row->kind];
 	const struct blind_spot *spot = row->spot ? row->spot : group->count ? group->spots : NULL;
 
 	if (!spot)
@@ -224,7 +224,7 @@ static void lay_out_stacked(struct app *app, struct rect *area, struct rect *fra
 	int headings = 0, room = area->height - BUDGET_ROWS;
 
 	for (size_t kind = 0; kind < BLIND_KIND_COUNT; kind++)
-		headings += state->plan.blind.groups[kind].summary != NULL;
+		headings += state->triage.blind.groups[kind].summary != NULL;
 
 	int rows = blind_has_focus(app) ? room - 3 : MAX(headings + 2, room / 2);
 	struct rect top = rect_take_top(area, CLAMP(rows, 3, room - 3));
