@@ -38,8 +38,8 @@ enum {
 	TEST_TIMED = 2,	   /* its duration is known, not guessed */
 	TEST_NEW = 4,	   /* first seen after the coverage was recorded */
 	TEST_FAILS = 8,	   /* fails on the newer side. No strategy sees this */
-	TEST_SKIPS = 128,  /* it skipped itself in every past run */
-	TEST_UNSEEN = 16, /* recent runs lack it, yet nothing shows that it is gone */
+	TEST_SKIPS = 16,   /* it skipped itself in every past run */
+	TEST_UNSEEN = 32,  /* recent runs lack it, yet nothing shows that it is gone */
 };
 
 /* In a pair, a test is an index into its suite. */

@@ -25,6 +25,9 @@ struct version {
 };
 
 int repo_resolve(struct version *out, struct repo *repo, const char *revision, struct error *err);
+/* The same, where the revision need not exist: 1 if it does, 0 if not, and -1 on any other error.
+ */
+int repo_find(struct version *out, struct repo *repo, const char *revision, struct error *err);
 int repo_work_version(struct version *out, struct repo *repo, struct error *err);
 int repo_merge_base(struct version *out, struct repo *repo, const struct version *a,
 		    const struct version *b, struct error *err);

@@ -78,16 +78,18 @@ static void note_left_out(struct importing *importing, struct text_list paths, c
 }
 
 /* A report does not say what it was measured on, and HEAD was only assumed. */
-static void note_edited(struct importing *importing, struct repo *repo, const struct names *covered)
+static int note_edited(struct importing *importing, struct repo *repo, const struct names *covered,
+		       struct error *err)
 {
 	struct change_list changes;
 	struct version work;
-	struct error ignored;
 
-	if (!workspace_top(importing->workspace) || repo_work_version(&work, repo, &ignored) < 0 ||
+	if (!workspace_top(importing->workspace))
+		return 0;
+	if (repo_work_version(&work, repo, err) < 0 ||
 	    repo_changes(&changes, repo, &importing->out->version, &work, &importing->scratch,
-			 &ignored) < 0)
-		return;
+			 err) < 0)
+		return -1;
 	for (size_t i = 0; i < changes.count; i++) {
 		const char *path = changes.items[i].old.path;
 
@@ -96,9 +98,10 @@ static void note_edited(struct importing *importing, struct repo *repo, const st
 				       "%s differs from HEAD; if the coverage was measured on the "
 				       "edited file, commit it and import again",
 				       path);
-			return;
+			break;
 		}
 	}
+	return 0;
 }
 
 struct coverage_packing {
@@ -182,7 +185,7 @@ int importing_coverage(struct new_snapshot *out, struct importing *importing, st
 	int rc = pack_files(out, &covered, importing, &files, matches, err);
 
 	if (rc == 0 && importing->head_by_default)
-		note_edited(importing, repo, &covered);
+		rc = note_edited(importing, repo, &covered, err);
 	names_release(&covered);
 	return rc;
 }

@@ -51,7 +51,7 @@ static int find_version(struct importing *importing, bool has_coverage, struct e
 		return has_coverage ? fail(err, ERR_USAGE, "coverage needs a commit") : 0;
 	if (resolve(&version, importing->workspace, at ? at : "HEAD", err) == 0)
 		importing->out->version = version;
-	else if (at)
+	else if (at || err->kind != ERR_MISSING)
 		return -1;
 	else if (has_coverage)
 		return fail_within(err, "coverage belongs to a commit");
@@ -66,14 +66,18 @@ static bool is_full_id(const char *text)
 }
 
 /* A full id is kept even if this clone lacks the commit, since another clone may have it. */
-static const char *table_commit(struct importing *importing, const char *cell)
+static int table_commit(const char **out, struct importing *importing, const char *cell,
+			struct error *err)
 {
 	struct version version;
-	struct error ignored;
 
-	if (resolve(&version, importing->workspace, cell, &ignored) == 0)
-		return arena_strdup(&importing->scratch, version.id);
-	return is_full_id(cell) ? cell : NULL;
+	if (resolve(&version, importing->workspace, cell, err) == 0)
+		*out = arena_strdup(&importing->scratch, version.id);
+	else if (err->kind == ERR_MISSING)
+		*out = is_full_id(cell) ? cell : NULL;
+	else
+		return -1;
+	return 0;
 }
 
 static struct new_cycle make_cycle(struct importing *importing, size_t index)
@@ -84,9 +88,7 @@ static struct new_cycle make_cycle(struct importing *importing, size_t index)
 	struct cycle cycle = { read->name, NULL, read->started, read->runs.items,
 			       read->runs.count };
 
-	if (read->commit)
-		cycle.commit = table_commit(importing, read->commit);
-	else if (options->at || !read->name)
+	if (!read->commit && (options->at || !read->name))
 		cycle.commit = assumed;
 	if (!read->name) {
 		cycle.name = options->cycle;
@@ -113,8 +115,8 @@ static void sort_labelled(struct new_cycle *cycles, size_t count)
 	}
 }
 
-/* Returns whether any of them is at the import's own commit. */
-static bool add_cycles(struct store_batch *batch, struct importing *importing)
+/* Returns 1 if any of them is at the import's own commit, else 0; or -1. */
+static int add_cycles(struct store_batch *batch, struct importing *importing, struct error *err)
 {
 	const struct report *report = importing->report;
 	struct new_cycle *cycles =
@@ -124,11 +126,14 @@ static bool add_cycles(struct store_batch *batch, struct importing *importing)
 
 	for (size_t c = 0; c < report->cycles.count; c++) {
 		struct new_cycle made = make_cycle(importing, c);
+		const char *cell = report->cycles.items[c].commit;
 
 		if (made.cycle.run_count == 0)
 			continue;
+		if (cell && table_commit(&made.cycle.commit, importing, cell, err) < 0)
+			return -1;
 		if (!made.cycle.commit && !unknown)
-			unknown = report->cycles.items[c].commit;
+			unknown = cell;
 		uses_version |= made.cycle.commit == importing->out->version.id;
 		cycles[batch->cycle_count++] = made;
 	}
@@ -201,11 +206,12 @@ static int add_report(struct importing *importing, struct error *err)
 	    (batch.snapshot_count && importing_coverage(snapshot, importing, err) < 0))
 		return -1;
 
-	bool uses_version = add_cycles(&batch, importing) || batch.snapshot_count;
+	int has_own_cycle = add_cycles(&batch, importing, err);
 
-	if (importing->options->is_complete && add_listing(&batch, importing, err) < 0)
+	if (has_own_cycle < 0 ||
+	    (importing->options->is_complete && add_listing(&batch, importing, err) < 0))
 		return -1;
-	if (!uses_version && !batch.listing_count)
+	if (!has_own_cycle && !batch.snapshot_count && !batch.listing_count)
 		importing->out->version = (struct version){ 0 };
 	if (batch.alias_count)
 		VEC_PUSH(importing->batches, batch);

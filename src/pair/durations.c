@@ -1,7 +1,7 @@
 /* How long each test is expected to take: for budgets, shards, blend and the screen alike. */
 #include "config.h"
 
-#include "sooner/pair.h"
+#include "load.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -76,4 +76,48 @@ void suite_estimate_seconds(struct suite *suite, uint8_t *flags, const struct hi
 	suite->seconds = seconds;
 	suite->mean_seconds = means;
 	free(timings);
+}
+
+/*
+ * Each test's first run on the newer side. Later runs do not count, so that one shard's results
+ * cannot change what the next shard is dealt.
+ */
+static struct cycle borrowed_runs(struct load *load)
+{
+	const struct pair *pair = load->pair;
+	struct test_run *runs = arena_array(&load->scratch, pair->suite.count, sizeof *runs);
+	bool *has_run = arena_array(&load->scratch, pair->suite.count, sizeof *has_run);
+	struct cycle borrowed = { .runs = runs };
+
+	for (size_t i = 0; i < load->catalog.cycle_count; i++) {
+		const struct cycle *cycle = &load->catalog.cycles[i];
+
+		for (size_t r = 0; load->cycle_roles[i] & CYCLE_OUTCOME && r < cycle->run_count;
+		     r++) {
+			uint32_t test = load->suite_test[cycle->runs[r].test];
+
+			if (test == NO_INDEX || has_run[test] ||
+			    (pair->suite.source[test] == NO_INDEX &&
+			     cycle->runs[r].verdict != VERDICT_SKIP))
+				continue;
+			has_run[test] = true;
+			runs[borrowed.run_count++] = cycle->runs[r];
+		}
+	}
+	return borrowed;
+}
+
+void load_durations(struct load *load, uint8_t *flags)
+{
+	const struct pair_coverage *coverage = &load->pair->coverage;
+	struct history known = load->pair->past;
+	struct cycle *cycles = arena_array(&load->scratch, known.cycle_count + 1, sizeof *cycles);
+
+	for (size_t i = 0; i < known.cycle_count; i++)
+		cycles[i] = known.cycles[i];
+	/* A pair that borrows its coverage from a later recording borrows the durations too. */
+	if (coverage->present && coverage->sources->snapshot.origin == SNAPSHOT_BORROWED)
+		cycles[known.cycle_count++] = borrowed_runs(load);
+	known.cycles = cycles;
+	suite_estimate_seconds(&load->pair->suite, flags, &known, load->arena);
 }

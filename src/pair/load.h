@@ -129,6 +129,8 @@ int load_sightings(struct load *load, struct error *err);
 int drop_removed_tests(struct load *load, struct error *err);
 /* Orders the suite, gives each test its coverage source, and finds the faults. */
 int load_suite(struct load *load, struct error *err);
+/* A part of load_suite: sets the durations, and their bits of flags. */
+void load_durations(struct load *load, uint8_t *flags);
 int load_sources(struct load *load, struct error *err);
 int load_drift(struct load *load, struct error *err);
 /* The coverage, carried to the older side. Needs the churn, and reads the database again. */

@@ -60,10 +60,11 @@ static int load_changes(struct load *load, struct error *err)
 {
 	const struct range *range = &load->pair->range;
 	struct version head;
-	struct error unborn;
+	int has_head = repo_find(&head, load->repo, "HEAD", err);
 
-	load->is_current = load->first_unknown_cycle == NO_INDEX &&
-			   repo_resolve(&head, load->repo, "HEAD", &unborn) == 0 &&
+	if (has_head < 0)
+		return -1;
+	load->is_current = load->first_unknown_cycle == NO_INDEX && has_head &&
 			   strcmp(head.id, range->to.id) == 0;
 	return repo_changes(&load->changes, load->repo, &range->from, &range->to, &load->scratch,
 			    err);

@@ -253,7 +253,7 @@ int load_suite(struct load *load, struct error *err)
 	if (builder.main_source)
 		mark_new(flags, &builder);
 	mark_unseen(flags, &builder);
-	suite_estimate_seconds(&load->pair->suite, flags, &load->pair->past, load->arena);
+	load_durations(load, flags);
 	find_faults(load, flags);
 	return 0;
 }

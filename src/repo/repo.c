@@ -88,18 +88,19 @@ static int fail_open(struct error *err, const char *folder, int code)
 	return -1;
 }
 
-static void read_shallow_commits(struct repo *repo)
+static int read_shallow_commits(struct repo *repo, struct error *err)
 {
 	char *path = xformat("%s/shallow", repo->common_folder), *rest = NULL;
 	struct buffer text = { 0 };
-	struct error absent;
+	int rc = file_read(&text, path, SIZE_MAX, err);
 
-	if (file_read(&text, path, SIZE_MAX, &absent) == 0)
+	if (rc == 0)
 		for (char *id = strtok_r(text.data, "\r\n", &rest); id;
 		     id = strtok_r(NULL, "\r\n", &rest))
 			names_add(&repo->shallow_commits, id);
 	buffer_release(&text);
 	free(path);
+	return rc < 0 && err->kind != ERR_MISSING ? -1 : 0;
 }
 
 int repo_open(struct repo **out, const char *folder, struct error *err)
@@ -120,7 +121,10 @@ int repo_open(struct repo **out, const char *folder, struct error *err)
 	repo->common_folder = clean_path(git_repository_commondir(git));
 	if (git_repository_workdir(git))
 		repo->work_tree = clean_path(git_repository_workdir(git));
-	read_shallow_commits(repo);
+	if (read_shallow_commits(repo, err) < 0) {
+		repo_close(repo);
+		return -1;
+	}
 	*out = repo;
 	return 0;
 }

@@ -44,6 +44,12 @@ int version_of_node(struct version *out, struct repo *repo, uint32_t node, struc
 
 static int fail_revision(struct error *err, struct repo *repo, const char *revision, int code)
 {
+	const git_error *cause = git_error_last();
+
+	if (code == GIT_ERROR && cause &&
+	    (cause->klass == GIT_ERROR_OS || cause->klass == GIT_ERROR_ZLIB ||
+	     cause->klass == GIT_ERROR_ODB || cause->klass == GIT_ERROR_OBJECT))
+		return fail_object(err, repo, "revision", revision);
 	if (git_repository_head_unborn(repo->git) == 1 && text_starts_with(revision, "HEAD"))
 		return fail(err, ERR_MISSING, "this branch has no commit yet; make one first");
 	if (code == GIT_EAMBIGUOUS && strlen(revision) >= GIT_OID_MINPREFIXLEN)
@@ -72,6 +78,13 @@ int repo_resolve(struct version *out, struct repo *repo, const char *revision, s
 	git_object_free(commit);
 	git_object_free(named);
 	return rc;
+}
+
+int repo_find(struct version *out, struct repo *repo, const char *revision, struct error *err)
+{
+	if (repo_resolve(out, repo, revision, err) == 0)
+		return 1;
+	return err->kind == ERR_MISSING ? 0 : -1;
 }
 
 int repo_work_version(struct version *out, struct repo *repo, struct error *err)

@@ -69,11 +69,11 @@ int workspace_default_base(struct range *out, struct workspace *workspace, const
 		return -1;
 	snprintf(parent_name, sizeof parent_name, "%s~1", only_before ? commit : "HEAD");
 
-	bool has_parent = repo_resolve(&parent, repo, parent_name, err) == 0;
+	int has_parent = repo_find(&parent, repo, parent_name, err);
 	const char *start = only_before ? parent.id : commit;
 
 	out->from = (struct version){ 0 };
-	if ((only_before && !has_parent) ||
+	if (has_parent < 0 || (only_before && !has_parent) ||
 	    base_by_coverage(out, workspace, repo, start, only_before ? parent.time : INT64_MAX,
 			     err) < 0)
 		return -1;

@@ -11,20 +11,21 @@ static int describe(struct covered_commit *out, struct database_survey *survey, 
 {
 	struct arena scratch = { 0 };
 	struct coverage_snapshot snapshot;
-	struct error absent;
 	int rc = store_read_snapshot(&snapshot, survey->store, id, &scratch, err);
 
 	out->test_count = snapshot.test_count;
 	out->file_count = snapshot.path_count;
 	out->behind_head = NO_INDEX;
-	out->in_clone = repo && repo_resolve(&out->version, repo, id, &absent) == 0;
+	if (rc == 0 && repo)
+		rc = repo_find(&out->version, repo, id, err);
+	out->in_clone = rc > 0;
 	if (!out->in_clone)
 		out->version = (struct version){ 0 };
 	snprintf(out->version.id, sizeof out->version.id, "%s", id);
 	if (!out->in_clone || !repo_name_by_tag(&out->version, repo))
 		snprintf(out->version.name, sizeof out->version.name, "%.7s", id);
 	arena_release(&scratch);
-	return rc;
+	return MIN(rc, 0);
 }
 
 static int measure_ages(struct database_survey *survey, struct repo *repo,
@@ -32,10 +33,10 @@ static int measure_ages(struct database_survey *survey, struct repo *repo,
 {
 	struct placed_snapshots placed;
 	struct version head;
-	struct error unborn;
+	int has_head = repo ? repo_find(&head, repo, "HEAD", err) : 0;
 
-	if (!repo || repo_resolve(&head, repo, "HEAD", &unborn) < 0)
-		return 0;
+	if (has_head <= 0)
+		return has_head;
 	if (snapshots_place(&placed, repo, survey->store, &survey->catalog, head.id, INT64_MAX,
 			    survey->arena, progress, err) < 0)
 		return -1;
@@ -78,12 +79,11 @@ int survey_begin(struct database_survey *out, struct workspace *workspace, struc
 		 struct progress *progress, struct error *err)
 {
 	struct repo *repo;
-	struct error none;
 	int rc = 0;
 
 	*out = (struct database_survey){ .arena = arena };
-	if (workspace_repo(&repo, workspace, &none) < 0)
-		repo = NULL;
+	if (workspace_repo(&repo, workspace, err) < 0 && err->kind != ERR_MISSING)
+		return -1;
 	if (workspace_store(&out->store, workspace, STORE_READ, err) < 0 ||
 	    store_read_begin(&out->catalog, out->store, arena, err) < 0)
 		return -1;

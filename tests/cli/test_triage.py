@@ -1,6 +1,6 @@
 """What rank says of a selection: blind spots, gates, the least time, and past failing runs."""
 import pytest
-from calculator import SECONDS, edited
+from calculator import COVERAGE, SECONDS, edited
 from project import junit, lcov
 
 ADD = ("a + b", "a - b")
@@ -194,3 +194,23 @@ def test_a_test_that_always_skips_is_no_blind_spot(calc):
     calc.write(edited(ADD))
     assert "elsewhere" in calc.ids()
     assert blind(calc) == {}
+
+
+def test_a_recording_of_the_newer_side_alone_gives_durations(project):
+    project.commit(edited(), tag="v1")
+    project.commit(edited(ADD), tag="v2")
+    project.sooner("import", project.report("v2.info", lcov(COVERAGE)),
+                   project.report("v2.xml", junit(SECONDS)))
+    tests = project.json("rank", "v1..v2", "--fail-on", "guessed")["tests"]
+    assert {test["id"]: test["seconds"] for test in tests} == SECONDS
+
+
+def test_a_damaged_commit_is_an_error_and_not_a_missing_one(calc):
+    calc.commit(edited(ADD))
+    commit = calc.git("rev-parse", "v1^{commit}").strip()
+    damaged = calc.path / ".git" / "objects" / commit[:2] / commit[2:]
+    damaged.unlink()
+    damaged.write_bytes(b"x\x9cdamaged")
+    table = calc.report("ci.csv", f"cycle,commit,test,duration,verdict\n1,{commit[:9]},a,1,pass\n")
+    assert "cannot read" in calc.sooner("import", table, status=3).stderr
+    assert "cannot read" in calc.sooner("status", status=3).stderr
