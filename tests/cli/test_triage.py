@@ -210,7 +210,7 @@ def test_a_damaged_commit_is_an_error_and_not_a_missing_one(calc):
     commit = calc.git("rev-parse", "v1^{commit}").strip()
     damaged = calc.path / ".git" / "objects" / commit[:2] / commit[2:]
     damaged.unlink()
-    damaged.write_bytes(b"x\x9cdamaged")
+    damaged.write_bytes(b"damaged")
     table = calc.report("ci.csv", f"cycle,commit,test,duration,verdict\n1,{commit[:9]},a,1,pass\n")
     assert "cannot read" in calc.sooner("import", table, status=3).stderr
     assert "cannot read" in calc.sooner("status", status=3).stderr
