@@ -52,6 +52,8 @@ def test_blind_spots_come_first_and_lead_to_the_change(calc):
         for heading in ("1 added unit", "1 file that coverage", "coverage from v1, 1 commit old"):
             assert heading in "\n".join(explorer.pane("Blind spots"))
         explorer.press("B", "j")
+        assert explorer.selected("Blind spots").endswith("reached by broad")
+        explorer.press("b", "100%", "Enter", "g", "j")
         assert explorer.selected("Blind spots").startswith("calc.c:20 one")
         assert "notes.txt is not compared" in explorer.press("/", "notes", "Enter", "Enter")
         explorer.press("g", "Enter")
