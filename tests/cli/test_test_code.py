@@ -66,7 +66,8 @@ def test_the_last_pattern_of_the_setting_decides(project):
 
 def test_a_rust_file_holds_both_kinds(project):
     source = ("#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n"
-              "        assert!(add(1) > 0);\n    }\n    fn helper() {\n        go(\"}\");\n    }\n}\n"
+              "        assert!(add(1) > 0);\n    }\n"
+              "    fn helper() {\n        go(\"}\");\n    }\n}\n"
               "fn add(a: u8) -> u8 {\n    a + 5\n}\n")
     project.commit({"src/lib.rs": source})
     project.sooner("import", project.report("c.info", lcov({"adds": {"src/lib.rs": [5, 8, 12]}})))
