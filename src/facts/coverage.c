@@ -177,8 +177,11 @@ size_t coverage_row_lines(uint32_t *lines, const struct file_coverage *file, siz
 	for (size_t line = 0; line < file->line_count; line++) {
 		uint32_t group = file->group_of_line[line];
 
-		if (group != NO_INDEX && bits_has(groups, group))
-			lines[count++] = (uint32_t)line;
+		if (group == NO_INDEX)
+			continue;
+		/* Written either way: a branch on the bit is mispredicted too often. */
+		lines[count] = (uint32_t)line;
+		count += bits_has(groups, group);
 	}
 	return count;
 }

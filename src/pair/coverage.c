@@ -252,12 +252,17 @@ static bool redefines_a_name(const struct churn *churn)
 	return false;
 }
 
+bool needs_all_coverage(const struct pair *pair)
+{
+	return pair->depth == PAIR_WHOLE || redefines_a_name(pair->churn);
+}
+
 int load_coverage(struct load *load, struct error *err)
 {
 	struct pair *pair = load->pair;
 	struct coverage_carry carry = {
 		.load = load,
-		.wants_all = pair->depth == PAIR_WHOLE || redefines_a_name(pair->churn),
+		.wants_all = needs_all_coverage(pair),
 	};
 
 	for (size_t i = 0; i < pair->churn->file_count; i++)

@@ -154,11 +154,48 @@ static int changes_by_content(struct change_list *out, struct source_data *sourc
 	return 0;
 }
 
-int load_drift(struct load *load, struct error *err)
+static bool has_path(const struct names *paths, const char *path)
+{
+	return path && names_find(paths, path) != NO_INDEX;
+}
+
+/* Adds the files from which lines came into the needed ones. */
+static void add_origins(struct names *needed, struct traced_files traced)
+{
+	for (const struct traced_file *file = traced.items; file < traced.items + traced.count;
+	     file++)
+		for (size_t line = 0; file->is_interdependent && line < file->move_count; line++)
+			if (file->old_path && file->moves[line].line &&
+			    has_path(needed, traced.items[file->moves[line].file].new_path))
+				names_add(needed, file->old_path);
+}
+
+/* Parsing is the cost, so other files are traced only if lines may have come from them. */
+static int trace_needed(struct traced_files *out, struct load *load, struct change_list changes,
+			const struct names *needed, struct error *err)
+{
+	struct change_list part = { arena_array(&load->scratch, changes.count, sizeof *part.items),
+				    0 };
+
+	for (size_t i = 0; i < changes.count; i++)
+		if (has_path(needed, changes.items[i].old.path) ||
+		    has_path(needed, changes.items[i].new.path))
+			part.items[part.count++] = changes.items[i];
+	if (trace_line_moves(out, load, part, err) < 0)
+		return -1;
+	for (size_t i = 0; part.count < changes.count && i < out->count; i++)
+		if (out->items[i].is_interdependent)
+			return trace_line_moves(out, load, changes, err);
+	return 0;
+}
+
+/* The nearest source is traced whole, since its unmeasured units are counted. */
+static int trace_sources(struct load *load, struct names *needed, struct error *err)
 {
 	struct pair *pair = load->pair;
 	const struct drift none = { 0 }, *chain_drift = &none;
 	const struct version *chain_end = &pair->range.from;
+	bool needs_all = needs_all_coverage(pair);
 
 	for (size_t s = 0; s < pair->coverage.source_count; s++) {
 		const struct placed_snapshot *placed = &pair->coverage.sources[s].snapshot;
@@ -171,8 +208,10 @@ int load_drift(struct load *load, struct error *err)
 			     ? changes_since(&changes, load, &placed->version,
 					     is_in_line ? chain_end : &pair->range.from, err)
 			     : changes_by_content(&changes, source, load, err)) < 0 ||
-		    trace_line_moves(&traced, load, changes, err) < 0)
+		    (needs_all || s == 0 ? trace_line_moves(&traced, load, changes, err)
+					 : trace_needed(&traced, load, changes, needed, err)) < 0)
 			return -1;
+		add_origins(needed, traced);
 		for (size_t i = 0; s == 0 && i < traced.count; i++)
 			pair->coverage.unmeasured_units += traced.items[i].unit_count;
 		join_drift(&source->drift, load, traced, is_in_line ? chain_drift : &none);
@@ -182,4 +221,19 @@ int load_drift(struct load *load, struct error *err)
 		}
 	}
 	return 0;
+}
+
+int load_drift(struct load *load, struct error *err)
+{
+	const struct churn *churn = load->pair->churn;
+	struct names needed = { 0 };
+
+	for (size_t i = 0; i < churn->file_count; i++)
+		if (churn->files[i].old.path)
+			names_add(&needed, churn->files[i].old.path);
+
+	int rc = trace_sources(load, &needed, err);
+
+	names_release(&needed);
+	return rc;
 }

@@ -162,7 +162,7 @@ static void add_groups(struct move_tracer *tracer, const struct churn *churn,
 		       struct changed_file *changes, size_t count)
 {
 	struct arena *arena = &tracer->load->scratch;
-	const struct traced_file *files = files_of(churn, arena);
+	struct traced_file *files = files_of(churn, arena);
 	const bool *interdependent = find_interdependent(churn, arena);
 	uint32_t *place = arena_array(arena, churn->file_count, sizeof *place);
 	uint32_t *members = arena_array(arena, churn->file_count, sizeof *members);
@@ -171,6 +171,7 @@ static void add_groups(struct move_tracer *tracer, const struct churn *churn,
 	size_t left = 0;
 
 	for (uint32_t i = 0; i < churn->file_count; i++) {
+		files[i].is_interdependent = interdependent[i];
 		if (interdependent[i])
 			members[place[i] = member_count++] = i;
 		else

@@ -9,7 +9,8 @@ struct traced_file {
 	struct line_move *moves;	 /* by old line, to one of the traced files */
 	struct line_span *edited;	 /* new lines that were edited or added */
 	size_t move_count, edited_count;
-	size_t unit_count; /* changed or added */
+	size_t unit_count;	/* changed or added */
+	bool is_interdependent; /* lines may have moved between it and another file */
 };
 
 struct traced_files {

@@ -132,6 +132,8 @@ int load_suite(struct load *load, struct error *err);
 /* A part of load_suite: sets the durations, and their bits of flags. */
 void load_durations(struct load *load, uint8_t *flags);
 int load_sources(struct load *load, struct error *err);
+/* Else only the coverage of the pair's changed files is needed. Needs the churn. */
+bool needs_all_coverage(const struct pair *pair);
 int load_drift(struct load *load, struct error *err);
 /* The coverage, carried to the older side. Needs the churn, and reads the database again. */
 int load_coverage(struct load *load, struct error *err);

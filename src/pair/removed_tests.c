@@ -29,6 +29,7 @@ struct removal_search {
 	struct names stems;
 	struct sparse_matrix stem_files; /* by stem, the present files */
 	struct test_home *homes;	 /* by test of the catalog */
+	struct index_map names_tests;	 /* by hash of a path: the answer of may_name_tests */
 };
 
 /* The tests that were last sighted at one commit, and the files that have changed since. */
@@ -37,6 +38,7 @@ struct sighted_group {
 	const uint32_t *tests;
 	size_t count;
 	VEC(struct file_ref) changed; /* as they were */
+	VEC(uint32_t) suspects;	      /* those of them that are deleted, or that may name tests */
 };
 
 static int compare_refs(const void *a, const void *b)
@@ -118,13 +120,17 @@ static const struct test_home *home_of(struct removal_search *search, uint32_t t
 }
 
 /* Rust keeps tests beside the code, and build files name those of CTest, meson and automake. */
-static bool may_name_tests(const struct load *load, const char *path)
+static bool may_name_tests(struct removal_search *search, const char *path)
 {
 	static const char *const build_files[] = { "CMakeLists.txt", "meson.build", "Makefile.am" };
+	uint32_t *answer = index_map_slot(&search->names_tests, hash_text(path));
 
-	return path_is_test_code(path, load->settings) || text_ends_with(path, ".rs") ||
-	       text_ends_with(path, ".cmake") ||
-	       text_find(path_basename(path), build_files, COUNT_OF(build_files)) != NO_INDEX;
+	if (*answer == NO_INDEX)
+		*answer = path_is_test_code(path, search->load->settings) ||
+			  text_ends_with(path, ".rs") || text_ends_with(path, ".cmake") ||
+			  text_find(path_basename(path), build_files, COUNT_OF(build_files)) !=
+				  NO_INDEX;
+	return *answer;
 }
 
 /* Whether a file that this one mentions, such as a base class's, could supply the function. */
@@ -381,7 +387,7 @@ static int is_written_anywhere(bool *out, struct removal_search *search,
 
 	*out = file_with_stem(search, path_stem(name->function, search->arena), 0) && !*name->scope;
 	for (size_t i = 0; !*out && i < search->present.count; i++) {
-		if (!may_name_tests(search->load, search->present.items[i].path))
+		if (!may_name_tests(search, search->present.items[i].path))
 			continue;
 		if (test_file_read(&file, &search->files, &search->present.items[i], err) < 0)
 			return -1;
@@ -398,15 +404,14 @@ static int has_left_the_source(bool *out, struct removal_search *search,
 	bool has_left_a_file = false;
 
 	*out = false;
-	for (size_t i = 0; i < group->changed.count && !*out; i++) {
-		const struct file_ref *ref = &group->changed.items[i];
+	for (size_t i = 0; i < group->suspects.count && !*out; i++) {
+		const struct file_ref *ref = &group->changed.items[group->suspects.items[i]];
 		const struct file_ref *now = file_list_find(&search->present, ref->path);
 		const struct test_file *old, *new;
 		struct test_name within;
 
 		*out = !now && test_names_file(&within, name, ref->path, search->arena);
-		if (*out || has_left_a_file || name->path ||
-		    !may_name_tests(search->load, ref->path))
+		if (*out || has_left_a_file || name->path || !may_name_tests(search, ref->path))
 			continue;
 		if (test_file_read(&old, &search->files, ref, err) < 0 ||
 		    test_file_read(&new, &search->files, now, err) < 0)
@@ -468,6 +473,10 @@ static int judge_group(struct removal_search *search, struct sighted_group *grou
 	int rc = 0;
 
 	memset(newest, 0xff, changed.count * sizeof *newest);
+	for (uint32_t i = 0; i < changed.count; i++)
+		if (may_name_tests(search, changed.items[i].path) ||
+		    !file_list_find(&search->present, changed.items[i].path))
+			VEC_PUSH(group->suspects, i);
 	for (size_t i = 0; rc == 0 && i < group->count; i++) {
 		const struct test_home *home = home_of(search, group->tests[i]);
 		const struct file_ref *ref =
@@ -601,11 +610,13 @@ int drop_removed_tests(struct load *load, struct error *err)
 					     judge_group(&search, &group, err) < 0)))
 			rc = -1;
 		free(group.changed.items);
+		free(group.suspects.items);
 	}
 	if (rc == 0)
 		rc = drop_homeless(&search, err);
 	test_files_release(&search.files);
 	names_release(&search.stems);
+	index_map_release(&search.names_tests);
 	names_release(&commits);
 	return rc;
 }

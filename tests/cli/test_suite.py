@@ -174,6 +174,18 @@ def test_a_later_run_on_a_merged_branch_says_nothing_of_tests_that_it_never_had(
     assert "test_a.py::test_x[2]" in suite(project, first)
 
 
+def test_old_coverage_follows_a_function_out_of_a_file_that_the_pair_leaves_alone(project):
+    f, g = SOURCE[:SOURCE.index("int g")], SOURCE[SOURCE.index("int g"):]
+    project.commit({"a.c": SOURCE, "b.c": "int top;\n"})
+    cover(project, {"old": G, "other": F, "middle": F, "new": F})
+    project.commit({"a.c": "\n\n" + SOURCE})
+    cover(project, {"middle": {"a.c": [9]}, "new": {"a.c": [5]}})
+    project.commit({"a.c": f, "b.c": "int top;\n" + g})
+    cover(project, {"new": F})
+    edit(project, "x + 2", "x + 3", "b.c")
+    assert reaching(project) == ["middle", "old"]
+
+
 def test_age_is_the_work_done_since_also_through_merges(project):
     project.commit({"a.c": SOURCE}, "v1")
     cover(project, {"t": F})
