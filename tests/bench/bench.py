@@ -42,6 +42,7 @@ def compare(work: str, ours: Timer, name: str, theirs: Timer, limit: float, time
 class Project:
     def __init__(self, sooner: str, folder: Path, scale: int) -> None:
         self.sooner = sooner
+        self.pair = "v0..v1"
         self.repo = workloads.repository(folder / f"repo{scale}", 200 * scale, 1000)
         self.trace = workloads.write(folder / f"trace{scale}.info",
                                      workloads.tracefile(200 * scale, 10000 * scale))
@@ -55,13 +56,29 @@ class Project:
     def rank(self, *options: str, first: bool) -> tuple[float, float]:
         if first:
             (self.data / "cache.db").unlink(missing_ok=True)
-        return call([self.sooner, "rank", "v0..v1", *options], self.repo)
+        return call([self.sooner, "rank", self.pair, *options], self.repo)
 
     def grep(self) -> float:
         return call(["grep", "-c", "^DA", str(self.trace)], self.repo)[0]
 
     def diff(self) -> float:
-        return call(["git", "diff", "v0", "v1"], self.repo)[0]
+        return call(["git", "diff", self.pair], self.repo)[0]
+
+    def record_a_year(self) -> None:
+        """A part of the suite at each of 365 commits, ending at the older side of the pair."""
+        self.pair = "v49..v50"
+        for night, texts in enumerate(workloads.nightly_parts(self.trace, 365, 0.05)):
+            reports = [str(workloads.write(self.trace.with_name(name), [text]))
+                       for name, text in zip(("night.info", "night.xml"), texts)]
+            call([self.sooner, "import", "--at", f"v49~{364 - night}", *reports], self.repo)
+
+    def compare_ranks(self) -> None:
+        compare("rank, first time", lambda: self.rank(first=True)[0], "git diff", self.diff, 25)
+        compare("rank, again", lambda: self.rank(first=False)[0], "git diff", self.diff, 5)
+        for label, first in ("first time", True), ("again", False):
+            compare(f"rank -s additional, {label}",
+                    lambda: self.rank("-s", "additional", first=first)[0], "grep -c", self.grep,
+                    5, times=3)
 
 
 class Bench:
@@ -79,12 +96,13 @@ class Bench:
         row("  its memory", usual.load()[1], "MB", 200, "")
         row("  its database", size / trace, "x the file", 0.2,
             f"{size / 1e6:.1f} MB / {trace / 1e6:.1f} MB")
-        compare("rank, first time", lambda: usual.rank(first=True)[0], "git diff", usual.diff, 25)
-        compare("rank, again", lambda: usual.rank(first=False)[0], "git diff", usual.diff, 5)
-        for label, first in ("first time", True), ("again", False):
-            compare(f"rank -s additional, {label}",
-                    lambda: usual.rank("-s", "additional", first=first)[0], "grep -c", usual.grep,
-                    5, times=3)
+        usual.compare_ranks()
+
+    def nightly(self) -> None:
+        project = Project(self.sooner, self.folder / "nightly", 1)
+        project.record_a_year()
+        print("with a year of nightly parts:")
+        project.compare_ranks()
 
     def frames(self) -> None:
         def first_frame(command: list[str], repo: Path, text: str) -> float:
@@ -147,7 +165,7 @@ class Bench:
 
 
 def main() -> None:
-    groups = ["commands", "frames", "keys", "scale", "replay"]
+    groups = ["commands", "nightly", "frames", "keys", "scale", "replay"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sooner")
     parser.add_argument("--only", action="append", choices=groups)

@@ -71,6 +71,17 @@ def tracefile(modules: int, tests: int) -> Iterator[str]:
             yield f"SF:{module_path(module)}\n{lines}end_of_record\n"
 
 
+def nightly_parts(trace: Path, nights: int, share: float) -> Iterator[tuple[str, str]]:
+    """For each night, the coverage and the results of a random share of the tests."""
+    rng = random.Random(7)
+    records = trace.read_text().split("TN:")[1:]
+    for _ in range(nights):
+        tests = sorted(rng.sample(range(len(records)), int(share * len(records))))
+        cases = "".join(f'<testcase name="case_{test}" time="{rng.lognormvariate(0, 1):.3f}">'
+                        f'{"<failure/>" * (rng.random() < 0.01)}</testcase>' for test in tests)
+        yield "".join(f"TN:{records[test]}" for test in tests), f"<testsuite>{cases}</testsuite>"
+
+
 def history(cycles: int, tests: int) -> Iterator[str]:
     """Tests break and are mended, so that failures last for some cycles."""
     rng = random.Random(7)
