@@ -129,8 +129,8 @@ static int automake_open(struct harness *harness, struct error *err)
 	WORDS_ADD(&spec.words, arena, arena_format(arena, "-j%zu", processor_count()), "all");
 	if (step_run(&spec, "build the tests", err) < 0 || list_folder(harness, "", err) < 0)
 		return -1;
-	return gcov_require(harness, automake->folder,
-			    "run 'make clean' there, and configure with " COVERAGE_FLAGS, err);
+	return native_require(harness, automake->folder,
+			      "run 'make clean' there, and configure with " COVERAGE_FLAGS, err);
 }
 
 /* Making a log succeeds whatever the verdict, which the .trs file beside it holds. */
@@ -177,15 +177,14 @@ static int automake_run(struct outcome *out, struct slot *slot, uint32_t test, u
 	struct process_spec spec = make_in(slot->harness, made->folder, arena);
 
 	(void)upcoming;
-	WORDS_ADD(&spec.environment, arena,
-		  arena_format(arena, "GCOV_PREFIX=%s", gcov_destination(slot)));
+	native_redirect(&spec.environment, slot, test);
 	if (!made->log)
 		WORDS_ADD(&spec.words, arena, "check-TESTS",
 			  arena_format(arena, "TESTS=%s", made->target));
 	if ((made->log ? run_logged(out, slot, test, &spec, err)
 		       : slot_run(out, slot, &spec, err)) < 0)
 		return -1;
-	return gcov_gather(out, slot, test, err);
+	return native_gather(out, slot, test, err);
 }
 
 static void write_words(struct buffer *out, const char *const *tests, size_t count)

@@ -132,7 +132,7 @@ static int build(struct harness *harness, struct error *err)
 		  arena_format(arena, "%zu", processor_count()));
 	if (!is_built && step_run(&spec, "build the tests", err) < 0)
 		return -1;
-	return gcov_require(harness, ctest->folder, "configure it with: " COVERAGE_BUILD, err);
+	return native_require(harness, ctest->folder, "configure it with: " COVERAGE_BUILD, err);
 }
 
 static int ctest_open(struct harness *harness, struct error *err)
@@ -170,8 +170,17 @@ static const char *pick(struct slot *slot, uint32_t test)
 			if (!is_picked[needed[n]])
 				is_picked[picked[count++] = needed[n]] = true;
 	}
-	put_property(&text, tests->items[test], "ENVIRONMENT_MODIFICATION",
-		     arena_format(&slot->arena, "GCOV_PREFIX=set:%s", gcov_destination(slot)));
+
+	struct words variables = { 0 };
+
+	native_redirect(&variables, slot, test);
+	for (size_t i = 0; i < variables.count; i++) {
+		const char *name = variables.items[i], *value = strchr(name, '=') + 1;
+
+		put_property(
+			&text, tests->items[test], "ENVIRONMENT_MODIFICATION",
+			arena_format(&slot->arena, "%.*sset:%s", (int)(value - name), name, value));
+	}
 	return buffer_finish(&text, &slot->arena);
 }
 
@@ -195,7 +204,7 @@ static int ctest_run(struct outcome *out, struct slot *slot, uint32_t test, uint
 				    &slot->process);
 	if (slot_read_result(out, slot, test, results, err) < 0)
 		return -1;
-	return gcov_gather(out, slot, test, err);
+	return native_gather(out, slot, test, err);
 }
 
 /* CTest starts the test of the highest cost first. */

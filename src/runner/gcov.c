@@ -10,7 +10,7 @@
 /* Few enough for any system's command line. */
 enum { FILES_PER_CALL = 200 };
 
-bool gcov_has_notes(const char *folder)
+bool native_is_instrumented(const char *folder)
 {
 	struct names files = { 0 };
 	struct error unreadable;
@@ -23,25 +23,34 @@ bool gcov_has_notes(const char *folder)
 	return found;
 }
 
-int gcov_require(struct harness *harness, const char *folder, const char *remedy, struct error *err)
+int native_require(struct harness *harness, const char *folder, const char *remedy,
+		   struct error *err)
 {
-	if (!harness->options.coverage || gcov_has_notes(folder))
+	if (!harness->options.coverage || native_is_instrumented(folder))
 		return 0;
 	return fail(err, ERR_MISSING, "%s was not built for coverage; %s", folder, remedy);
 }
 
-const char *gcov_destination(struct slot *slot)
+static const char *destination_of(struct slot *slot, uint32_t test)
 {
-	return arena_format(&slot->arena, "%s/gcov", slot->out);
+	return arena_format(&slot->arena, "%s/counters%u", slot->out, test);
+}
+
+void native_redirect(struct words *environment, struct slot *slot, uint32_t test)
+{
+	const char *folder = destination_of(slot, test);
+
+	WORDS_ADD(environment, &slot->arena, arena_format(&slot->arena, "GCOV_PREFIX=%s", folder),
+		  arena_format(&slot->arena, "LLVM_PROFILE_FILE=%s/%%p-%%m.profraw", folder));
 }
 
 /*
  * Lists a test's counter files (.gcda), which lie in the slot under their object's whole path. gcov
  * wants each object's notes file (.gcno) beside them.
  */
-static int find_counters(struct words *out, struct slot *slot, struct error *err)
+static int find_counters(struct words *out, struct slot *slot, uint32_t test, struct error *err)
 {
-	const char *root = gcov_destination(slot);
+	const char *root = destination_of(slot, test);
 	struct names files = { 0 };
 	int rc = folder_exists(root) ? folder_list(&files, root, err) : 0;
 
@@ -59,7 +68,7 @@ static int find_counters(struct words *out, struct slot *slot, struct error *err
 	return rc;
 }
 
-int gcov_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struct error *err)
+int native_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struct error *err)
 {
 	struct harness *harness = slot->harness;
 	const char *program = getenv("GCOV");
@@ -67,7 +76,7 @@ int gcov_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struc
 
 	if (!harness->options.coverage || outcome->has_crashed)
 		return 0;
-	if (find_counters(&counters, slot, err) < 0)
+	if (find_counters(&counters, slot, test, err) < 0)
 		return -1;
 	for (size_t done = 0; done < counters.count; done += FILES_PER_CALL) {
 		/* Not to be cancelled: half of a test's coverage would pass for all of it. */

@@ -76,7 +76,8 @@ static int generic_open(struct harness *harness, struct error *err)
 
 	if (check_settings(options, err) < 0 || check_program(harness, err) < 0 ||
 	    (uses_gcov(settings) &&
-	     gcov_require(harness, folder, "compile and link with GCC's -O0 --coverage", err) < 0))
+	     native_require(harness, folder, "compile and link with GCC's -O0 --coverage", err) <
+		     0))
 		return -1;
 	if (shares_report(settings))
 		harness->most_jobs = 1;
@@ -121,8 +122,8 @@ static int generic_run(struct outcome *out, struct slot *slot, uint32_t test, ui
 
 	(void)upcoming;
 	WORDS_ADD(&spec.words, arena, harness->tests.items[test]);
-	WORDS_ADD(&spec.environment, arena, arena_format(arena, "SOONER_OUT=%s", slot->out),
-		  arena_format(arena, "GCOV_PREFIX=%s", gcov_destination(slot)));
+	WORDS_ADD(&spec.environment, arena, arena_format(arena, "SOONER_OUT=%s", slot->out));
+	native_redirect(&spec.environment, slot, test);
 	if (report)
 		unlink(report);
 
@@ -131,7 +132,7 @@ static int generic_run(struct outcome *out, struct slot *slot, uint32_t test, ui
 	if (rc == 0) {
 		judge(out, slot);
 		rc = report ? slot_read_coverage(out, slot, test, report, err)
-			    : gcov_gather(out, slot, test, err);
+			    : native_gather(out, slot, test, err);
 	}
 	if (report)
 		unlink(report);

@@ -68,7 +68,7 @@ static const char *search_build_folder(struct harness *harness, const char *mark
 		const char *folder =
 			arena_strndup(&harness->arena, path, strlen(path) - strlen(marker) - 1);
 
-		if (!best || gcov_has_notes(folder) || !gcov_has_notes(best))
+		if (!best || native_is_instrumented(folder) || !native_is_instrumented(best))
 			best = folder;
 	}
 	names_release(&marked);
@@ -217,7 +217,8 @@ static int prepare(struct harness *harness, struct error *err)
 	/* Instrumented programs write counters whenever they run, in a build as in a plain run. */
 	WORDS_ADD(&harness->environment, arena,
 		  arena_format(arena, "GCOV_PREFIX=%s/unread", harness->scratch),
-		  "GCOV_PREFIX_STRIP=0");
+		  "GCOV_PREFIX_STRIP=0",
+		  arena_format(arena, "LLVM_PROFILE_FILE=%s/unread/%%m.profraw", harness->scratch));
 	harness->activity = "seconds building and listing the tests";
 	if ((*options->settings->build &&
 	     harness_build(harness, options->settings->build, err) < 0) ||

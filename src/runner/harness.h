@@ -111,15 +111,19 @@ int harness_read_coverage(struct harness *harness, uint32_t test, const char *pa
 int slot_read_coverage(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
 		       struct error *err);
 
-/* gcov. */
+/* Native coverage: the counters of programs that GCC, Clang or rustc built for coverage. */
 
-bool gcov_has_notes(const char *folder);
-/* Fails if coverage is wanted but nothing in the folder was built for it. */
-int gcov_require(struct harness *harness, const char *folder, const char *remedy,
-		 struct error *err);
-/* The GCOV_PREFIX that sends a test's counters to its slot, and reading them from there. */
-const char *gcov_destination(struct slot *slot);
-int gcov_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struct error *err);
+bool native_is_instrumented(const char *folder);
+/*
+ * Tells in which folder the programs are; there may be several. Fails if coverage is wanted but
+ * nothing there was built for it.
+ */
+int native_require(struct harness *harness, const char *folder, const char *remedy,
+		   struct error *err);
+/* Adds each NAME=VALUE that sends a test's counters to a folder of its own in slot->out. */
+void native_redirect(struct words *environment, struct slot *slot, uint32_t test);
+/* Reads the counters from there, if coverage is wanted, and sets outcome->is_measured. */
+int native_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struct error *err);
 
 /* Workers: runners that stay alive, and are sent one test after another. */
 
