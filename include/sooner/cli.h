@@ -94,6 +94,8 @@ int pair_require_tests(const struct pair *pair, struct error *err);
 /* Output. Each takes the progress bar away first, and makes users' text printable. */
 
 void progress_bar_attach(struct progress *progress);
+/* Where there is no bar, writes a line now and then: so often at first, and later less. */
+void progress_log_attach(struct progress *progress, double interval_seconds);
 void progress_bar_clear(void);
 /* One line on standard output; and one on standard error, after "sooner: ". */
 void print_line(const char *fmt, ...) PRINTF_LIKE(1, 2);

@@ -5,22 +5,27 @@
 #include "sooner/runner.h"
 #include "sooner/triage.h"
 
+/* How often finished tests are stored while others run. */
+double execution_interval_seconds(void);
+
 /* A run in the work tree, in ranked order. The settings are those of the ranking. */
 struct execution {
 	const struct ranking *ranking;
-	const uint32_t *tests; /* of the pair's suite, first to last */
+	const uint32_t *tests; /* the selection for all shards, of the pair's suite, in order */
 	size_t count;
 	/* What the tests were selected by. A time also holds on the clock, after the build. */
 	struct budget budget;
-	/* Tests that the suite lacks run first: this part of them, or all if it is {0}. */
-	struct shard share_of_new;
-	size_t jobs; /* 0 for one */
+	struct shard shard; /* {0} for all; else the pair must be from execution_load_shard_pair */
+	size_t jobs;	    /* 0 for one */
 	bool fails_fast;
-	struct text_list command; /* may be empty */
+	struct text_list command;   /* may be empty */
+	struct text_list overrides; /* the settings given for this call only, as KEY=VALUE */
+	/* Optional, by test. Set for those that passed or failed, or that another shard runs. */
+	bool *is_checked;
 
 	/*
 	 * Optional. They come one at a time, from any thread, and their texts do not outlive them.
-	 * test is NO_INDEX for one that the suite lacks.
+	 * test is NO_INDEX for a new one, which has never run.
 	 */
 	void (*started)(void *data, uint32_t test, const char *name);
 	void (*finished)(void *data, uint32_t test, const char *name,
@@ -29,15 +34,25 @@ struct execution {
 };
 
 struct execution_summary {
-	const struct runner *runner; /* NULL if the selection was empty, so that none was started */
-	size_t verdicts[3];	     /* by enum verdict */
-	size_t new_count;	     /* tests that the suite lacked, and that ran */
-	size_t stale_count;	     /* selected, but unknown to the runner */
-	size_t unrun_count;	     /* left when the budget ran out, or the run was stopped */
+	const struct runner *runner;
+	size_t verdicts[3];	 /* by enum verdict */
+	size_t flaky_count;	 /* passed only on a retry */
+	size_t stale_count;	 /* selected, but unknown to the runner */
+	size_t unrun_count;	 /* left when the budget ran out, or the run was stopped */
+	size_t unrun_new_count;	 /* the new tests among those */
+	size_t elsewhere_count;	 /* in other shards */
+	size_t unselected_count; /* of the runner's tests */
 	double seconds;
 	bool has_commit; /* the work tree was clean, so the results belong to HEAD */
 };
 
+/*
+ * Loads a pair as it was before any of so many shards stored results at HEAD. All shards then make
+ * the same selection, also if they share a database, or if one is run again.
+ */
+int execution_load_shard_pair(struct pair **out, struct workspace *workspace,
+			      const struct range *range, enum pair_depth depth, size_t shard_count,
+			      struct progress *progress, struct error *err);
 /* Appends the commands that a run would start, on one line. Runs nothing. */
 int execution_describe(struct buffer *out, const struct workspace *workspace,
 		       const struct execution *execution, struct error *err);
@@ -51,7 +66,7 @@ int execution_run(struct execution_summary *out, struct workspace *workspace,
 /* Recording the coverage and results of one commit. */
 
 enum collect_mode {
-	COLLECT_MISSING, /* the tests that have no coverage at the commit */
+	COLLECT_MISSING, /* the tests that have no coverage at the commit, or that last failed */
 	COLLECT_AGAIN,
 	COLLECT_REFRESH, /* those touched or added since the nearest covered ancestor */
 };
@@ -60,8 +75,9 @@ struct collection {
 	struct version version; /* the work tree, or a commit to check out */
 	enum collect_mode mode;
 	struct shard shard;
-	size_t jobs; /* 0 for what suits the runner */
-	struct text_list command;
+	size_t jobs;			     /* 0 for what suits the runner */
+	struct text_list command, overrides; /* as in an execution */
+	struct version_list all_versions;    /* that this call collects, this one among them */
 };
 
 /* Its texts live in the arena. */
@@ -71,8 +87,9 @@ struct collection_summary {
 	size_t verdicts[3];
 	size_t measured_count, carried_count;
 	struct text_list checkout_notes; /* what a temporary checkout lacks; set after errors too */
-	struct text_list failed, unmeasured;
-	struct text_list notes; /* sentences for the user */
+	struct text_list failed, flaky, unmeasured;
+	struct text_list failed_elsewhere; /* in other shards, as stored for this commit */
+	struct text_list notes;		   /* sentences for the user */
 	double seconds;
 };
 

@@ -144,6 +144,10 @@ int pair_load(struct pair **out, struct workspace *workspace, const struct range
 int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
 		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
 		     struct progress *progress, struct error *err);
+/* As pair_load, but of the stored cycles it knows only the first count. */
+int pair_load_with_cycles(struct pair **out, struct workspace *workspace, const struct range *range,
+			  enum pair_depth depth, const struct settings *settings, uint32_t count,
+			  struct progress *progress, struct error *err);
 /* A pair is freed when every holder, on any thread, has let go. */
 struct pair *pair_hold(struct pair *pair);
 void pair_free(struct pair *pair);

@@ -12,6 +12,7 @@ struct runner {
 	const char *build;	     /* what it builds with first, in a few words; may be NULL */
 	const char *const *programs; /* a command with one of these means it; ends with NULL */
 	const char *const *markers;  /* so does a file at the top that matches one of these */
+	const char *const *filter_variables; /* of the environment, that can select tests */
 	/*
 	 * Appends a selection, first test first, in the form that the runner itself takes. NULL if
 	 * it has none. Some runners take an empty selection for the whole suite: count is above 0.
@@ -44,6 +45,13 @@ int runner_choose(const struct runner **out, const struct runner_options *option
 void runner_describe(struct buffer *out, const struct runner *runner,
 		     const struct runner_options *options);
 
+/*
+ * "" if the runner lists the project's whole suite. Else a text that stands for whatever may filter
+ * the list: the command, the environment, and those of the overrides (KEY=VALUE) that bear on it.
+ */
+const char *runner_filter(const struct runner *runner, const struct runner_options *options,
+			  struct text_list overrides, struct arena *arena);
+
 /* A project's tests, built and listed. */
 struct harness;
 
@@ -63,6 +71,7 @@ struct outcome {
 	enum verdict verdict;
 	double seconds;
 	bool has_crashed;   /* or ran out of time */
+	bool is_flaky;	    /* it passed only on a retry */
 	bool is_measured;   /* if not, its coverage is unknown */
 	const char *output; /* never NULL; valid during the callback */
 };
@@ -76,11 +85,23 @@ struct dispatch {
 	/* Returns false to stop the run. Tests that are under way then get no outcome. */
 	bool (*finished)(void *data, uint32_t test, const struct outcome *outcome);
 	void *data;
+	/*
+	 * Optional. Unlike the others, it comes on the thread that called harness_run, and beside
+	 * them: every tick_seconds, however long a test takes.
+	 */
+	void (*tick)(void *data);
+	double tick_seconds;
 };
 
 /* Can be called again. */
 int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t jobs,
 		struct error *err);
+/*
+ * Brings the coverage up to the tests that have finished, and keeps running ones from adding to it
+ * until it is unlocked. After an error it is not locked.
+ */
+int harness_lock_coverage(struct harness *harness, struct error *err);
+void harness_unlock_coverage(struct harness *harness);
 /* Whether, after an error, the coverage still holds that of the finished tests, and each whole. */
 bool harness_coverage_is_sound(const struct harness *harness);
 

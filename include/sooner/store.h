@@ -101,6 +101,7 @@ struct new_cycle {
 	struct cycle cycle; /* its name may be NULL */
 	/* Adds to the stored cycle of the same name and commit, if there is one. */
 	bool merges;
+	bool keeps_failures;  /* in merging, a stored failure stands whatever the new run says */
 	uint64_t fingerprint; /* 0 to take it from the content */
 };
 
@@ -125,6 +126,9 @@ struct store_changes {
 
 int store_write(struct store_changes *out, struct store *store, const struct store_batch *batches,
 		size_t count, struct progress *progress, struct error *err);
+
+/* Tries a write and takes it back, so that long work need not end in a refusal. */
+int store_check_writable(struct store *store, struct error *err);
 
 /* Whether a file, gzipped or not, is a sooner database. */
 bool store_recognizes(const char *path);

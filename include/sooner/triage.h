@@ -75,11 +75,11 @@ struct shard {
 /* I/N. Fails with ERR_USAGE. */
 int shard_parse(struct shard *out, const char *text, struct error *err);
 /*
- * Deals tests into shards of equal time, and sets mine[i] if tests[i] falls to this shard. seconds
- * is by test.
+ * Deals tests into shards of equal time, and sets mine[i] if tests[i] falls to this shard. names
+ * and seconds are by test. The order of the tests makes no difference.
  */
-void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *seconds,
-		struct shard shard);
+void shard_deal(bool *mine, const uint32_t *tests, size_t count, const char *const *names,
+		const double *seconds, struct shard shard);
 struct test_selection selection_shard(const struct test_selection *whole,
 				      const struct ranking *ranking, struct shard shard,
 				      struct arena *arena);

@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,32 +79,6 @@ int folder_make(const char *path, struct error *err)
 	}
 	free(partial);
 	return rc;
-}
-
-int folder_make_temporary(char **out, struct error *err)
-{
-	const char *parent = getenv("TMPDIR");
-	char *pattern = xformat("%s/sooner-XXXXXX", parent && *parent ? parent : "/tmp");
-
-	*out = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
-
-	int rc = *out ? 0 : fail_on(err, "make the folder", pattern);
-
-	free(pattern);
-	return rc;
-}
-
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place)
-{
-	(void)info, (void)type, (void)place;
-	remove(path);
-	return 0;
-}
-
-void folder_remove(const char *path)
-{
-	if (path)
-		nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS);
 }
 
 static int is_child(const struct dirent *entry)

@@ -11,12 +11,19 @@
 enum { MOST_TAGS = 10000, NAMED_TESTS = 5 };
 
 static const struct column columns[] = {
-	{ "commit", NULL, COLUMN_TEXT },     { "name", NULL, COLUMN_TEXT },
-	{ "runner", NULL, COLUMN_TEXT },     { "tests", NULL, COLUMN_COUNT },
-	{ "passed", NULL, COLUMN_COUNT },    { "failed", NULL, COLUMN_COUNT },
-	{ "skipped", NULL, COLUMN_COUNT },   { "measured", NULL, COLUMN_COUNT },
-	{ "carried", NULL, COLUMN_COUNT },   { "unknown", NULL, COLUMN_COUNT },
+	{ "commit", NULL, COLUMN_TEXT },
+	{ "name", NULL, COLUMN_TEXT },
+	{ "runner", NULL, COLUMN_TEXT },
+	{ "tests", NULL, COLUMN_COUNT },
+	{ "passed", NULL, COLUMN_COUNT },
+	{ "failed", NULL, COLUMN_COUNT },
+	{ "skipped", NULL, COLUMN_COUNT },
+	{ "measured", NULL, COLUMN_COUNT },
+	{ "carried", NULL, COLUMN_COUNT },
+	{ "unknown", NULL, COLUMN_COUNT },
 	{ "seconds", NULL, COLUMN_SECONDS },
+	{ "flaky", NULL, COLUMN_COUNT },
+	{ "failed_in_other_shards", NULL, COLUMN_COUNT },
 };
 
 static void note_tests(struct text_list tests, const char *what)
@@ -71,10 +78,14 @@ static void show(struct table *table, const struct call *call, const struct vers
 		for (size_t i = 0; i < COUNT_OF(counts); i++)
 			table_number(table, (double)counts[i]);
 		table_number(table, summary->seconds);
+		table_number(table, (double)summary->flaky.count);
+		table_number(table, (double)summary->failed_elsewhere.count);
 	}
 	for (size_t i = 0; i < summary->notes.count; i++)
 		print_note("%s", summary->notes.items[i]);
 	note_tests(summary->failed, "failed");
+	note_tests(summary->failed_elsewhere, "failed at this commit, and in another shard");
+	note_tests(summary->flaky, "flaky, passed only on a retry");
 	note_tests(summary->unmeasured,
 		   "coverage is unknown after a crash, or for lack of a report");
 	fflush(stdout);
@@ -86,6 +97,7 @@ static int collect_each(struct table *table, struct call *call, struct collectio
 {
 	size_t failures = 0, failed_tests = 0;
 
+	collection.all_versions = versions;
 	for (size_t i = 0; i < versions.count; i++) {
 		struct collection_summary summary;
 
@@ -98,7 +110,7 @@ static int collect_each(struct table *table, struct call *call, struct collectio
 			print_note("%s", summary.checkout_notes.items[note]);
 		if (rc == 0) {
 			show(table, call, &collection.version, &summary);
-			failed_tests += summary.failed.count;
+			failed_tests += summary.failed.count + summary.failed_elsewhere.count;
 			continue;
 		}
 		if (err->kind == ERR_CANCELLED)
@@ -122,7 +134,9 @@ static int parse_collection(struct collection *out, const struct call *call, str
 	const char *shard = call_option(call, "shard"), *fail_on = call_option(call, "fail-on");
 	int jobs = 0;
 
-	*out = (struct collection){ .shard = { 1, 1 }, .command = call->trailing_command };
+	*out = (struct collection){ .shard = { 1, 1 },
+				    .command = call->trailing_command,
+				    .overrides = call->workspace_options.settings };
 	if (call_flag(call, "again") && call_flag(call, "refresh"))
 		return fail(err, ERR_USAGE, "give --again or --refresh, not both");
 	if (fail_on && strcmp(fail_on, "failed") != 0)
@@ -155,6 +169,7 @@ static int run_collect(struct call *call, struct error *err)
 		print_note("%s is not as in HEAD, so HEAD is measured in a temporary checkout; "
 			   "commit or stash it to measure in place",
 			   uncommitted);
+	progress_log_attach(&call->progress, execution_interval_seconds());
 	process_cancel_on_signals(&call->progress);
 
 	int rc = collect_each(&table, call, collection, versions, err);
@@ -175,7 +190,8 @@ static int run_collect(struct call *call, struct error *err)
 const struct command command_collect = {
 	.name = "collect",
 	.summary = "run the tests, and record the coverage and result of each",
-	.description = "Builds and runs the tests that have no coverage at HEAD yet, so it goes on "
+	.description = "Builds and runs the tests that have no coverage at HEAD yet or that last "
+		       "failed, so it goes on "
 		       "after an interruption. Other commits are built in a temporary checkout, "
 		       "and so is HEAD if there are uncommitted changes. "
 		       "See 'man sooner-runners'.",

@@ -47,6 +47,37 @@ void progress_bar_attach(struct progress *progress)
 		progress->report = draw_bar;
 }
 
+static struct {
+	pthread_mutex_t lock;
+	double next_line, interval_seconds;
+} progress_log = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static void log_progress(void *data, const char *what, size_t done, size_t total)
+{
+	static const double growth = 1.25, longest_seconds = 60;
+
+	(void)data;
+	pthread_mutex_lock(&progress_log.lock);
+	if (clock_seconds() >= progress_log.next_line) {
+		if (total)
+			print_note("%s: %zu of %zu", what, done, total);
+		else
+			print_note("%s: %zu", what, done);
+		progress_log.next_line = clock_seconds() + progress_log.interval_seconds;
+		progress_log.interval_seconds =
+			MIN(progress_log.interval_seconds * growth, longest_seconds);
+	}
+	pthread_mutex_unlock(&progress_log.lock);
+}
+
+void progress_log_attach(struct progress *progress, double interval_seconds)
+{
+	progress_log.interval_seconds = interval_seconds;
+	progress_log.next_line = clock_seconds() + interval_seconds / 2;
+	if (!progress->report)
+		progress->report = log_progress;
+}
+
 void progress_bar_clear(void)
 {
 	pthread_mutex_lock(&bar.lock);

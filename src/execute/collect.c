@@ -3,7 +3,8 @@
 
 #include "collect.h"
 
-#include <math.h>
+#include "sooner/process.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,101 +47,34 @@ int collection_versions(struct version_list *out, const char **uncommitted,
 			  : choose_head(&out->items[out->count++], uncommitted, repo, arena, err);
 }
 
-/* What is stored for the commit already. */
-struct stored_tests {
-	const char **measured;
-	size_t measured_count;
-};
-
-static int read_stored(struct stored_tests *out, struct collecting *collecting, struct error *err)
-{
-	struct coverage_snapshot snapshot = { 0 };
-	struct catalog catalog;
-	int rc = 0;
-
-	if (store_read_begin(&catalog, collecting->store, collecting->arena, err) < 0)
-		return -1;
-	for (size_t i = 0; i < catalog.covered_count; i++)
-		if (strcmp(catalog.covered_commits[i], collecting->commit.id) == 0)
-			rc = store_read_snapshot(&snapshot, collecting->store,
-						 collecting->commit.id, collecting->arena, err);
-	store_read_end(collecting->store);
-	out->measured = arena_array(collecting->arena, snapshot.test_count, sizeof *out->measured);
-	out->measured_count = rc == 0 ? snapshot.test_count : 0;
-	for (size_t i = 0; i < out->measured_count; i++)
-		out->measured[i] = catalog.test_names[snapshot.tests[i]];
-	return rc;
-}
-
-/*
- * The latest duration of each test at another commit, and else the mean. The results at this
- * commit are left out, so that the parts stay the same while some of them are being stored.
- */
-static int estimate_seconds(double *seconds, struct collecting *collecting, struct error *err)
-{
-	static const double least_seconds = 0.001;
-	struct history history;
-	size_t known = 0;
-	double total = 0;
-
-	if (workspace_history(&history, collecting->workspace, collecting->arena, err) < 0)
-		return -1;
-
-	double *latest = arena_array(collecting->arena, history.test_count, sizeof *latest);
-	const uint32_t *matches = results_match(&collecting->results, history.test_names,
-						history.test_count, collecting->arena);
-
-	for (const struct cycle *cycle = history.cycles;
-	     cycle < history.cycles + history.cycle_count; cycle++) {
-		if (cycle->commit && strcmp(cycle->commit, collecting->commit.id) == 0)
-			continue;
-		for (size_t i = 0; i < cycle->run_count; i++)
-			if (!isnan(cycle->runs[i].seconds))
-				latest[cycle->runs[i].test] =
-					MAX(cycle->runs[i].seconds, least_seconds);
-	}
-	for (size_t test = 0; test < collecting->results.count; test++) {
-		seconds[test] = matches[test] == NO_INDEX ? 0 : latest[matches[test]];
-		total += seconds[test];
-		known += seconds[test] > 0;
-	}
-	for (size_t test = 0; test < collecting->results.count; test++)
-		if (seconds[test] == 0)
-			seconds[test] = known ? total / (double)known : 1;
-	return 0;
-}
-
 struct collect_queue {
 	struct collecting *collecting;
 	uint32_t *tests;
-	size_t count, handed, finished;
+	size_t count, handed;
+	atomic_size_t finished;
 };
 
 /*
- * Queues this shard's tests. The whole suite is dealt into shards, measured tests included, so that
- * a shard which is resumed gets the same tests as before.
+ * Queues this shard's tests. Those that the shards have run are dealt too, so that a shard gets the
+ * same tests whenever it starts. A refresh leaves out the carried ones, which take no time.
  */
-static int fill_queue(struct collect_queue *queue, struct error *err)
+static void fill_queue(struct collect_queue *queue, const struct history *history)
 {
 	struct collecting *collecting = queue->collecting;
-	struct shard shard = collecting->collection->shard;
-	size_t count = collecting->results.count;
-	double *seconds = arena_array(collecting->arena, count, sizeof *seconds);
-	bool *mine = arena_array(collecting->arena, count, sizeof *mine);
+	const struct collection *collection = collecting->collection;
+	struct history durations = collect_history_to_deal_by(collecting, history);
+	size_t count = 0;
 
-	queue->tests = arena_array(collecting->arena, count, sizeof *queue->tests);
-	for (uint32_t test = 0; test < count; test++)
-		queue->tests[test] = test;
-	if (shard.count > 1 && estimate_seconds(seconds, collecting, err) < 0)
-		return -1;
-	/* A test whose coverage a refresh has carried forward need not run, so it takes no time. */
-	for (size_t test = 0; collecting->summary->carried_count && test < count; test++)
-		seconds[test] *= !collecting->is_settled[test];
-	shard_deal(mine, queue->tests, count, seconds, shard);
-	for (uint32_t test = 0; test < count; test++)
-		if (mine[test] && !collecting->is_settled[test])
-			queue->tests[queue->count++] = test;
-	return 0;
+	queue->tests = arena_array(collecting->arena, collecting->results.count, sizeof(uint32_t));
+	for (uint32_t test = 0; test < collecting->results.count; test++)
+		if (collection->mode != COLLECT_REFRESH || !collecting->is_settled[test] ||
+		    collecting->stored_flags[test] & STORED_IN_SHARDS)
+			queue->tests[count++] = test;
+	count = results_deal(queue->tests, count, &collecting->results, &durations,
+			     collection->shard, collecting->arena);
+	for (size_t i = 0; i < count; i++)
+		if (!collecting->is_settled[queue->tests[i]])
+			queue->tests[queue->count++] = queue->tests[i];
 }
 
 static uint32_t next_test(void *data)
@@ -150,32 +84,55 @@ static uint32_t next_test(void *data)
 	return queue->handed < queue->count ? queue->tests[queue->handed++] : NO_INDEX;
 }
 
-static void test_started(void *data, uint32_t test)
+static void report_progress(struct collect_queue *queue)
 {
-	struct collect_queue *queue = data;
 	struct error noticed_later;
 
-	(void)test;
 	progress_step(queue->collecting->progress, "measuring tests", queue->finished, queue->count,
 		      &noticed_later);
 }
 
+static void test_started(void *data, uint32_t test)
+{
+	(void)test;
+	report_progress(data);
+}
+
 static bool test_finished(void *data, uint32_t test, const struct outcome *outcome)
 {
+	static const unsigned failed_here = STORED_HAS_VERDICT | STORED_MUST_REPEAT;
 	struct collect_queue *queue = data;
 	struct collecting *collecting = queue->collecting;
+	struct outcome noted = *outcome;
 
-	results_note(&collecting->results, test, outcome);
-	collecting->is_measured[test] |= outcome->is_measured;
+	noted.is_flaky |= (collecting->stored_flags[test] & failed_here) == failed_here;
+	results_note(&collecting->results, test, &noted);
 	queue->finished++;
 	return true;
 }
 
+/* A database that is busy for a while must not end the work. The last store reports its error. */
+static void tick(void *data)
+{
+	struct collect_queue *queue = data;
+	struct error tried_again_later;
+
+	report_progress(queue);
+	if (results_store_is_due(&queue->collecting->results))
+		collect_store_finished(queue->collecting, &tried_again_later);
+}
+
 /* A test that fails beside others may only have been in their way. */
-static int measure(struct collect_queue *queue, struct harness *harness, struct error *err)
+static int measure(struct collect_queue *queue, struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
-	struct dispatch dispatch = { next_test, test_started, test_finished, queue };
+	struct harness *harness = collecting->harness;
+	struct dispatch dispatch = { .next = next_test,
+				     .started = test_started,
+				     .finished = test_finished,
+				     .data = queue,
+				     .tick = tick,
+				     .tick_seconds = results_tick_seconds() };
 	size_t jobs = harness_jobs(harness, collecting->collection->jobs), count = queue->count;
 
 	if (harness_run(harness, &dispatch, jobs, err) < 0)
@@ -193,63 +150,110 @@ static void summarise(struct collecting *collecting)
 {
 	struct collection_summary *summary = collecting->summary;
 	const struct results *results = &collecting->results;
-	const char **failed = arena_array(collecting->arena, results->count, sizeof *failed);
-	const char **unmeasured = arena_array(collecting->arena, results->count, sizeof *failed);
+	struct arena *arena = collecting->arena;
+	struct words failed = { 0 }, flaky = { 0 }, unmeasured = { 0 }, elsewhere = { 0 };
 
-	summary->failed.items = failed;
-	summary->unmeasured.items = unmeasured;
+	results_count_verdicts(summary->verdicts, results);
 	for (size_t test = 0; test < results->count; test++) {
 		const struct test_run *run = &results->runs[test];
+		const char *name = results->names[test];
 
-		if (run->test == NO_INDEX)
+		if (run->test == NO_INDEX) {
+			if (collecting->stored_flags[test] & STORED_FAILS_HERE)
+				WORDS_ADD(&elsewhere, arena, name);
 			continue;
+		}
 		if (run->verdict == VERDICT_FAIL)
-			failed[summary->failed.count++] = results->aliases[test].name;
-		if (collecting->is_measured[test])
+			WORDS_ADD(&failed, arena, name);
+		if (run->flaky)
+			WORDS_ADD(&flaky, arena, name);
+		if (results->is_measured[test])
 			summary->measured_count++;
 		else if (run->verdict != VERDICT_SKIP)
-			unmeasured[summary->unmeasured.count++] = results->aliases[test].name;
+			WORDS_ADD(&unmeasured, arena, name);
 	}
+	summary->failed = (struct text_list){ failed.items, failed.count };
+	summary->flaky = (struct text_list){ flaky.items, flaky.count };
+	summary->unmeasured = (struct text_list){ unmeasured.items, unmeasured.count };
+	summary->failed_elsewhere = (struct text_list){ elsewhere.items, elsewhere.count };
 }
 
 static int plan(struct collect_queue *queue, const struct stored_tests *stored, struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
+	const struct results *results = &collecting->results;
+	const struct history *history = &stored->history;
+	struct arena *arena = collecting->arena;
 	enum collect_mode mode = collecting->collection->mode;
-	size_t count = collecting->summary->test_count = collecting->results.count;
-	const uint32_t *matches = results_match(&collecting->results, stored->measured,
-						stored->measured_count, collecting->arena);
+	const uint32_t *measured =
+		results_match(results, stored->measured, stored->measured_count, arena);
+	const uint32_t *known =
+		results_match(results, history->test_names, history->test_count, arena);
+	bool follows_a_shard = false;
 
-	collecting->is_settled = arena_array(collecting->arena, count, sizeof(bool));
-	collecting->is_measured = arena_array(collecting->arena, count, sizeof(bool));
-	for (size_t test = 0; mode != COLLECT_AGAIN && test < count; test++)
-		collecting->is_settled[test] = matches[test] != NO_INDEX;
-	if (mode == COLLECT_REFRESH && collect_carry(collecting, err) < 0)
+	collecting->summary->test_count = results->count;
+	collecting->is_settled = arena_array(arena, results->count, sizeof(bool));
+	collecting->stored_flags = arena_array(arena, results->count, sizeof(uint8_t));
+	for (size_t test = 0; test < results->count; test++) {
+		uint8_t flags = known[test] == NO_INDEX ? 0 : stored->flags[known[test]];
+
+		collecting->stored_flags[test] = flags;
+		collecting->is_settled[test] = mode != COLLECT_AGAIN &&
+					       measured[test] != NO_INDEX &&
+					       !(flags & STORED_MUST_REPEAT);
+		follows_a_shard |= (flags & STORED_IN_SHARDS) != 0;
+	}
+	/* The first shard carries for all. If a later one carried more, the deal would change. */
+	if (mode == COLLECT_REFRESH && !follows_a_shard &&
+	    (collect_carry(collecting, err) < 0 ||
+	     (collecting->summary->carried_count && collect_store_carried(collecting, err) < 0)))
 		return -1;
-	return fill_queue(queue, err);
+	collect_begin_cycles(collecting, history);
+	fill_queue(queue, history);
+	return 0;
 }
 
-static int collect_with(struct collecting *collecting, struct harness *harness,
+/*
+ * A runner may tell of the files that no test entered only at its end. Coverage is stored by test,
+ * so one test is stored again to take those along.
+ */
+static int store_last(struct collecting *collecting, struct error *err)
+{
+	struct results *results = &collecting->results;
+
+	for (size_t test = 0; test < results->count; test++) {
+		if (results->is_measured[test]) {
+			results->is_unstored[test] = true;
+			break;
+		}
+	}
+	return collect_store_finished(collecting, err);
+}
+
+static int collect_with(struct collecting *collecting, const struct runner_options *options,
 			const struct stored_tests *stored, struct error *err)
 {
 	struct collect_queue queue = { .collecting = collecting };
 	struct collection_summary *summary = collecting->summary;
+	struct results *results = &collecting->results;
+	const char *filter = runner_filter(summary->runner, options,
+					   collecting->collection->overrides, collecting->arena);
 	struct error interruption;
 	double began = clock_seconds();
 
-	collecting->results = results_for(harness, collecting->arena);
-	if (plan(&queue, stored, err) < 0)
+	results_init(results, collecting->harness, collecting->arena);
+	if (workspace_write_listing(collecting->workspace, collecting->commit.id,
+				    summary->runner->name, filter, results->aliases, results->count,
+				    err) < 0 ||
+	    plan(&queue, stored, err) < 0)
 		return -1;
 
-	int rc = measure(&queue, harness, &interruption);
+	int rc = measure(&queue, &interruption);
 
 	summary->seconds = clock_seconds() - began;
-	if (harness_coverage_is_sound(harness)) {
-		summarise(collecting);
-		if (collect_require_sources(collecting, err) < 0 ||
-		    collect_store(collecting, harness_path_prefix(harness), err) < 0)
-			return -1;
-	}
+	summarise(collecting);
+	if (store_last(collecting, err) < 0)
+		return -1;
 	if (rc < 0)
 		*err = interruption;
 	else if (summary->unmeasured.count > summary->failed.count && !summary->measured_count &&
@@ -286,15 +290,14 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 		.coverage = &collecting->report,
 		.progress = collecting->progress,
 	};
-	struct harness *harness = NULL;
 	char *scratch = NULL;
 	int rc = -1;
 
 	if ((!options.is_checkout || check_out(&options.top, &scratch, collecting, err) == 0) &&
 	    runner_choose(&collecting->summary->runner, &options, err) == 0 &&
-	    harness_open(&harness, collecting->summary->runner, &options, err) == 0)
-		rc = collect_with(collecting, harness, stored, err);
-	harness_close(harness);
+	    harness_open(&collecting->harness, collecting->summary->runner, &options, err) == 0)
+		rc = collect_with(collecting, &options, stored, err);
+	harness_close(collecting->harness);
 	folder_remove(scratch);
 	free(scratch);
 	report_release(&collecting->report);
@@ -303,7 +306,8 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 
 /*
  * The cache key that marks a commit as fully collected. Without the mark, only building the commit
- * can tell whether it has tests left. The key changes with the command and with what is stored.
+ * can tell whether it has tests left. The key changes with the command, the runners' variables, and
+ * the stored coverage and failures.
  */
 static const char *finished_key(const struct collecting *collecting,
 				const struct stored_tests *stored)
@@ -318,6 +322,14 @@ static const char *finished_key(const struct collecting *collecting,
 		hash = hash_combine(hash, hash_text(settings[i]));
 	for (size_t i = 0; i < collection->command.count; i++)
 		hash = hash_combine(hash, hash_text(collection->command.items[i]));
+	for (size_t test = 0; test < stored->history.test_count; test++)
+		if (stored->flags[test] & STORED_MUST_REPEAT)
+			hash = hash_combine(hash_combine(hash, stored->flags[test]),
+					    hash_text(stored->history.test_names[test]));
+	for (size_t i = 0; i < runner_count; i++)
+		for (const char *const *name = runner_table[i]->filter_variables; name && *name;
+		     name++)
+			hash = hash_combine(hash, hash_text(getenv(*name) ? getenv(*name) : ""));
 	return arena_format(collecting->arena, "collected %s %zu %llx", collecting->commit.id,
 			    stored->measured_count, (unsigned long long)hash);
 }
@@ -341,7 +353,9 @@ static int note_finished(struct collecting *collecting, struct error *err)
 	const char *count = arena_format(collecting->arena, "%zu", collecting->summary->test_count);
 	struct stored_tests stored;
 
-	if (read_stored(&stored, collecting, err) < 0)
+	if (collecting->summary->failed.count || collecting->summary->failed_elsewhere.count)
+		return 0;
+	if (collect_read_stored(&stored, collecting, err) < 0)
 		return -1;
 	if (stored.measured_count)
 		cache_put(cache, finished_key(collecting, &stored), count, strlen(count));
@@ -364,9 +378,11 @@ int collection_run(struct collection_summary *out, struct workspace *workspace,
 	if (workspace_repo(&collecting.repo, workspace, err) < 0 ||
 	    repo_resolve(&collecting.commit, collecting.repo, collection->version.id, err) < 0 ||
 	    workspace_store(&collecting.store, workspace, STORE_WRITE, err) < 0 ||
-	    read_stored(&stored, &collecting, err) < 0)
+	    collect_read_stored(&stored, &collecting, err) < 0)
 		return -1;
 	if (is_finished(&collecting, &stored))
 		return 0;
-	return collect_tests(&collecting, &stored, err) < 0 ? -1 : note_finished(&collecting, err);
+	if (require_writable(workspace, err) < 0 || collect_tests(&collecting, &stored, err) < 0)
+		return -1;
+	return note_finished(&collecting, err);
 }

@@ -4,6 +4,21 @@
 
 #include "results.h"
 
+/* What the stored cycles say of a test. */
+enum {
+	STORED_HAS_VERDICT = 1, /* at this commit */
+	STORED_IN_SHARDS = 2,	/* one of these very shards ran it */
+	STORED_FAILS_HERE = 4,	/* its last verdict at this commit is a failure */
+	STORED_MUST_REPEAT = 8, /* it has a failure that only running it again can answer */
+};
+
+struct stored_tests {
+	const char **measured; /* at the commit */
+	size_t measured_count;
+	struct history history;
+	uint8_t *flags; /* by test of the history */
+};
+
 /* A test is an index into the harness's tests. */
 struct collecting {
 	const struct collection *collection;
@@ -15,11 +30,24 @@ struct collecting {
 	struct arena *arena;
 	struct progress *progress;
 
+	struct harness *harness;
 	struct report report;
 	struct results results;
-	bool *is_settled; /* has coverage at the commit, stored or carried */
-	bool *is_measured;
+	uint8_t *stored_flags;
+	bool *is_settled; /* need not run: it has coverage at the commit, stored or carried */
+
+	/* The cycles for a test's first verdict at the commit, and for a further one. */
+	const char *first_cycle, *repeat_cycle;
+	double started;
 };
+
+/* Both live in the collecting's arena. */
+int collect_read_stored(struct stored_tests *out, struct collecting *collecting, struct error *err);
+/* The stored cycles, less those that these shards add, which must not change the deal. */
+struct history collect_history_to_deal_by(const struct collecting *collecting,
+					  const struct history *history);
+/* Names and dates the cycles that this collection stores. */
+void collect_begin_cycles(struct collecting *collecting, const struct history *history);
 
 /*
  * Carries the nearest coverage forward for the tests that no change since then touches, so that
@@ -27,13 +55,15 @@ struct collecting {
  */
 int collect_carry(struct collecting *collecting, struct error *err);
 
-/* Stores the report and the results. Paths that start with the prefix are below the top. */
-int collect_store(struct collecting *collecting, const char *path_prefix, struct error *err);
+/* Stores the tests that have finished since the last call. Others may be running. */
+int collect_store_finished(struct collecting *collecting, struct error *err);
+/* Stores all that the report holds, before any test has added to it. */
+int collect_store_carried(struct collecting *collecting, struct error *err);
 
 /* A path at which the work tree differs from HEAD in a way that a test could notice, or NULL. */
 int collect_find_uncommitted(const char **out, struct repo *repo, const struct version *head,
 			     struct arena *arena, struct error *err);
 /* Fails if the commit's source files differ in the work tree. Tests and builds may write others. */
-int collect_require_sources(struct collecting *collecting, struct error *err);
+int collect_require_sources(struct collecting *collecting, struct arena *arena, struct error *err);
 
 #endif

@@ -103,6 +103,7 @@ static int keep_untouched(uint32_t *kept, struct collecting *collecting, const s
 
 	for (uint32_t test = 0; test < results->count; test++) {
 		if (before[test] == NO_INDEX || after[test] == NO_INDEX || touched[before[test]] ||
+		    collecting->stored_flags[test] & STORED_MUST_REPEAT ||
 		    carried->suite.source[after[test]] != source)
 			continue;
 

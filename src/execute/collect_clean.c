@@ -61,23 +61,22 @@ int collect_find_uncommitted(const char **out, struct repo *repo, const struct v
 	return 0;
 }
 
-int collect_require_sources(struct collecting *collecting, struct error *err)
+int collect_require_sources(struct collecting *collecting, struct arena *arena, struct error *err)
 {
 	struct change_list changes = { 0 };
 
 	if (collecting->collection->version.is_work_tree &&
-	    list_changes(&changes, collecting->repo, &collecting->commit, collecting->arena, err) <
-		    0)
+	    list_changes(&changes, collecting->repo, &collecting->commit, arena, err) < 0)
 		return -1;
 	for (size_t i = 0; i < changes.count; i++) {
 		const char *old = changes.items[i].old.path;
 
 		if (old && churn_is_source(old))
-			return fail(
-				err, ERR_IO,
-				"%s changed while the tests ran, so nothing was stored; --at HEAD "
-				"measures in a temporary checkout",
-				old);
+			return fail(err, ERR_IO,
+				    "%s changed while the tests ran, so nothing more was stored; "
+				    "--at HEAD "
+				    "measures in a temporary checkout",
+				    old);
 	}
 	return 0;
 }

@@ -5,8 +5,8 @@
 
 #include "sooner/import.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static bool any_starts_with(const struct names *paths, const char *prefix)
 {
@@ -26,16 +26,15 @@ static bool may_be_tracked(const struct file_list *tracked, const char *path)
  * Where the top is known, no generated file, system header or installed copy may be taken for a
  * tracked file that ends alike. Other paths, such as Java's, are matched as in any import.
  */
-static int drop_foreign_files(struct collecting *collecting, const char *prefix, struct error *err)
+static int drop_foreign_files(struct report *report, struct collecting *collecting,
+			      const char *prefix, struct error *err)
 {
-	struct report *report = &collecting->report;
 	bool knows_top = !collecting->collection->version.is_work_tree ||
 			 any_starts_with(&report->paths, prefix);
 	struct file_list tracked;
 	struct names kept = { 0 };
 
-	if (repo_files(&tracked, collecting->repo, collecting->commit.id, collecting->arena, err) <
-	    0)
+	if (repo_files(&tracked, collecting->repo, collecting->commit.id, &report->arena, err) < 0)
 		return -1;
 	for (size_t i = 0; i < report->paths.count; i++) {
 		const char *path = report->paths.items[i];
@@ -52,23 +51,6 @@ static int drop_foreign_files(struct collecting *collecting, const char *prefix,
 	return 0;
 }
 
-static void add_results(struct collecting *collecting)
-{
-	const struct results *results = &collecting->results;
-	struct report *report = &collecting->report;
-	struct cycle cycle =
-		results_cycle(results, collecting->summary->verdicts, collecting->arena);
-
-	for (size_t i = 0; i < cycle.run_count; i++) {
-		struct test_run run = cycle.runs[i];
-		bool is_measured = collecting->is_measured[run.test];
-
-		run.test = report_test(report, results->aliases[run.test]);
-		report->measured.items[run.test] |= is_measured;
-		report_add_run(report, report_cycle(report, NULL), run);
-	}
-}
-
 static struct text_list map_with(struct text_list map, const char *prefix, struct arena *arena)
 {
 	const char **items = arena_array(arena, map.count + 1, sizeof *items);
@@ -79,29 +61,131 @@ static struct text_list map_with(struct text_list map, const char *prefix, struc
 	return (struct text_list){ items, map.count + 1 };
 }
 
-int collect_store(struct collecting *collecting, const char *path_prefix, struct error *err)
+/* Releases the report. */
+static int store_report(struct report *report, struct collecting *collecting, struct error *err)
 {
-	const struct version *commit = &collecting->commit;
 	struct arena *arena = collecting->arena;
 	struct settings settings = *workspace_settings(collecting->workspace);
-	const char *prefix = arena_format(arena, "%s/", path_prefix);
-	struct import_options options = { .at = commit->id, .settings = &settings };
+	const char *prefix = arena_format(arena, "%s/", harness_path_prefix(collecting->harness));
+	struct import_options options = { .at = collecting->commit.id, .settings = &settings };
 	struct import_outcome outcome;
+	int rc = -1;
 
-	/* Parts and resumed runs add up to one cycle. */
-	if (collecting->collection->mode != COLLECT_AGAIN)
-		options.cycle = arena_format(arena, "collect-%.10s", commit->id);
-	/* An old commit's failures are not recent ones. */
-	options.started = collecting->collection->version.is_work_tree ? (double)time(NULL)
-								       : (double)commit->time;
 	settings.import.map = map_with(settings.import.map, prefix, arena);
-	add_results(collecting);
-	if (!collecting->report.tests.count)
-		return 0;
-	if (drop_foreign_files(collecting, prefix, err) < 0 ||
-	    import_report(&outcome, collecting->workspace, &collecting->report, &options, arena,
-			  err) < 0)
+	if (collect_require_sources(collecting, &report->arena, err) == 0 &&
+	    drop_foreign_files(report, collecting, prefix, err) == 0)
+		rc = import_report(&outcome, collecting->workspace, report, &options, arena, err);
+	if (rc == 0 && outcome.measured_tests)
+		collecting->summary->notes = outcome.notes;
+	report_release(report);
+	return rc;
+}
+
+/* Copies every path, the lines run outside any test, and those of the tests that the map has. */
+static void copy_coverage(struct report *to, const struct report *from,
+			  const struct index_map *tests)
+{
+	VEC(uint32_t) lines = { 0 };
+
+	for (size_t i = 0; i < from->paths.count; i++) {
+		const struct line_hits *hits = &from->hits.items[i];
+		uint32_t path = report_path(to, from->paths.items[i]);
+
+		for (size_t r = 0; r < hits->rows.count; r++) {
+			const struct hit_row *row = &hits->rows.items[r];
+			uint32_t test = index_map_get(tests, row->test);
+
+			if (test == NO_INDEX && row->test != NO_INDEX)
+				continue;
+			lines.count = 0;
+			BITS_EACH (line, row->lines, row->word_count)
+				VEC_PUSH(lines, (uint32_t)line);
+			line_hits_add(&to->hits.items[path], test, lines.items, lines.count);
+		}
+		for (uint32_t line = 0; line < hits->instructions.count; line++)
+			line_hits_weigh(&to->hits.items[path], line,
+					hits->instructions.items[line]);
+	}
+	free(lines.items);
+}
+
+int collect_store_carried(struct collecting *collecting, struct error *err)
+{
+	const struct report *carried = &collecting->report;
+	struct index_map tests = { 0 };
+	struct report report = { 0 };
+
+	for (uint32_t i = 0; i < carried->tests.count; i++) {
+		uint32_t test = report_test(&report, carried->tests.items[i]);
+
+		report.measured.items[test] = true;
+		*index_map_slot(&tests, i) = test;
+	}
+	copy_coverage(&report, carried, &tests);
+	index_map_release(&tests);
+	return store_report(&report, collecting, err);
+}
+
+static void add_runs(struct report *report, const struct collecting *collecting,
+		     struct unstored unstored)
+{
+	uint32_t first = report_cycle(report, collecting->first_cycle);
+	uint32_t repeat = report_cycle(report, collecting->repeat_cycle);
+
+	report->cycles.items[first].started = collecting->started;
+	report->cycles.items[repeat].started = collecting->started;
+	for (size_t i = 0; i < unstored.count; i++) {
+		struct test_run run = unstored.runs[i];
+		bool is_repeat = collecting->stored_flags[run.test] & STORED_HAS_VERDICT;
+
+		run.test = report_test(report, collecting->results.aliases[run.test]);
+		report_add_run(report, is_repeat ? repeat : first, run);
+	}
+}
+
+/*
+ * The harness's report may hold a part of a running test. Stored without its verdict, that would
+ * keep the test from running after a kill, so only the finished ones are taken.
+ */
+static int add_coverage(struct report *report, struct collecting *collecting,
+			struct unstored unstored, struct error *err)
+{
+	struct index_map tests = { 0 };
+
+	if (harness_lock_coverage(collecting->harness, err) < 0)
 		return -1;
-	collecting->summary->notes = outcome.notes;
+	for (size_t i = 0; i < unstored.count; i++) {
+		struct test_alias alias = collecting->results.aliases[unstored.runs[i].test];
+		uint32_t test = report_test(report, alias);
+
+		if (unstored.is_measured[i] && harness_coverage_is_sound(collecting->harness)) {
+			report->measured.items[test] = true;
+			*index_map_slot(&tests, report_test(&collecting->report, alias)) = test;
+		}
+	}
+	copy_coverage(report, &collecting->report, &tests);
+	harness_unlock_coverage(collecting->harness);
+	index_map_release(&tests);
 	return 0;
+}
+
+int collect_store_finished(struct collecting *collecting, struct error *err)
+{
+	struct arena arena = { 0 };
+	struct unstored unstored = results_take_unstored(&collecting->results, &arena);
+	struct report report = { 0 };
+	int rc = 0;
+
+	if (unstored.count) {
+		add_runs(&report, collecting, unstored);
+		if (harness_coverage_is_sound(collecting->harness))
+			rc = add_coverage(&report, collecting, unstored, err);
+		if (rc == 0)
+			rc = store_report(&report, collecting, err);
+	}
+	if (rc < 0)
+		results_put_back(&collecting->results, unstored);
+	report_release(&report);
+	arena_release(&arena);
+	return rc;
 }

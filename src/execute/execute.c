@@ -6,6 +6,7 @@
 #include "sooner/rules.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -15,20 +16,72 @@ struct selection_run {
 	const struct pair *pair;
 	const struct settings *settings;
 	struct execution_summary *summary;
+	struct workspace *workspace;
 	struct progress *progress;
 	struct arena arena;
 	struct results results;
 	struct rule_outcomes rule_outcomes;
-	uint32_t *test_of_listed, *listed_of_test;
+	uint32_t *test_of_listed, *listed_of_test; /* NO_INDEX for a new test */
+	struct new_cycle cycle;			   /* without its runs */
 
-	uint32_t *new_tests; /* listed */
-	size_t new_count, new_taken, ranked_count;
+	uint32_t *queue; /* listed: the new tests, then the ranked ones */
+	size_t queue_count, new_count, new_taken;
+	bool budget_limits_new;
 	struct schedule *schedule;
 
-	size_t jobs, handed, finished, most_tests;
+	size_t jobs;
+	atomic_size_t finished;
 	double began, most_seconds;
 	double pending_seconds; /* estimated, of the tests that are handed out and not finished */
 };
+
+/* How the names of the cycles start that so many shards store at a commit. */
+static const char *shard_cycle_prefix(const char *commit, size_t shard_count, struct arena *arena)
+{
+	return arena_format(arena, "run-%.10s-of-%zu.", commit, shard_count);
+}
+
+static int read_catalog(struct catalog *out, struct workspace *workspace, struct arena *arena,
+			struct error *err)
+{
+	struct store *store;
+
+	if (workspace_store(&store, workspace, STORE_READ, err) < 0 ||
+	    store_read_begin(out, store, arena, err) < 0)
+		return -1;
+	store_read_end(store);
+	return 0;
+}
+
+int execution_load_shard_pair(struct pair **out, struct workspace *workspace,
+			      const struct range *range, enum pair_depth depth, size_t shard_count,
+			      struct progress *progress, struct error *err)
+{
+	struct arena arena = { 0 };
+	struct catalog catalog;
+	struct range work;
+	int rc = -1;
+
+	if (workspace_range(&work, workspace, "HEAD", err) == 0 &&
+	    read_catalog(&catalog, workspace, &arena, err) == 0) {
+		const char *prefix = shard_cycle_prefix(work.from.id, shard_count, &arena);
+		/* The first shard's own cycle will stand before any that is dated after its start.
+		 */
+		double start = cycle_next_start(catalog.cycles, catalog.cycle_count, work.from.id,
+						(double)time(NULL));
+		uint32_t known = 0;
+
+		for (const struct cycle *cycle = catalog.cycles; known < catalog.cycle_count;
+		     known++, cycle++)
+			if (cycle->started > start ||
+			    (cycle->name && text_starts_with(cycle->name, prefix)))
+				break;
+		rc = pair_load_with_cycles(out, workspace, range, depth,
+					   workspace_settings(workspace), known, progress, err);
+	}
+	arena_release(&arena);
+	return rc;
+}
 
 static int choose_runner(const struct runner **out, struct runner_options *options,
 			 const struct workspace *workspace, const struct execution *execution,
@@ -67,66 +120,154 @@ static bool is_ruled_out(const struct settings *settings, const char *name)
 	return false;
 }
 
-static void find_new_tests(struct selection_run *run)
+/* The suite also holds tests that were only listed. Those are as new as any that it lacks. */
+static bool *find_tests_that_ran(const struct pair *pair, struct arena *arena)
 {
-	struct shard share = run->execution->share_of_new;
-	size_t seen = 0;
+	const struct history *past = &pair->past;
+	bool *in_past = arena_array(arena, past->test_count, sizeof *in_past);
+	bool *has_run = arena_array(arena, pair->suite.count, sizeof *has_run);
 
-	run->new_tests = arena_array(&run->arena, run->results.count, sizeof *run->new_tests);
-	for (uint32_t listed = 0; listed < run->results.count; listed++) {
-		if (run->test_of_listed[listed] != NO_INDEX ||
-		    is_ruled_out(run->settings, run->results.aliases[listed].name))
-			continue;
-		if (!share.count || seen++ % share.count + 1 == share.number)
-			run->new_tests[run->new_count++] = listed;
+	for (size_t i = 0; i < past->cycle_count; i++)
+		for (size_t r = 0; r < past->cycles[i].run_count; r++)
+			in_past[past->cycles[i].runs[r].test] = true;
+	for (size_t test = 0; test < pair->suite.count; test++) {
+		uint32_t known = pair->suite.history_test[test];
+
+		has_run[test] = pair->has_verdicts || pair->suite.flags[test] & TEST_MEASURED ||
+				(known < past->test_count && in_past[known]);
 	}
+	return has_run;
 }
 
 static void join_names(struct selection_run *run)
 {
 	const struct suite *suite = &run->pair->suite;
+	const bool *has_run = find_tests_that_ran(run->pair, &run->arena);
+	size_t *matches = arena_array(&run->arena, suite->count, sizeof *matches);
 
 	run->test_of_listed = results_match(&run->results, suite->names, suite->count, &run->arena);
 	run->listed_of_test = arena_array(&run->arena, suite->count, sizeof *run->listed_of_test);
 	memset(run->listed_of_test, 0xff, suite->count * sizeof *run->listed_of_test);
+	for (uint32_t listed = 0; listed < run->results.count; listed++)
+		if (run->test_of_listed[listed] != NO_INDEX)
+			matches[run->test_of_listed[listed]]++;
 	for (uint32_t listed = 0; listed < run->results.count; listed++) {
 		uint32_t test = run->test_of_listed[listed];
 
-		if (test != NO_INDEX && run->listed_of_test[test] == NO_INDEX)
+		/* Where several match one test, picking one would depend on the list's order. */
+		if (test != NO_INDEX && has_run[test] && matches[test] == 1)
 			run->listed_of_test[test] = listed;
 		else
 			run->test_of_listed[listed] = NO_INDEX;
 	}
+	for (size_t i = 0; i < run->execution->count; i++)
+		run->summary->stale_count += !matches[run->execution->tests[i]];
 }
 
-static void make_schedule(struct selection_run *run)
+static bool is_required(const struct selection_run *run, uint32_t listed)
+{
+	uint32_t test = run->test_of_listed[listed];
+
+	return test == NO_INDEX ? !run->budget_limits_new
+				: run->rule_outcomes.by_test[test] == RULE_OUTCOME_ALWAYS;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(**(const char *const *const *)left, **(const char *const *const *)right);
+}
+
+static void sort_by_name(uint32_t *listed, size_t count, const char *const *names,
+			 struct arena *arena)
+{
+	const char *const **places = arena_array(arena, count, sizeof *places);
+
+	for (size_t i = 0; i < count; i++)
+		places[i] = &names[listed[i]];
+	qsort(places, count, sizeof *places, compare_names);
+	for (size_t i = 0; i < count; i++)
+		listed[i] = (uint32_t)(places[i] - names);
+}
+
+/* The queue for all shards together. */
+static void fill_queue(struct selection_run *run)
 {
 	const struct execution *execution = run->execution;
-	const struct ranking *ranking = execution->ranking;
-	uint32_t *order = arena_array(&run->arena, execution->count, sizeof *order);
+	size_t known_count = 0;
 
+	run->queue = arena_array(&run->arena, run->results.count, sizeof *run->queue);
+	for (uint32_t listed = 0; listed < run->results.count; listed++) {
+		if (run->test_of_listed[listed] != NO_INDEX)
+			known_count++;
+		else if (!is_ruled_out(run->settings, run->results.names[listed]))
+			run->queue[run->queue_count++] = listed;
+	}
+	/* While most of the suite is new, running all of that would make a budget mean nothing. */
+	run->budget_limits_new = run->queue_count > known_count;
+	if (execution->shard.count > 1)
+		sort_by_name(run->queue, run->queue_count, run->results.names, &run->arena);
 	for (size_t i = 0; i < execution->count; i++)
 		if (run->listed_of_test[execution->tests[i]] != NO_INDEX)
-			order[run->ranked_count++] = execution->tests[i];
-	run->summary->stale_count = execution->count - run->ranked_count;
-	run->schedule = schedule_new(ranking->strategy, &ranking->input, &run->pair->past, order,
-				     run->ranked_count);
+			run->queue[run->queue_count++] = run->listed_of_test[execution->tests[i]];
+	run->summary->unselected_count = run->results.count - run->queue_count;
 }
 
 /* The selection fits by estimate, but new tests and true durations were not part of that. */
-static void set_limits(struct selection_run *run)
+static void apply_budget(struct selection_run *run)
 {
-	const struct execution *execution = run->execution;
-	struct budget budget = execution->budget;
-	double parts = (double)MAX(execution->share_of_new.count, 1);
+	struct budget budget = run->execution->budget;
+	size_t kept = 0;
 
 	run->rule_outcomes = rule_outcomes_of(run->pair, run->settings, &run->arena);
 	if (run->rule_outcomes.whole_suite_for)
 		budget.kind = BUDGET_NONE;
 	run->most_seconds = budget.kind == BUDGET_SECONDS ? budget.amount : INFINITY;
-	run->most_tests = budget.kind == BUDGET_TESTS
-				  ? MAX((size_t)ceil(budget.amount / parts), execution->count)
-				  : SIZE_MAX;
+	if (budget.kind != BUDGET_TESTS)
+		return;
+	for (size_t i = 0; i < run->queue_count; i++) {
+		uint32_t listed = run->queue[i];
+
+		if ((double)kept < MAX(budget.amount, (double)run->execution->count) ||
+		    is_required(run, listed))
+			run->queue[kept++] = listed;
+		else
+			run->summary->unrun_new_count += run->test_of_listed[listed] == NO_INDEX;
+	}
+	run->summary->unrun_count = run->queue_count - kept;
+	run->queue_count = kept;
+}
+
+static void set_checked(const struct selection_run *run, uint32_t listed, bool is_checked)
+{
+	if (run->execution->is_checked && run->test_of_listed[listed] != NO_INDEX)
+		run->execution->is_checked[run->test_of_listed[listed]] = is_checked;
+}
+
+static void keep_own_shard(struct selection_run *run)
+{
+	size_t count = run->queue_count;
+
+	for (size_t i = 0; i < count; i++)
+		set_checked(run, run->queue[i], true);
+	run->queue_count = results_deal(run->queue, count, &run->results, &run->pair->past,
+					run->execution->shard, &run->arena);
+	run->summary->elsewhere_count = count - run->queue_count;
+	for (size_t i = 0; i < run->queue_count; i++)
+		set_checked(run, run->queue[i], false);
+}
+
+static void make_schedule(struct selection_run *run)
+{
+	const struct ranking *ranking = run->execution->ranking;
+	uint32_t *order = arena_array(&run->arena, run->queue_count, sizeof *order);
+	size_t ranked_count = 0;
+
+	for (size_t i = 0; i < run->queue_count; i++)
+		if (run->test_of_listed[run->queue[i]] != NO_INDEX)
+			order[ranked_count++] = run->test_of_listed[run->queue[i]];
+	run->new_count = run->queue_count - ranked_count;
+	run->schedule = schedule_new(ranking->strategy, &ranking->input, &run->pair->past, order,
+				     ranked_count);
 }
 
 static double estimate(const struct selection_run *run, uint32_t listed)
@@ -139,12 +280,9 @@ static double estimate(const struct selection_run *run, uint32_t listed)
 
 static bool fits(const struct selection_run *run, uint32_t listed)
 {
-	uint32_t test = run->test_of_listed[listed];
 	double spent = run->began ? clock_seconds() - run->began : 0;
 
-	if (test != NO_INDEX && run->rule_outcomes.by_test[test] == RULE_OUTCOME_ALWAYS)
-		return true;
-	return run->handed < run->most_tests &&
+	return is_required(run, listed) ||
 	       spent + run->pending_seconds / (double)run->jobs + estimate(run, listed) <=
 		       run->most_seconds;
 }
@@ -152,7 +290,7 @@ static bool fits(const struct selection_run *run, uint32_t listed)
 static uint32_t next_in_line(struct selection_run *run)
 {
 	if (run->new_taken < run->new_count)
-		return run->new_tests[run->new_taken++];
+		return run->queue[run->new_taken++];
 
 	uint32_t test = schedule_next(run->schedule);
 
@@ -166,26 +304,30 @@ static uint32_t next_test(void *data)
 
 	while ((listed = next_in_line(run)) != NO_INDEX && !fits(run, listed))
 		;
-	if (listed != NO_INDEX) {
-		run->handed++;
+	if (listed != NO_INDEX)
 		run->pending_seconds += estimate(run, listed);
-	}
 	return listed;
+}
+
+static void report_progress(struct selection_run *run)
+{
+	struct error noticed_later;
+
+	progress_step(run->progress, "running tests", run->finished, run->queue_count,
+		      &noticed_later);
 }
 
 static void test_started(void *data, uint32_t listed)
 {
 	struct selection_run *run = data;
 	const struct execution *execution = run->execution;
-	struct error noticed_later;
 
 	if (!run->began)
 		run->began = clock_seconds();
-	progress_step(run->progress, "running tests", run->finished,
-		      run->new_count + run->ranked_count, &noticed_later);
+	report_progress(run);
 	if (execution->started)
 		execution->started(execution->data, run->test_of_listed[listed],
-				   run->results.aliases[listed].name);
+				   run->results.names[listed]);
 }
 
 static bool test_finished(void *data, uint32_t listed, const struct outcome *outcome)
@@ -196,60 +338,123 @@ static bool test_finished(void *data, uint32_t listed, const struct outcome *out
 
 	run->finished++;
 	run->pending_seconds -= estimate(run, listed);
+	run->summary->flaky_count += outcome->is_flaky;
 	results_note(&run->results, listed, outcome);
-	if (test == NO_INDEX)
-		run->summary->new_count++;
-	else
+	set_checked(run, listed, outcome->verdict != VERDICT_SKIP);
+	if (test != NO_INDEX)
 		schedule_report(run->schedule, test, outcome->verdict);
 	if (execution->finished)
-		execution->finished(execution->data, test, run->results.aliases[listed].name,
-				    outcome);
+		execution->finished(execution->data, test, run->results.names[listed], outcome);
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
 }
 
-static int run_tests(struct selection_run *run, struct harness *harness, struct error *err)
+/* Adds the tests that have finished since the last call to the run's cycle. */
+static int store_results(struct selection_run *run, struct error *err)
 {
-	struct dispatch dispatch = { next_test, test_started, test_finished, run };
-
-	run->results = results_for(harness, &run->arena);
-	run->jobs = harness_jobs(harness, MAX(run->execution->jobs, 1));
-	join_names(run);
-	find_new_tests(run);
-	make_schedule(run);
-	set_limits(run);
-
-	int rc = harness_run(harness, &dispatch, run->jobs, err);
-
-	run->summary->seconds = run->began ? clock_seconds() - run->began : 0;
-	run->summary->unrun_count = run->new_count + run->ranked_count - run->finished;
-	schedule_free(run->schedule);
-	return rc;
-}
-
-static int store_results(struct selection_run *run, struct store *store, const char *commit,
-			 double started, struct error *err)
-{
-	struct new_cycle new = {
-		.cycle = results_cycle(&run->results, run->summary->verdicts, &run->arena),
+	struct arena arena = { 0 };
+	struct unstored unstored = results_take_unstored(&run->results, &arena);
+	struct test_alias *aliases = arena_array(&arena, unstored.count, sizeof *aliases);
+	struct test_run *runs = arena_copy(&arena, unstored.runs, unstored.count, sizeof *runs);
+	struct new_cycle new = run->cycle;
+	struct store_batch batch = {
+		.aliases = aliases, .alias_count = unstored.count, .cycles = &new, .cycle_count = 1
 	};
-	struct test_alias *aliases = arena_array(&run->arena, new.cycle.run_count, sizeof *aliases);
-	struct test_run *runs =
-		arena_copy(&run->arena, new.cycle.runs, new.cycle.run_count, sizeof *runs);
-	struct store_batch batch = { .aliases = aliases,
-				     .alias_count = new.cycle.run_count,
-				     .cycles = &new,
-				     .cycle_count = 1 };
 	struct store_changes changes;
 
-	/* Only the tests that ran become known. */
-	for (uint32_t i = 0; i < new.cycle.run_count; i++) {
+	for (uint32_t i = 0; i < unstored.count; i++) {
 		aliases[i] = run->results.aliases[runs[i].test];
 		runs[i].test = i;
 	}
 	new.cycle.runs = runs;
-	new.cycle.commit = commit;
-	new.cycle.started = started;
-	return new.cycle.run_count ? store_write(&changes, store, &batch, 1, NULL, err) : 0;
+	new.cycle.run_count = unstored.count;
+
+	int rc = unstored.count ? workspace_write(&changes, run->workspace, &batch, 1, NULL, err)
+				: 0;
+
+	if (rc < 0)
+		results_put_back(&run->results, unstored);
+	arena_release(&arena);
+	return rc;
+}
+
+/* A database that is busy for a while must not end the run. The last store reports its error. */
+static void tick(void *data)
+{
+	struct selection_run *run = data;
+	struct error tried_again_later;
+
+	report_progress(run);
+	if (results_store_is_due(&run->results))
+		store_results(run, &tried_again_later);
+}
+
+static int run_tests(struct selection_run *run, struct harness *harness, struct error *err)
+{
+	struct dispatch dispatch = { .next = next_test,
+				     .started = test_started,
+				     .finished = test_finished,
+				     .data = run,
+				     .tick = tick,
+				     .tick_seconds = results_tick_seconds() };
+	struct execution_summary *summary = run->summary;
+
+	run->jobs = harness_jobs(harness, MAX(run->execution->jobs, 1));
+	join_names(run);
+	fill_queue(run);
+	apply_budget(run);
+	keep_own_shard(run);
+	make_schedule(run);
+
+	int rc = harness_run(harness, &dispatch, run->jobs, err);
+
+	summary->seconds = run->began ? clock_seconds() - run->began : 0;
+	summary->unrun_count += run->queue_count - run->finished;
+	for (size_t i = 0; i < run->new_count; i++)
+		summary->unrun_new_count += run->results.runs[run->queue[i]].test == NO_INDEX;
+	results_count_verdicts(summary->verdicts, &run->results);
+	schedule_free(run->schedule);
+	return store_results(run, err) < 0 ? -1 : rc;
+}
+
+/* The cycle has a name, so that each store can add to it. */
+static int begin_cycle(struct selection_run *run, struct error *err)
+{
+	size_t shard_count = run->execution->shard.count;
+	struct cycle *cycle = &run->cycle.cycle;
+	struct catalog catalog;
+	struct range work;
+	bool differs;
+
+	if (workspace_range(&work, run->workspace, "HEAD", err) < 0 ||
+	    workspace_differs(&differs, run->workspace, &work, err) < 0 ||
+	    require_writable(run->workspace, err) < 0 ||
+	    read_catalog(&catalog, run->workspace, &run->arena, err) < 0)
+		return -1;
+	run->summary->has_commit = !differs;
+	run->cycle.merges = true;
+	cycle->name = cycle_unique_name(
+		shard_count > 1 ? shard_cycle_prefix(work.from.id, shard_count, &run->arena)
+				: "run.",
+		&run->arena);
+	cycle->commit = differs ? NULL : arena_strdup(&run->arena, work.from.id);
+	cycle->started = cycle_next_start(catalog.cycles, catalog.cycle_count, work.from.id,
+					  (double)time(NULL));
+	return 0;
+}
+
+static int store_listing(struct selection_run *run, const struct runner_options *options,
+			 struct error *err)
+{
+	const struct execution *execution = run->execution;
+	bool selects = execution->budget.kind != BUDGET_NONE || run->settings->select != SELECT_ALL;
+
+	/* A listing changes the suite, and so what the next shard would select from it. */
+	if (!run->cycle.cycle.commit || (execution->shard.count > 1 && selects))
+		return 0;
+	return workspace_write_listing(
+		run->workspace, run->cycle.cycle.commit, run->summary->runner->name,
+		runner_filter(run->summary->runner, options, execution->overrides, &run->arena),
+		run->results.aliases, run->results.count, err);
 }
 
 int execution_run(struct execution_summary *out, struct workspace *workspace,
@@ -260,33 +465,23 @@ int execution_run(struct execution_summary *out, struct workspace *workspace,
 				     .pair = weighted->pair,
 				     .settings = &weighted->settings,
 				     .summary = out,
+				     .workspace = workspace,
 				     .progress = progress };
-	double started = (double)time(NULL);
 	struct runner_options options;
-	struct harness *harness;
-	struct store *store;
-	struct range work;
-	bool differs;
+	struct harness *harness = NULL;
+	int rc = -1;
 
 	*out = (struct execution_summary){ 0 };
-	/* While no test is known, all are new, and there is nothing to select from. */
-	if (!execution->count && run.pair->suite.count)
-		return 0;
-	if (choose_runner(&out->runner, &options, workspace, execution, err) < 0 ||
-	    workspace_range(&work, workspace, "HEAD", err) < 0 ||
-	    workspace_differs(&differs, workspace, &work, err) < 0 ||
-	    workspace_store(&store, workspace, STORE_WRITE, err) < 0)
+	if (choose_runner(&out->runner, &options, workspace, execution, err) < 0)
 		return -1;
-	out->has_commit = !differs;
 	options.progress = progress;
-	if (harness_open(&harness, out->runner, &options, err) < 0)
-		return -1;
-
-	int rc = run_tests(&run, harness, err);
-
+	if (begin_cycle(&run, err) == 0 &&
+	    harness_open(&harness, out->runner, &options, err) == 0) {
+		results_init(&run.results, harness, &run.arena);
+		if (store_listing(&run, &options, err) == 0)
+			rc = run_tests(&run, harness, err);
+	}
 	harness_close(harness);
-	if (store_results(&run, store, differs ? NULL : work.from.id, started, err) < 0)
-		rc = -1;
 	arena_release(&run.arena);
 	return rc;
 }

@@ -2,25 +2,59 @@
 
 #include "results.h"
 
-struct results results_for(const struct harness *harness, struct arena *arena)
-{
-	const struct names *tests = harness_tests(harness);
-	struct test_alias *aliases = arena_array(arena, tests->count, sizeof *aliases);
-	struct test_run *runs = arena_array(arena, tests->count, sizeof *runs);
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
 
-	for (size_t i = 0; i < tests->count; i++) {
-		aliases[i] = (struct test_alias){ ALIAS_RUNNER, "",
-						  arena_strdup(arena, tests->items[i]) };
-		runs[i].test = NO_INDEX;
+double execution_interval_seconds(void)
+{
+	/* Half of what a killed job may lose, which leaves the other half for the storing. */
+	static const double usual = 10, least = 0.01;
+	const char *text = getenv("SOONER_INTERVAL");
+	double seconds;
+
+	return text && number_parse(&seconds, text) && seconds >= least ? seconds : usual;
+}
+
+void results_init(struct results *results, const struct harness *harness, struct arena *arena)
+{
+	size_t count = harness_tests(harness)->count;
+	const char **names = arena_array(arena, count, sizeof *names);
+	struct test_alias *aliases = arena_array(arena, count, sizeof *aliases);
+
+	*results = (struct results){ .names = names,
+				     .aliases = aliases,
+				     .count = count,
+				     .lock = PTHREAD_MUTEX_INITIALIZER,
+				     .runs = arena_array(arena, count, sizeof *results->runs),
+				     .is_measured = arena_array(arena, count, sizeof(bool)),
+				     .is_unstored = arena_array(arena, count, sizeof(bool)),
+				     .store_due = clock_seconds() + execution_interval_seconds() };
+	for (size_t i = 0; i < count; i++) {
+		names[i] = arena_strdup(arena, harness_tests(harness)->items[i]);
+		aliases[i] = (struct test_alias){ ALIAS_RUNNER, "", names[i] };
+		results->runs[i].test = NO_INDEX;
 	}
-	return (struct results){ aliases, runs, tests->count };
 }
 
 void results_note(struct results *results, uint32_t test, const struct outcome *outcome)
 {
-	results->runs[test] = (struct test_run){ .test = test,
-						 .verdict = outcome->verdict,
-						 .seconds = outcome->seconds };
+	pthread_mutex_lock(&results->lock);
+
+	struct test_run *run = &results->runs[test];
+	bool had_failed = run->test != NO_INDEX && run->verdict == VERDICT_FAIL;
+
+	if (!had_failed || outcome->verdict != VERDICT_SKIP)
+		*run = (struct test_run){ .test = test,
+					  .verdict = outcome->verdict,
+					  .flaky = outcome->verdict == VERDICT_PASS &&
+						   (had_failed || outcome->is_flaky),
+					  .seconds = outcome->seconds };
+	results->is_measured[test] |= outcome->is_measured;
+	results->is_unstored[test] = true;
+	pthread_mutex_unlock(&results->lock);
 }
 
 uint32_t *results_match(const struct results *results, const char *const *known, size_t count,
@@ -32,16 +66,107 @@ uint32_t *results_match(const struct results *results, const char *const *known,
 	return matches;
 }
 
-struct cycle results_cycle(const struct results *results, size_t verdicts[3], struct arena *arena)
+void results_count_verdicts(size_t verdicts[3], const struct results *results)
 {
-	struct test_run *runs = arena_array(arena, results->count, sizeof *runs);
-	struct cycle cycle = { .runs = runs };
-
-	for (size_t i = 0; i < results->count; i++) {
-		if (results->runs[i].test != NO_INDEX) {
-			runs[cycle.run_count++] = results->runs[i];
+	for (size_t i = 0; i < results->count; i++)
+		if (results->runs[i].test != NO_INDEX)
 			verdicts[results->runs[i].verdict]++;
+}
+
+double results_tick_seconds(void)
+{
+	return MIN(execution_interval_seconds(), 1);
+}
+
+bool results_store_is_due(struct results *results)
+{
+	if (clock_seconds() < results->store_due)
+		return false;
+	results->store_due = clock_seconds() + execution_interval_seconds();
+	return true;
+}
+
+struct unstored results_take_unstored(struct results *results, struct arena *arena)
+{
+	struct unstored taken = { arena_array(arena, results->count, sizeof *taken.runs),
+				  arena_array(arena, results->count, sizeof(bool)), 0 };
+
+	pthread_mutex_lock(&results->lock);
+	for (size_t test = 0; test < results->count; test++) {
+		if (results->is_unstored[test]) {
+			taken.is_measured[taken.count] = results->is_measured[test];
+			taken.runs[taken.count++] = results->runs[test];
+			results->is_unstored[test] = false;
 		}
 	}
-	return cycle;
+	pthread_mutex_unlock(&results->lock);
+	return taken;
+}
+
+void results_put_back(struct results *results, struct unstored unstored)
+{
+	pthread_mutex_lock(&results->lock);
+	for (size_t i = 0; i < unstored.count; i++)
+		results->is_unstored[unstored.runs[i].test] = true;
+	pthread_mutex_unlock(&results->lock);
+}
+
+size_t results_deal(uint32_t *tests, size_t count, const struct results *results,
+		    const struct history *history, struct shard shard, struct arena *arena)
+{
+	if (shard.count <= 1)
+		return count;
+
+	const double *known = durations_estimate(history, arena);
+	const uint32_t *matches =
+		results_match(results, history->test_names, history->test_count, arena);
+	double *seconds = arena_array(arena, results->count, sizeof *seconds);
+	bool *mine = arena_array(arena, count, sizeof *mine);
+	size_t kept = 0;
+
+	for (size_t test = 0; test < results->count; test++)
+		seconds[test] = matches[test] == NO_INDEX ? NAN : known[matches[test]];
+	seconds_guess_unknown(seconds, results->count);
+	shard_deal(mine, tests, count, results->names, seconds, shard);
+	for (size_t i = 0; i < count; i++)
+		if (mine[i])
+			tests[kept++] = tests[i];
+	return kept;
+}
+
+int require_writable(struct workspace *workspace, struct error *err)
+{
+	struct store *store;
+
+	if (workspace_store(&store, workspace, STORE_WRITE, err) < 0)
+		return -1;
+	return store_check_writable(store, err);
+}
+
+const char *cycle_unique_name(const char *prefix, struct arena *arena)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+
+	uint64_t hash = hash_combine(hash_combine((uint64_t)now.tv_sec, (uint64_t)now.tv_nsec),
+				     (uint64_t)getpid());
+
+	return arena_format(arena, "%s%012llx", prefix, (unsigned long long)(hash >> 16));
+}
+
+double cycle_next_start(const struct cycle *cycles, size_t count, const char *commit, double wanted)
+{
+	static const double step_seconds = 0.001;
+	/* A cycle without a date stands behind the latest one that has a date. */
+	double start = wanted, latest = -INFINITY;
+
+	for (const struct cycle *cycle = cycles; cycle < cycles + count; cycle++) {
+		latest = fmax(latest, cycle->started);
+		if (commit && cycle->commit && strcmp(cycle->commit, commit) == 0)
+			start = fmax(start, latest + step_seconds);
+		else if (floor(cycle->started) == wanted)
+			start = fmax(start, cycle->started + step_seconds);
+	}
+	return start;
 }

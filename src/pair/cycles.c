@@ -74,7 +74,7 @@ static void find_roles(struct load *load)
 		unsigned role = role_of(load, &load->catalog.cycles[count]);
 
 		/* Before a second run of a commit, its first was past. */
-		if (role == CYCLE_OUTCOME && load->first_unknown_cycle != NO_INDEX)
+		if (role == CYCLE_OUTCOME && load->is_backtest)
 			role = CYCLE_PAST;
 		if (role == CYCLE_PAST && limit && ++past_count > limit)
 			role = CYCLE_TOO_OLD;

@@ -95,6 +95,7 @@ struct load {
 
 	/* The newer side is the work tree or HEAD, so the suite is that side's, not the older's. */
 	bool is_current;
+	bool is_backtest;	    /* it must know nothing that came after its cycles */
 	struct change_list changes; /* between the two sides */
 
 	struct catalog catalog;

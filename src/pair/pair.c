@@ -64,8 +64,7 @@ static int load_changes(struct load *load, struct error *err)
 
 	if (has_head < 0)
 		return -1;
-	load->is_current = load->first_unknown_cycle == NO_INDEX && has_head &&
-			   strcmp(head.id, range->to.id) == 0;
+	load->is_current = !load->is_backtest && has_head && strcmp(head.id, range->to.id) == 0;
 	return repo_changes(&load->changes, load->repo, &range->from, &range->to, &load->scratch,
 			    err);
 }
@@ -97,16 +96,9 @@ static void load_release(struct load *load)
 	arena_release(&load->scratch);
 }
 
-int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
-	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
-	      struct error *err)
-{
-	return pair_load_before(out, workspace, range, depth, settings, NO_INDEX, progress, err);
-}
-
-int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
+static int load_pair(struct pair **out, struct workspace *workspace, const struct range *range,
 		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
-		     struct progress *progress, struct error *err)
+		     bool is_backtest, struct progress *progress, struct error *err)
 {
 	struct pair *pair = xcalloc(1, sizeof *pair);
 
@@ -120,7 +112,8 @@ int pair_load_before(struct pair **out, struct workspace *workspace, const struc
 			     .workspace = workspace,
 			     .settings = settings,
 			     .progress = progress,
-			     .first_unknown_cycle = cycle };
+			     .first_unknown_cycle = cycle,
+			     .is_backtest = is_backtest };
 	int rc = load_steps(&load, err);
 
 	load_release(&load);
@@ -128,6 +121,28 @@ int pair_load_before(struct pair **out, struct workspace *workspace, const struc
 		pair_free(pair);
 	*out = rc < 0 ? NULL : pair;
 	return rc;
+}
+
+int pair_load(struct pair **out, struct workspace *workspace, const struct range *range,
+	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
+	      struct error *err)
+{
+	return load_pair(out, workspace, range, depth, settings, NO_INDEX, false, progress, err);
+}
+
+int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
+		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
+		     struct progress *progress, struct error *err)
+{
+	return load_pair(out, workspace, range, depth, settings, cycle, cycle != NO_INDEX, progress,
+			 err);
+}
+
+int pair_load_with_cycles(struct pair **out, struct workspace *workspace, const struct range *range,
+			  enum pair_depth depth, const struct settings *settings, uint32_t count,
+			  struct progress *progress, struct error *err)
+{
+	return load_pair(out, workspace, range, depth, settings, count, false, progress, err);
 }
 
 struct pair *pair_hold(struct pair *pair)

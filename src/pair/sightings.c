@@ -90,7 +90,7 @@ static int add_snapshots(struct load *load, struct error *err)
 	bool borrows = placed->count && placed->items->origin == SNAPSHOT_BORROWED;
 
 	/* A backtest must know nothing of the future. */
-	if (borrows && load->first_unknown_cycle != NO_INDEX)
+	if (borrows && load->is_backtest)
 		placed->count = 0;
 	for (size_t i = 0; i < placed->count; i++) {
 		const struct placed_snapshot *snapshot = &placed->items[i];

@@ -199,6 +199,7 @@ const struct runner runner_automake = {
 	.command = "make",
 	.build = "make all",
 	.markers = TEXTS("Makefile.am"),
+	.filter_variables = TEXTS("TESTS", "SUBDIRS"),
 	.write_selection = write_words,
 	.ops = &(const struct runner_ops){ .open = automake_open, .run = automake_run },
 };

@@ -184,6 +184,19 @@ static const char *pick(struct slot *slot, uint32_t test)
 	return buffer_finish(&text, &slot->arena);
 }
 
+/* With --repeat until-pass, only the log tells of a failed try: "Test #1: NAME ...***Failed". */
+static bool had_failed_try(const char *output, const char *test, struct arena *arena)
+{
+	const char *label = arena_format(arena, ": %s ", test);
+
+	for (const char *at = output; (at = strstr(at, label));) {
+		at += strlen(label);
+		if (text_starts_with(at + strspn(at, "."), "***") && *at == '.')
+			return true;
+	}
+	return false;
+}
+
 static int ctest_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
 		     struct error *err)
 {
@@ -204,6 +217,8 @@ static int ctest_run(struct outcome *out, struct slot *slot, uint32_t test, uint
 				    &slot->process);
 	if (slot_read_result(out, slot, test, results, err) < 0)
 		return -1;
+	out->is_flaky = out->verdict == VERDICT_PASS &&
+			had_failed_try(out->output, slot->harness->tests.items[test], &slot->arena);
 	return native_gather(out, slot, test, err);
 }
 

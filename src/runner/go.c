@@ -157,6 +157,7 @@ const struct runner runner_go = {
 	.command = "go test ./...",
 	.programs = TEXTS("go"),
 	.markers = TEXTS("go.mod"),
+	.filter_variables = TEXTS("GOFLAGS"),
 	.write_selection = write_pattern,
 	.ops = &(const struct runner_ops){ .open = go_open, .run = go_run },
 };

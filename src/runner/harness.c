@@ -184,9 +184,9 @@ int harness_read_coverage(struct harness *harness, uint32_t test, const char *pa
 
 	int rc = report_read(harness->options.coverage, &reader, path, &options, err);
 
-	pthread_mutex_unlock(&harness->coverage_lock);
 	if (rc < 0 || !reader->has_coverage)
 		harness->is_coverage_spoilt = true;
+	pthread_mutex_unlock(&harness->coverage_lock);
 	if (rc == 0 && !reader->has_coverage)
 		return fail(err, ERR_FORMAT, "%s holds no coverage: it is %s", path,
 			    reader->summary);
@@ -274,6 +274,20 @@ const struct names *harness_tests(const struct harness *harness)
 size_t harness_jobs(const struct harness *harness, size_t wanted)
 {
 	return MIN(wanted ? wanted : harness->usual_jobs, harness->most_jobs);
+}
+
+int harness_lock_coverage(struct harness *harness, struct error *err)
+{
+	for (struct slot *slot = harness->slots; slot < harness->slots + MOST_JOBS; slot++)
+		if (slot->has_unread_coverage && harness->runner->ops->catch_up(slot, err) < 0)
+			return -1;
+	pthread_mutex_lock(&harness->coverage_lock);
+	return 0;
+}
+
+void harness_unlock_coverage(struct harness *harness)
+{
+	pthread_mutex_unlock(&harness->coverage_lock);
 }
 
 bool harness_coverage_is_sound(const struct harness *harness)

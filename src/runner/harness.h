@@ -17,7 +17,7 @@ struct slot {
 	struct arena arena;	/* lives as long as one test */
 	struct process process; /* the test, or the worker that runs one after another */
 	struct worker_channel *worker;
-	bool has_unread_coverage;
+	atomic_bool has_unread_coverage;
 };
 
 struct harness {
@@ -46,6 +46,8 @@ struct runner_ops {
 		   struct error *err);
 	/* Optional. Called after a slot's last test, also when the run was stopped. */
 	int (*rest)(struct slot *slot, struct error *err);
+	/* Reads a slot's unread coverage, on another thread, while its next test may be running. */
+	int (*catch_up)(struct slot *slot, struct error *err);
 	bool looks_ahead;
 };
 

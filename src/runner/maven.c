@@ -220,6 +220,7 @@ const struct runner runner_maven = {
 	.command = "mvn test",
 	.programs = TEXTS("mvn", "mvnw"),
 	.markers = TEXTS("pom.xml"),
+	.filter_variables = TEXTS("MAVEN_ARGS", "MAVEN_OPTS"),
 	.write_selection = write_filter,
 	.ops = &(const struct runner_ops){ .open = maven_open,
 					   .run = maven_run,

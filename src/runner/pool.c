@@ -3,12 +3,16 @@
 
 #include "harness.h"
 
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
 struct slot_pool {
 	struct harness *harness;
 	const struct dispatch *dispatch;
 	pthread_mutex_t lock; /* over the callbacks and what follows */
-	pthread_cond_t changed;
-	size_t slots_taken, running;
+	pthread_cond_t changed, slot_ended;
+	size_t slots_taken, slots_ended, running;
 	bool is_reserved; /* a serial test runs, or waits for the others to end */
 	bool has_failed;
 	struct error err;
@@ -101,13 +105,40 @@ static void *serve(void *data)
 	}
 	pthread_mutex_unlock(&pool->lock);
 
-	if (ops->rest && harness->slots[index].harness &&
-	    ops->rest(&harness->slots[index], &err) < 0) {
-		pthread_mutex_lock(&pool->lock);
+	bool has_rested = !ops->rest || !harness->slots[index].harness ||
+			  ops->rest(&harness->slots[index], &err) == 0;
+
+	pthread_mutex_lock(&pool->lock);
+	if (!has_rested)
 		note_failure(pool, &err);
-		pthread_mutex_unlock(&pool->lock);
-	}
+	pool->slots_ended++;
+	pthread_cond_signal(&pool->slot_ended);
+	pthread_mutex_unlock(&pool->lock);
 	return NULL;
+}
+
+static struct timespec time_after(double seconds)
+{
+	double then = clock_seconds() + seconds;
+
+	return (struct timespec){ (time_t)then, (long)((then - floor(then)) * 1e9) };
+}
+
+static void tick_until_ended(struct slot_pool *pool, size_t slot_count)
+{
+	const struct dispatch *dispatch = pool->dispatch;
+
+	pthread_mutex_lock(&pool->lock);
+	while (pool->slots_ended < slot_count) {
+		struct timespec due = time_after(dispatch->tick_seconds);
+
+		if (pthread_cond_timedwait(&pool->slot_ended, &pool->lock, &due) == 0)
+			continue;
+		pthread_mutex_unlock(&pool->lock);
+		dispatch->tick(dispatch->data);
+		pthread_mutex_lock(&pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
 }
 
 int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t jobs,
@@ -118,15 +149,25 @@ int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t
 				  .lock = PTHREAD_MUTEX_INITIALIZER,
 				  .changed = PTHREAD_COND_INITIALIZER };
 	pthread_t threads[MOST_JOBS];
+	pthread_condattr_t monotonic;
 	size_t started = 0;
+	int problem = 0;
 
+	pthread_condattr_init(&monotonic);
+	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+	pthread_cond_init(&pool.slot_ended, &monotonic);
+	pthread_condattr_destroy(&monotonic);
 	harness->is_halted = false;
-	while (started + 1 < harness_jobs(harness, jobs) &&
-	       pthread_create(&threads[started], NULL, serve, &pool) == 0)
+	while (started < harness_jobs(harness, jobs) &&
+	       (problem = pthread_create(&threads[started], NULL, serve, &pool)) == 0)
 		started++;
-	serve(&pool);
-	while (started)
-		pthread_join(threads[--started], NULL);
+	if (dispatch->tick)
+		tick_until_ended(&pool, started);
+	for (size_t i = 0; i < started; i++)
+		pthread_join(threads[i], NULL);
+	pthread_cond_destroy(&pool.slot_ended);
+	if (!started)
+		return fail(err, ERR_IO, "cannot start a thread: %s", strerror(problem));
 	if (pool.has_failed) {
 		*err = pool.err;
 		return -1;

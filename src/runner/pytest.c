@@ -3,7 +3,11 @@
 
 #include "harness.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 /* How long pytest may take, after its last test, to tear down the session's fixtures. */
@@ -64,9 +68,9 @@ static const char *own_options(struct harness *harness)
 	return buffer_finish(&text, &harness->arena);
 }
 
-static const char *data_path(struct slot *slot)
+static const char *data_path(const struct slot *slot, struct arena *arena)
 {
-	return arena_format(&slot->arena, "%s/coverage", slot->folder);
+	return arena_format(arena, "%s/coverage", slot->folder);
 }
 
 static int start(struct slot *slot, struct names *listed, struct error *err)
@@ -75,7 +79,8 @@ static int start(struct slot *slot, struct names *listed, struct error *err)
 
 	if (slot->harness->options.coverage)
 		WORDS_ADD(&spec.environment, &slot->arena,
-			  arena_format(&slot->arena, "SOONER_COVERAGE=%s", data_path(slot)));
+			  arena_format(&slot->arena, "SOONER_COVERAGE=%s",
+				       data_path(slot, &slot->arena)));
 	spec.prefers_interrupt = true;
 	return worker_start(slot, &spec, listed, err);
 }
@@ -100,17 +105,56 @@ static int pytest_open(struct harness *harness, struct error *err)
 	return start(slot, &harness->tests, err);
 }
 
+/* The plug-in holds this lock while it writes to the data file. Closing *out lets it go. */
+static int lock_data(int *out, const char *data, struct arena *arena, struct error *err)
+{
+	const char *path = arena_format(arena, "%s-lock", data);
+
+	*out = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (*out >= 0 && flock(*out, LOCK_EX) == 0)
+		return 0;
+	error_set(err, ERR_IO, "cannot lock %s: %s", path, strerror(errno));
+	if (*out >= 0)
+		close(*out);
+	return -1;
+}
+
+/* Reads a copy of the data file, so that the worker need not wait for the reading. */
+static int pytest_catch_up(struct slot *slot, struct error *err)
+{
+	struct arena arena = { 0 };
+	struct buffer bytes = { 0 };
+	const char *path = data_path(slot, &arena), *copy = arena_format(&arena, "%s-copy", path);
+	int lock, rc = lock_data(&lock, path, &arena, err);
+
+	if (rc == 0) {
+		if (slot->has_unread_coverage)
+			rc = file_read(&bytes, path, SIZE_MAX, err);
+		close(lock);
+	}
+	if (rc == 0 && bytes.length)
+		rc = file_write(copy, bytes.data, bytes.length, err) < 0
+			     ? -1
+			     : harness_read_coverage(slot->harness, NO_INDEX, copy, err);
+	buffer_release(&bytes);
+	arena_release(&arena);
+	return rc;
+}
+
 /* The plug-in adds each test to the data file as it ends, so a crash loses only its own. */
 static int pytest_rest(struct slot *slot, struct error *err)
 {
-	const char *path = data_path(slot);
-	int rc = 0;
+	const char *path = data_path(slot, &slot->arena);
+	int lock, rc = 0;
 
 	worker_end(slot, TEARDOWN_SECONDS);
+	if (lock_data(&lock, path, &slot->arena, err) < 0)
+		return -1;
 	if (slot->has_unread_coverage)
 		rc = harness_read_coverage(slot->harness, NO_INDEX, path, err);
 	slot->has_unread_coverage = false;
 	unlink(path);
+	close(lock);
 	return rc;
 }
 
@@ -120,7 +164,8 @@ static int pytest_run(struct outcome *out, struct slot *slot, uint32_t test, uin
 	if ((!slot->worker && start(slot, NULL, err) < 0) ||
 	    worker_run(out, slot, test, upcoming, err) < 0)
 		return -1;
-	slot->has_unread_coverage |= out->is_measured;
+	if (out->is_measured)
+		slot->has_unread_coverage = true;
 	return out->has_crashed ? pytest_rest(slot, err) : 0;
 }
 
@@ -137,9 +182,11 @@ const struct runner runner_pytest = {
 	.programs = TEXTS("pytest", "pytest-3", "py.test"),
 	.markers = TEXTS("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg",
 			 "setup.py", "conftest.py", "test_*.py", "*/test_*.py", "*/*/test_*.py"),
+	.filter_variables = TEXTS("PYTEST_ADDOPTS"),
 	.write_selection = write_lines,
 	.ops = &(const struct runner_ops){ .open = pytest_open,
 					   .run = pytest_run,
 					   .rest = pytest_rest,
+					   .catch_up = pytest_catch_up,
 					   .looks_ahead = true },
 };

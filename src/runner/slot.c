@@ -97,6 +97,7 @@ int slot_read_result(struct outcome *outcome, struct slot *slot, uint32_t test, 
 				continue;
 			if (outcome->verdict != VERDICT_FAIL)
 				outcome->verdict = run->verdict;
+			outcome->is_flaky = run->flaky && outcome->verdict == VERDICT_PASS;
 			if (run->seconds > 0)
 				outcome->seconds = run->seconds;
 		}

@@ -2,8 +2,8 @@
  * A worker finds two named pipes in the folder $SOONER_CHANNEL, which reach it through any wrapper
  * or build tool. Every field ends with a NUL. To "replies" it first writes the names of its tests
  * and an empty field. Then, until "requests" ends, it reads from there a test, the one after it
- * (or nothing) and a folder for files, and replies with the verdict (pass, fail, skip or absent),
- * the seconds and the output.
+ * (or nothing) and a folder for files, and replies with the verdict (pass, flaky, fail, skip or
+ * absent), the seconds and the output.
  */
 #include "config.h"
 
@@ -132,7 +132,8 @@ int worker_run(struct outcome *out, struct slot *slot, uint32_t test, uint32_t u
 	}
 	*out = (struct outcome){ .verdict = VERDICT_SKIP, .output = output };
 	out->is_measured = harness->options.coverage && strcmp(verdict, "absent") != 0;
-	if (strcmp(verdict, "pass") == 0)
+	out->is_flaky = strcmp(verdict, "flaky") == 0;
+	if (out->is_flaky || strcmp(verdict, "pass") == 0)
 		out->verdict = VERDICT_PASS;
 	else if (strcmp(verdict, "fail") == 0)
 		out->verdict = VERDICT_FAIL;

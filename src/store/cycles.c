@@ -55,9 +55,10 @@ static int write_runs(struct store *store, int64_t id, const struct test_run *ru
 }
 
 /* A new run takes the place of the stored run of the same alias. Returns 1 for a change. */
-static int add_runs(struct store *store, int64_t id, struct cycle old, const struct cycle *new,
-		    const uint32_t *ids, struct error *err)
+static int add_runs(struct store *store, int64_t id, struct cycle old,
+		    const struct new_cycle *added, const uint32_t *ids, struct error *err)
 {
+	const struct cycle *new = &added->cycle;
 	struct test_run *runs = xcalloc(old.run_count + new->run_count, sizeof *runs);
 	struct index_map places = { 0 };
 	uint32_t count = 0;
@@ -73,7 +74,10 @@ static int add_runs(struct store *store, int64_t id, struct cycle old, const str
 
 		uint32_t place = index_map_get(&places, run.test);
 
-		runs[place == NO_INDEX ? count++ : place] = run;
+		if (place == NO_INDEX)
+			runs[count++] = run;
+		else if (!added->keeps_failures || runs[place].verdict != VERDICT_FAIL)
+			runs[place] = run;
 	}
 
 	int rc = write_runs(store, id, runs, count, err);
@@ -91,16 +95,17 @@ struct cycle_writer {
 	double position; /* that of the batch's previous cycle */
 };
 
-static int extend_cycle(struct cycle_writer *writing, int64_t id, const struct cycle *cycle,
+static int extend_cycle(struct cycle_writer *writing, int64_t id, const struct new_cycle *new,
 			struct error *err)
 {
+	const struct cycle *cycle = &new->cycle;
 	struct store *store = writing->store;
 	struct arena arena = { 0 };
 	struct cycle old;
 	int rc = runs_read(&old, store, id, &arena, err);
 
 	if (rc == 0)
-		rc = add_runs(store, id, old, cycle, writing->ids, err);
+		rc = add_runs(store, id, old, new, writing->ids, err);
 	arena_release(&arena);
 	if (rc < 0)
 		return -1;
@@ -133,7 +138,7 @@ static int insert_cycle(int64_t *id, struct cycle_writer *writing, const struct 
 	*id = sqlite3_last_insert_rowid(writing->store->db);
 	if (writing->changes->new_cycles++ == 0)
 		writing->changes->first_new_id = *id;
-	return add_runs(writing->store, *id, (struct cycle){ 0 }, cycle, writing->ids, err);
+	return add_runs(writing->store, *id, (struct cycle){ 0 }, new, writing->ids, err);
 }
 
 /* Takes the id and position of the stored cycle that a query found, if it returned 1. */
@@ -182,7 +187,7 @@ static int write_cycle(struct cycle_writer *writing, const struct new_cycle *new
 		return MIN(found, 0);
 	}
 	found = new->merges ? find_namesake(&id, writing, &new->cycle, err) : 0;
-	if (found < 0 || (found ? extend_cycle(writing, id, &new->cycle, err)
+	if (found < 0 || (found ? extend_cycle(writing, id, new, err)
 				: insert_cycle(&id, writing, new, err)) < 0)
 		return -1;
 	return sql(NULL, writing->store, err, "INSERT INTO imported VALUES (?, ?)", "ii",

@@ -108,6 +108,8 @@ static int export_cycle(struct new_cycle *out, struct store *store, int64_t id, 
 		return -1;
 	out->cycle.name = column_text(rows, 0, arena);
 	out->merges = sqlite3_column_int(rows, 1);
+	/* Databases come in any order, so nothing tells which of two verdicts is the later. */
+	out->keeps_failures = true;
 	/* A cycle that lost tests to pruning is still the same cycle. */
 	out->fingerprint = out->merges ? 0 : (uint64_t)sqlite3_column_int64(rows, 2);
 	return runs_read(&out->cycle, store, id, arena, err);

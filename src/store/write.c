@@ -39,6 +39,16 @@ int store_write(struct store_changes *out, struct store *store, const struct sto
 	return end_writing(store, rc, err);
 }
 
+int store_check_writable(struct store *store, struct error *err)
+{
+	/* Only a real change makes SQLite create its journal, which needs the folder. */
+	int rc = begin_writing(store, err) < 0 ? -1
+					       : sql_script(store, "CREATE TABLE probe (x)", err);
+
+	end_writing(store, -1, err);
+	return rc;
+}
+
 static bool *mark_tests(const struct catalog *catalog, const struct drops *drops,
 			struct arena *arena)
 {

@@ -334,7 +334,8 @@ struct test_selection selection_shard(const struct test_selection *whole,
 	bool *mine = arena_array(arena, whole->count, sizeof *mine);
 	struct selection_builder walk = start_walk(&candidates, arena);
 
-	shard_deal(mine, whole->tests, whole->count, candidates.seconds, shard);
+	shard_deal(mine, whole->tests, whole->count, ranking->weighted->pair->suite.names,
+		   candidates.seconds, shard);
 	for (size_t i = 0; i < whole->count; i++)
 		if (mine[i])
 			take(&walk, whole->tests[i]);

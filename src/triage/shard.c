@@ -21,7 +21,9 @@ int shard_parse(struct shard *out, const char *text, struct error *err)
 }
 
 struct shard_item {
-	double seconds;
+	const char *name;
+	/* A float, since the last digits of a guessed double depend on the order of a sum. */
+	float seconds;
 	uint32_t place;
 };
 
@@ -31,36 +33,31 @@ static int compare_longest_first(const void *left, const void *right)
 
 	if (a->seconds != b->seconds)
 		return a->seconds > b->seconds ? -1 : 1;
-	return a->place < b->place ? -1 : 1;
+	return strcmp(a->name, b->name);
 }
 
 /*
  * Each test goes to the part with the least time so far. Long tests are dealt first, since one
- * that came last would spoil the balance; the rest go in order, which spreads the riskiest.
+ * that came last would spoil the balance.
  */
-void shard_deal(bool *mine, const uint32_t *tests, size_t count, const double *seconds,
-		struct shard shard)
+void shard_deal(bool *mine, const uint32_t *tests, size_t count, const char *const *names,
+		const double *seconds, struct shard shard)
 {
-	struct shard_item *pieces = xcalloc(count, sizeof *pieces);
-	double *load = xcalloc(shard.count, sizeof *load), total = 0;
+	struct shard_item *items = xcalloc(count, sizeof *items);
+	double *load = xcalloc(shard.count, sizeof *load);
 
-	for (size_t i = 0; i < count; i++)
-		total += seconds[tests[i]];
-	for (uint32_t i = 0; i < count; i++) {
-		bool is_long = seconds[tests[i]] > total / (double)shard.count / 100;
-
-		pieces[i] = (struct shard_item){ is_long ? seconds[tests[i]] : 0, i };
-	}
-	qsort(pieces, count, sizeof *pieces, compare_longest_first);
+	for (uint32_t i = 0; i < count; i++)
+		items[i] = (struct shard_item){ names[tests[i]], (float)seconds[tests[i]], i };
+	qsort(items, count, sizeof *items, compare_longest_first);
 	for (size_t i = 0; i < count; i++) {
 		size_t lightest = 0;
 
 		for (size_t part = 1; part < shard.count; part++)
 			if (load[part] < load[lightest])
 				lightest = part;
-		load[lightest] += seconds[tests[pieces[i].place]];
-		mine[pieces[i].place] = lightest + 1 == shard.number;
+		load[lightest] += items[i].seconds;
+		mine[items[i].place] = lightest + 1 == shard.number;
 	}
 	free(load);
-	free(pieces);
+	free(items);
 }

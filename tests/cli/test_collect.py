@@ -1,7 +1,7 @@
 import signal
 
 import pytest
-from scripted import LIBRARY, case, edit, interrupt, reaching, start, started
+from scripted import LIBRARY, case, edit, interrupt, reaching, start, started, timed
 
 
 def collect(project, *args, **options):
@@ -85,7 +85,7 @@ def test_the_demo_can_be_collected_and_run(demo):
 def test_stores_nothing_if_a_source_changes_meanwhile(project):
     start(project, {"b": case("b", "echo >>lib.py")})
     assert "lib.py changed while" in project.sooner("collect", status=3).stderr
-    assert "no tests are known" in project.sooner("rank", status=3).stderr
+    assert timed(project) == []
 
 
 def test_tags_are_built_in_checkouts_once_and_one_may_fail(project):
@@ -152,3 +152,15 @@ def test_a_report_in_the_project_is_removed(project):
 def test_wrong_settings_are_named(project, setting, status, message):
     start(project)
     assert message in project.sooner("--set", setting, "collect", status=status).stderr
+
+
+@pytest.mark.parametrize("command", ["collect", "run"])
+def test_only_an_unfiltered_list_removes_tests(project, command):
+    start(project)
+    project.sooner("collect")
+    project.commit({})
+    project.sooner(command, "--set", "runner.list=echo a")
+    assert sorted(project.ids()) == ["a", "b", "c", "d"]
+    project.commit({"cases/d": None})
+    project.sooner(command)
+    assert sorted(project.ids()) == ["a", "b", "c"]

@@ -2,7 +2,7 @@ import signal
 
 import pytest
 from project import junit
-from scripted import case, edit, interrupt, start, started
+from scripted import case, edit, interrupt, start, started, timed
 
 
 def know(project, *cycles):
@@ -58,9 +58,51 @@ def test_a_time_budget_holds_on_the_clock(project):
     assert started(project) == ["a"]
 
 
-def test_an_empty_selection_starts_no_runner(suite):
-    done = suite.sooner("run", "--budget", "1s", "--set", "runner.build=false")
-    assert "no runner was started" in done.stderr
+@pytest.mark.parametrize("budget", ["1ms", "1tests"])
+def test_new_tests_run_even_if_nothing_fits(suite, budget):
+    suite.write({"cases/new1": "sleep 0.01", "cases/new2": "exit 1"})
+    suite.sooner("run", "--budget", budget, status=1)
+    assert started(suite) == ["new1", "new2"]
+
+
+def test_an_empty_selection_is_still_built(suite):
+    done = suite.sooner("run", "--budget", "1s", "--set", "runner.build=false", status=3)
+    assert "cannot build" in done.stderr
+
+
+def test_a_budget_limits_new_tests_while_most_are_new(project):
+    start(project)
+    assert project.json("run", "--budget", "1tests")["new_not_run"] == 3
+    project.sooner("run", "--budget", "1tests")
+    assert started(project) == ["a", "b"]
+
+
+def unreached(report):
+    return [spot["name"] for group in report["unchecked"] if group["kind"] == "unreached"
+            for spot in group["spots"]]
+
+
+def test_ends_with_what_it_left_unchecked(suite):
+    edit(suite, "a")
+    suite.write({"rates.csv": "eur,1\n"})
+    options = ("run", "--budget", "1500s")
+    unchecked = suite.sooner(*options).stdout.split("Left unchecked")[1]
+    assert "lib.py:2 a" in unchecked and "rates.csv" in unchecked
+    assert unreached(suite.json(*options, "--set", "rule.never=a", "--fail-on", "unreached",
+                                status=1)) == ["a"]
+    assert unreached(suite.json("run", "--fail-on", "unreached")) == []
+
+
+def test_a_skipped_test_checks_nothing(suite):
+    edit(suite, "a")
+    suite.write({"cases/a": "exit 77"})
+    assert unreached(suite.json("run", "--fail-on", "unreached", status=1)) == ["a"]
+
+
+def test_a_shard_counts_on_the_others_to_reach_a_change(suite):
+    edit(suite, "a")
+    for shard in "1/2", "2/2":
+        assert unreached(suite.json("run", "--shard", shard, "--fail-on", "unreached")) == []
 
 
 def test_with_no_database_every_test_runs(project):
@@ -81,7 +123,7 @@ def test_a_test_past_the_time_limit_fails(suite):
 def test_an_interruption_keeps_only_finished_results(project, number):
     start(project, {"c": "hangs_once"})
     interrupt(project, number, "run")
-    assert project.ids("-s", "given") == ["a", "b"]
+    assert timed(project) == ["a", "b"]
 
 
 def test_shards_run_every_test_once(suite):

@@ -1,10 +1,12 @@
 """A suite for the generic runner, whose tests are shell scripts that claim their coverage."""
+import json
 import os
 import select
 import subprocess
 import time
+from contextlib import contextmanager
 
-from project import WAIT_SECONDS
+from project import SOONER, WAIT_SECONDS
 
 SETTINGS = """[runner]
 list = ls cases
@@ -15,6 +17,7 @@ RUN = """echo "$1" >>"$HOME/log"
 covers() { printf 'SF:%s/lib.py\\nDA:%s,1\\nend_of_record\\n' "$PWD" "$(grep -n "$1" lib.py |
     cut -d: -f1)" >>"$SOONER_OUT/lcov.info"; }
 hangs_once() { if [ -p "$HOME/pipe" ]; then sleep 1000 >"$HOME/pipe"; fi; }
+waits() { for _ in $(seq 3000); do [ -e "$HOME/released" ] && break; sleep 0.05; done; }
 . "./cases/$1"
 """
 LIBRARY = "".join(f"def {name}():\n    return '{name}'\n\n\n" for name in "abcd")
@@ -67,3 +70,31 @@ def interrupt(project, signal, *args):
     pipe.unlink()
     assert sooner.returncode == 3, output
     return output
+
+
+@contextmanager
+def killed_afterwards(project, *args):
+    """Runs sooner, which stores often, until the block ends. Its messages go to a file."""
+    env = {**project.env, "SOONER_INTERVAL": "0.05"}
+    with open(project.outside / "messages", "w") as messages, subprocess.Popen(
+            [SOONER, *args], cwd=project.path, env=env, stdout=subprocess.DEVNULL,
+            stderr=messages) as sooner:
+        try:
+            yield
+        finally:
+            sooner.kill()
+            (project.outside / "released").touch()
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def timed(project):
+    """The tests that have a stored result."""
+    done = project.sooner("rank", "--format", "json", status=None)
+    tests = json.loads(done.stdout)["tests"] if done.returncode == 0 else []
+    return sorted(test["id"] for test in tests if test["seconds"] is not None)

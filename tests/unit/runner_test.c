@@ -139,12 +139,35 @@ TEST(stopping_gives_no_outcome_to_tests_under_way)
 	assert_int_equal(tally.handed, 2);
 }
 
+static const char *filter_of(const char *command, const char *override)
+{
+	settings.runner.command = command;
+	return runner_filter(runner_find("pytest"), &options,
+			     (struct text_list){ &override, override != NULL }, &arena);
+}
+
+TEST(only_the_usual_command_lists_the_whole_suite)
+{
+	unsetenv("PYTEST_ADDOPTS");
+	assert_string_equal(filter_of("", "runner.timeout=1s"), "");
+	assert_string_equal(filter_of("uv run python3 -m pytest", NULL), "");
+	assert_string_not_equal(filter_of("make test", NULL), "");
+	assert_string_not_equal(filter_of("cd sub && pytest", NULL), "");
+	assert_string_not_equal(filter_of("", "runner.dir=other"), "");
+	assert_string_not_equal(filter_of("pytest -k a", NULL), filter_of("pytest -k b", NULL));
+	setenv("PYTEST_ADDOPTS", "-k a", 1);
+	assert_string_not_equal(filter_of("", NULL), "");
+	unsetenv("PYTEST_ADDOPTS");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(settings_beat_the_command_which_beats_the_files,
 						prepare, tidy),
 		cmocka_unit_test_setup_teardown(selections_keep_names_as_text, prepare, tidy),
+		cmocka_unit_test_setup_teardown(only_the_usual_command_lists_the_whole_suite,
+						prepare, tidy),
 		cmocka_unit_test_setup_teardown(jobs_run_side_by_side, prepare, tidy),
 		cmocka_unit_test_setup_teardown(stopping_gives_no_outcome_to_tests_under_way,
 						prepare, tidy),

@@ -11,6 +11,7 @@ import os
 import signal
 import sqlite3
 import sys
+from fcntl import LOCK_EX, LOCK_UN, flock
 from pathlib import Path
 from typing import Any, BinaryIO, Callable, Generator, Iterator, List, Tuple, TypeVar, cast
 
@@ -53,16 +54,6 @@ def refuse_work_tree_code() -> None:
                 "put its folder, relative to the top, in PYTHONPATH")
 
 
-@contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """A test's coverage is written whole, even if an interrupt comes."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 class Meter:
     """Gives each test a context of its own in coverage.py's data file."""
 
@@ -78,12 +69,24 @@ class Meter:
         self.context = ""
         self.parts = itertools.count()
         self.database: sqlite3.Connection | None = None
+        self.lock = os.open(DATA_FILE + "-lock", os.O_RDWR | os.O_CREAT, 0o600)
         self.coverage.start()
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """Neither an interrupt nor sooner's reading comes in the middle of a write."""
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        flock(self.lock, LOCK_EX)
+        try:
+            yield
+        finally:
+            flock(self.lock, LOCK_UN)
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def switch(self, context: str) -> None:
         """Writes what ran since the last call."""
         self.context = context
-        with uninterrupted():
+        with self.writing():
             self.coverage.switch_context(context)
 
     def new_part(self, context: str) -> str:
@@ -104,7 +107,7 @@ class Meter:
             [context]).fetchall()
 
     def add(self, context: str, lines: Lines) -> None:
-        with uninterrupted(), self.tables() as tables:
+        with self.writing(), self.tables() as tables:
             part = tables.execute("INSERT INTO context (context) VALUES (?)",
                                   [self.new_part(context)]).lastrowid
             tables.executemany(
@@ -116,7 +119,8 @@ class Meter:
         if self.database:
             self.database.close()
         self.coverage.stop()
-        self.coverage.save()
+        with self.writing():
+            self.coverage.save()
 
 
 def read_fields(pipe: BinaryIO) -> Iterator[str]:
@@ -136,6 +140,7 @@ class Worker:
         self.replies = open(os.path.join(CHANNEL, "replies"), "wb")
         self.meter = Meter() if DATA_FILE else None
         self.reports: list[Any] = []
+        self.tries: list[Any] = []  # also the reports that a plug-in holds back, to try again
         self.shared: dict[Any, Lines] = {}  # by fixture, for as long as it is set up
         self.context = ""  # of the test under way
 
@@ -144,7 +149,7 @@ class Worker:
         self.replies.flush()
 
     def run(self, item: pytest.Item, upcoming: pytest.Item | None) -> None:
-        self.reports = []
+        self.reports, self.tries = [], []
         self.context = encode(item.nodeid).decode() + "|run"
         inherited = self.inherited_lines(item)
         if self.meter:
@@ -161,7 +166,9 @@ class Worker:
         texts = [report.longreprtext for report in failures]
         if failures:
             texts += [f"--- {title} ---\n{text}" for title, text in self.reports[-1].sections]
-        self.reply("fail" if failures else "skip" if skipped else "pass",
+        retried = any(report.outcome in ("failed", "rerun", "retried")
+                      for report in self.reports + self.tries)
+        self.reply("fail" if failures else "skip" if skipped else "flaky" if retried else "pass",
                    f"{sum(report.duration for report in phases):.6f}",
                    "\n".join(texts)[:OUTPUT_LIMIT])
 
@@ -182,6 +189,12 @@ class Worker:
         yield
         self.meter.switch(outer)
         self.shared[fixturedef] = self.meter.lines_of(own)
+
+    @hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
+        made = yield
+        if not made.excinfo:
+            self.tries.append(made.get_result())
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.reports.append(report)

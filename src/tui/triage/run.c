@@ -119,6 +119,8 @@ static void executed(struct app *app, struct job *job, const struct error *err)
 	run->stage = RUN_ENDED;
 	comparison_free(run->comparison);
 	run->comparison = NULL;
+	if (summary->flaky_count)
+		buffer_printf(&rest, "; %zu flaky", summary->flaky_count);
 	if (summary->unrun_count)
 		buffer_printf(&rest, "; %zu not reached", summary->unrun_count);
 	if (summary->stale_count)
@@ -200,7 +202,7 @@ static void described(struct app *app, struct job *job, const struct error *err)
 	popup_open(app, "Run");
 	popup_item(app, "command", "%s", asked->command);
 	popup_item(app, "in", "%s", app->top);
-	popup_item(app, "tests", "the %zu selected, after any that were never seen before",
+	popup_item(app, "tests", "the %zu selected, after any that have never run",
 		   execution->count);
 	if (!to->is_work_tree)
 		popup_item(app, "note", "They were ranked for %s, and run on the working tree.",
@@ -251,10 +253,6 @@ void triage_run_ask(struct app *app)
 	}
 	if (!triage_is_settled(app))
 		return;
-	if (!state->triage.selection.count) {
-		app_say(app, "No test is selected, so there is nothing to run.");
-		return;
-	}
 
 	struct run_job *asked = job_new(&ops, sizeof *asked);
 
