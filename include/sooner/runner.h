@@ -62,6 +62,11 @@ int harness_open(struct harness **out, const struct runner *runner,
 void harness_close(struct harness *harness);
 /* In the runner's own order and alias. Below, a test is an index into these. */
 const struct names *harness_tests(const struct harness *harness);
+/* The files, binaries or JVMs that running a test wakes; and a test's own, or NO_INDEX. */
+const struct names *harness_groups(const struct harness *harness);
+uint32_t harness_group(const struct harness *harness, uint32_t test);
+/* Why the runner failed the runs so far although no test is to blame; NULL if it did not. */
+const char *harness_suite_failure(const struct harness *harness);
 /* How many tests to run at once when asked for so many; 0 asks for what suits the runner. */
 size_t harness_jobs(const struct harness *harness, size_t wanted);
 /* The start of the paths in the coverage that stands for the top folder. */
@@ -93,7 +98,7 @@ struct dispatch {
 	double tick_seconds;
 };
 
-/* Can be called again. */
+/* Can be called again. jobs is 0 for what suits the runner. */
 int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t jobs,
 		struct error *err);
 /*

@@ -162,6 +162,43 @@ int harness_build(struct harness *harness, const char *shell_command, struct err
 	return step_run(&spec, "build the tests", err);
 }
 
+uint32_t harness_add_test(struct harness *harness, const char *name, const char *group)
+{
+	uint32_t test = names_add(&harness->tests, name);
+
+	while (harness->test_groups.count <= test)
+		VEC_PUSH(harness->test_groups, NO_INDEX);
+	harness->test_groups.items[test] = group ? names_add(&harness->groups, group) : NO_INDEX;
+	return test;
+}
+
+uint32_t harness_group(const struct harness *harness, uint32_t test)
+{
+	return test < harness->test_groups.count ? harness->test_groups.items[test] : NO_INDEX;
+}
+
+const struct names *harness_groups(const struct harness *harness)
+{
+	return &harness->groups;
+}
+
+void harness_fail_suite(struct harness *harness, const char *fmt, ...)
+{
+	va_list args;
+
+	pthread_mutex_lock(&harness->coverage_lock);
+	va_start(args, fmt);
+	buffer_vprintf(&harness->suite_failure, fmt, args);
+	va_end(args);
+	buffer_putc(&harness->suite_failure, '\n');
+	pthread_mutex_unlock(&harness->coverage_lock);
+}
+
+const char *harness_suite_failure(const struct harness *harness)
+{
+	return harness->suite_failure.length ? harness->suite_failure.data : NULL;
+}
+
 struct test_alias harness_alias(const struct harness *harness, uint32_t test)
 {
 	return (struct test_alias){ .kind = ALIAS_RUNNER,
@@ -261,6 +298,9 @@ void harness_close(struct harness *harness)
 	free(harness->scratch);
 	names_release(&harness->tests);
 	names_release(&harness->serial_tests);
+	names_release(&harness->groups);
+	free(harness->test_groups.items);
+	buffer_release(&harness->suite_failure);
 	arena_release(&harness->arena);
 	pthread_mutex_destroy(&harness->coverage_lock);
 	free(harness);

@@ -9,15 +9,25 @@
 
 #define TEXTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* Runs one test at a time, on a thread of its own. */
+/* Runs one test or one batch at a time, on a thread of its own. */
 struct slot {
 	struct harness *harness;
 	char *folder;		/* its own, for as long as the harness lives */
-	const char *out;	/* a folder that is empty at the start of each test */
-	struct arena arena;	/* lives as long as one test */
+	const char *out;	/* a folder that is empty at the start of each test or batch */
+	struct arena arena;	/* lives as long as one test or batch */
 	struct process process; /* the test, or the worker that runs one after another */
 	struct worker_channel *worker;
 	atomic_bool has_unread_coverage;
+	struct slot_pool *pool;
+	uint8_t *batch_state; /* by test: how far the present batch has got with it */
+	double last_event;    /* when a test of the batch last started or ended, by clock_seconds */
+};
+
+/* How tests are handed to a runner. Its open chooses, as coverage may call for another way. */
+enum batching {
+	BATCH_NONE,    /* one by one, to run */
+	BATCH_GROWING, /* to run_batch: a few first, then more and more, reordered in between */
+	BATCH_WHOLE,   /* to run_batch, all at once: for a runner that is slow to start */
 };
 
 struct harness {
@@ -29,8 +39,17 @@ struct harness {
 	const char *path_prefix;
 	struct names tests;
 	struct names serial_tests; /* tests beside which no other may run */
+	struct names groups;	   /* what must be started to run a test: a file, binary or JVM */
+	VEC(uint32_t) test_groups; /* by test, as far as harness_add_test has set them */
 	size_t usual_jobs, most_jobs;
-	void *own; /* the runner's, in the arena */
+	enum batching batching;
+	bool batches_by_group; /* no batch mixes groups */
+	/* There is one slot, and the runner itself runs so many tests at once; 0 for its default.
+	 */
+	bool runs_own_jobs;
+	size_t own_jobs;
+	struct buffer suite_failure; /* under coverage_lock */
+	void *own;		     /* the runner's, in the arena */
 
 	pthread_mutex_t coverage_lock;
 	atomic_bool is_halted, is_coverage_spoilt;
@@ -44,6 +63,12 @@ struct runner_ops {
 	/* upcoming is the slot's next test if the runner looks ahead, else NO_INDEX. */
 	int (*run)(struct outcome *out, struct slot *slot, uint32_t test, uint32_t upcoming,
 		   struct error *err);
+	/*
+	 * Runs tests, in this order as far as the runner allows, and passes each verdict to
+	 * slot_report as it comes. Tests left without one, as after a crash, are handed over again;
+	 * but a batch that reports none at all is an error.
+	 */
+	int (*run_batch)(struct slot *slot, const uint32_t *tests, size_t count, struct error *err);
 	/* Optional. Called after a slot's last test, also when the run was stopped. */
 	int (*rest)(struct slot *slot, struct error *err);
 	/* Reads a slot's unread coverage, on another thread, while its next test may be running. */
@@ -57,6 +82,14 @@ extern const struct runner runner_automake, runner_ctest, runner_generic, runner
 /* The command from the settings, else the usual one. */
 const char *runner_shell_command(const struct runner *runner,
 				 const struct runner_settings *settings);
+
+/* Lists a test, and returns its index. group may be NULL. */
+uint32_t harness_add_test(struct harness *harness, const char *name, const char *group);
+/*
+ * For a run that the runner fails although no test is to blame: a hook that throws after the last
+ * test, a leak found at exit, a file that does not load. For any thread.
+ */
+void harness_fail_suite(struct harness *harness, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
 /* Files. */
 
@@ -102,6 +135,31 @@ struct outcome slot_crash(struct slot *slot, double seconds);
 /* Takes the test's verdict and time from a file of results. A failure stays one. */
 int slot_read_result(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
 		     struct error *err);
+
+/* Batches. These are for a runner's run_batch, on the slot's thread. */
+
+/* Whether a test is in the batch and has no verdict yet. Accepts NO_INDEX. */
+bool slot_awaits(const struct slot *slot, uint32_t test);
+/* Both pass over a test that is not awaited. Announcing is optional, but tells whom a crash hit. */
+void slot_announce(struct slot *slot, uint32_t test);
+void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome);
+
+struct event_stream {
+	/* Else the process finds the path of a named pipe to write to in $SOONER_EVENTS. */
+	bool is_standard_output;
+	/* Gets each line as it comes, without its end. It may change the line. */
+	int (*take_line)(struct slot *slot, char *line, void *data, struct error *err);
+	void *data;
+};
+
+/*
+ * Runs a batch's process to its end, which slot->process then tells. The time limit starts again
+ * with each test. Tests that were announced and left without a verdict are reported as crashed.
+ */
+int slot_stream(struct slot *slot, struct process_spec *spec, const struct event_stream *stream,
+		struct error *err);
+/* Makes a named pipe in the slot's folder, and opens it so that it never blocks. */
+int slot_open_pipe(int *out, struct slot *slot, const char *name, struct error *err);
 
 /* Coverage. */
 

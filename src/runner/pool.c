@@ -1,57 +1,53 @@
 /* Deals tests to slots, each on a thread, and hands back their outcomes one at a time. */
 #include "config.h"
 
-#include "harness.h"
+#include "pool.h"
 
 #include <math.h>
 #include <string.h>
 #include <time.h>
 
-struct slot_pool {
-	struct harness *harness;
-	const struct dispatch *dispatch;
-	pthread_mutex_t lock; /* over the callbacks and what follows */
-	pthread_cond_t changed, slot_ended;
-	size_t slots_taken, slots_ended, running;
-	bool is_reserved; /* a serial test runs, or waits for the others to end */
-	bool has_failed;
-	struct error err;
-};
-
-static bool is_serial_test(const struct harness *harness, uint32_t test)
+bool pool_is_serial(const struct slot_pool *pool, uint32_t test)
 {
+	const struct harness *harness = pool->harness;
+
 	return names_find(&harness->serial_tests, harness->tests.items[test]) != NO_INDEX;
 }
 
-static uint32_t take(struct slot_pool *pool)
+bool pool_is_stopped(const struct slot_pool *pool)
 {
-	struct harness *harness = pool->harness;
-
-	if (harness->is_halted || progress_cancelled(harness->options.progress))
-		return NO_INDEX;
-	return pool->dispatch->next(pool->dispatch->data);
+	return pool->harness->is_halted || progress_cancelled(pool->harness->options.progress);
 }
 
-static void await_turn(struct slot_pool *pool, uint32_t test)
+uint32_t pool_take(struct slot_pool *pool)
+{
+	uint32_t test =
+		pool_is_stopped(pool) ? NO_INDEX : pool->dispatch->next(pool->dispatch->data);
+
+	pool->handed_count += test != NO_INDEX;
+	return test;
+}
+
+void pool_await_turn(struct slot_pool *pool, bool is_serial)
 {
 	while (pool->is_reserved)
 		pthread_cond_wait(&pool->changed, &pool->lock);
-	pool->is_reserved = is_serial_test(pool->harness, test);
-	while (is_serial_test(pool->harness, test) && pool->running)
+	pool->is_reserved = is_serial;
+	while (is_serial && pool->running)
 		pthread_cond_wait(&pool->changed, &pool->lock);
 	pool->running++;
 }
 
-static void end_turn(struct slot_pool *pool, uint32_t test)
+void pool_end_turn(struct slot_pool *pool, bool is_serial)
 {
 	pool->running--;
-	if (is_serial_test(pool->harness, test))
+	if (is_serial)
 		pool->is_reserved = false;
 	pthread_cond_broadcast(&pool->changed);
 }
 
 /* Halting cancels the other slots, and that is no failure of theirs. */
-static void note_failure(struct slot_pool *pool, const struct error *err)
+void pool_fail(struct slot_pool *pool, const struct error *err)
 {
 	if (!pool->has_failed && err->kind != ERR_CANCELLED) {
 		pool->has_failed = true;
@@ -78,9 +74,24 @@ static void run_test(struct slot_pool *pool, size_t index, uint32_t test, uint32
 
 	pthread_mutex_lock(&pool->lock);
 	if (!has_run)
-		note_failure(pool, &err);
+		pool_fail(pool, &err);
 	else if (!dispatch->finished(dispatch->data, test, &outcome))
 		harness->is_halted = true;
+}
+
+static void serve_tests(struct slot_pool *pool, size_t index)
+{
+	bool looks_ahead = pool->harness->runner->ops->looks_ahead;
+
+	for (uint32_t test = pool_take(pool); test != NO_INDEX && !pool->harness->is_halted;) {
+		uint32_t upcoming = looks_ahead ? pool_take(pool) : NO_INDEX;
+
+		pool_await_turn(pool, pool_is_serial(pool, test));
+		if (!pool_is_stopped(pool))
+			run_test(pool, index, test, upcoming);
+		pool_end_turn(pool, pool_is_serial(pool, test));
+		test = looks_ahead ? upcoming : pool_take(pool);
+	}
 }
 
 static void *serve(void *data)
@@ -94,15 +105,10 @@ static void *serve(void *data)
 
 	size_t index = pool->slots_taken++;
 
-	for (uint32_t test = take(pool); test != NO_INDEX && !harness->is_halted;) {
-		uint32_t upcoming = ops->looks_ahead ? take(pool) : NO_INDEX;
-
-		await_turn(pool, test);
-		if (!harness->is_halted && !progress_cancelled(harness->options.progress))
-			run_test(pool, index, test, upcoming);
-		end_turn(pool, test);
-		test = ops->looks_ahead ? upcoming : take(pool);
-	}
+	if (harness->batching == BATCH_NONE)
+		serve_tests(pool, index);
+	else
+		pool_serve_batches(pool, index);
 	pthread_mutex_unlock(&pool->lock);
 
 	bool has_rested = !ops->rest || !harness->slots[index].harness ||
@@ -110,7 +116,7 @@ static void *serve(void *data)
 
 	pthread_mutex_lock(&pool->lock);
 	if (!has_rested)
-		note_failure(pool, &err);
+		pool_fail(pool, &err);
 	pool->slots_ended++;
 	pthread_cond_signal(&pool->slot_ended);
 	pthread_mutex_unlock(&pool->lock);
@@ -158,7 +164,9 @@ int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t
 	pthread_cond_init(&pool.slot_ended, &monotonic);
 	pthread_condattr_destroy(&monotonic);
 	harness->is_halted = false;
-	while (started < harness_jobs(harness, jobs) &&
+	harness->own_jobs = jobs;
+	pool.slot_count = harness->runs_own_jobs ? 1 : harness_jobs(harness, jobs);
+	while (started < pool.slot_count &&
 	       (problem = pthread_create(&threads[started], NULL, serve, &pool)) == 0)
 		started++;
 	if (dispatch->tick)

@@ -27,6 +27,7 @@ void slot_release(struct slot *slot)
 	process_release(&slot->process);
 	arena_release(&slot->arena);
 	free(slot->folder);
+	free(slot->batch_state);
 }
 
 /* A test may print NUL bytes, which would cut its output short. */

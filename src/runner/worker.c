@@ -9,13 +9,10 @@
 
 #include "harness.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct worker_channel {
@@ -23,16 +20,6 @@ struct worker_channel {
 	struct buffer received;
 	size_t taken;
 };
-
-/* Opened both ways, a pipe neither waits for its other end nor raises SIGPIPE. */
-static int open_pipe(int *out, struct slot *slot, const char *name, struct error *err)
-{
-	const char *path = arena_format(&slot->arena, "%s/%s", slot->folder, name);
-
-	unlink(path);
-	*out = mkfifo(path, 0600) < 0 ? -1 : open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-	return *out < 0 ? fail(err, ERR_IO, "cannot make %s: %s", path, strerror(errno)) : 0;
-}
 
 /* The next field, in the slot's arena. NULL if the worker ended or was stopped first. */
 static const char *receive(struct slot *slot, double deadline)
@@ -89,8 +76,8 @@ int worker_start(struct slot *slot, struct process_spec *spec, struct names *lis
 	worker->requests = worker->replies = -1;
 	WORDS_ADD(&spec->environment, &slot->arena,
 		  arena_format(&slot->arena, "SOONER_CHANNEL=%s", slot->folder));
-	if (open_pipe(&worker->requests, slot, "requests", err) < 0 ||
-	    open_pipe(&worker->replies, slot, "replies", err) < 0 ||
+	if (slot_open_pipe(&worker->requests, slot, "requests", err) < 0 ||
+	    slot_open_pipe(&worker->replies, slot, "replies", err) < 0 ||
 	    process_start(&slot->process, spec, err) < 0)
 		return -1;
 	for (const char *name; (name = receive(slot, INFINITY));) {
