@@ -311,7 +311,7 @@ static int drop_by_later_run(struct removal_search *search, const struct test_fi
 				     ? NULL
 				     : load->sightings.items[run.sighting].present_commit;
 	const struct stored_commit *then = load->sightings.items[sighting].commit;
-	const struct test_file *ran;
+	const struct test_file *ran, *present;
 	struct file_ref ref = *file;
 	bool is_evidence = false, is_unrelated = false;
 	int rc = commit ? repo_file_at(&ref, load->repo, commit, file->path, err) : 0;
@@ -326,9 +326,15 @@ static int drop_by_later_run(struct removal_search *search, const struct test_fi
 			!test_file_has(ran, search->homes[run.tests.items[i]].within.function);
 	if (is_evidence)
 		rc = is_beside(&is_unrelated, load, commit, &load->sightings.items[sighting], err);
-	for (size_t i = 0; is_evidence && !is_unrelated && i < run.tests.count; i++) {
+	if (is_evidence && rc == 0)
+		rc = test_file_read(&present, &search->files, file, err);
+	for (size_t i = 0; rc == 0 && is_evidence && !is_unrelated && i < run.tests.count; i++) {
+		const char *function = search->homes[run.tests.items[i]].within.function;
 		uint32_t *last = &load->last_sighting[run.tests.items[i]];
 
+		/* The run could not have had a function that has come back since. */
+		if (!test_file_has(ran, function) && test_file_has(present, function))
+			continue;
 		if (load->sightings.items[*last].commit == then && *last >= sighting)
 			*last = NO_INDEX;
 	}

@@ -186,6 +186,16 @@ def test_old_coverage_follows_a_function_out_of_a_file_that_the_pair_leaves_alon
     assert reaching(project) == ["middle", "old"]
 
 
+def test_a_function_that_comes_back_after_a_run_without_it_is_in_the_suite(project):
+    x, y = "def test_x():\n    pass\n", "@slow\ndef test_y():\n    pass\n"
+    project.commit({"test_a.py": x + "\n\n" + y})
+    results(project, ["test_a.py::test_x", "test_a.py::test_y"])
+    project.commit({"test_a.py": x})
+    results(project, ["test_a.py::test_x"])
+    project.write({"test_a.py": x + "\n\n" + y})
+    assert "test_a.py::test_y" in suite(project, "HEAD")
+
+
 def test_age_is_the_work_done_since_also_through_merges(project):
     project.commit({"a.c": SOURCE}, "v1")
     cover(project, {"t": F})
