@@ -100,6 +100,9 @@ void progress_bar_clear(void);
 /* One line on standard output; and one on standard error, after "sooner: ". */
 void print_line(const char *fmt, ...) PRINTF_LIKE(1, 2);
 void print_note(const char *fmt, ...) PRINTF_LIKE(1, 2);
+/* Both print through print_line or print_note. */
+void print_indented(const char *output, void (*print)(const char *fmt, ...));
+void print_suite_failure(const char *reason, void (*print)(const char *fmt, ...));
 /* Whole lines for another program, byte for byte; only a terminal gets them made printable. */
 void print_exact(const char *text);
 void print_pair_title(const struct pair *pair);

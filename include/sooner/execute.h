@@ -16,7 +16,7 @@ struct execution {
 	/* What the tests were selected by. A time also holds on the clock, after the build. */
 	struct budget budget;
 	struct shard shard; /* {0} for all; else the pair must be from execution_load_shard_pair */
-	size_t jobs;	    /* 0 for one */
+	size_t jobs;	    /* 0 for one, or for as many as a runner with its own jobs takes */
 	bool fails_fast;
 	struct text_list command;   /* may be empty */
 	struct text_list overrides; /* the settings given for this call only, as KEY=VALUE */
@@ -43,7 +43,8 @@ struct execution_summary {
 	size_t elsewhere_count;	 /* in other shards */
 	size_t unselected_count; /* of the runner's tests */
 	double seconds;
-	bool has_commit; /* the work tree was clean, so the results belong to HEAD */
+	bool has_commit;	  /* the work tree was clean, so the results belong to HEAD */
+	char suite_failure[4096]; /* why the runner failed although no test is to blame, or "" */
 };
 
 /*
@@ -89,6 +90,7 @@ struct collection_summary {
 	struct text_list checkout_notes; /* what a temporary checkout lacks; set after errors too */
 	struct text_list failed, flaky, unmeasured;
 	struct text_list failed_elsewhere; /* in other shards, as stored for this commit */
+	const char *suite_failure;	   /* as in a run, but NULL for none */
 	struct text_list notes;		   /* sentences for the user */
 	double seconds;
 };

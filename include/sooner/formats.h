@@ -14,6 +14,10 @@ struct report_cycle {
 	VEC(struct test_run) runs; /* a test can repeat until report_finish */
 };
 
+struct opened_file {
+	uint32_t test, path;
+};
+
 /*
  * The sink that readers stream into, and all that one or more files hold. Start it as {0}.
  * A test, in hits and in runs alike, is an index into tests.
@@ -24,6 +28,8 @@ struct report {
 	struct names paths;	      /* as the report spells them, with forward slashes */
 	VEC(struct line_hits) hits;   /* by path */
 	VEC(struct report_cycle) cycles;
+	struct names opened_paths; /* of the data files that tests opened, from the top */
+	VEC(struct opened_file) opened;
 	struct names warnings;
 	/* The file read last holds coverage, but neither it nor the options gave that a test. */
 	bool names_no_test;
@@ -47,6 +53,7 @@ int report_add_lines(struct report *report, uint32_t test, uint32_t path, const 
 /* The same for all lines from first to last. */
 int report_add_range(struct report *report, uint32_t test, uint32_t path, uint32_t first,
 		     uint32_t last, struct error *err);
+void report_add_opened(struct report *report, uint32_t test, const char *path);
 void report_add_run(struct report *report, uint32_t cycle, struct test_run run);
 /* Makes one run of each test's runs in a cycle: failed if any failed, with their mean duration. */
 void report_finish(struct report *report);

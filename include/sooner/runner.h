@@ -11,7 +11,12 @@ struct runner {
 	const char *command;	     /* what starts it, unless the user says otherwise */
 	const char *build;	     /* what it builds with first, in a few words; may be NULL */
 	const char *const *programs; /* a command with one of these means it; ends with NULL */
-	const char *const *markers;  /* so does a file at the top that matches one of these */
+	const char *const *markers;  /* so does a folder with a file that matches one of these */
+	/* The same at the top only. Such a file, as a test's own, makes no folder a project. */
+	const char *const *loose_markers;
+	/* Optional. Whether a folder with a marker really is this runner's, by the files' content.
+	 */
+	bool (*confirms)(const char *folder);
 	const char *const *filter_variables; /* of the environment, that can select tests */
 	/*
 	 * Appends a selection, first test first, in the form that the runner itself takes. NULL if
@@ -29,17 +34,26 @@ const struct runner *runner_find(const char *name);
 
 /* All that is pointed to must outlive the harness. */
 struct runner_options {
-	const char *top;       /* of the work tree or a temporary checkout; commands start here */
+	const char *top;       /* of the work tree or a temporary checkout */
 	const char *work_tree; /* NULL in a bare repository */
 	bool is_checkout;
+	const char *user_folder; /* where sooner was started, from the top; NULL for the top */
+	/*
+	 * Set by runner_choose: the project's folder, where commands start, and the way there from
+	 * the top, which is "" or like "backend/". A path in a test's name starts at the top.
+	 */
+	const char *folder, *folder_prefix;
 	const struct runner_settings *settings;
 	struct text_list command; /* over runner.command; may be empty */
 	struct report *coverage;  /* takes each test's coverage; NULL to measure none */
 	struct progress *progress;
 };
 
-/* By runner.name, else the other settings, the command or the project's files. Runs nothing. */
-int runner_choose(const struct runner **out, const struct runner_options *options,
+/*
+ * By runner.name, else the other settings, the command or the project's files. Also sets the
+ * project's folder in the options. Runs nothing.
+ */
+int runner_choose(const struct runner **out, struct runner_options *options, struct arena *arena,
 		  struct error *err);
 /* Appends the commands that a harness would start, on one line. Runs nothing. */
 void runner_describe(struct buffer *out, const struct runner *runner,
@@ -69,6 +83,8 @@ uint32_t harness_group(const struct harness *harness, uint32_t test);
 const char *harness_suite_failure(const struct harness *harness);
 /* How many tests to run at once when asked for so many; 0 asks for what suits the runner. */
 size_t harness_jobs(const struct harness *harness, size_t wanted);
+/* Whether the runner decides by itself how many tests run at once. */
+bool harness_runs_own_jobs(const struct harness *harness);
 /* The start of the paths in the coverage that stands for the top folder. */
 const char *harness_path_prefix(const struct harness *harness);
 

@@ -24,6 +24,7 @@ static const struct column columns[] = {
 	{ "seconds", NULL, COLUMN_SECONDS },
 	{ "flaky", NULL, COLUMN_COUNT },
 	{ "failed_in_other_shards", NULL, COLUMN_COUNT },
+	{ "suite_failure", NULL, COLUMN_TEXT },
 };
 
 static void note_tests(struct text_list tests, const char *what)
@@ -80,7 +81,10 @@ static void show(struct table *table, const struct call *call, const struct vers
 		table_number(table, summary->seconds);
 		table_number(table, (double)summary->flaky.count);
 		table_number(table, (double)summary->failed_elsewhere.count);
+		table_text(table, summary->suite_failure);
 	}
+	if (summary->suite_failure)
+		print_suite_failure(summary->suite_failure, print_note);
 	for (size_t i = 0; i < summary->notes.count; i++)
 		print_note("%s", summary->notes.items[i]);
 	note_tests(summary->failed, "failed");
@@ -110,7 +114,8 @@ static int collect_each(struct table *table, struct call *call, struct collectio
 			print_note("%s", summary.checkout_notes.items[note]);
 		if (rc == 0) {
 			show(table, call, &collection.version, &summary);
-			failed_tests += summary.failed.count + summary.failed_elsewhere.count;
+			failed_tests += summary.failed.count + summary.failed_elsewhere.count +
+					(summary.suite_failure != NULL);
 			continue;
 		}
 		if (err->kind == ERR_CANCELLED)
@@ -206,7 +211,8 @@ const struct command command_collect = {
 			{ "again", 0, NULL, "run also the tests that have coverage already",
 			  false },
 			{ "shard", 0, "I/N", "run part I of N parts of equal time", false },
-			{ "fail-on", 0, "failed", "exit with 1 if a test failed", false },
+			{ "fail-on", 0, "failed", "exit with 1 if a test or the suite failed",
+			  false },
 			{ "jobs", 'j', "N", "run N tests at once", false },
 			{ NULL },
 		},

@@ -134,3 +134,26 @@ void print_exact(const char *text)
 		text += length + (text[length] == '\n');
 	}
 }
+
+void print_indented(const char *output, void (*print)(const char *fmt, ...))
+{
+	while (*output) {
+		size_t length = strcspn(output, "\n");
+		struct buffer line = { 0 };
+
+		for (size_t i = 0; i < length; i++)
+			if (output[i] == '\t')
+				buffer_printf(&line, "%*s", 8 - (int)(line.length % 8), "");
+			else if (output[i] != '\r')
+				buffer_putc(&line, output[i]);
+		print("    %s", buffer_text(&line));
+		buffer_release(&line);
+		output += length + (output[length] == '\n');
+	}
+}
+
+void print_suite_failure(const char *reason, void (*print)(const char *fmt, ...))
+{
+	print("the suite failed, apart from its tests:");
+	print_indented(reason, print);
+}

@@ -21,23 +21,6 @@ struct run_reporter {
 	struct blind_spots blind;
 };
 
-static void print_output(const char *output, void (*print)(const char *fmt, ...))
-{
-	while (*output) {
-		size_t length = strcspn(output, "\n");
-		struct buffer line = { 0 };
-
-		for (size_t i = 0; i < length; i++)
-			if (output[i] == '\t')
-				buffer_printf(&line, "%*s", 8 - (int)(line.length % 8), "");
-			else if (output[i] != '\r')
-				buffer_putc(&line, output[i]);
-		print("    %s", buffer_text(&line));
-		buffer_release(&line);
-		output += length + (output[length] == '\n');
-	}
-}
-
 static void show_outcome(void *data, uint32_t test, const char *name, const struct outcome *outcome)
 {
 	static const char *const verdicts[] = { "pass", "fail", "skip" };
@@ -63,7 +46,7 @@ static void show_outcome(void *data, uint32_t test, const char *name, const stru
 			print_note("%s is flaky: it passed only on a retry", name);
 	}
 	if (has_failed)
-		print_output(outcome->output, is_text ? print_line : print_note);
+		print_indented(outcome->output, is_text ? print_line : print_note);
 	fflush(stdout);
 }
 
@@ -87,6 +70,9 @@ static void print_json(struct run_reporter *reporter, const struct execution *ex
 	json_object_set_new(report, "flaky", json_integer((json_int_t)summary->flaky_count));
 	json_object_set_new(report, "new_not_run",
 			    json_integer((json_int_t)summary->unrun_new_count));
+	json_object_set_new(report, "suite_failure",
+			    *summary->suite_failure ? json_text(summary->suite_failure)
+						    : json_null());
 	unchecked_add_json(report, &reporter->blind);
 	json_print(report);
 }
@@ -96,6 +82,8 @@ static void print_counts(const struct execution_summary *summary)
 	const size_t *verdicts = summary->verdicts;
 	struct buffer rest = { 0 };
 
+	if (*summary->suite_failure)
+		buffer_puts(&rest, "; the suite failed");
 	if (summary->flaky_count)
 		buffer_printf(&rest, "; %zu flaky", summary->flaky_count);
 	if (summary->unrun_count)
@@ -119,6 +107,10 @@ static void print_summary(struct run_reporter *reporter, const struct execution 
 	if (summary->unrun_new_count)
 		print_note("%zu new test%s did not run", summary->unrun_new_count,
 			   plural(summary->unrun_new_count));
+	if (*summary->suite_failure)
+		print_suite_failure(summary->suite_failure, reporter->call->format == FORMAT_TEXT
+								    ? print_line
+								    : print_note);
 	if (reporter->call->format == FORMAT_JSON) {
 		print_json(reporter, execution, summary);
 	} else if (reporter->call->format == FORMAT_CSV) {
@@ -153,7 +145,8 @@ static int execute(struct call *call, struct execution execution, unsigned gates
 		print_summary(&reporter, &execution, &summary);
 	if (rc < 0)
 		return -1;
-	return gates_hold(gates, &reporter.blind, pair) || summary.verdicts[VERDICT_FAIL]
+	return gates_hold(gates, &reporter.blind, pair) || summary.verdicts[VERDICT_FAIL] ||
+			       *summary.suite_failure
 		       ? STATUS_FAILED
 		       : STATUS_OK;
 }
@@ -204,7 +197,7 @@ static int run_run(struct call *call, struct error *err)
 	const struct strategy *strategy;
 	struct pair *pair;
 	unsigned gates;
-	int jobs = 1;
+	int jobs = 0;
 
 	if (call_strategy(&strategy, call, err) < 0 ||
 	    call_budget(&execution.budget, call, err) < 0 || call_gates(&gates, call, err) < 0 ||
@@ -227,7 +220,7 @@ const struct command command_run = {
 	.operands = "[RANGE]",
 	.description = "Builds the tests in the work tree, runs the selection in ranked order with "
 		       "new tests first, stores the results, and says which changes it left "
-		       "unchecked. Exits with 1 if a test failed. "
+		       "unchecked. Exits with 1 if a test or the suite failed. "
 		       "The setting runner.timeout limits each test. See 'man sooner-runners'.",
 	.most_operands = 1,
 	.takes_command = true,

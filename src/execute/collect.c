@@ -154,6 +154,9 @@ static void summarise(struct collecting *collecting)
 	struct words failed = { 0 }, flaky = { 0 }, unmeasured = { 0 }, elsewhere = { 0 };
 
 	results_count_verdicts(summary->verdicts, results);
+	if (harness_suite_failure(collecting->harness))
+		summary->suite_failure =
+			arena_strdup(arena, harness_suite_failure(collecting->harness));
 	for (size_t test = 0; test < results->count; test++) {
 		const struct test_run *run = &results->runs[test];
 		const char *name = results->names[test];
@@ -285,6 +288,7 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 		.top = workspace_top(collecting->workspace),
 		.work_tree = workspace_top(collecting->workspace),
 		.is_checkout = !collection->version.is_work_tree,
+		.user_folder = user_folder(collecting->workspace, collecting->arena),
 		.settings = &workspace_settings(collecting->workspace)->runner,
 		.command = collection->command,
 		.coverage = &collecting->report,
@@ -294,7 +298,7 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 	int rc = -1;
 
 	if ((!options.is_checkout || check_out(&options.top, &scratch, collecting, err) == 0) &&
-	    runner_choose(&collecting->summary->runner, &options, err) == 0 &&
+	    runner_choose(&collecting->summary->runner, &options, collecting->arena, err) == 0 &&
 	    harness_open(&collecting->harness, collecting->summary->runner, &options, err) == 0)
 		rc = collect_with(collecting, &options, stored, err);
 	harness_close(collecting->harness);
@@ -317,7 +321,9 @@ static const char *finished_key(const struct collecting *collecting,
 	const char *const settings[] = { runner->name, runner->command,	  runner->build,
 					 runner->dir,  runner->classpath, runner->list };
 	uint64_t hash = hash_combine(collection->shard.number, collection->shard.count);
+	const char *folder = user_folder(collecting->workspace, collecting->arena);
 
+	hash = hash_combine(hash, hash_text(folder ? folder : ""));
 	for (size_t i = 0; i < COUNT_OF(settings); i++)
 		hash = hash_combine(hash, hash_text(settings[i]));
 	for (size_t i = 0; i < collection->command.count; i++)
@@ -353,7 +359,8 @@ static int note_finished(struct collecting *collecting, struct error *err)
 	const char *count = arena_format(collecting->arena, "%zu", collecting->summary->test_count);
 	struct stored_tests stored;
 
-	if (collecting->summary->failed.count || collecting->summary->failed_elsewhere.count)
+	if (collecting->summary->failed.count || collecting->summary->failed_elsewhere.count ||
+	    collecting->summary->suite_failure)
 		return 0;
 	if (collect_read_stored(&stored, collecting, err) < 0)
 		return -1;

@@ -6,6 +6,7 @@
 #include "sooner/rules.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -85,7 +86,7 @@ int execution_load_shard_pair(struct pair **out, struct workspace *workspace,
 
 static int choose_runner(const struct runner **out, struct runner_options *options,
 			 const struct workspace *workspace, const struct execution *execution,
-			 struct error *err)
+			 struct arena *arena, struct error *err)
 {
 	const char *top = workspace_top(workspace);
 
@@ -94,10 +95,11 @@ static int choose_runner(const struct runner **out, struct runner_options *optio
 	*options = (struct runner_options){
 		.top = top,
 		.work_tree = top,
+		.user_folder = user_folder(workspace, arena),
 		.settings = &execution->ranking->weighted->settings.runner,
 		.command = execution->command,
 	};
-	return runner_choose(out, options, err);
+	return runner_choose(out, options, arena, err);
 }
 
 int execution_describe(struct buffer *out, const struct workspace *workspace,
@@ -105,11 +107,13 @@ int execution_describe(struct buffer *out, const struct workspace *workspace,
 {
 	struct runner_options options;
 	const struct runner *runner;
+	struct arena arena = { 0 };
+	int rc = choose_runner(&runner, &options, workspace, execution, &arena, err);
 
-	if (choose_runner(&runner, &options, workspace, execution, err) < 0)
-		return -1;
-	runner_describe(out, runner, &options);
-	return 0;
+	if (rc == 0)
+		runner_describe(out, runner, &options);
+	arena_release(&arena);
+	return rc;
 }
 
 static bool is_ruled_out(const struct settings *settings, const char *name)
@@ -397,17 +401,21 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 				     .tick = tick,
 				     .tick_seconds = results_tick_seconds() };
 	struct execution_summary *summary = run->summary;
+	size_t jobs = MAX(run->execution->jobs, harness_runs_own_jobs(harness) ? 0U : 1U);
 
-	run->jobs = harness_jobs(harness, MAX(run->execution->jobs, 1));
+	run->jobs = harness_jobs(harness, jobs);
 	join_names(run);
 	fill_queue(run);
 	apply_budget(run);
 	keep_own_shard(run);
 	make_schedule(run);
 
-	int rc = harness_run(harness, &dispatch, run->jobs, err);
+	int rc = harness_run(harness, &dispatch, jobs, err);
 
 	summary->seconds = run->began ? clock_seconds() - run->began : 0;
+	if (harness_suite_failure(harness))
+		snprintf(summary->suite_failure, sizeof summary->suite_failure, "%s",
+			 harness_suite_failure(harness));
 	summary->unrun_count += run->queue_count - run->finished;
 	for (size_t i = 0; i < run->new_count; i++)
 		summary->unrun_new_count += run->results.runs[run->queue[i]].test == NO_INDEX;
@@ -472,8 +480,10 @@ int execution_run(struct execution_summary *out, struct workspace *workspace,
 	int rc = -1;
 
 	*out = (struct execution_summary){ 0 };
-	if (choose_runner(&out->runner, &options, workspace, execution, err) < 0)
+	if (choose_runner(&out->runner, &options, workspace, execution, &run.arena, err) < 0) {
+		arena_release(&run.arena);
 		return -1;
+	}
 	options.progress = progress;
 	if (begin_cycle(&run, err) == 0 &&
 	    harness_open(&harness, out->runner, &options, err) == 0) {

@@ -134,6 +134,17 @@ size_t results_deal(uint32_t *tests, size_t count, const struct results *results
 	return kept;
 }
 
+const char *user_folder(const struct workspace *workspace, struct arena *arena)
+{
+	const char *top = workspace_top(workspace), *below = NULL;
+	char *here = realpath(".", NULL);
+
+	if (top && here && text_starts_with(here, arena_format(arena, "%s/", top)))
+		below = arena_strdup(arena, here + strlen(top) + 1);
+	free(here);
+	return below;
+}
+
 int require_writable(struct workspace *workspace, struct error *err)
 {
 	struct store *store;

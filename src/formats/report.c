@@ -203,6 +203,13 @@ int report_add_range(struct report *report, uint32_t test, uint32_t path, uint32
 	return 0;
 }
 
+void report_add_opened(struct report *report, uint32_t test, const char *path)
+{
+	struct opened_file opened = { test, names_add(&report->opened_paths, path) };
+
+	VEC_PUSH(report->opened, opened);
+}
+
 void report_add_run(struct report *report, uint32_t cycle, struct test_run run)
 {
 	VEC_PUSH(report->cycles.items[cycle].runs, run);
@@ -301,6 +308,8 @@ void report_release(struct report *report)
 	free(report->hits.items);
 	free(report->cycles.items);
 	names_release(&report->paths);
+	names_release(&report->opened_paths);
+	free(report->opened.items);
 	names_release(&report->warnings);
 	names_release(&report->test_keys);
 	names_release(&report->cycle_keys);

@@ -47,6 +47,9 @@ const char *runner_filter(const struct runner *runner, const struct runner_optio
 		words_add(&command, arena, options->command.items, options->command.count);
 	else
 		words_split(&command, arena, options->settings->command);
+	/* The repository may hold other projects, whose tests this one does not list. */
+	if (options->folder_prefix && *options->folder_prefix)
+		WORDS_ADD(&filters, arena, options->folder_prefix);
 	for (size_t i = 0; i < overrides.count; i++)
 		if (matches_any(overrides.items[i], filter_settings))
 			WORDS_ADD(&filters, arena, overrides.items[i]);

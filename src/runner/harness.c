@@ -22,7 +22,7 @@ const char *harness_path(const struct harness *harness, const char *path, struct
 {
 	if (*path == '/')
 		return path;
-	return arena_format(arena, "%s%s%s", harness->options.top, *path ? "/" : "", path);
+	return arena_format(arena, "%s%s%s", harness->options.folder, *path ? "/" : "", path);
 }
 
 void paths_matching(struct names *out, const char *folder, const char *pattern)
@@ -61,8 +61,12 @@ static const char *search_build_folder(struct harness *harness, const char *mark
 	const char *best = NULL;
 
 	for (size_t i = 0; i < COUNT_OF(levels) && !marked.count; i++)
-		paths_matching(&marked, harness->options.top,
+		paths_matching(&marked, harness->options.folder,
 			       arena_format(&harness->arena, "%s%s", levels[i], marker));
+	/* As after "cmake -S backend -B build". */
+	if (!marked.count && *harness->options.folder_prefix)
+		paths_matching(&marked, harness->options.top,
+			       arena_format(&harness->arena, "*/%s", marker));
 	for (size_t i = marked.count; i-- > 0;) {
 		const char *path = marked.items[i];
 		const char *folder =
@@ -104,7 +108,7 @@ int harness_build_folder(const char **out, struct harness *harness, const char *
 
 struct process_spec harness_spec(struct harness *harness, struct arena *arena)
 {
-	struct process_spec spec = { .folder = harness->options.top,
+	struct process_spec spec = { .folder = harness->options.folder,
 				     .progress = harness->options.progress,
 				     .activity = harness->activity,
 				     .abandoned = &harness->is_halted };
@@ -230,6 +234,27 @@ int harness_read_coverage(struct harness *harness, uint32_t test, const char *pa
 	return rc;
 }
 
+void harness_note_opened(struct harness *harness, uint32_t test, const char *path)
+{
+	struct report *report = harness->options.coverage;
+	struct arena arena = { 0 };
+
+	if (!report || test >= harness->tests.count)
+		return;
+
+	const char *top = arena_format(&arena, "%s/", harness->options.top);
+	char *real = realpath(harness_path(harness, path, &arena), NULL);
+
+	if (real && text_starts_with(real, top)) {
+		pthread_mutex_lock(&harness->coverage_lock);
+		report_add_opened(report, report_test(report, harness_alias(harness, test)),
+				  real + strlen(top));
+		pthread_mutex_unlock(&harness->coverage_lock);
+	}
+	free(real);
+	arena_release(&arena);
+}
+
 static void set_command(struct harness *harness)
 {
 	const struct runner_options *options = &harness->options;
@@ -314,6 +339,11 @@ const struct names *harness_tests(const struct harness *harness)
 size_t harness_jobs(const struct harness *harness, size_t wanted)
 {
 	return MIN(wanted ? wanted : harness->usual_jobs, harness->most_jobs);
+}
+
+bool harness_runs_own_jobs(const struct harness *harness)
+{
+	return harness->runs_own_jobs;
 }
 
 int harness_lock_coverage(struct harness *harness, struct error *err)

@@ -98,7 +98,7 @@ void harness_fail_suite(struct harness *harness, const char *fmt, ...) PRINTF_LI
  * allocates from the harness's arena.
  */
 const char *harness_share(struct harness *harness, const char *name);
-/* Makes a path absolute, taking a relative one from the top of the project. */
+/* Makes a path absolute, taking a relative one from the project's folder. */
 const char *harness_path(const struct harness *harness, const char *path, struct arena *arena);
 /* Adds the paths that match a pattern below a folder, whose own name is taken as it is. */
 void paths_matching(struct names *out, const char *folder, const char *pattern);
@@ -115,7 +115,7 @@ int harness_build_folder(const char **out, struct harness *harness, const char *
 
 /* Processes. */
 
-/* A process at the top, with the harness's environment, that ends when the run is stopped. */
+/* A process in the project's folder, with the harness's environment, that ends with the run. */
 struct process_spec harness_spec(struct harness *harness, struct arena *arena);
 /* The same for the runner's command, to which arguments can be added. */
 struct process_spec harness_command(struct harness *harness, struct arena *arena);
@@ -167,7 +167,14 @@ struct test_alias harness_alias(const struct harness *harness, uint32_t test);
 /* Adds a report as the test's, or with NO_INDEX one that names its tests. For any thread. */
 int harness_read_coverage(struct harness *harness, uint32_t test, const char *path,
 			  struct error *err);
-/* The same if coverage is wanted and the file exists; the outcome then counts as measured. */
+/*
+ * Notes a file that a test opened for reading, by an absolute path or one from the project's
+ * folder. Any file may be given, and repeatedly: only tracked data files are kept. For any thread;
+ * call it before the test's outcome is handed back.
+ */
+void harness_note_opened(struct harness *harness, uint32_t test, const char *path);
+/* harness_read_coverage, if coverage is wanted and the file exists. The outcome is then measured.
+ */
 int slot_read_coverage(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,
 		       struct error *err);
 

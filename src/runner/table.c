@@ -1,7 +1,7 @@
 /* The table of runners, and the choice of one for a project. */
 #include "config.h"
 
-#include "harness.h"
+#include "project.h"
 
 #include <string.h>
 
@@ -55,29 +55,8 @@ static size_t find_by_command(const struct runner_options *options)
 	return i;
 }
 
-static bool is_marked_in(const struct runner *runner, const char *top)
-{
-	struct names matches = { 0 };
-
-	for (const char *const *name = runner->markers; name && *name && !matches.count; name++)
-		paths_matching(&matches, top, *name);
-
-	bool found = matches.count > 0;
-
-	names_release(&matches);
-	return found;
-}
-
-static size_t find_by_files(const char *top)
-{
-	size_t i = 0;
-
-	while (i < runner_count && !is_marked_in(runner_table[i], top))
-		i++;
-	return i;
-}
-
-static size_t detect(const struct runner_options *options)
+/* The runner that the user asks for, in one way or another. */
+static size_t find_requested(const struct runner_options *options)
 {
 	const struct runner_settings *settings = options->settings;
 
@@ -90,24 +69,18 @@ static size_t detect(const struct runner_options *options)
 
 	if (commanded < runner_count)
 		return commanded;
-	return *settings->classpath ? find_by_name(runner_junit.name) : find_by_files(options->top);
+	return *settings->classpath ? find_by_name(runner_junit.name) : runner_count;
 }
 
-int runner_choose(const struct runner **out, const struct runner_options *options,
-		  struct error *err)
+static int fail_to_choose(const struct runner_settings *settings, struct error *err)
 {
-	size_t found = detect(options);
 	struct buffer names = { 0 };
 
-	if (found < runner_count) {
-		*out = runner_table[found];
-		return 0;
-	}
 	for (size_t i = 0; i < runner_count; i++)
 		buffer_printf(&names, "%s%s", i ? ", " : "", runner_table[i]->name);
-	if (*options->settings->name)
-		error_set(err, ERR_USAGE, "runner.name: '%s' is not one of %s",
-			  options->settings->name, names.data);
+	if (*settings->name)
+		error_set(err, ERR_USAGE, "runner.name: '%s' is not one of %s", settings->name,
+			  names.data);
 	else
 		error_set(err, ERR_MISSING,
 			  "cannot tell how this project runs its tests; give the command after --, "
@@ -115,6 +88,27 @@ int runner_choose(const struct runner **out, const struct runner_options *option
 			  names.data);
 	buffer_release(&names);
 	return -1;
+}
+
+int runner_choose(const struct runner **out, struct runner_options *options, struct arena *arena,
+		  struct error *err)
+{
+	size_t requested = find_requested(options);
+	struct project project = { requested < runner_count ? runner_table[requested] : NULL, "" };
+
+	if (!project.runner && *options->settings->name)
+		return fail_to_choose(options->settings, err);
+	if (project_find(&project, options, arena, err) < 0)
+		return -1;
+	if (!project.runner)
+		return fail_to_choose(options->settings, err);
+	*out = project.runner;
+	options->folder_prefix = project.prefix;
+	options->folder = *project.prefix
+				  ? arena_format(arena, "%s/%.*s", options->top,
+						 (int)strlen(project.prefix) - 1, project.prefix)
+				  : options->top;
+	return 0;
 }
 
 const char *runner_shell_command(const struct runner *runner,
@@ -130,6 +124,8 @@ void runner_describe(struct buffer *out, const struct runner *runner,
 {
 	const struct runner_settings *settings = options->settings;
 
+	if (*options->folder_prefix)
+		buffer_printf(out, "in %s: ", options->folder_prefix);
 	if (*settings->build || runner->build)
 		buffer_printf(out, "%s; then ", *settings->build ? settings->build : runner->build);
 	if (runner == &runner_generic)

@@ -32,7 +32,7 @@ static const char *chosen(void)
 {
 	const struct runner *runner;
 
-	return runner_choose(&runner, &options, &err) < 0 ? err.text : runner->name;
+	return runner_choose(&runner, &options, &arena, &err) < 0 ? err.text : runner->name;
 }
 
 static const char *chosen_with_file(const char *name)
