@@ -139,7 +139,8 @@ static int measure(struct collect_queue *queue, struct error *err)
 		return -1;
 	if (MIN(jobs, count) < 2)
 		return 0;
-	queue->count = queue->handed = queue->finished = 0;
+	queue->count = queue->handed = 0;
+	queue->finished = 0;
 	for (size_t i = 0; i < count; i++)
 		if (collecting->results.runs[queue->tests[i]].verdict == VERDICT_FAIL)
 			queue->tests[queue->count++] = queue->tests[i];
