@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -83,7 +84,7 @@ static int follow_process(struct slot *slot, int pipe, const struct event_stream
 	char chunk[16384];
 	int rc = 0;
 
-	slot->last_event = clock_seconds();
+	slot->last_event = stream->starts_slowly ? INFINITY : clock_seconds();
 	for (bool is_running = true; rc == 0;) {
 		double deadline = limit > 0 ? slot->last_event + limit : process_deadline(0);
 		ssize_t count = read(pipe, chunk, sizeof chunk);

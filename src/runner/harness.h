@@ -76,8 +76,8 @@ struct runner_ops {
 	bool looks_ahead;
 };
 
-extern const struct runner runner_automake, runner_ctest, runner_generic, runner_go, runner_junit,
-	runner_maven, runner_pytest;
+extern const struct runner runner_automake, runner_ctest, runner_generic, runner_go, runner_gradle,
+	runner_junit, runner_maven, runner_pytest;
 
 /* The command from the settings, else the usual one. */
 const char *runner_shell_command(const struct runner *runner,
@@ -147,6 +147,7 @@ void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome
 struct event_stream {
 	/* Else the process finds the path of a named pipe to write to in $SOONER_EVENTS. */
 	bool is_standard_output;
+	bool starts_slowly; /* the time limit begins only with the first test */
 	/* Gets each line as it comes, without its end. It may change the line. */
 	int (*take_line)(struct slot *slot, char *line, void *data, struct error *err);
 	void *data;

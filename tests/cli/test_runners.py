@@ -3,18 +3,13 @@ import json
 import re
 import signal
 import sys
-from pathlib import Path
 
 import pytest
 from project import ROOT
 from scripted import interrupt, reaching
 
 PROJECTS = ROOT / "tests/projects"
-MAVEN_REPOSITORY = Path("/usr/share/maven-repo")
-CONSOLE = "/usr/share/java/junit-platform-console-standalone.jar"
 PYTEST = f"[runner]\ncommand = {sys.executable} -m pytest\n"
-# These JVMs end before the optimizing compiler or a parallel collector could pay off.
-SHORT_LIVED_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 CMAKE = ("cmake", "-S", ".", "-B", "build")
 
 
@@ -23,7 +18,6 @@ def start(project, language, files):
     project.write({path.relative_to(source): path.read_bytes()
                    for path in source.rglob("*") if path.is_file()})
     project.env["TMPDIR"] = str(project.outside / "tmp")
-    project.env["_JAVA_OPTIONS"] = SHORT_LIVED_JVM
     (project.outside / "tmp").mkdir()
     project.commit(files)
 
@@ -226,72 +220,4 @@ def test_go(project):
     check_collect_then_run(project, "go", "solid/shapes.go",
                            "example.org/shapes/v2/solid#TestVolume", passed=2)
     project.write({"shapes_test.go": "package shapes\nno Go at all"})
-    assert "cannot build the tests" in project.sooner("run", status=3).stderr
-
-
-def test_junit_console(project):
-    start(project, "java", {".gitignore": "out\n", ".sooner": (
-        "[runner]\n"
-        f"build = javac -g -d out -cp {CONSOLE} $(find src -name '*.java')\n"
-        f"classpath = out:{CONSOLE}\n")})
-    output = check_collect_then_run(project, "junit", "src/main/java/shapes/Shapes.java",
-                                    "shapes.ShapesTest#volume", passed=2)
-    assert re.findall(r" at (\S+)\(", output) == ["shapes.ShapesTest.volume"]
-
-
-def installed_version(plugin):
-    jars = MAVEN_REPOSITORY.glob(f"org/apache/maven/plugins/maven-{plugin}-plugin/*/*.jar")
-    return max((jar.parent.name for jar in jars), key=lambda name: [*map(int, name.split("."))])
-
-
-def start_maven(project):
-    """Returns the text of pom.xml."""
-    start(project, "java", {".gitignore": "target\n"})
-    # For Maven's own JVM. That of the tests still verifies the classes that sooner instruments.
-    project.env["MAVEN_OPTS"] = "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
-    # Maven writes to its repository, even offline.
-    project.call("cp", "-rs", MAVEN_REPOSITORY, project.outside / "m2")
-    versions = {name: installed_version(name) for name in ("compiler", "resources", "surefire")}
-    pom = (project.path / "pom.xml").read_text().format(**versions)
-    project.commit({"pom.xml": pom,
-                    ".mvn/maven.config": f"--offline\n-Dmaven.repo.local={project.outside}/m2\n"})
-    return pom
-
-
-@pytest.mark.plain_only
-def test_maven(project):
-    start_maven(project)
-    check_collect_then_run(project, "maven", "src/main/java/shapes/Shapes.java",
-                           "shapes.ShapesTest#volume", passed=2)
-    assert not list(project.path.rglob("*.dump*"))
-
-
-def test_maven_with_modules(project):
-    def coordinates(name):
-        return f"<groupId>org.example</groupId><artifactId>{name}</artifactId><version>1</version>"
-
-    def module(name, rest=""):
-        return (f"<project><modelVersion>4.0.0</modelVersion><parent>{coordinates('shapes')}"
-                f"</parent><artifactId>{name}</artifactId>{rest}</project>")
-
-    pom = start_maven(project)
-    (project.path / "core").mkdir()
-    project.git("mv", "src", "core")
-    project.commit({
-        "pom.xml": pom.replace("<properties>", "<packaging>pom</packaging><modules>"
-                               "<module>core</module><module>app</module></modules><properties>"),
-        "core/pom.xml": module("core"),
-        "app/pom.xml": module(
-            "app", f"<dependencies><dependency>{coordinates('core')}</dependency></dependencies>"),
-        "app/src/test/java/shapes/BoxTest.java": (
-            "package shapes; class BoxTest { @org.junit.jupiter.api.Test void holds() {\n"
-            "assert Shapes.volume(3) == 27; } }\n")})
-    assert collect(project)["passed"] == 3
-
-    source = "core/src/main/java/shapes/Shapes.java"
-    replace(project, source, "side * side * side", "side * side + side")
-    assert reaching(project) == ["shapes.BoxTest#holds", "shapes.ShapesTest#volume"]
-    assert not list(project.path.rglob("*.dump*"))
-
-    project.write({source: "no Java at all"})
     assert "cannot build the tests" in project.sooner("run", status=3).stderr

@@ -50,6 +50,7 @@ TEST(settings_beat_the_command_which_beats_the_files)
 	assert_string_equal(chosen_with_file("Makefile.am"), "automake");
 	assert_string_equal(chosen_with_file("CMakeLists.txt"), "ctest");
 	assert_string_equal(chosen_with_file("go.mod"), "go");
+	assert_string_equal(chosen_with_file("settings.gradle.kts"), "gradle");
 	assert_string_equal(chosen_with_file("pom.xml"), "maven");
 	settings.runner.classpath = "classes";
 	assert_string_equal(chosen(), "junit");
@@ -85,6 +86,8 @@ TEST(selections_keep_names_as_text)
 	assert_string_equal(selection("go", "m/p#TestB/sub", "m/q#Test.*"),
 			    "^(TestB|Test\\.\\*)$\n");
 	assert_string_equal(selection("maven", "a.T#m(int)[2]", "a.T#n"), "a.T#m,a.T#n\n");
+	assert_string_equal(selection("gradle", "a.T#m[2]", "a.U"),
+			    "--tests=a.T.m\n--tests=a.T.m[*\n--tests=a.U\n");
 	assert_string_equal(selection("junit", "a.T#m", "a.T#n"), "--select-class=a.T\n");
 }
 

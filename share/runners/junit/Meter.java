@@ -1,18 +1,15 @@
 package sooner;
 
-import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.instrument.ClassFileTransformer;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
+import java.net.URL;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jacoco.core.analysis.Analyzer;
 import org.jacoco.core.analysis.CoverageBuilder;
@@ -25,11 +22,11 @@ import org.jacoco.core.runtime.RuntimeData;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Measures with JaCoCo the classes that are loaded from folders: the project's, not its libraries.
+ * Measures with JaCoCo the project's classes, and not its libraries.
  * A report lists only the classes that a test entered, so its cost does not grow with the project.
  */
-public final class Meter implements ClassFileTransformer, Supplier<Object>, Consumer<File> {
-    private static final String AGENT = "sooner.Worker$Agent";
+public final class Meter implements ClassFileTransformer, Supplier<Object>, Callable<String> {
+    private static final String AGENT = "sooner.Agent";
     private static final int MOST_DESCRIPTIONS = 2000;
 
     private final RuntimeData runtime = new RuntimeData();
@@ -52,9 +49,8 @@ public final class Meter implements ClassFileTransformer, Supplier<Object>, Cons
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined,
                             ProtectionDomain domain, byte[] bytes) {
         CodeSource source = domain == null ? null : domain.getCodeSource();
-        if (name == null || redefined != null || source == null || source.getLocation() == null
-            || !source.getLocation().getPath().endsWith("/")
-            || !source.getLocation().getProtocol().equals("file")) {
+        if (name == null || redefined != null || source == null
+            || !isProjects(source.getLocation())) {
             return null;
         }
         try {
@@ -70,30 +66,29 @@ public final class Meter implements ClassFileTransformer, Supplier<Object>, Cons
         }
     }
 
+    /** Build tools hand one module's classes to another's tests as a jar. */
+    private static boolean isProjects(URL place) {
+        return place != null && place.getProtocol().equals("file")
+            && place.getPath().matches(".*(/|/(target|build/libs)/[^/]*\\.jar)");
+    }
+
     @Override
-    public void accept(File report) {
+    public String call() throws IOException {
         ExecutionDataStore store = new ExecutionDataStore();
-        StringBuilder xml = new StringBuilder(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
-            + "<!DOCTYPE report PUBLIC \"-//JACOCO//DTD Report 1.1//EN\" \"report.dtd\">"
-            + "<report name=\"test\">");
+        StringBuilder xml = new StringBuilder();
+        // Mostly a JaCoCo that is older than the compiler.
+        if (originals.isEmpty()) {
+            throw new IOException("JaCoCo measured no class; they must lie in folders, and "
+                                  + "JaCoCo must know their version (" + refusal + ")");
+        }
         runtime.collect(store, session -> { }, false);
-        try {
-            // Mostly a JaCoCo that is older than the compiler.
-            if (originals.isEmpty()) {
-                throw new IOException("JaCoCo measured no class; they must lie in folders, and "
-                                      + "JaCoCo must know their version (" + refusal + ")");
+        for (ExecutionData data : store.getContents()) {
+            if (data.hasHits()) {
+                xml.append(describe(data, store));
             }
-            for (ExecutionData data : store.getContents()) {
-                if (data.hasHits()) {
-                    xml.append(describe(data, store));
-                }
-            }
-            Files.write(report.toPath(), (xml + "</report>").getBytes(StandardCharsets.UTF_8));
-        } catch (IOException problem) {
-            throw new UncheckedIOException(problem);
         }
         runtime.reset();
+        return xml.toString();
     }
 
     /** Analysis takes most of the time, and many tests take the same way through a class. */
