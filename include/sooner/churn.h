@@ -70,6 +70,19 @@ struct churn_file {
 	size_t move_count;
 };
 
+/* Where the lines of one file went, found by comparing lines alone. Every move is to file 0. */
+struct line_diff {
+	struct line_move *moves;  /* by old line, from 0 */
+	struct line_span *edited; /* new lines */
+	size_t move_count, edited_count;
+};
+
+/*
+ * Far quicker than comparing syntax, and as good where only a few lines differ here and there.
+ * False if more do, since code may then have been moved or laid out anew.
+ */
+bool line_diff_of(struct line_diff *out, const struct file_change *change, struct arena *arena);
+
 enum unit_status { UNIT_CHANGED, UNIT_DELETED, UNIT_ADDED };
 
 struct churn_unit {

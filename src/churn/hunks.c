@@ -131,3 +131,56 @@ void compare_by_hunks(struct file_work *file)
 						      j < gap.new_end ? new.numbers[j] : 0, true });
 	}
 }
+
+static struct text_lines text_lines_in(struct file_side *side, const struct source_file *source,
+				       struct arena *arena)
+{
+	side->source = *source;
+	side->line_starts = line_starts_of(&side->line_count, source, arena);
+	return text_lines_of(side, arena);
+}
+
+/* A line may be rewritten, or up to two may come or go. More could be a function that moves. */
+static bool is_small(struct pairing_gap gap)
+{
+	uint32_t old = gap.old_end - gap.old_begin, new = gap.new_end - gap.new_begin;
+
+	return (old == new || !old || !new) && MAX(old, new) <= 2;
+}
+
+bool line_diff_of(struct line_diff *out, const struct file_change *change, struct arena *arena)
+{
+	struct file_side sides[2] = { 0 };
+	struct arena scratch = { 0 };
+	struct text_lines old = text_lines_in(&sides[0], &change->old, &scratch);
+	struct text_lines new = text_lines_in(&sides[1], &change->new, &scratch);
+	struct pairing pairing = pairing_new(old.count, new.count, &scratch);
+	size_t gap_count = 0;
+	bool are_small = true, has_removal = false, has_insertion = false;
+
+	pairing_by_key(&pairing, pairing_whole(&pairing), old.hashes, new.hashes);
+	for (struct pairing_gap gap = { 0 }; pairing_next_gap(&pairing, &gap); gap_count++) {
+		are_small &= is_small(gap);
+		has_removal |= gap.new_begin == gap.new_end;
+		has_insertion |= gap.old_begin == gap.old_end;
+	}
+	if (!are_small || (has_removal && has_insertion)) {
+		arena_release(&scratch);
+		return false;
+	}
+	*out = (struct line_diff){ arena_array(arena, sides[0].line_count + 1, sizeof *out->moves),
+				   arena_array(arena, gap_count, sizeof *out->edited),
+				   sides[0].line_count + 1, 0 };
+	for (uint32_t i = 0; i < old.count; i++)
+		if (pairing.new_of[i] != NO_INDEX)
+			out->moves[old.numbers[i]].line = new.numbers[pairing.new_of[i]];
+	for (struct pairing_gap gap = { 0 }; pairing_next_gap(&pairing, &gap);) {
+		if (gap.new_begin == gap.new_end)
+			continue;
+		out->edited[out->edited_count++] = span_of(&new, gap.new_begin, gap.new_end);
+		for (uint32_t i = gap.old_begin, j = gap.new_begin; i < gap.old_end; i++, j++)
+			out->moves[old.numbers[i]] = (struct line_move){ 0, new.numbers[j], true };
+	}
+	arena_release(&scratch);
+	return true;
+}

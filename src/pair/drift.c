@@ -181,11 +181,11 @@ static int trace_needed(struct traced_files *out, struct load *load, struct chan
 		if (has_path(needed, changes.items[i].old.path) ||
 		    has_path(needed, changes.items[i].new.path))
 			part.items[part.count++] = changes.items[i];
-	if (trace_line_moves(out, load, part, err) < 0)
+	if (trace_line_moves(out, load, part, false, err) < 0)
 		return -1;
 	for (size_t i = 0; part.count < changes.count && i < out->count; i++)
 		if (out->items[i].is_interdependent)
-			return trace_line_moves(out, load, changes, err);
+			return trace_line_moves(out, load, changes, false, err);
 	return 0;
 }
 
@@ -208,7 +208,7 @@ static int trace_sources(struct load *load, struct names *needed, struct error *
 			     ? changes_since(&changes, load, &placed->version,
 					     is_in_line ? chain_end : &pair->range.from, err)
 			     : changes_by_content(&changes, source, load, err)) < 0 ||
-		    (needs_all || s == 0 ? trace_line_moves(&traced, load, changes, err)
+		    (needs_all || s == 0 ? trace_line_moves(&traced, load, changes, s == 0, err)
 					 : trace_needed(&traced, load, changes, needed, err)) < 0)
 			return -1;
 		add_origins(needed, traced);
@@ -234,6 +234,7 @@ int load_drift(struct load *load, struct error *err)
 
 	int rc = trace_sources(load, &needed, err);
 
+	cache_flush(workspace_cache(load->workspace));
 	names_release(&needed);
 	return rc;
 }

@@ -212,26 +212,59 @@ static int trace(struct move_tracer *tracer, struct changed_file *changes, size_
 	if (churn_new(&churn, sources, source_count, GRANULARITY_METHOD, load->progress, err) < 0)
 		return -1;
 	add_groups(tracer, churn, changes, count);
-	cache_flush(tracer->cache);
 	churn_free(churn);
 	return 0;
 }
 
+/* Returns 1 if a file's changes are small enough to be traced without parsing, and traces them. */
+static int trace_by_lines(struct move_tracer *tracer, const struct changed_file *file,
+			  struct error *err)
+{
+	const char *key =
+		arena_format(&tracer->load->scratch, "line %s", key_of(tracer, file, 1, false));
+	const uint32_t first = 0;
+	struct arena arena = { 0 };
+	struct file_change sources;
+	struct line_diff diff;
+
+	if (take_cached(tracer, key))
+		return 1;
+
+	int rc = change_read(&sources, tracer->load->repo, file, &arena, err);
+
+	if (rc == 0 && sources.old.path && line_diff_of(&diff, &sources, &arena)) {
+		struct traced_file traced = { .old_path = file->old.path,
+					      .new_path = file->new.path,
+					      .moves = diff.moves,
+					      .edited = diff.edited,
+					      .move_count = diff.move_count,
+					      .edited_count = diff.edited_count };
+
+		add_group(tracer, &traced, &first, 1, &first, key);
+		rc = 1;
+	}
+	arena_release(&arena);
+	return rc;
+}
+
 int trace_line_moves(struct traced_files *out, struct load *load, struct change_list changes,
-		     struct error *err)
+		     bool counts_units, struct error *err)
 {
 	struct move_tracer tracer = { .load = load, .cache = workspace_cache(load->workspace) };
 	size_t unknown = 0;
 	int rc = 0;
 
-	for (size_t i = 0; i < changes.count; i++) {
+	for (size_t i = 0; rc == 0 && i < changes.count; i++) {
 		const struct changed_file *file = &changes.items[i];
 		bool stays = file->old.path && file->new.path;
+		int traced = stays && !counts_units ? trace_by_lines(&tracer, file, err) : 0;
 
-		if (!(stays && take_cached(&tracer, key_of(&tracer, file, 1, false))))
+		if (!traced && !(stays && take_cached(&tracer, key_of(&tracer, file, 1, false))))
 			changes.items[unknown++] = *file;
+		rc = MIN(traced, 0);
 	}
-	if (unknown && !take_cached(&tracer, key_of(&tracer, changes.items, unknown, true)))
+	if (rc == 0 && unknown &&
+	    !take_cached(&tracer, key_of(&tracer, changes.items, unknown, true)))
 		rc = trace(&tracer, changes.items, unknown, err);
 	out->items = arena_copy(&load->scratch, tracer.files.items, tracer.files.count,
 				sizeof *out->items);

@@ -18,8 +18,11 @@ struct traced_files {
 	size_t count;
 };
 
-/* Uses up the changes. The result lives in the load's scratch arena, and may be changed. */
+/*
+ * Uses up the changes. The result lives in the load's scratch arena, and may be changed. Unless
+ * units are to be counted, a file with small changes is not parsed. The caller flushes the cache.
+ */
 int trace_line_moves(struct traced_files *out, struct load *load, struct change_list changes,
-		     struct error *err);
+		     bool counts_units, struct error *err);
 
 #endif

@@ -159,7 +159,7 @@ static int read_tests(struct sighting *sighting, struct load *load, struct error
 	int rc = is_read ? 0 : store_read_runs(catalog, load->store, sighting->index, &runs, err);
 	uint32_t *tests = arena_array(scratch, cycle->run_count, sizeof *tests);
 
-	for (size_t i = 0; rc == 0 && i < cycle->run_count; i++)
+	for (size_t i = 0; rc == 0 && cycle->runs && i < cycle->run_count; i++)
 		tests[sighting->test_count++] = cycle->runs[i].test;
 	sighting->tests = tests;
 	if (!is_read)
