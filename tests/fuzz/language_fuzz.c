@@ -16,7 +16,7 @@ static void check(const struct grammar *grammar)
 	assert(grammar->usable || grammar->fault.kind);
 	assert(memchr(grammar->separator, '\0', sizeof grammar->separator));
 	for (size_t i = 0; i < grammar->rules.count; i++) {
-		const struct rule *rule = &grammar->rules.items[i];
+		const struct role_rule *rule = &grammar->rules.items[i];
 
 		assert(rule->next == NO_INDEX || rule->next < i);
 		assert(rule->child == NO_INDEX || rule->child <= grammar->error_kind);
