@@ -6,6 +6,8 @@
 
 enum { MOST_JOBS = 256 };
 
+struct runner_options;
+
 struct runner {
 	const char *name, *summary;
 	const char *command;	     /* what starts it, unless the user says otherwise */
@@ -17,6 +19,10 @@ struct runner {
 	/* Optional. Whether a folder with a marker really is this runner's, by the files' content.
 	 */
 	bool (*confirms)(const char *folder);
+	/* Optional. Whether a command that starts with this program means it, by the file's
+	 * content. */
+	bool (*is_its_program)(const struct runner *runner, const struct runner_options *options,
+			       const char *program);
 	const char *const *filter_variables; /* of the environment, that can select tests */
 	/*
 	 * Appends a selection, first test first, in the form that the runner itself takes. NULL if
@@ -37,7 +43,8 @@ struct runner_options {
 	const char *top;       /* of the work tree or a temporary checkout */
 	const char *work_tree; /* NULL in a bare repository */
 	bool is_checkout;
-	const char *user_folder; /* where sooner was started, from the top; NULL for the top */
+	const char *builds_folder; /* keeps builds of our own between runs; may be NULL */
+	const char *user_folder;   /* where sooner was started, from the top; NULL for the top */
 	/*
 	 * Set by runner_choose: the project's folder, where commands start, and the way there from
 	 * the top, which is "" or like "backend/". A path in a test's name starts at the top.

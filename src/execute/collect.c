@@ -290,6 +290,7 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 		.work_tree = workspace_top(collecting->workspace),
 		.is_checkout = !collection->version.is_work_tree,
 		.user_folder = user_folder(collecting->workspace, collecting->arena),
+		.builds_folder = builds_folder(collecting->workspace, collecting->arena),
 		.settings = &workspace_settings(collecting->workspace)->runner,
 		.command = collection->command,
 		.coverage = &collecting->report,

@@ -96,6 +96,7 @@ static int choose_runner(const struct runner **out, struct runner_options *optio
 		.top = top,
 		.work_tree = top,
 		.user_folder = user_folder(workspace, arena),
+		.builds_folder = builds_folder(workspace, arena),
 		.settings = &execution->ranking->weighted->settings.runner,
 		.command = execution->command,
 	};

@@ -134,6 +134,15 @@ size_t results_deal(uint32_t *tests, size_t count, const struct results *results
 	return kept;
 }
 
+const char *builds_folder(const struct workspace *workspace, struct arena *arena)
+{
+	const char *cache = workspace_cache_path(workspace);
+
+	if (!cache)
+		return NULL;
+	return arena_format(arena, "%.*sbuilds", (int)(path_basename(cache) - cache), cache);
+}
+
 const char *user_folder(const struct workspace *workspace, struct arena *arena)
 {
 	const char *top = workspace_top(workspace), *below = NULL;

@@ -45,6 +45,8 @@ void results_put_back(struct results *results, struct unstored unstored);
 size_t results_deal(uint32_t *tests, size_t count, const struct results *results,
 		    const struct history *history, struct shard shard, struct arena *arena);
 
+/* Where a runner keeps builds of its own: beside the cache. NULL if there is none. */
+const char *builds_folder(const struct workspace *workspace, struct arena *arena);
 /* The current folder from the top of the work tree; NULL for the top, and outside it. */
 const char *user_folder(const struct workspace *workspace, struct arena *arena);
 /* Opens the database for writing, and makes sure that a write would succeed. */

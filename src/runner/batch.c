@@ -84,6 +84,8 @@ static int follow_process(struct slot *slot, int pipe, const struct event_stream
 	char chunk[16384];
 	int rc = 0;
 
+	if (stream->limit_seconds > 0 && (limit <= 0 || stream->limit_seconds < limit))
+		limit = stream->limit_seconds;
 	slot->last_event = stream->starts_slowly ? INFINITY : clock_seconds();
 	for (bool is_running = true; rc == 0;) {
 		double deadline = limit > 0 ? slot->last_event + limit : process_deadline(0);
@@ -109,10 +111,15 @@ static int follow_process(struct slot *slot, int pipe, const struct event_stream
 	return rc;
 }
 
+const char *slot_events_path(struct slot *slot)
+{
+	return arena_format(&slot->arena, "%s/events", slot->folder);
+}
+
 int slot_stream(struct slot *slot, struct process_spec *spec, const struct event_stream *stream,
 		struct error *err)
 {
-	const char *path = arena_format(&slot->arena, "%s/events", slot->folder);
+	const char *path = slot_events_path(slot);
 	int pipe;
 
 	if (stream->is_standard_output)

@@ -6,6 +6,7 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wordexp.h>
 
 enum { QUOTED_BYTES = 1500, LIST_LIMIT_BYTES = 256 << 20 };
 
@@ -123,6 +124,29 @@ struct process_spec harness_command(struct harness *harness, struct arena *arena
 
 	words_add(&spec.words, arena, harness->command.items, harness->command.count);
 	return spec;
+}
+
+bool harness_plain_command(struct words *out, struct harness *harness)
+{
+	const struct runner_options *options = &harness->options;
+	const char *text = runner_shell_command(harness->runner, options->settings);
+	struct arena *arena = &harness->arena;
+	wordexp_t parts;
+
+	if (options->command.count) {
+		words_add(out, arena, options->command.items, options->command.count);
+		return true;
+	}
+	/* A pattern would be matched in the wrong folder, and "A=1 ctest" is no program. */
+	if (text[strcspn(text, "= ")] == '=' || strpbrk(text, "*?") ||
+	    wordexp(text, &parts, WRDE_NOCMD) != 0) {
+		words_split(out, arena, text);
+		return false;
+	}
+	for (size_t i = 0; i < parts.we_wordc; i++)
+		WORDS_ADD(out, arena, arena_strdup(arena, parts.we_wordv[i]));
+	wordfree(&parts);
+	return true;
 }
 
 int fail_quoting(struct error *err, const char *what, const struct process *process)
@@ -319,11 +343,14 @@ void harness_close(struct harness *harness)
 		return;
 	for (size_t i = 0; i < MOST_JOBS; i++)
 		slot_release(&harness->slots[i]);
+	if (harness->runner->ops->close)
+		harness->runner->ops->close(harness);
 	folder_remove(harness->scratch);
 	free(harness->scratch);
 	names_release(&harness->tests);
 	names_release(&harness->serial_tests);
 	names_release(&harness->groups);
+	index_map_release(&harness->program_frameworks);
 	free(harness->test_groups.items);
 	buffer_release(&harness->suite_failure);
 	arena_release(&harness->arena);

@@ -48,8 +48,9 @@ struct harness {
 	 */
 	bool runs_own_jobs;
 	size_t own_jobs;
-	struct buffer suite_failure; /* under coverage_lock */
-	void *own;		     /* the runner's, in the arena */
+	struct index_map program_frameworks; /* by the hash of a path; for framework.c */
+	struct buffer suite_failure;	     /* under coverage_lock */
+	void *own;			     /* the runner's, in the arena */
 
 	pthread_mutex_t coverage_lock;
 	atomic_bool is_halted, is_coverage_spoilt;
@@ -73,11 +74,15 @@ struct runner_ops {
 	int (*rest)(struct slot *slot, struct error *err);
 	/* Reads a slot's unread coverage, on another thread, while its next test may be running. */
 	int (*catch_up)(struct slot *slot, struct error *err);
+	/* Optional. Frees what is not in the arena, also after an open that failed. */
+	void (*close)(struct harness *harness);
 	bool looks_ahead;
 };
 
 extern const struct runner runner_automake, runner_ctest, runner_generic, runner_go, runner_gradle,
 	runner_junit, runner_maven, runner_pytest;
+
+extern const struct runner runner_catch2, runner_doctest, runner_gtest, runner_meson;
 
 /* The command from the settings, else the usual one. */
 const char *runner_shell_command(const struct runner *runner,
@@ -119,6 +124,11 @@ int harness_build_folder(const char **out, struct harness *harness, const char *
 struct process_spec harness_spec(struct harness *harness, struct arena *arena);
 /* The same for the runner's command, to which arguments can be added. */
 struct process_spec harness_command(struct harness *harness, struct arena *arena);
+/*
+ * Adds the words of the runner's command as the user gave it. Returns false if only a shell can run
+ * it: the words are then merely split at blanks.
+ */
+bool harness_plain_command(struct words *out, struct harness *harness);
 /* Runs a step that must succeed. what completes "cannot ...". */
 int step_run(const struct process_spec *spec, const char *what, struct error *err);
 int harness_build(struct harness *harness, const char *shell_command, struct error *err);
@@ -126,10 +136,14 @@ int harness_build(struct harness *harness, const char *shell_command, struct err
 int fail_quoting(struct error *err, const char *what, const struct process *process);
 
 int slot_prepare(struct slot **out, struct harness *harness, size_t index, struct error *err);
+/* Empties the slot's arena and its folder out, for a batch that takes several starts. */
+int slot_renew(struct slot *slot, struct error *err);
 void slot_release(struct slot *slot);
 /* Runs a test that is a process, within the time limit. It fails unless its status is 0. */
 int slot_run(struct outcome *out, struct slot *slot, const struct process_spec *spec,
 	     struct error *err);
+/* harness_fail_suite, with how the slot's process ended and the end of its output. */
+void slot_fail_suite(struct slot *slot, const char *what);
 /* The outcome of a test whose process was killed or ended too soon. */
 struct outcome slot_crash(struct slot *slot, double seconds);
 /* Takes the test's verdict and time from a file of results. A failure stays one. */
@@ -147,7 +161,8 @@ void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome
 struct event_stream {
 	/* Else the process finds the path of a named pipe to write to in $SOONER_EVENTS. */
 	bool is_standard_output;
-	bool starts_slowly; /* the time limit begins only with the first test */
+	double limit_seconds; /* for one test, beside runner.timeout; 0 for none */
+	bool starts_slowly;   /* the time limit begins only with the first test */
 	/* Gets each line as it comes, without its end. It may change the line. */
 	int (*take_line)(struct slot *slot, char *line, void *data, struct error *err);
 	void *data;
@@ -159,6 +174,8 @@ struct event_stream {
  */
 int slot_stream(struct slot *slot, struct process_spec *spec, const struct event_stream *stream,
 		struct error *err);
+/* The named pipe of slot_stream, for a process that must be told on its command line. */
+const char *slot_events_path(struct slot *slot);
 /* Makes a named pipe in the slot's folder, and opens it so that it never blocks. */
 int slot_open_pipe(int *out, struct slot *slot, const char *name, struct error *err);
 

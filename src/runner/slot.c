@@ -21,6 +21,21 @@ int slot_prepare(struct slot **out, struct harness *harness, size_t index, struc
 	return folder_make(slot->out, err);
 }
 
+int slot_renew(struct slot *slot, struct error *err)
+{
+	return slot_prepare(&slot, slot->harness, (size_t)(slot - slot->harness->slots), err);
+}
+
+void slot_fail_suite(struct slot *slot, const char *what)
+{
+	const char *prefix = "cannot finish: ";
+	struct error quote;
+
+	fail_quoting(&quote, "finish", &slot->process);
+	if (quote.kind != ERR_CANCELLED)
+		harness_fail_suite(slot->harness, "%s: %s", what, quote.text + strlen(prefix));
+}
+
 void slot_release(struct slot *slot)
 {
 	worker_end(slot, 0);

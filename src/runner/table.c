@@ -7,8 +7,9 @@
 
 /* Projects of other languages often hold some Python, so pytest is detected last. */
 const struct runner *const runner_table[] = {
-	&runner_maven,	  &runner_gradle, &runner_go,	 &runner_ctest,
-	&runner_automake, &runner_pytest, &runner_junit, &runner_generic,
+	&runner_maven,	  &runner_gradle,  &runner_go,	  &runner_ctest,
+	&runner_automake, &runner_pytest,  &runner_meson, &runner_gtest,
+	&runner_catch2,	  &runner_doctest, &runner_junit, &runner_generic,
 };
 
 const size_t runner_count = COUNT_OF(runner_table);
@@ -30,8 +31,11 @@ const struct runner *runner_find(const char *name)
 	return found < runner_count ? runner_table[found] : NULL;
 }
 
-static bool is_started_by(const struct runner *runner, const struct words *command)
+static bool is_started_by(const struct runner *runner, const struct runner_options *options,
+			  const struct words *command)
 {
+	if (runner->is_its_program)
+		return command->count && runner->is_its_program(runner, options, command->items[0]);
 	for (const char *const *name = runner->programs; name && *name; name++)
 		for (size_t i = 0; i < command->count; i++)
 			if (strcmp(path_basename(command->items[i]), *name) == 0)
@@ -49,7 +53,7 @@ static size_t find_by_command(const struct runner_options *options)
 		words_add(&command, &arena, options->command.items, options->command.count);
 	else
 		words_split(&command, &arena, options->settings->command);
-	while (i < runner_count && !is_started_by(runner_table[i], &command))
+	while (i < runner_count && !is_started_by(runner_table[i], options, &command))
 		i++;
 	arena_release(&arena);
 	return i;

@@ -153,9 +153,10 @@ def test_pytest_runs_a_checkouts_code_despite_an_editable_install(project):
 
 def test_ctest(project):
     start(project, "c", {".gitignore": "build\n"})
-    assert "cmake -S . -B build" in project.sooner("collect", status=3).stderr
+    unbuilt = ("collect", "--set", "runner.build=true")
+    assert "cmake -S . -B build" in project.sooner(*unbuilt, status=3).stderr
     project.call(*CMAKE)
-    assert "-DCMAKE_C_FLAGS=--coverage" in project.sooner("collect", status=3).stderr
+    assert "-DCMAKE_C_FLAGS=--coverage" in project.sooner(*unbuilt, status=3).stderr
     project.call(*CMAKE, "-DCMAKE_C_FLAGS=--coverage")
     check_collect_then_run(project, "ctest", "shapes.c", "volume", passed=3)
     assert not (project.path / "build/Testing").exists()

@@ -1,0 +1,14 @@
+"""A Catch2 program, beside running it by hand."""
+from conformance import Native
+from cpp_projects import mend, prepare_program, xml_verdicts  # noqa: F401
+
+ARGUMENTS = ["--", "build/cases"]
+
+
+def prepare(project):
+    prepare_program(project, "catch2")
+
+
+def native(project):
+    done = project.call("build/cases", "--reporter", "xml", status=None)
+    return Native(xml_verdicts(done.stdout, "OverallResult", "success"), done.returncode)
