@@ -10,6 +10,7 @@ enum {
 	EARLY_EDITED = 2,
 	EARLY_RAISED = 4, /* by rule.raise */
 	EARLY_FAILED = 8, /* in its last run */
+	EARLY_OPENS = 16, /* a changed data file */
 };
 
 enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };

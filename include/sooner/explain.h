@@ -20,5 +20,7 @@ struct explanation explanation_of(const struct ranking *ranking, uint32_t test,
 
 /* The test with this name in any alias, or else the only one that has the text in its name. */
 int pair_find_test(uint32_t *out, const struct pair *pair, const char *text, struct error *err);
+/* The case that ranks first of an entry, as in "ENTRY/case"; NO_INDEX if the name is no entry. */
+uint32_t ranking_first_case(const struct ranking *ranking, const char *entry);
 
 #endif

@@ -116,6 +116,24 @@ struct test_run {
 	double seconds;	 /* NAN if unknown */
 };
 
+/* Tests that share a name: those of one group, or those that open one data file. */
+struct test_set {
+	const char *name;
+	const uint32_t *tests;
+	size_t count;
+	double seconds; /* what waking a group takes; NAN if unknown, and for a data file */
+};
+
+/* What a runner did in one cycle apart from its tests. A figure is NAN if it was not measured. */
+struct session {
+	double startup_seconds;	 /* without the build */
+	double per_test_seconds; /* between one test and the next */
+	double parallelism;	 /* the tests' durations over the time that they took together */
+	const struct test_set *groups; /* the files, binaries or JVMs that it woke */
+	size_t group_count;
+	const char *failure; /* why it failed although no test is to blame; else NULL */
+};
+
 /* One run of a suite. It holds a test at most once, in the suite's own order. */
 struct cycle {
 	const char *name;
@@ -123,7 +141,16 @@ struct cycle {
 	double started;	    /* seconds since 1970, or NAN */
 	const struct test_run *runs;
 	size_t run_count;
+	const struct session *session; /* NULL unless sooner ran it; read with the runs */
 };
+
+/* How the names start of the cycles that "collect" stores, whose tests ran under coverage. */
+#define COLLECTED_CYCLE_PREFIX "collect-"
+
+static inline bool cycle_is_collected(const struct cycle *cycle)
+{
+	return cycle->name && text_starts_with(cycle->name, COLLECTED_CYCLE_PREFIX);
+}
 
 /* Cycles from oldest to newest. A run's test is an index into test_names. */
 struct history {
@@ -160,6 +187,20 @@ struct test_name {
 struct test_name test_name_parse(const char *name, struct arena *arena);
 /* The length without the parameters, which the parameter sets of one test share. */
 size_t test_name_base_length(const char *name);
+/*
+ * An entry, such as a CTest test or a Go test function, stands for its cases, "ENTRY/case". Gives
+ * the length of the longest entry that the first length bytes of a name can be a case of; 0 for
+ * none.
+ */
+size_t test_name_entry_length(const char *name, size_t length);
+/* The length of the file's path in a node id of pytest's; 0 for any other name. */
+size_t test_name_node_path_length(const char *name);
+/*
+ * The node id for a result's "tests.test_a.T" and "test_b". modules holds the dotted names that are
+ * known, and paths beside it their files, or NULL for an ambiguous one. NULL if none fits.
+ */
+const char *test_name_node_id(const char *scope, const char *function, const struct names *modules,
+			      const char *const *paths, struct arena *arena);
 /* The innermost class or module of the scope; "" if there is none. */
 const char *test_name_class(const struct test_name *name);
 

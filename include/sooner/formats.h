@@ -37,6 +37,9 @@ struct report {
 
 	/* The sink's own bookkeeping. */
 	struct names test_keys, cycle_keys;
+	struct index_map opened_keys;
+	struct names test_files;
+	struct index_map file_of_test; /* the first in test_files that a result named for it */
 	size_t held_bytes;
 	const struct source *source; /* while a file is being read */
 	size_t held_before_source;

@@ -34,13 +34,36 @@ enum pair_depth {
 };
 
 enum {
-	TEST_MEASURED = 1, /* its coverage is known */
-	TEST_TIMED = 2,	   /* its duration is known, not guessed */
-	TEST_NEW = 4,	   /* first seen after the coverage was recorded */
-	TEST_FAILS = 8,	   /* fails on the newer side. No strategy sees this */
-	TEST_SKIPS = 16,   /* it skipped itself in every past run */
-	TEST_UNSEEN = 32,  /* recent runs lack it, yet nothing shows that it is gone */
+	TEST_MEASURED = 1,  /* its coverage is known */
+	TEST_TIMED = 2,	    /* its duration is known, not guessed */
+	TEST_NEW = 4,	    /* first seen after the coverage was recorded */
+	TEST_FAILS = 8,	    /* fails on the newer side. No strategy sees this */
+	TEST_SKIPS = 16,    /* it skipped itself in every past run */
+	TEST_UNSEEN = 32,   /* recent runs lack it, yet nothing shows that it is gone */
+	TEST_INHERITS = 64, /* its coverage is that of the whole entry that it is a case of */
 };
+
+/* What running tests takes on the clock: the start-up, each group that is woken, and each test. */
+struct test_costs {
+	double startup_seconds;
+	const double *seconds;	    /* by test: what it adds, with the runner's jobs and pauses */
+	const uint32_t *group;	    /* by test; NO_INDEX for none. NULL if there are no groups */
+	const double *wake_seconds; /* by group */
+	size_t group_count;
+	double parallelism;   /* a test that runs alone takes so many times its cost */
+	double total_seconds; /* of the whole suite */
+};
+
+/*
+ * By the sessions of a history. history_test and seconds are by test, and the former may hold
+ * NO_INDEX. Without sessions, a test costs its duration and nothing else costs anything.
+ */
+struct test_costs costs_estimate(const struct history *history, const uint32_t *history_test,
+				 const double *seconds, size_t count, struct arena *arena);
+/* What a test adds to those that have woken some groups. is_awake is by group. */
+double costs_added(const struct test_costs *costs, uint32_t test, const bool *is_awake);
+/* The same, and marks its group. */
+double costs_take(const struct test_costs *costs, uint32_t test, bool *is_awake);
 
 /* In a pair, a test is an index into its suite. */
 struct suite {
@@ -52,7 +75,8 @@ struct suite {
 	const uint32_t *lines;	    /* how many it covers */
 	const uint32_t *source;	    /* of its coverage, among the pair's; NO_INDEX if it has none */
 	const uint8_t *flags;
-	double total_seconds;
+	double total_seconds; /* the sum of the durations */
+	struct test_costs costs;
 	size_t timed_count;
 	size_t guessed_count; /* neither timed nor known to skip */
 };
@@ -62,7 +86,7 @@ struct suite {
  * NAN for a test that was never timed; seconds_guess_unknown fills those in.
  */
 double *durations_estimate(const struct history *history, struct arena *arena);
-/* Sets a suite's durations from its count and history_test, and TEST_TIMED and TEST_SKIPS. */
+/* Sets durations and costs from a suite's count and history_test, and TEST_TIMED and TEST_SKIPS. */
 void suite_estimate_seconds(struct suite *suite, uint8_t *flags, const struct history *past,
 			    struct arena *arena);
 
@@ -117,6 +141,14 @@ struct pair {
 	size_t mention_count;
 	struct sparse_matrix mention_tests;
 
+	/* The data files that tests opened, and for each those tests. In no count and no curve. */
+	struct text_list opened_files;
+	struct sparse_matrix opened_tests;
+	struct text_list changed_data; /* those of them that the pair changes or deletes */
+	/* What a selection can reach: a row of tests for each edit, then for each changed data
+	 * file. */
+	struct sparse_matrix change_tests, test_changes;
+
 	/* By unit: a declaration that is also used where no test's lines show it, as in a table. */
 	const bool *has_hidden_uses;
 
@@ -158,6 +190,8 @@ void coverage_describe(struct buffer *out, const struct pair_coverage *coverage)
 size_t coverage_age(const struct pair_coverage *coverage);
 /* Whether it is from a later commit or another branch, as the pair's own past has none. */
 bool coverage_is_borrowed(const struct pair_coverage *coverage);
+/* Whether a test opens a data file that the pair changes. */
+bool pair_opens_changed_data(const struct pair *pair, uint32_t test);
 /* The index of a path among the pair's coverage files, or NO_INDEX. */
 uint32_t coverage_index(const struct pair *pair, const char *path);
 

@@ -8,6 +8,15 @@ enum { MOST_JOBS = 256 };
 
 struct runner_options;
 
+/* The names that a runner takes. */
+enum name_form {
+	NAMES_ANY,
+	NAMES_NODE_ID,	  /* tests/test_a.py::T::test_b */
+	NAMES_JAVA,	  /* org.x.T#method */
+	NAMES_GO,	  /* example.com/m#TestA */
+	NAMES_FILE_TITLE, /* src/a.test.ts#describe > title */
+};
+
 struct runner {
 	const char *name, *summary;
 	const char *command;	     /* what starts it, unless the user says otherwise */
@@ -29,6 +38,7 @@ struct runner {
 	 * it has none. Some runners take an empty selection for the whole suite: count is above 0.
 	 */
 	void (*write_selection)(struct buffer *out, const char *const *tests, size_t count);
+	enum name_form name_form;
 	const struct runner_ops *ops;
 };
 
@@ -37,6 +47,13 @@ extern const size_t runner_count;
 
 /* NULL if there is none of that name. */
 const struct runner *runner_find(const char *name);
+
+/*
+ * Rewrites names that came from reports into the runner's own, for write_selection. files are the
+ * repository's. Fails with ERR_MISSING for a name that the runner would not take.
+ */
+int runner_convert_names(struct text_list *names, const struct runner *runner,
+			 struct text_list files, struct arena *arena, struct error *err);
 
 /* All that is pointed to must outlive the harness. */
 struct runner_options {
@@ -88,6 +105,10 @@ const struct names *harness_groups(const struct harness *harness);
 uint32_t harness_group(const struct harness *harness, uint32_t test);
 /* Why the runner failed the runs so far although no test is to blame; NULL if it did not. */
 const char *harness_suite_failure(const struct harness *harness);
+/* When the tests were built, by clock_seconds. What follows counts against a time budget. */
+double harness_built_at(const struct harness *harness);
+/* The time outside tests in the first harness_run. Its texts live as long as the harness. */
+struct session harness_session(const struct harness *harness, struct arena *arena);
 /* How many tests to run at once when asked for so many; 0 asks for what suits the runner. */
 size_t harness_jobs(const struct harness *harness, size_t wanted);
 /* Whether the runner decides by itself how many tests run at once. */

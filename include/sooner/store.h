@@ -66,6 +66,9 @@ int store_read_measured(struct coverage_snapshot *out, struct store *store, cons
 int store_read_blobs(const char *const **out, struct store *store, const char *commit,
 		     const struct coverage_snapshot *snapshot, struct arena *arena,
 		     struct error *err);
+/* The data files that the tests measured at a commit opened, sorted by path. A test may repeat. */
+int store_read_opened(const struct test_set **out, size_t *count, struct store *store,
+		      const char *commit, struct arena *arena, struct error *err);
 /* A test may repeat. */
 int store_read_listing(const uint32_t **tests, size_t *count, struct store *store,
 		       const struct listing *listing, struct arena *arena, struct error *err);
@@ -87,7 +90,9 @@ struct new_snapshot {
 	size_t test_count;
 	const struct file_coverage *files; /* no path twice */
 	size_t file_count;
-	const char *const *blobs; /* beside files; it, or any of them, may be NULL */
+	const char *const *blobs;      /* beside files; it, or any of them, may be NULL */
+	const struct test_set *opened; /* the data files of the measured tests; no path twice */
+	size_t opened_count;
 };
 
 struct new_listing {
@@ -112,6 +117,9 @@ struct store_batch {
 	size_t snapshot_count;
 	const struct new_cycle *cycles; /* they stay in this order, whatever their dates */
 	size_t cycle_count;
+	/* Each gives its session, if it has one, to the merging cycle of its name and commit. */
+	const struct cycle *sessions;
+	size_t session_count;
 	const struct new_listing *listings;
 	size_t listing_count;
 	const struct commit_record *commits;

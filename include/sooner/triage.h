@@ -29,9 +29,9 @@ struct precaution precaution_of(const struct pair *pair, const struct settings *
 struct test_selection {
 	const uint32_t *tests; /* in ranked order */
 	size_t count;
-	const bool *selected; /* by test */
-	double seconds;
-	const bool *edit_reached; /* by edit */
+	const bool *selected;	  /* by test */
+	double seconds;		  /* with the start-up, and the groups that it wakes */
+	const bool *edit_reached; /* by change: see the pair's change_tests */
 	size_t reached_edits, reachable_edits;
 	struct rule_outcomes rule_outcomes;
 	const char *unmeasurable_path; /* the precaution's, if the budget called for it */
@@ -43,9 +43,8 @@ struct candidates {
 	const uint32_t *order;
 	/* By test. */
 	const bool *wanted;
-	const double *seconds;
-	struct sparse_matrix test_edits; /* has no rows without coverage */
-	double total_seconds;
+	struct sparse_matrix test_edits; /* the pair's test_changes; no rows without coverage */
+	struct test_costs costs;
 	size_t reachable_edits;
 	struct rule_outcomes rule_outcomes;
 	/* Tests that may be selected, and reach all that such tests reach beyond the pinned ones.
@@ -56,6 +55,13 @@ struct candidates {
 
 /* Points into the ranking and its pair. */
 struct candidates candidates_of(const struct ranking *ranking, struct arena *arena);
+/*
+ * The time that a budget allows, or INFINITY. A share is one of the time that can be saved, and
+ * comes on top of what any run takes: the start-up, and waking the first test's group.
+ */
+double candidates_allowance(const struct candidates *candidates, struct budget budget);
+/* The quickest cover of a pair's changes, with the time that its tests take together. */
+struct cover pair_quickest_cover(const struct pair *pair, struct arena *arena);
 /*
  * Takes what the rules call for, then walks the order and skips each test that does not fit. If
  * reaching every change fits, room is kept for that. It searches nothing, so it can follow a key.
@@ -76,10 +82,10 @@ struct shard {
 int shard_parse(struct shard *out, const char *text, struct error *err);
 /*
  * Deals tests into shards of equal time, and sets mine[i] if tests[i] falls to this shard. names
- * and seconds are by test. The order of the tests makes no difference.
+ * and costs are by test. The order of the tests makes no difference.
  */
 void shard_deal(bool *mine, const uint32_t *tests, size_t count, const char *const *names,
-		const double *seconds, struct shard shard);
+		const struct test_costs *costs, struct shard shard);
 struct test_selection selection_shard(const struct test_selection *whole,
 				      const struct ranking *ranking, struct shard shard,
 				      struct arena *arena);
@@ -122,7 +128,7 @@ struct blind_spots {
 
 /* Whether an edit is a blind spot: no test is known to run it, and one should. */
 bool edit_is_blind(const struct pair *pair, size_t edit);
-/* The changed files that are neither compared as code nor prose: data, lock and build files. */
+/* The changed files that are no code, no prose, and that no test is known to open. */
 struct text_list pair_data_files(const struct pair *pair, struct arena *arena);
 
 /* The word for it in reports and in --fail-on. */

@@ -55,10 +55,14 @@ static int run_explain(struct call *call, struct error *err)
 	if (call_strategy(&strategy, call, err) < 0 ||
 	    call_pair(&pair, call, pair_depth_for(strategy, call->settings), err) < 0)
 		return -1;
-	if (pair_require_tests(pair, err) == 0 && pair_find_test(&test, pair, name, err) == 0)
+	if (pair_require_tests(pair, err) == 0)
 		rc = ranking_of(&ranking, weighted_pair_of(pair, call->settings, &call->arena),
 				strategy, (struct budget){ BUDGET_NONE }, &call->arena,
 				&call->progress, err);
+	if (rc == 0 && (test = ranking_first_case(&ranking, name)) != NO_INDEX)
+		print_note("%s stands for its cases, and this is the first of them", name);
+	else if (rc == 0)
+		rc = pair_find_test(&test, pair, name, err);
 	if (rc == 0)
 		print_explanation(call, &ranking, test);
 	pair_free(pair);

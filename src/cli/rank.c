@@ -90,12 +90,34 @@ static bool wants_markdown(const struct call *call)
 	return call->format == FORMAT_OWN && strcmp(call->format_name, "markdown") == 0;
 }
 
-static void print_own_format(const struct triage *triage, struct call *call, bool wants_rest)
+static int convert_names(struct text_list *tests, const struct runner *runner,
+			 const struct pair *pair, struct call *call, struct error *err)
+{
+	struct file_list files = { 0 };
+	struct repo *repo;
+
+	if (runner->name_form == NAMES_NODE_ID &&
+	    (workspace_repo(&repo, call->workspace, err) < 0 ||
+	     repo_files(&files, repo, pair->range.to.id, &call->arena, err) < 0))
+		return -1;
+
+	const char **paths = arena_array(&call->arena, files.count, sizeof *paths);
+
+	for (size_t i = 0; i < files.count; i++)
+		paths[i] = files.items[i].path;
+	return runner_convert_names(tests, runner, (struct text_list){ paths, files.count },
+				    &call->arena, err);
+}
+
+static int print_own_format(const struct triage *triage, struct call *call, bool wants_rest,
+			    struct error *err)
 {
 	struct text_list tests = triage_names(triage, !wants_rest, &call->arena);
 	const struct runner *runner = runner_find(call->format_name);
 	struct buffer out = { 0 };
 
+	if (runner && convert_names(&tests, runner, triage->ranking->weighted->pair, call, err) < 0)
+		return -1;
 	if (wants_markdown(call))
 		export_markdown(&out, triage);
 	else if (tests.count == 0)
@@ -105,18 +127,13 @@ static void print_own_format(const struct triage *triage, struct call *call, boo
 		(runner ? runner->write_selection : export_ids)(&out, tests.items, tests.count);
 	print_exact(buffer_text(&out));
 	buffer_release(&out);
+	return 0;
 }
 
 static void print_ranked(const struct triage *triage, struct call *call,
 			 const struct rank_request *request)
 {
 	const struct pair *pair = triage->ranking->weighted->pair;
-
-	if (call->format == FORMAT_OWN) {
-		print_own_format(triage, call, request->wants_rest);
-		return;
-	}
-
 	struct table table = test_table(triage, &call->arena);
 
 	if (call->format == FORMAT_JSON) {
@@ -190,7 +207,7 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct ra
 		triage.selection =
 			selection_shard(&triage.selection, &ranking, request->shard, arena);
 	if (request->wants_figures)
-		triage.cover = cover_of(&pair->edit_tests, pair->suite.seconds, arena);
+		triage.cover = pair_quickest_cover(pair, arena);
 	else if (triage.budget.kind != BUDGET_NONE)
 		triage_note_blind_spots(&triage.blind);
 	if (!request->wants_figures && call->format != FORMAT_TEXT)
@@ -198,7 +215,10 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct ra
 	if (pair_lacks(pair, request->strategy))
 		print_note("%s %s, so it cannot tell these tests apart", request->strategy->name,
 			   pair_lacks(pair, request->strategy));
-	print_ranked(&triage, call, request);
+	if (call->format != FORMAT_OWN)
+		print_ranked(&triage, call, request);
+	else if (print_own_format(&triage, call, request->wants_rest, err) < 0)
+		return -1;
 	return gates_hold(request->gates, &triage.blind, pair) ? STATUS_FAILED : STATUS_OK;
 }
 

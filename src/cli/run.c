@@ -168,6 +168,10 @@ static int run_pair(struct call *call, const struct pair *pair, const struct str
 	else if (pair_lacks(pair, strategy))
 		print_note("%s %s, so it cannot tell these tests apart", strategy->name,
 			   pair_lacks(pair, strategy));
+	if (execution.budget.kind == BUDGET_SECONDS &&
+	    execution.budget.amount < pair->suite.costs.startup_seconds)
+		print_note("the runner alone takes %s to start, which is more than the budget",
+			   duration_text(pair->suite.costs.startup_seconds).text);
 	execution.ranking = &ranking;
 	execution.tests = selection.tests;
 	execution.count = selection.count;

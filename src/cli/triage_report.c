@@ -129,7 +129,10 @@ static json_t *json_selection(const struct test_selection *selection, const stru
 
 	json_object_set_new(object, "tests", json_count(selection->count));
 	json_object_set_new(object, "seconds", json_number(selection->seconds));
-	json_object_set_new(object, "changes", json_count(pair->churn->edit_count));
+	json_object_set_new(object, "startup_seconds",
+			    json_number(pair->suite.costs.startup_seconds));
+	json_object_set_new(object, "suite_seconds", json_number(pair->suite.costs.total_seconds));
+	json_object_set_new(object, "changes", json_count(pair->change_tests.row_count));
 	json_object_set_new(object, "reachable_changes", json_count(selection->reachable_edits));
 	json_object_set_new(object, "reached_changes", json_count(selection->reached_edits));
 	json_object_set_new(object, "reached_share",

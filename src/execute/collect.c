@@ -202,13 +202,13 @@ static int plan(struct collect_queue *queue, const struct stored_tests *stored, 
 		uint8_t flags = known[test] == NO_INDEX ? 0 : stored->flags[known[test]];
 
 		collecting->stored_flags[test] = flags;
-		collecting->is_settled[test] = mode != COLLECT_AGAIN &&
-					       measured[test] != NO_INDEX &&
-					       !(flags & STORED_MUST_REPEAT);
+		collecting->is_settled[test] =
+			mode != COLLECT_AGAIN && !stored->has_suite_failure &&
+			measured[test] != NO_INDEX && !(flags & STORED_MUST_REPEAT);
 		follows_a_shard |= (flags & STORED_IN_SHARDS) != 0;
 	}
 	/* The first shard carries for all. If a later one carried more, the deal would change. */
-	if (mode == COLLECT_REFRESH && !follows_a_shard &&
+	if (mode == COLLECT_REFRESH && !follows_a_shard && !stored->has_suite_failure &&
 	    (collect_carry(collecting, err) < 0 ||
 	     (collecting->summary->carried_count && collect_store_carried(collecting, err) < 0)))
 		return -1;
@@ -234,6 +234,17 @@ static int store_last(struct collecting *collecting, struct error *err)
 	return collect_store_finished(collecting, err);
 }
 
+static int store_session(struct collecting *collecting, struct error *err)
+{
+	struct cycle cycles[] = {
+		{ .name = collecting->first_cycle, .commit = collecting->commit.id },
+		{ .name = collecting->repeat_cycle, .commit = collecting->commit.id }
+	};
+
+	return results_store_session(&collecting->results, collecting->harness, cycles,
+				     COUNT_OF(cycles), collecting->workspace, err);
+}
+
 static int collect_with(struct collecting *collecting, const struct runner_options *options,
 			const struct stored_tests *stored, struct error *err)
 {
@@ -252,11 +263,13 @@ static int collect_with(struct collecting *collecting, const struct runner_optio
 	    plan(&queue, stored, err) < 0)
 		return -1;
 
+	bool has_work = queue.count > 0;
 	int rc = measure(&queue, &interruption);
 
 	summary->seconds = clock_seconds() - began;
 	summarise(collecting);
-	if (store_last(collecting, err) < 0)
+	if (store_last(collecting, err) < 0 ||
+	    (has_work && (rc == 0 || summary->suite_failure) && store_session(collecting, err) < 0))
 		return -1;
 	if (rc < 0)
 		*err = interruption;
@@ -347,6 +360,7 @@ static bool is_finished(struct collecting *collecting, const struct stored_tests
 	const struct collection *collection = collecting->collection;
 	struct buffer count = { 0 };
 	bool finished = !collection->version.is_work_tree && collection->mode != COLLECT_AGAIN &&
+			!stored->has_suite_failure &&
 			cache_get(&count, workspace_cache(collecting->workspace),
 				  finished_key(collecting, stored));
 

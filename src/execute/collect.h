@@ -17,6 +17,9 @@ struct stored_tests {
 	size_t measured_count;
 	struct history history;
 	uint8_t *flags; /* by test of the history */
+	/* The last collection failed with no test to blame. Only running them all can answer that.
+	 */
+	bool has_suite_failure;
 };
 
 /* A test is an index into the harness's tests. */

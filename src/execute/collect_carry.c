@@ -48,6 +48,8 @@ static bool *find_touched(const struct pair *pair, struct arena *arena)
 		touch_row(touched, &pair->mention_tests, i);
 	for (size_t i = 0; i < pair->other_files.count; i++)
 		touch_file(touched, pair, pair->other_files.items[i]);
+	for (size_t row = churn->edit_count; row < pair->change_tests.row_count; row++)
+		touch_row(touched, &pair->change_tests, row);
 	return touched;
 }
 
@@ -104,6 +106,7 @@ static int keep_untouched(uint32_t *kept, struct collecting *collecting, const s
 	for (uint32_t test = 0; test < results->count; test++) {
 		if (before[test] == NO_INDEX || after[test] == NO_INDEX || touched[before[test]] ||
 		    collecting->stored_flags[test] & STORED_MUST_REPEAT ||
+		    carried->suite.flags[after[test]] & TEST_INHERITS ||
 		    carried->suite.source[after[test]] != source)
 			continue;
 
@@ -116,6 +119,18 @@ static int keep_untouched(uint32_t *kept, struct collecting *collecting, const s
 	}
 	pair_free(changes);
 	return 0;
+}
+
+static void carry_opened(struct report *report, const struct pair *carried, const uint32_t *kept)
+{
+	for (size_t file = 0; file < carried->opened_files.count; file++) {
+		for (size_t i = 0; i < sparse_row_size(&carried->opened_tests, file); i++) {
+			uint32_t test = kept[sparse_row(&carried->opened_tests, file)[i]];
+
+			if (test != NO_INDEX)
+				report_add_opened(report, test, carried->opened_files.items[file]);
+		}
+	}
 }
 
 int collect_carry(struct collecting *collecting, struct error *err)
@@ -140,6 +155,7 @@ int collect_carry(struct collecting *collecting, struct error *err)
 	for (size_t i = 0;
 	     rc == 0 && collecting->summary->carried_count && i < carried->coverage.file_count; i++)
 		rc = carry_file(&collecting->report, &carried->coverage.files[i], kept, err);
+	carry_opened(&collecting->report, carried, kept);
 	pair_free(carried);
 	return rc;
 }

@@ -31,9 +31,10 @@ static const char *first_cycle_name(const struct collecting *collecting, const c
 {
 	size_t shard_count = collecting->collection->shard.count;
 
-	return shard_count > 1 ? arena_format(collecting->arena, "collect-%.10s-of-%zu", commit,
-					      shard_count)
-			       : arena_format(collecting->arena, "collect-%.10s", commit);
+	return shard_count > 1
+		       ? arena_format(collecting->arena, COLLECTED_CYCLE_PREFIX "%.10s-of-%zu",
+				      commit, shard_count)
+		       : arena_format(collecting->arena, COLLECTED_CYCLE_PREFIX "%.10s", commit);
 }
 
 /* Whether so many shards as these stored the cycle. */
@@ -146,11 +147,31 @@ static int find_flags(struct stored_tests *stored, struct collecting *collecting
 	return 0;
 }
 
+/* By the collections of this commit, else by the last one. No shard can clear another's failure. */
+static bool has_suite_failure(const struct history *history, const struct collecting *collecting)
+{
+	bool is_sharded = collecting->collection->shard.count > 1;
+	bool fails = false, is_collected_here = false;
+
+	for (size_t i = 0; i < history->cycle_count; i++) {
+		const struct cycle *cycle = &history->cycles[i];
+		bool is_here = cycle->commit && strcmp(cycle->commit, collecting->commit.id) == 0;
+
+		if (!cycle->session || !cycle_is_collected(cycle) ||
+		    (is_collected_here && !is_here))
+			continue;
+		fails = cycle->session->failure || (fails && is_sharded && is_collected_here);
+		is_collected_here = is_here;
+	}
+	return fails;
+}
+
 int collect_read_stored(struct stored_tests *out, struct collecting *collecting, struct error *err)
 {
 	if (read_measured(out, collecting, err) < 0 ||
 	    workspace_history(&out->history, collecting->workspace, collecting->arena, err) < 0)
 		return -1;
+	out->has_suite_failure = has_suite_failure(&out->history, collecting);
 	return find_flags(out, collecting, err);
 }
 

@@ -106,6 +106,13 @@ static void copy_coverage(struct report *to, const struct report *from,
 			line_hits_weigh(&to->hits.items[path], line,
 					hits->instructions.items[line]);
 	}
+	for (size_t i = 0; i < from->opened.count; i++) {
+		struct opened_file opened = from->opened.items[i];
+
+		if (index_map_get(tests, opened.test) != NO_INDEX)
+			report_add_opened(to, index_map_get(tests, opened.test),
+					  from->opened_paths.items[opened.path]);
+	}
 	free(lines.items);
 }
 

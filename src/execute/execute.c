@@ -11,6 +11,12 @@
 #include <string.h>
 #include <time.h>
 
+/* The schedule hears of a test once, when the last of its cases has finished. */
+struct entry_progress {
+	size_t finished;
+	enum verdict verdict;
+};
+
 /* Below, "listed" numbers the runner's tests, and "test" those of the pair's suite. */
 struct selection_run {
 	const struct execution *execution;
@@ -22,18 +28,25 @@ struct selection_run {
 	struct arena arena;
 	struct results results;
 	struct rule_outcomes rule_outcomes;
-	uint32_t *test_of_listed, *listed_of_test; /* NO_INDEX for a new test */
-	struct new_cycle cycle;			   /* without its runs */
+	uint32_t *test_of_listed;			     /* NO_INDEX for a new test */
+	struct sparse_matrix listed_of_test, queued_of_test; /* several for an entry's cases */
+	struct new_cycle cycle;				     /* without its runs */
 
 	uint32_t *queue; /* listed: the new tests, then the ranked ones */
 	size_t queue_count, new_count, new_taken;
 	bool budget_limits_new;
 	struct schedule *schedule;
+	const uint32_t *cases_left; /* of the test that the schedule gave last */
+	size_t cases_left_count;
+	struct entry_progress *entries; /* by test */
 
 	size_t jobs;
 	atomic_size_t finished;
-	double began, most_seconds;
-	double pending_seconds; /* estimated, of the tests that are handed out and not finished */
+	bool has_begun;
+	double built_at, most_seconds;
+	bool *is_awake;		 /* by group of the suite's costs */
+	double pending_seconds;	 /* estimated, of the tests that are handed out and not finished */
+	double *charged_seconds; /* by listed: its part of that */
 };
 
 /* How the names of the cycles start that so many shards store at a commit. */
@@ -144,6 +157,40 @@ static bool *find_tests_that_ran(const struct pair *pair, struct arena *arena)
 	return has_run;
 }
 
+/* Where the suite knows only an entry, and the runner lists its cases, they run in its place. */
+static void join_cases(struct selection_run *run, const size_t *matches, const bool *has_run)
+{
+	const struct suite *suite = &run->pair->suite;
+	struct index_map entries = { 0 };
+
+	for (uint32_t test = 0; test < suite->count; test++)
+		if (!matches[test] && has_run[test])
+			*index_map_slot(&entries, hash_bytes(suite->names[test],
+							     strlen(suite->names[test]), 0)) = test;
+	for (uint32_t listed = 0; listed < run->results.count; listed++) {
+		const char *name = run->results.names[listed];
+		uint32_t *test = &run->test_of_listed[listed];
+
+		for (size_t length = strlen(name);
+		     *test == NO_INDEX && (length = test_name_entry_length(name, length));)
+			*test = index_map_get(&entries, hash_bytes(name, length, 0));
+	}
+	index_map_release(&entries);
+}
+
+/* By test: those of the listed ones that stand for it, in their order. */
+static struct sparse_matrix listed_by_test(struct selection_run *run, const uint32_t *listed,
+					   size_t count)
+{
+	struct sparse_builder cells = { 0 };
+
+	for (uint32_t i = 0; i < count; i++)
+		if (run->test_of_listed[listed ? listed[i] : i] != NO_INDEX)
+			sparse_add(&cells, run->test_of_listed[listed ? listed[i] : i],
+				   listed ? listed[i] : i);
+	return sparse_finish(&cells, run->pair->suite.count, run->results.count, &run->arena);
+}
+
 static void join_names(struct selection_run *run)
 {
 	const struct suite *suite = &run->pair->suite;
@@ -151,8 +198,6 @@ static void join_names(struct selection_run *run)
 	size_t *matches = arena_array(&run->arena, suite->count, sizeof *matches);
 
 	run->test_of_listed = results_match(&run->results, suite->names, suite->count, &run->arena);
-	run->listed_of_test = arena_array(&run->arena, suite->count, sizeof *run->listed_of_test);
-	memset(run->listed_of_test, 0xff, suite->count * sizeof *run->listed_of_test);
 	for (uint32_t listed = 0; listed < run->results.count; listed++)
 		if (run->test_of_listed[listed] != NO_INDEX)
 			matches[run->test_of_listed[listed]]++;
@@ -160,13 +205,17 @@ static void join_names(struct selection_run *run)
 		uint32_t test = run->test_of_listed[listed];
 
 		/* Where several match one test, picking one would depend on the list's order. */
-		if (test != NO_INDEX && has_run[test] && matches[test] == 1)
-			run->listed_of_test[test] = listed;
-		else
+		if (test != NO_INDEX && (!has_run[test] || matches[test] > 1))
 			run->test_of_listed[listed] = NO_INDEX;
 	}
-	for (size_t i = 0; i < run->execution->count; i++)
-		run->summary->stale_count += !matches[run->execution->tests[i]];
+	join_cases(run, matches, has_run);
+	run->listed_of_test = listed_by_test(run, NULL, run->results.count);
+	for (size_t i = 0; i < run->execution->count; i++) {
+		uint32_t test = run->execution->tests[i];
+
+		run->summary->stale_count +=
+			!matches[test] && !sparse_row_size(&run->listed_of_test, test);
+	}
 }
 
 static bool is_required(const struct selection_run *run, uint32_t listed)
@@ -212,8 +261,10 @@ static void fill_queue(struct selection_run *run)
 	if (execution->shard.count > 1)
 		sort_by_name(run->queue, run->queue_count, run->results.names, &run->arena);
 	for (size_t i = 0; i < execution->count; i++)
-		if (run->listed_of_test[execution->tests[i]] != NO_INDEX)
-			run->queue[run->queue_count++] = run->listed_of_test[execution->tests[i]];
+		for (size_t c = 0; c < sparse_row_size(&run->listed_of_test, execution->tests[i]);
+		     c++)
+			run->queue[run->queue_count++] =
+				sparse_row(&run->listed_of_test, execution->tests[i])[c];
 	run->summary->unselected_count = run->results.count - run->queue_count;
 }
 
@@ -267,10 +318,16 @@ static void make_schedule(struct selection_run *run)
 	uint32_t *order = arena_array(&run->arena, run->queue_count, sizeof *order);
 	size_t ranked_count = 0;
 
-	for (size_t i = 0; i < run->queue_count; i++)
-		if (run->test_of_listed[run->queue[i]] != NO_INDEX)
-			order[ranked_count++] = run->test_of_listed[run->queue[i]];
-	run->new_count = run->queue_count - ranked_count;
+	run->queued_of_test = listed_by_test(run, run->queue, run->queue_count);
+	run->entries = arena_array(&run->arena, run->pair->suite.count, sizeof *run->entries);
+	for (size_t i = 0; i < run->queue_count; i++) {
+		uint32_t test = run->test_of_listed[run->queue[i]];
+
+		if (test == NO_INDEX)
+			run->new_count++;
+		else if (*sparse_row(&run->queued_of_test, test) == run->queue[i])
+			order[ranked_count++] = test;
+	}
 	run->schedule = schedule_new(ranking->strategy, &ranking->input, &run->pair->past, order,
 				     ranked_count);
 }
@@ -280,26 +337,44 @@ static double estimate(const struct selection_run *run, uint32_t listed)
 	uint32_t test = run->test_of_listed[listed];
 
 	/* A new test counts as 0 seconds, so that a guess cannot keep it from running. */
-	return test == NO_INDEX ? 0 : run->pair->suite.seconds[test];
+	return test == NO_INDEX ? 0
+				: run->pair->suite.costs.seconds[test] /
+					  (double)sparse_row_size(&run->listed_of_test, test);
+}
+
+static double wake_seconds(const struct selection_run *run, uint32_t listed)
+{
+	const struct test_costs *costs = &run->pair->suite.costs;
+	uint32_t test = run->test_of_listed[listed];
+
+	return test == NO_INDEX ? 0
+				: costs_added(costs, test, run->is_awake) - costs->seconds[test];
 }
 
 static bool fits(const struct selection_run *run, uint32_t listed)
 {
-	double spent = run->began ? clock_seconds() - run->began : 0;
+	double spent = clock_seconds() - run->built_at;
 
-	return is_required(run, listed) ||
-	       spent + run->pending_seconds / (double)run->jobs + estimate(run, listed) <=
-		       run->most_seconds;
+	return is_required(run, listed) || spent + run->pending_seconds / (double)run->jobs +
+							   estimate(run, listed) +
+							   wake_seconds(run, listed) <=
+						   run->most_seconds;
 }
 
 static uint32_t next_in_line(struct selection_run *run)
 {
 	if (run->new_taken < run->new_count)
 		return run->queue[run->new_taken++];
+	if (!run->cases_left_count) {
+		uint32_t test = schedule_next(run->schedule);
 
-	uint32_t test = schedule_next(run->schedule);
-
-	return test == NO_INDEX ? NO_INDEX : run->listed_of_test[test];
+		if (test == NO_INDEX)
+			return NO_INDEX;
+		run->cases_left = sparse_row(&run->queued_of_test, test);
+		run->cases_left_count = sparse_row_size(&run->queued_of_test, test);
+	}
+	run->cases_left_count--;
+	return *run->cases_left++;
 }
 
 static uint32_t next_test(void *data)
@@ -309,8 +384,12 @@ static uint32_t next_test(void *data)
 
 	while ((listed = next_in_line(run)) != NO_INDEX && !fits(run, listed))
 		;
-	if (listed != NO_INDEX)
-		run->pending_seconds += estimate(run, listed);
+	if (listed == NO_INDEX)
+		return NO_INDEX;
+	run->charged_seconds[listed] = estimate(run, listed) + wake_seconds(run, listed);
+	run->pending_seconds += run->charged_seconds[listed];
+	if (run->test_of_listed[listed] != NO_INDEX)
+		costs_take(&run->pair->suite.costs, run->test_of_listed[listed], run->is_awake);
 	return listed;
 }
 
@@ -327,12 +406,21 @@ static void test_started(void *data, uint32_t listed)
 	struct selection_run *run = data;
 	const struct execution *execution = run->execution;
 
-	if (!run->began)
-		run->began = clock_seconds();
+	run->has_begun = true;
 	report_progress(run);
 	if (execution->started)
 		execution->started(execution->data, run->test_of_listed[listed],
 				   run->results.names[listed]);
+}
+
+static void tell_schedule(struct selection_run *run, uint32_t test, enum verdict verdict)
+{
+	struct entry_progress *entry = &run->entries[test];
+
+	if (!entry->finished++ || verdict == VERDICT_FAIL || entry->verdict == VERDICT_SKIP)
+		entry->verdict = verdict;
+	if (entry->finished == sparse_row_size(&run->queued_of_test, test))
+		schedule_report(run->schedule, test, entry->verdict);
 }
 
 static bool test_finished(void *data, uint32_t listed, const struct outcome *outcome)
@@ -342,12 +430,13 @@ static bool test_finished(void *data, uint32_t listed, const struct outcome *out
 	uint32_t test = run->test_of_listed[listed];
 
 	run->finished++;
-	run->pending_seconds -= estimate(run, listed);
+	run->pending_seconds -= run->charged_seconds[listed];
 	run->summary->flaky_count += outcome->is_flaky;
 	results_note(&run->results, listed, outcome);
-	set_checked(run, listed, outcome->verdict != VERDICT_SKIP);
+	if (outcome->verdict != VERDICT_SKIP)
+		set_checked(run, listed, true);
 	if (test != NO_INDEX)
-		schedule_report(run->schedule, test, outcome->verdict);
+		tell_schedule(run, test, outcome->verdict);
 	if (execution->finished)
 		execution->finished(execution->data, test, run->results.names[listed], outcome);
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
@@ -404,7 +493,11 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 	struct execution_summary *summary = run->summary;
 	size_t jobs = MAX(run->execution->jobs, harness_runs_own_jobs(harness) ? 0U : 1U);
 
-	run->jobs = harness_jobs(harness, jobs);
+	/* The costs have the runner's own jobs in them already. */
+	run->jobs = jobs ? harness_jobs(harness, jobs) : 1;
+	run->built_at = harness_built_at(harness);
+	run->is_awake = arena_array(&run->arena, run->pair->suite.costs.group_count, sizeof(bool));
+	run->charged_seconds = arena_array(&run->arena, run->results.count, sizeof(double));
 	join_names(run);
 	fill_queue(run);
 	apply_budget(run);
@@ -413,7 +506,7 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 
 	int rc = harness_run(harness, &dispatch, jobs, err);
 
-	summary->seconds = run->began ? clock_seconds() - run->began : 0;
+	summary->seconds = run->has_begun ? clock_seconds() - run->built_at : 0;
 	if (harness_suite_failure(harness))
 		snprintf(summary->suite_failure, sizeof summary->suite_failure, "%s",
 			 harness_suite_failure(harness));
@@ -422,7 +515,12 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 		summary->unrun_new_count += run->results.runs[run->queue[i]].test == NO_INDEX;
 	results_count_verdicts(summary->verdicts, &run->results);
 	schedule_free(run->schedule);
-	return store_results(run, err) < 0 ? -1 : rc;
+	if (store_results(run, err) < 0 ||
+	    (rc == 0 && run->finished &&
+	     results_store_session(&run->results, harness, &run->cycle.cycle, 1, run->workspace,
+				   err) < 0))
+		return -1;
+	return rc;
 }
 
 /* The cycle has a name, so that each store can add to it. */

@@ -111,6 +111,35 @@ void results_put_back(struct results *results, struct unstored unstored)
 	pthread_mutex_unlock(&results->lock);
 }
 
+int results_store_session(const struct results *results, const struct harness *harness,
+			  struct cycle *cycles, size_t count, struct workspace *workspace,
+			  struct error *err)
+{
+	struct arena arena = { 0 };
+	struct session session = harness_session(harness, &arena);
+	/* Only the tests of the groups are named; the other aliases stay gaps. */
+	struct test_alias *aliases = arena_array(&arena, results->count, sizeof *aliases);
+	struct store_batch batch = { .aliases = aliases,
+				     .alias_count = results->count,
+				     .sessions = cycles,
+				     .session_count = count };
+	struct store_changes changes;
+
+	for (size_t g = 0; g < session.group_count; g++)
+		for (size_t i = 0; i < session.groups[g].count; i++)
+			aliases[session.groups[g].tests[i]] =
+				results->aliases[session.groups[g].tests[i]];
+	for (size_t i = 0; i < count; i++)
+		cycles[i].session = &session;
+
+	int rc = workspace_write(&changes, workspace, &batch, 1, NULL, err);
+
+	for (size_t i = 0; i < count; i++)
+		cycles[i].session = NULL;
+	arena_release(&arena);
+	return rc;
+}
+
 size_t results_deal(uint32_t *tests, size_t count, const struct results *results,
 		    const struct history *history, struct shard shard, struct arena *arena)
 {
@@ -127,7 +156,10 @@ size_t results_deal(uint32_t *tests, size_t count, const struct results *results
 	for (size_t test = 0; test < results->count; test++)
 		seconds[test] = matches[test] == NO_INDEX ? NAN : known[matches[test]];
 	seconds_guess_unknown(seconds, results->count);
-	shard_deal(mine, tests, count, results->names, seconds, shard);
+
+	struct test_costs costs = costs_estimate(history, matches, seconds, results->count, arena);
+
+	shard_deal(mine, tests, count, results->names, &costs, shard);
 	for (size_t i = 0; i < count; i++)
 		if (mine[i])
 			tests[kept++] = tests[i];

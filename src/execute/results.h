@@ -41,6 +41,11 @@ bool results_store_is_due(struct results *results);
 struct unstored results_take_unstored(struct results *results, struct arena *arena);
 void results_put_back(struct results *results, struct unstored unstored);
 
+/* Gives the harness's session to those of the cycles that were stored. */
+int results_store_session(const struct results *results, const struct harness *harness,
+			  struct cycle *cycles, size_t count, struct workspace *workspace,
+			  struct error *err);
+
 /* Keeps in tests, in their order, those that fall to the shard. Returns how many. */
 size_t results_deal(uint32_t *tests, size_t count, const struct results *results,
 		    const struct history *history, struct shard shard, struct arena *arena);

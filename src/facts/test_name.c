@@ -4,6 +4,8 @@
 #include "sooner/facts.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 size_t test_name_base_length(const char *name)
@@ -25,6 +27,53 @@ static bool is_path(const char *text)
 	const char *dot = strrchr(path_basename(text), '.');
 
 	return dot && text_find(dot + 1, suffixes, COUNT_OF(suffixes)) != NO_INDEX;
+}
+
+size_t test_name_node_path_length(const char *name)
+{
+	const char *end = strstr(name, ".py::");
+
+	return end && end < name + strcspn(name, "[") ? (size_t)(end - name) + strlen(".py") : 0;
+}
+
+/* Where the slashes start that part cases, and not folders or packages; SIZE_MAX if none does. */
+static size_t first_case_place(const char *name)
+{
+	size_t head = strcspn(name, "# ");
+	char start[PATH_MAX];
+
+	snprintf(start, sizeof start, "%.*s", (int)MIN(head, sizeof start - 1), name);
+	if (test_name_node_path_length(name) || is_path(start))
+		return SIZE_MAX;
+	return name[head] == '#' ? head + 1 : 0;
+}
+
+size_t test_name_entry_length(const char *name, size_t length)
+{
+	if (!memchr(name, '/', length))
+		return 0;
+	for (size_t first = first_case_place(name); length-- > first;)
+		if (name[length] == '/')
+			return length;
+	return 0;
+}
+
+const char *test_name_node_id(const char *scope, const char *function, const struct names *modules,
+			      const char *const *paths, struct arena *arena)
+{
+	char *module = arena_strdup(arena, scope);
+	struct buffer node_id = { 0 };
+	uint32_t found;
+
+	while ((found = names_find(modules, module)) == NO_INDEX && strchr(module, '.'))
+		*strrchr(module, '.') = '\0';
+	if (found == NO_INDEX || !paths[found])
+		return NULL;
+	buffer_puts(&node_id, paths[found]);
+	for (const char *at = scope + strlen(module); *at; at++)
+		buffer_add(&node_id, *at == '.' ? "::" : at, *at == '.' ? 2 : 1);
+	buffer_printf(&node_id, "::%s", function);
+	return buffer_finish(&node_id, arena);
 }
 
 static bool is_identifier_byte(char byte)

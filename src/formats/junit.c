@@ -20,8 +20,9 @@ struct junit_state {
 	struct buffer suites;
 	size_t suite_starts[NESTING_LIMIT + 1], suite_depth;
 	size_t depth_in_case;
-	struct buffer scope, name;
+	struct buffer scope, name, file, suite_file;
 	struct junit_case current;
+	struct index_map file_of_test; /* as the report's, for absolute paths */
 	bool warned_of_comma, warned_of_time;
 };
 
@@ -127,6 +128,8 @@ static void open_case(struct junit_state *junit, const char **attributes)
 
 	set_text(&junit->scope, scope_of(junit, attributes));
 	set_text(&junit->name, xml_attribute(attributes, "name"));
+	set_text(&junit->file, has_attribute(attributes, "file") ? xml_attribute(attributes, "file")
+								 : buffer_text(&junit->suite_file));
 	junit->current = (struct junit_case){
 		.failed = is(status, "fail") || is(status, "failed"),
 		.skipped = is(status, "disabled") || is(status, "notrun") || is(status, "skipped"),
@@ -151,6 +154,45 @@ static void read_outcome(struct junit_case *test, const char *element, const cha
 	}
 }
 
+static struct test_alias alias_in_file(struct test_alias alias, const char *file,
+				       struct arena *arena)
+{
+	return (struct test_alias){
+		ALIAS_RESULT, arena_strdup(arena, file),
+		*alias.scope ? arena_format(arena, "%s > %s", alias.scope, alias.name) : alias.name
+	};
+}
+
+/*
+ * Where one title turns out to be in two files, both tests get their file as their class. Absolute
+ * paths are compared only within a report, since two machines write one file in two ways.
+ */
+static struct test_alias tell_apart(struct junit_state *junit, struct test_alias alias)
+{
+	struct report *report = junit->report;
+	char *file = junit->file.data;
+
+	for (char *at = file; (at = strchr(at, '\\'));)
+		*at = '/';
+	while (text_starts_with(file, "./"))
+		file += strlen("./");
+
+	bool is_absolute = *file == '/' || (*file && file[1] == ':');
+	uint32_t test = report_test(report, alias), own = names_add(&report->test_files, file);
+	uint32_t *first =
+		index_map_slot(is_absolute ? &junit->file_of_test : &report->file_of_test, test);
+
+	if (*first == NO_INDEX)
+		*first = own;
+	if (*first == own)
+		return alias;
+	if (strcmp(report->tests.items[test].scope, alias.scope) == 0)
+		report->tests.items[test] =
+			alias_in_file(report->tests.items[test], report->test_files.items[*first],
+				      &report->arena);
+	return alias_in_file(alias, file, &report->arena);
+}
+
 static int add_case(struct junit_state *junit, const char *scope, const char *name,
 		    struct junit_case test, struct error *err)
 {
@@ -161,6 +203,8 @@ static int add_case(struct junit_state *junit, const char *scope, const char *na
 		alias = *junit->options->test;
 	if (!*alias.name)
 		return fail(err, ERR_FORMAT, "a result has no name; give it one with --test");
+	if (*name && *buffer_text(&junit->file))
+		alias = tell_apart(junit, alias);
 	report_add_result(junit->report, alias,
 			  (struct test_run){ .verdict = test.skipped ? VERDICT_SKIP : verdict,
 					     .flaky = test.flaky,
@@ -189,6 +233,7 @@ static int on_open(void *data, const char *element, const char **attributes, str
 		/* The first day of 1970 is a clock that was never read. */
 		report_date_cycle(report, report_cycle(report, NULL),
 				  started > 86400 ? started : NAN);
+		set_text(&junit->suite_file, xml_attribute(attributes, "file"));
 		if (is(element, "testsuite"))
 			open_suite(junit, xml_attribute(attributes, "name"));
 	}
@@ -219,6 +264,9 @@ static int junit_read(struct report *report, struct source *in, const struct rea
 	buffer_release(&junit.suites);
 	buffer_release(&junit.scope);
 	buffer_release(&junit.name);
+	buffer_release(&junit.file);
+	index_map_release(&junit.file_of_test);
+	buffer_release(&junit.suite_file);
 	return rc;
 }
 

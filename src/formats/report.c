@@ -206,8 +206,12 @@ int report_add_range(struct report *report, uint32_t test, uint32_t path, uint32
 void report_add_opened(struct report *report, uint32_t test, const char *path)
 {
 	struct opened_file opened = { test, names_add(&report->opened_paths, path) };
+	uint32_t *place = index_map_slot(&report->opened_keys, (uint64_t)test << 32 | opened.path);
 
-	VEC_PUSH(report->opened, opened);
+	if (*place == NO_INDEX) {
+		*place = (uint32_t)report->opened.count;
+		VEC_PUSH(report->opened, opened);
+	}
 }
 
 void report_add_run(struct report *report, uint32_t cycle, struct test_run run)
@@ -310,6 +314,9 @@ void report_release(struct report *report)
 	names_release(&report->paths);
 	names_release(&report->opened_paths);
 	free(report->opened.items);
+	index_map_release(&report->opened_keys);
+	names_release(&report->test_files);
+	index_map_release(&report->file_of_test);
 	names_release(&report->warnings);
 	names_release(&report->test_keys);
 	names_release(&report->cycle_keys);

@@ -4,6 +4,7 @@
 #include "importing.h"
 #include "paths.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -160,6 +161,34 @@ static int pack_files(struct new_snapshot *out, struct names *covered, struct im
 	return rc;
 }
 
+/* A tracked file that a test opened is data, unless its lines are measured. */
+static void pack_opened(struct new_snapshot *out, struct importing *importing,
+			const struct file_list *files, const struct names *covered)
+{
+	const struct report *report = importing->report;
+	struct test_set *sets =
+		arena_array(&importing->scratch, report->opened_paths.count, sizeof *sets);
+	struct sparse_builder cells = { 0 };
+
+	for (size_t i = 0; i < report->opened.count; i++)
+		if (report->measured.items[report->opened.items[i].test])
+			sparse_add(&cells, report->opened.items[i].path,
+				   report->opened.items[i].test);
+
+	struct sparse_matrix tests = sparse_finish(&cells, report->opened_paths.count,
+						   report->tests.count, &importing->scratch);
+
+	for (size_t i = 0; i < report->opened_paths.count; i++) {
+		const char *path = report->opened_paths.items[i];
+
+		if (file_list_find(files, path) && names_find(covered, path) == NO_INDEX)
+			sets[out->opened_count++] =
+				(struct test_set){ path, sparse_row(&tests, i),
+						   sparse_row_size(&tests, i), NAN };
+	}
+	out->opened = sets;
+}
+
 int importing_coverage(struct new_snapshot *out, struct importing *importing, struct error *err)
 {
 	struct import_outcome *outcome = importing->out;
@@ -184,6 +213,7 @@ int importing_coverage(struct new_snapshot *out, struct importing *importing, st
 
 	int rc = pack_files(out, &covered, importing, &files, matches, err);
 
+	pack_opened(out, importing, &files, &covered);
 	if (rc == 0 && importing->head_by_default)
 		rc = note_edited(importing, repo, &covered, err);
 	names_release(&covered);

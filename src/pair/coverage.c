@@ -46,6 +46,8 @@ struct coverage_carry {
 	bool wants_all;
 	struct names changed_paths; /* else only these: the old sides of the pair's own files */
 	const uint32_t *suite_test; /* by test of the database as it is now */
+	const uint32_t
+		*known_test; /* by the same: its place in the load's catalog; NULL if equal */
 	/* Files that are put together from moved lines or several sources. */
 	struct names gathered_paths;
 	VEC(struct line_hits) gathered;
@@ -70,13 +72,61 @@ static struct line_hits *hits_of(struct coverage_carry *carry, const char *path)
 /* Stands in the place of a test whose coverage comes from another source, or that is gone. */
 #define NOT_FROM_HERE (NO_INDEX - 1)
 
-/* Numbers a stored file's tests as in the suite. Returns whether all of them are wanted. */
-static bool renumber(struct file_coverage *file, const struct coverage_carry *carry, size_t source)
+/* Appends a row for each case that takes its entry's coverage, numbered as in the suite. */
+static void add_heirs(struct file_coverage *file, const struct coverage_carry *carry, size_t source,
+		      struct arena *arena)
 {
+	const struct load *load = carry->load;
+	const struct sparse_matrix *cases = &load->entry_cases;
+	VEC(struct cell) heirs = { 0 };
+
+	for (uint32_t row = 0; row < file->row_count; row++) {
+		uint32_t entry = file->row_test[row];
+
+		if (entry != NO_INDEX && carry->known_test)
+			entry = carry->known_test[entry];
+		for (size_t i = 0; entry != NO_INDEX && i < sparse_row_size(cases, entry); i++) {
+			uint32_t heir = sparse_row(cases, entry)[i], test = load->suite_test[heir];
+
+			if (load->measured_as[heir] == entry && test != NO_INDEX &&
+			    load->pair->suite.source[test] == source)
+				VEC_PUSH(heirs, (struct cell){ row, test });
+		}
+	}
+	if (!heirs.count)
+		return;
+
+	size_t count = file->row_count + heirs.count,
+	       row_bytes = file->row_words * sizeof(uint64_t);
+	uint32_t *tests = arena_array(arena, count, sizeof *tests);
+	uint64_t *rows = arena_array(arena, count, row_bytes);
+
+	memcpy(tests, file->row_test, file->row_count * sizeof *tests);
+	memcpy(rows, file->rows, file->row_count * row_bytes);
+	for (size_t i = 0, row = file->row_count; i < heirs.count; i++, row++) {
+		tests[row] = heirs.items[i].column;
+		memcpy(rows + row * file->row_words, coverage_row(file, heirs.items[i].row),
+		       row_bytes);
+	}
+	file->row_test = tests;
+	file->rows = rows;
+	file->row_count = count;
+	free(heirs.items);
+}
+
+/* Numbers a stored file's tests as in the suite. Returns whether all of them are wanted. */
+static bool renumber(struct file_coverage *file, const struct coverage_carry *carry, size_t source,
+		     struct arena *arena)
+{
+	size_t stored_count = file->row_count;
+
+	if (carry->load->entry_cases.row_count)
+		add_heirs(file, carry, source, arena);
+
 	uint32_t *tests = (uint32_t *)file->row_test;
 	bool has_all = true;
 
-	for (size_t row = 0; row < file->row_count; row++) {
+	for (size_t row = 0; row < stored_count; row++) {
 		if (tests[row] == NO_INDEX)
 			continue;
 		tests[row] = carry->suite_test[tests[row]];
@@ -184,7 +234,7 @@ static int carry_file(struct coverage_carry *carry, size_t source, const char *p
 	int rc = store_read_coverage(&stored, load->store,
 				     coverage->sources[source].snapshot.commit, path, &arena, err);
 
-	if (rc == 0 && renumber(&stored, carry, source) && !drifted &&
+	if (rc == 0 && renumber(&stored, carry, source, &arena) && !drifted &&
 	    coverage->source_count == 1) {
 		VEC_PUSH(carry->files, stored);
 		arena_absorb(load->arena, &arena);
@@ -196,23 +246,29 @@ static int carry_file(struct coverage_carry *carry, size_t source, const char *p
 }
 
 /* Another process may have written since the suite was read, and so renumbered the tests. */
-static const uint32_t *suite_tests_of(const struct catalog *now, struct load *load)
+static void map_tests(struct coverage_carry *carry, const struct catalog *now)
 {
-	const struct suite *suite = &load->pair->suite;
+	struct load *load = carry->load;
 	bool is_same = now->test_count == load->catalog.test_count;
 
 	for (size_t i = 0; is_same && i < now->test_count; i++)
 		is_same = strcmp(now->test_names[i], load->catalog.test_names[i]) == 0;
+	carry->suite_test = load->suite_test;
 	if (is_same)
-		return load->suite_test;
+		return;
 
 	struct test_alias *aliases = arena_array(&load->scratch, now->test_count, sizeof *aliases);
+	uint32_t *known = arena_array(&load->scratch, now->test_count, sizeof *known);
 	uint32_t *tests = arena_array(&load->scratch, now->test_count, sizeof *tests);
 
 	for (size_t i = 0; i < now->test_count; i++)
 		aliases[i] = (struct test_alias){ ALIAS_RUNNER, "", now->test_names[i] };
-	aliases_match(tests, aliases, now->test_count, suite->names, suite->count);
-	return tests;
+	aliases_match(known, aliases, now->test_count, load->catalog.test_names,
+		      load->catalog.test_count);
+	for (size_t i = 0; i < now->test_count; i++)
+		tests[i] = known[i] == NO_INDEX ? NO_INDEX : load->suite_test[known[i]];
+	carry->known_test = known;
+	carry->suite_test = tests;
 }
 
 static int carry_sources(struct coverage_carry *carry, struct error *err)
@@ -223,7 +279,7 @@ static int carry_sources(struct coverage_carry *carry, struct error *err)
 
 	if (store_read_begin(&now, load->store, &load->scratch, err) < 0)
 		return -1;
-	carry->suite_test = suite_tests_of(&now, load);
+	map_tests(carry, &now);
 	for (size_t s = 0; s < load->pair->coverage.source_count; s++) {
 		const struct coverage_snapshot *snapshot = &load->sources[s].snapshot;
 

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 struct timing {
-	struct durations durations;
+	struct durations plain, collected;
+	bool is_last_collected;
 	double total_seconds;
 	bool has_run, has_skipped;
 };
@@ -18,6 +19,8 @@ static struct timing *timings_of(const struct history *history)
 	struct timing *timings = xcalloc(history->test_count, sizeof *timings);
 
 	for (size_t i = 0; i < history->cycle_count; i++) {
+		bool is_collected = cycle_is_collected(&history->cycles[i]);
+
 		for (size_t r = 0; r < history->cycles[i].run_count; r++) {
 			const struct test_run *run = &history->cycles[i].runs[r];
 			struct timing *timing = &timings[run->test];
@@ -28,7 +31,9 @@ static struct timing *timings_of(const struct history *history)
 			}
 			timing->has_run = true;
 			if (!isnan(run->seconds)) {
-				durations_add(&timing->durations, run->seconds);
+				durations_add(is_collected ? &timing->collected : &timing->plain,
+					      run->seconds);
+				timing->is_last_collected = is_collected;
 				timing->total_seconds += run->seconds;
 			}
 		}
@@ -36,13 +41,39 @@ static struct timing *timings_of(const struct history *history)
 	return timings;
 }
 
+/*
+ * What a duration under coverage shrinks to in a plain run, by the tests that were timed both ways.
+ * Unscaled, the tests that a budget left out would swell the total, and so each later share of it.
+ */
+static double plain_share(const struct timing *timings, size_t count)
+{
+	static const double least = 0.05;
+	double plain = 0, collected = 0;
+
+	for (size_t test = 0; test < count; test++) {
+		if (timings[test].plain.count && timings[test].collected.count) {
+			plain += durations_expected(timings[test].plain);
+			collected += durations_expected(timings[test].collected);
+		}
+	}
+	return plain < collected ? MAX(plain / collected, least) : 1;
+}
+
+static double expected_seconds(const struct timing *timing, double share)
+{
+	return timing->is_last_collected
+		       ? MAX(durations_expected(timing->collected) * share, LEAST_ESTIMATE)
+		       : durations_expected(timing->plain);
+}
+
 double *durations_estimate(const struct history *history, struct arena *arena)
 {
 	struct timing *timings = timings_of(history);
 	double *seconds = arena_array(arena, history->test_count, sizeof *seconds);
+	double share = plain_share(timings, history->test_count);
 
 	for (size_t test = 0; test < history->test_count; test++)
-		seconds[test] = durations_expected(timings[test].durations);
+		seconds[test] = expected_seconds(&timings[test], share);
 	free(timings);
 	return seconds;
 }
@@ -53,12 +84,13 @@ void suite_estimate_seconds(struct suite *suite, uint8_t *flags, const struct hi
 	struct timing *timings = timings_of(past);
 	double *seconds = arena_array(arena, suite->count, sizeof *seconds);
 	double *means = arena_array(arena, suite->count, sizeof *means);
+	double share = plain_share(timings, past->test_count);
 
 	for (size_t test = 0; test < suite->count; test++) {
 		const struct timing *timing = &timings[suite->history_test[test]];
-		uint32_t count = timing->durations.count;
+		uint32_t count = timing->plain.count + timing->collected.count;
 
-		seconds[test] = durations_expected(timing->durations);
+		seconds[test] = expected_seconds(timing, share);
 		means[test] = count ? MAX(timing->total_seconds / count, LEAST_ESTIMATE) : NAN;
 		if (count) {
 			flags[test] |= TEST_TIMED;
@@ -75,6 +107,7 @@ void suite_estimate_seconds(struct suite *suite, uint8_t *flags, const struct hi
 		suite->total_seconds += seconds[test];
 	suite->seconds = seconds;
 	suite->mean_seconds = means;
+	suite->costs = costs_estimate(past, suite->history_test, seconds, suite->count, arena);
 	free(timings);
 }
 

@@ -107,6 +107,11 @@ struct load {
 	VEC(struct sighting) sightings;	    /* the newest first */
 	/* By test of the catalog. NO_INDEX if it is gone or unknown, and so not in the suite. */
 	uint32_t *last_sighting, *suite_test;
+	bool *is_listed; /* by test of the catalog: a current listing holds it */
+	/* By test of the catalog: the cases that it is the entry of. Has no rows if none has any.
+	 */
+	struct sparse_matrix entry_cases;
+	uint32_t *measured_as; /* by test of the catalog: the entry whose coverage it takes */
 
 	struct source_data *sources;	  /* beside the pair's coverage sources */
 	struct coverage_snapshot covered; /* only the paths, of all sources together */
@@ -120,7 +125,7 @@ struct load {
 	struct file_list old_files; /* once load_old_files has run */
 };
 
-/* The first five need the database to be open for reading. */
+/* Those up to load_opened need the database to be open for reading. */
 
 /* Places the stored commits, and reads the cycles from before the newer side and on it. */
 int load_cycles(struct load *load, struct error *err);
@@ -128,6 +133,8 @@ int load_cycles(struct load *load, struct error *err);
 int load_sightings(struct load *load, struct error *err);
 /* Takes out the tests whose file or name has left the source since their last sighting. */
 int drop_removed_tests(struct load *load, struct error *err);
+/* A part of load_suite: lets the cases of an entry take its place in the suite, and its results. */
+void split_entries(struct load *load);
 /* Orders the suite, gives each test its coverage source, and finds the faults. */
 int load_suite(struct load *load, struct error *err);
 /* A part of load_suite: sets the durations, and their bits of flags. */
@@ -135,6 +142,8 @@ void load_durations(struct load *load, uint8_t *flags);
 int load_sources(struct load *load, struct error *err);
 /* Else only the coverage of the pair's changed files is needed. Needs the churn. */
 bool needs_all_coverage(const struct pair *pair);
+/* The data files that tests opened. */
+int load_opened(struct load *load, struct error *err);
 int load_drift(struct load *load, struct error *err);
 /* The coverage, carried to the older side. Needs the churn, and reads the database again. */
 int load_coverage(struct load *load, struct error *err);
@@ -143,6 +152,8 @@ int load_outlines(struct load *load, struct error *err);
 int load_test_code(struct load *load, struct error *err);
 /* Which tests reach what. */
 void load_reach(struct load *load);
+/* Joins the changed data files to the edits. */
+void load_changes_reach(struct load *load);
 void load_line_values(struct load *load);
 int load_mentions(struct load *load, struct error *err);
 int load_change_features(struct load *load, struct error *err);

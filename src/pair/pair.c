@@ -50,7 +50,7 @@ static int load_facts(struct load *load, struct error *err)
 
 	bool has_failed = load_cycles(load, err) < 0 || load_sightings(load, err) < 0 ||
 			  drop_removed_tests(load, err) < 0 || load_suite(load, err) < 0 ||
-			  load_sources(load, err) < 0;
+			  load_sources(load, err) < 0 || load_opened(load, err) < 0;
 
 	store_read_end(load->store);
 	return has_failed ? -1 : 0;
@@ -79,6 +79,7 @@ static int load_steps(struct load *load, struct error *err)
 	    load_test_code(load, err) < 0)
 		return -1;
 	load_reach(load);
+	load_changes_reach(load);
 	load_line_values(load);
 	return load_mentions(load, err) < 0 ? -1 : load_change_features(load, err);
 }

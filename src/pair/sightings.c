@@ -162,8 +162,10 @@ static int read_tests(struct sighting *sighting, struct load *load, struct error
 	for (size_t i = 0; rc == 0 && cycle->runs && i < cycle->run_count; i++)
 		tests[sighting->test_count++] = cycle->runs[i].test;
 	sighting->tests = tests;
-	if (!is_read)
+	if (!is_read) {
 		catalog->cycles[sighting->index].runs = NULL;
+		catalog->cycles[sighting->index].session = NULL;
+	}
 	arena_release(&runs);
 	return rc;
 }
@@ -219,8 +221,10 @@ static int find_scope(struct sighting_survey *survey, size_t number, const struc
 
 	for (size_t test = 0; is_whole && test < load->catalog.test_count; test++)
 		survey->speaks_for[test] |= bit;
-	for (size_t i = 0; i < own->test_count; i++)
+	for (size_t i = 0; i < own->test_count; i++) {
 		survey->outlives[own->tests[i]] |= bit;
+		load->is_listed[own->tests[i]] = true;
+	}
 	for (size_t s = 0; s < load->sightings.count; s++) {
 		struct sighting *other = &load->sightings.items[s];
 		bool is_shared = false;
@@ -351,6 +355,7 @@ int load_sightings(struct load *load, struct error *err)
 	};
 
 	load->last_sighting = arena_array(&load->scratch, test_count, sizeof *load->last_sighting);
+	load->is_listed = arena_array(&load->scratch, test_count, sizeof *load->is_listed);
 	memset(load->last_sighting, 0xff, test_count * sizeof *load->last_sighting);
 	if (list_sightings(load, err) < 0 || find_current_listings(&survey, err) < 0)
 		return -1;

@@ -30,6 +30,28 @@ struct suite_builder {
 	size_t count;
 };
 
+/* The cases that a snapshot lacks take their entry's coverage from it. Returns how many do. */
+static size_t inherit(struct suite_builder *builder, const struct coverage_snapshot *measured)
+{
+	struct load *load = builder->load;
+	const struct sparse_matrix *cases = &load->entry_cases;
+	size_t count = 0;
+
+	for (size_t i = 0; cases->row_count && i < measured->test_count; i++) {
+		for (size_t c = 0; c < sparse_row_size(cases, measured->tests[i]); c++) {
+			uint32_t test = sparse_row(cases, measured->tests[i])[c];
+
+			if (builder->source[test] != NO_INDEX)
+				continue;
+			builder->source[test] = (uint32_t)load->pair->coverage.source_count;
+			builder->lines[test] = measured->test_lines[i];
+			load->measured_as[test] = measured->tests[i];
+			count++;
+		}
+	}
+	return count;
+}
+
 /* Gives each test its nearest measurement. A pair borrows only if its own past has none. */
 static int choose_sources(struct suite_builder *builder, struct error *err)
 {
@@ -62,6 +84,7 @@ static int choose_sources(struct suite_builder *builder, struct error *err)
 			builder->lines[test] = measured->test_lines[i];
 			source->test_count++;
 		}
+		source->test_count += inherit(builder, measured);
 		if (!source->test_count)
 			continue;
 		if (!builder->main_source ||
@@ -229,6 +252,8 @@ int load_suite(struct load *load, struct error *err)
 	};
 
 	load->suite_test = unset_indexes(known, &load->scratch);
+	load->measured_as = unset_indexes(known, &load->scratch);
+	split_entries(load);
 	if (choose_sources(&builder, err) < 0)
 		return -1;
 	order_members(&builder);
@@ -243,6 +268,9 @@ int load_suite(struct load *load, struct error *err)
 		lines[test] = builder.lines[builder.history_test[test]];
 		source[test] = builder.source[builder.history_test[test]];
 		flags[test] = source[test] == NO_INDEX ? 0 : TEST_MEASURED;
+		flags[test] |= load->measured_as[builder.history_test[test]] == NO_INDEX
+				       ? 0
+				       : TEST_INHERITS;
 	}
 	load->pair->suite = (struct suite){ .count = builder.count,
 					    .names = names,

@@ -120,6 +120,14 @@ static void say_coverage(struct explainer *explainer)
 
 	size_t touched = say_edits(explainer);
 
+	for (size_t i = 0; i < pair->changed_data.count; i++)
+		if (cell_of(&pair->change_tests, pair->churn->edit_count + i, explainer->test) !=
+		    SIZE_MAX)
+			say(explainer, "opens", "opens %s, which is changed",
+			    pair->changed_data.items[i]);
+	if (pair->suite.flags[explainer->test] & TEST_INHERITS)
+		say(explainer, "coverage",
+		    "has the coverage of its whole entry, until it is collected itself");
 	if (!touched && entered)
 		say(explainer, "coverage",
 		    "enters %zu changed unit%s but runs no changed statement", entered,
@@ -278,6 +286,24 @@ struct explanation explanation_of(const struct ranking *ranking, uint32_t test, 
 
 	free(explainer.reasons.items);
 	return explanation;
+}
+
+uint32_t ranking_first_case(const struct ranking *ranking, const char *entry)
+{
+	const struct suite *suite = &ranking->weighted->pair->suite;
+	size_t length = strlen(entry);
+	uint32_t first = NO_INDEX;
+
+	for (size_t i = 0; i < suite->count; i++) {
+		const char *name = suite->names[ranking->order[i]];
+
+		if (strcmp(name, entry) == 0)
+			return NO_INDEX;
+		if (first == NO_INDEX && length && text_starts_with(name, entry) &&
+		    name[length] == '/' && test_name_entry_length(name, length + 1) == length)
+			first = ranking->order[i];
+	}
+	return first;
 }
 
 int pair_find_test(uint32_t *out, const struct pair *pair, const char *text, struct error *err)

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* The riskiest tests answer early, and thousands still take only a few starts. */
-enum { FIRST_BATCH = 10, BATCH_GROWTH = 8 };
+enum { FIRST_BATCH = 10, BATCH_GROWTH = 4 };
 enum { NOT_AWAITED, AWAITED, ANNOUNCED };
 
 bool slot_awaits(const struct slot *slot, uint32_t test)
@@ -29,6 +29,7 @@ void slot_announce(struct slot *slot, uint32_t test)
 	slot->batch_state[test] = ANNOUNCED;
 	slot->last_event = clock_seconds();
 	pthread_mutex_lock(&slot->pool->lock);
+	lap_note_announcement(&slot->lap);
 	if (dispatch->started)
 		dispatch->started(dispatch->data, test);
 	pthread_mutex_unlock(&slot->pool->lock);
@@ -44,6 +45,7 @@ void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome
 	slot->batch_state[test] = NOT_AWAITED;
 	slot->last_event = clock_seconds();
 	pthread_mutex_lock(&slot->pool->lock);
+	lap_note_outcome(&slot->lap, slot->harness, test, outcome->seconds);
 	if (!dispatch->finished(dispatch->data, test, outcome))
 		slot->harness->is_halted = true;
 	pthread_mutex_unlock(&slot->pool->lock);
@@ -197,11 +199,15 @@ static void run_batch(struct slot_pool *pool, size_t index, uint32_t *tests, siz
 		is_serial |= pool_is_serial(pool, tests[i]);
 	pool_await_turn(pool, is_serial);
 	while (count && !pool_is_stopped(pool)) {
+		struct lap *lap = &pool->harness->slots[index].lap;
+
+		lap_resume(lap);
 		pthread_mutex_unlock(&pool->lock);
 
 		int rc = start_runner(pool, index, tests, &count, &err);
 
 		pthread_mutex_lock(&pool->lock);
+		pool->restart_seconds += lap_finish(lap, pool->harness, pool->slot_count);
 		if (rc < 0)
 			pool_fail(pool, &err);
 	}
@@ -234,13 +240,26 @@ static void run_by_group(struct slot_pool *pool, size_t index, const uint32_t *t
 	arena_release(&arena);
 }
 
+/* A chance to reorder costs a start of the runner. Once those add up, the rest goes in one batch.
+ */
+static size_t next_limit(const struct slot_pool *pool, size_t limit, double began)
+{
+	static const double free_seconds = 0.2, free_share = 0.05;
+	size_t all = pool->harness->tests.count;
+	bool is_cheap = pool->restart_seconds / (double)pool->slot_count <=
+			free_seconds + free_share * (clock_seconds() - began);
+
+	return is_cheap ? MIN(limit * BATCH_GROWTH, all) : all;
+}
+
 void pool_serve_batches(struct slot_pool *pool, size_t index)
 {
 	const struct harness *harness = pool->harness;
 	uint32_t *tests = xcalloc(harness->tests.count, sizeof *tests);
 	size_t limit = harness->batching == BATCH_WHOLE ? harness->tests.count : FIRST_BATCH;
+	double began = clock_seconds();
 
-	for (size_t count = 1; count; limit = MIN(limit * BATCH_GROWTH, harness->tests.count)) {
+	for (size_t count = 1; count; limit = next_limit(pool, limit, began)) {
 		size_t left = harness->tests.count - MIN(pool->handed_count, harness->tests.count);
 		size_t fair_share = MAX((left + pool->slot_count - 1) / pool->slot_count, 1);
 

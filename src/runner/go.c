@@ -159,5 +159,6 @@ const struct runner runner_go = {
 	.markers = TEXTS("go.mod"),
 	.filter_variables = TEXTS("GOFLAGS"),
 	.write_selection = write_pattern,
+	.name_form = NAMES_GO,
 	.ops = &(const struct runner_ops){ .open = go_open, .run = go_run },
 };

@@ -74,5 +74,6 @@ const struct runner runner_gradle = {
 		TEXTS("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"),
 	.filter_variables = TEXTS("GRADLE_OPTS"),
 	.write_selection = write_filters,
+	.name_form = NAMES_JAVA,
 	.ops = &(const struct runner_ops){ .open = gradle_open, .run_batch = jvm_run_batch },
 };

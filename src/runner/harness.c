@@ -292,6 +292,26 @@ static void set_command(struct harness *harness)
 			  arena_format(arena, "%s \"$@\"", shell), "sh");
 }
 
+void harness_note_built(struct harness *harness)
+{
+	harness->stopwatch.built_at = clock_seconds();
+}
+
+static int open_runner(struct harness *harness, struct error *err)
+{
+	struct stopwatch *watch = &harness->stopwatch;
+
+	if (!harness->runner->build)
+		harness_note_built(harness);
+	if (harness->runner->ops->open(harness, err) < 0)
+		return -1;
+	if (!watch->built_at)
+		harness_note_built(harness);
+	watch->startup_seconds = clock_seconds() - watch->built_at;
+	watch->wakes = arena_array(&harness->arena, harness->groups.count, sizeof *watch->wakes);
+	return 0;
+}
+
 static int prepare(struct harness *harness, struct error *err)
 {
 	const struct runner_options *options = &harness->options;
@@ -308,7 +328,7 @@ static int prepare(struct harness *harness, struct error *err)
 	harness->activity = "seconds building and listing the tests";
 	if ((*options->settings->build &&
 	     harness_build(harness, options->settings->build, err) < 0) ||
-	    harness->runner->ops->open(harness, err) < 0)
+	    open_runner(harness, err) < 0)
 		return -1;
 	harness->activity = harness->slots[0].process.activity = NULL;
 	if (!harness->tests.count)

@@ -2,6 +2,8 @@
 #ifndef RUNNER_HARNESS_H
 #define RUNNER_HARNESS_H
 
+#include "stopwatch.h"
+
 #include "sooner/process.h"
 #include "sooner/runner.h"
 
@@ -19,6 +21,7 @@ struct slot {
 	struct worker_channel *worker;
 	atomic_bool has_unread_coverage;
 	struct slot_pool *pool;
+	struct lap lap;
 	uint8_t *batch_state; /* by test: how far the present batch has got with it */
 	double last_event;    /* when a test of the batch last started or ended, by clock_seconds */
 };
@@ -52,6 +55,7 @@ struct harness {
 	struct buffer suite_failure;	     /* under coverage_lock */
 	void *own;			     /* the runner's, in the arena */
 
+	struct stopwatch stopwatch;
 	pthread_mutex_t coverage_lock;
 	atomic_bool is_halted, is_coverage_spoilt;
 	const char *activity; /* for the progress of the processes; NULL once tests run */
@@ -132,6 +136,11 @@ bool harness_plain_command(struct words *out, struct harness *harness);
 /* Runs a step that must succeed. what completes "cannot ...". */
 int step_run(const struct process_spec *spec, const char *what, struct error *err);
 int harness_build(struct harness *harness, const char *shell_command, struct error *err);
+/*
+ * Says that the build is over: from here on, open counts as the runner's start-up. Without this
+ * call, all of open counts if runner.build is NULL, and else none of it.
+ */
+void harness_note_built(struct harness *harness);
 /* Fails with how the process ended and the end of its output. */
 int fail_quoting(struct error *err, const char *what, const struct process *process);
 

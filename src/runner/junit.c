@@ -60,5 +60,6 @@ const struct runner runner_junit = {
 	.command = "java " LAUNCHER " --scan-classpath",
 	.programs = TEXTS("java"),
 	.write_selection = write_selectors,
+	.name_form = NAMES_JAVA,
 	.ops = &(const struct runner_ops){ .open = console_open, .run_batch = jvm_run_batch },
 };

@@ -106,6 +106,8 @@ int jvm_list(struct harness *harness, struct error *err)
 
 	int rc = slot_stream(slot, &spec, &stream, err);
 
+	/* One command builds and lists, so the listing cannot be timed apart. */
+	harness_note_built(harness);
 	jvm->is_ordered = listing.plan_count == 1 && !listing.has_fixed_plan;
 	jvm->plan_counts = arena_copy(&harness->arena, listing.plan_counts.items,
 				      listing.plan_counts.count, sizeof(uint32_t));

@@ -64,7 +64,9 @@ static void run_test(struct slot_pool *pool, size_t index, uint32_t test, uint32
 	struct outcome outcome;
 	struct slot *slot;
 	struct error err;
+	struct lap *lap = &harness->slots[index].lap;
 
+	lap_resume(lap);
 	if (dispatch->started)
 		dispatch->started(dispatch->data, test);
 	pthread_mutex_unlock(&pool->lock);
@@ -73,9 +75,12 @@ static void run_test(struct slot_pool *pool, size_t index, uint32_t test, uint32
 		       harness->runner->ops->run(&outcome, slot, test, upcoming, &err) == 0;
 
 	pthread_mutex_lock(&pool->lock);
-	if (!has_run)
+	if (!has_run) {
 		pool_fail(pool, &err);
-	else if (!dispatch->finished(dispatch->data, test, &outcome))
+		return;
+	}
+	lap_note_outcome(lap, harness, test, outcome.seconds);
+	if (!dispatch->finished(dispatch->data, test, &outcome))
 		harness->is_halted = true;
 }
 
@@ -115,6 +120,7 @@ static void *serve(void *data)
 			  ops->rest(&harness->slots[index], &err) == 0;
 
 	pthread_mutex_lock(&pool->lock);
+	lap_finish(&harness->slots[index].lap, harness, pool->slot_count);
 	if (!has_rested)
 		pool_fail(pool, &err);
 	pool->slots_ended++;
@@ -165,6 +171,7 @@ int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t
 	pthread_condattr_destroy(&monotonic);
 	harness->is_halted = false;
 	harness->own_jobs = jobs;
+	harness->stopwatch.has_usual_jobs = !jobs || !harness->runs_own_jobs;
 	pool.slot_count = harness->runs_own_jobs ? 1 : harness_jobs(harness, jobs);
 	while (started < pool.slot_count &&
 	       (problem = pthread_create(&threads[started], NULL, serve, &pool)) == 0)
@@ -173,6 +180,7 @@ int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t
 		tick_until_ended(&pool, started);
 	for (size_t i = 0; i < started; i++)
 		pthread_join(threads[i], NULL);
+	harness->stopwatch.is_stopped = true;
 	pthread_cond_destroy(&pool.slot_ended);
 	if (!started)
 		return fail(err, ERR_IO, "cannot start a thread: %s", strerror(problem));

@@ -10,7 +10,8 @@ struct slot_pool {
 	pthread_mutex_t lock; /* over the callbacks and what follows */
 	pthread_cond_t changed, slot_ended;
 	size_t slot_count, handed_count, slots_taken, slots_ended, running;
-	bool is_reserved; /* a serial test runs, or waits for the others to end */
+	double restart_seconds; /* spent on starting and ending batches */
+	bool is_reserved;	/* a serial test runs, or waits for the others to end */
 	bool has_failed;
 	struct error err;
 };

@@ -185,6 +185,7 @@ const struct runner runner_pytest = {
 	.loose_markers = TEXTS("conftest.py", "test_*.py", "*/test_*.py", "*/*/test_*.py"),
 	.filter_variables = TEXTS("PYTEST_ADDOPTS"),
 	.write_selection = write_lines,
+	.name_form = NAMES_NODE_ID,
 	.ops = &(const struct runner_ops){ .open = pytest_open,
 					   .run = pytest_run,
 					   .rest = pytest_rest,

@@ -67,9 +67,13 @@ static int export_snapshot(struct new_snapshot *out, struct store *store, const 
 	for (size_t p = 0; p < stored.path_count; p++)
 		if (file_coverage_read(&files[p], store, commit, stored.paths[p], arena, err) < 0)
 			return -1;
-	*out = (struct new_snapshot){
-		commit, tests, measured.count, files, stored.path_count, NULL
-	};
+	*out = (struct new_snapshot){ .commit = commit,
+				      .tests = tests,
+				      .test_count = measured.count,
+				      .files = files,
+				      .file_count = stored.path_count };
+	if (opened_read(&out->opened, &out->opened_count, store, commit, arena, err) < 0)
+		return -1;
 	return store_read_blobs(&out->blobs, store, commit, &stored, arena, err);
 }
 
@@ -112,6 +116,8 @@ static int export_cycle(struct new_cycle *out, struct store *store, int64_t id, 
 	out->keeps_failures = true;
 	/* A cycle that lost tests to pruning is still the same cycle. */
 	out->fingerprint = out->merges ? 0 : (uint64_t)sqlite3_column_int64(rows, 2);
+	if (session_read(&out->cycle, store, id, arena, err) < 0)
+		return -1;
 	return runs_read(&out->cycle, store, id, arena, err);
 }
 
@@ -137,6 +143,7 @@ static int export_all(struct store_batch *out, struct store *store, struct arena
 		cycles[i].cycle = catalog.cycles[i];
 		if (export_cycle(&cycles[i], store, catalog.cycle_ids[i], arena, err) < 0)
 			return -1;
+		catalog.cycles[i].session = cycles[i].cycle.session;
 	}
 	*out = (struct store_batch){ .aliases = aliases.items,
 				     .alias_count = aliases.count,
@@ -144,6 +151,8 @@ static int export_all(struct store_batch *out, struct store *store, struct arena
 				     .snapshot_count = catalog.covered_count,
 				     .cycles = cycles,
 				     .cycle_count = catalog.cycle_count,
+				     .sessions = catalog.cycles,
+				     .session_count = catalog.cycle_count,
 				     .commits = catalog.commits,
 				     .commit_count = catalog.commit_count };
 	return export_listings(out, store, &catalog, arena, err);

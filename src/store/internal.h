@@ -166,6 +166,23 @@ int cycles_write(struct store_changes *changes, struct store *store,
 		 struct error *err);
 int cycle_drop_tests(struct store *store, int64_t id, const bool *dropped, struct error *err);
 
+/* test_sets.c: the sessions of cycles, and the data files of snapshots. Reading gives alias ids. */
+
+int session_read(struct cycle *out, struct store *store, int64_t id, struct arena *arena,
+		 struct error *err);
+/* To be called after the batch's cycles are written. */
+int sessions_write(struct store *store, const struct store_batch *batch, const uint32_t *ids,
+		   struct error *err);
+int session_drop_tests(struct store *store, int64_t id, const bool *dropped, struct error *err);
+int opened_read(const struct test_set **out, size_t *count, struct store *store, const char *commit,
+		struct arena *arena, struct error *err);
+/* Takes out the tests for which replaced is set, and adds the snapshot's. ids may be NULL if none.
+ */
+int opened_write(struct store *store, const struct new_snapshot *snapshot, const uint32_t *ids,
+		 const bool *replaced, struct error *err);
+/* Turns the alias ids of sets that were just read into tests. */
+void sets_resolve(const struct test_set *sets, size_t count, const struct store *store);
+
 /* listings.c and commits.c */
 
 int listings_read(struct catalog *out, struct store *store, struct arena *arena, struct error *err);

@@ -196,7 +196,7 @@ struct pytest_modules {
 
 static void add_module(struct pytest_modules *modules, const char *node_id, struct arena *arena)
 {
-	size_t length = node_id_path_length(node_id);
+	size_t length = test_name_node_path_length(node_id);
 	const char *path = arena_strndup(arena, node_id, length);
 	char *dotted = arena_strndup(arena, node_id, length - strlen(".py"));
 
@@ -209,26 +209,6 @@ static void add_module(struct pytest_modules *modules, const char *node_id, stru
 		VEC_PUSH(modules->paths, path);
 	else if (modules->paths.items[module] && strcmp(modules->paths.items[module], path) != 0)
 		modules->paths.items[module] = NULL;
-}
-
-/* NULL unless the label's scope is a known module, or a class in one. */
-static const char *node_id_of(const struct pytest_modules *modules, struct alias_label label,
-			      struct arena *arena)
-{
-	char *module = arena_strndup(arena, label.text, label.scope_length);
-	struct buffer node_id = { 0 };
-	uint32_t found;
-
-	while ((found = names_find(&modules->dotted, module)) == NO_INDEX && strchr(module, '.'))
-		*strrchr(module, '.') = '\0';
-	if (found == NO_INDEX || !modules->paths.items[found])
-		return NULL;
-	buffer_puts(&node_id, modules->paths.items[found]);
-	for (size_t i = strlen(module); i < label.scope_length; i++)
-		buffer_add(&node_id, label.text[i] == '.' ? "::" : label.text + i,
-			   label.text[i] == '.' ? 2 : 1);
-	buffer_printf(&node_id, "::%s", label.name);
-	return buffer_finish(&node_id, arena);
 }
 
 /*
@@ -244,12 +224,16 @@ static void show_node_ids(const char **names, const struct alias_label *const *s
 	uint32_t *uses = arena_array(arena, count, sizeof *uses);
 
 	for (size_t test = 0; test < count; test++)
-		if (node_id_path_length(names[test]))
+		if (test_name_node_path_length(names[test]))
 			add_module(&modules, names[test], arena);
 	for (size_t test = 0; modules.paths.count && test < count; test++) {
 		struct alias_label label = label_scoped(*shown[test]);
 		const char *node_id =
-			label.scope_length ? node_id_of(&modules, label, arena) : NULL;
+			label.scope_length
+				? test_name_node_id(
+					  arena_strndup(arena, label.text, label.scope_length),
+					  label.name, &modules.dotted, modules.paths.items, arena)
+				: NULL;
 
 		if (node_id)
 			names[test] = node_id;

@@ -23,18 +23,11 @@ static size_t word_length(const char *text)
 	return length;
 }
 
-size_t node_id_path_length(const char *text)
-{
-	const char *end = strstr(text, ".py::");
-
-	return end && end < text + strcspn(text, "[") ? (size_t)(end - text) + strlen(".py") : 0;
-}
-
 static enum alias_style runner_style(const char *name)
 {
 	size_t scope_length = strcspn(name, "#[ ");
 
-	if (node_id_path_length(name))
+	if (test_name_node_path_length(name))
 		return STYLE_NODE_ID;
 	if (name[scope_length] == '#' && strcspn(name, "./") < scope_length)
 		return STYLE_MEMBER;
@@ -77,7 +70,7 @@ struct alias_label label_scoped(struct alias_label label)
 {
 	const char *dot = memrchr(label.text, '.', strcspn(label.text, "[(/: "));
 
-	if (!label.scope_length && dot && !node_id_path_length(label.text)) {
+	if (!label.scope_length && dot && !test_name_node_path_length(label.text)) {
 		label.scope_length = (size_t)(dot - label.text);
 		label.name = dot + 1;
 	}
@@ -142,7 +135,16 @@ static void dotted_key(struct join_keys *out, const struct alias_label *label)
 
 static void offer_dotted(struct join_keys *out, const struct alias_label *label)
 {
+	size_t path_length = label->style & (STYLE_UNSCOPED | STYLE_SCOPED)
+				     ? 0
+				     : test_name_node_path_length(label->text);
+	const char *function = path_length ? label->text + path_length + strlen("::") : "";
+
 	dotted_key(out, label);
+	/* A result whose class equals its name has no class, and pytest's a.py::a is one. */
+	if (path_length && strlen(function) + strlen(".py") == path_length &&
+	    text_starts_with(label->text, function))
+		VEC_PUSH(out->hashes, hash_text(function));
 	if (label->scope_length) {
 		put_dotted(&out->text, label->text, label->scope_length);
 		buffer_puts(&out->text, "__");

@@ -36,8 +36,6 @@ struct alias_label {
 struct alias_label label_of(const struct test_alias *alias, struct arena *arena);
 /* A label such as a.T.t gets all before its last dot as its scope. Others stay as they are. */
 struct alias_label label_scoped(struct alias_label label);
-/* The length of the file's path in a node id of pytest's; 0 for any other text. */
-size_t node_id_path_length(const char *text);
 
 /* The keys that a rule makes of one label, as hashes, and the buffer in which each is built. */
 struct join_keys {

@@ -292,8 +292,11 @@ int store_read_runs(struct catalog *catalog, struct store *store, size_t index, 
 	struct cycle stored;
 	size_t count = 0;
 
-	if (runs_read(&stored, store, catalog->cycle_ids[index], arena, err) < 0)
+	if (runs_read(&stored, store, catalog->cycle_ids[index], arena, err) < 0 ||
+	    session_read(&stored, store, catalog->cycle_ids[index], arena, err) < 0)
 		return -1;
+	if (stored.session)
+		sets_resolve(stored.session->groups, stored.session->group_count, store);
 
 	struct test_run *runs = (struct test_run *)stored.runs;
 
@@ -311,6 +314,7 @@ int store_read_runs(struct catalog *catalog, struct store *store, size_t index, 
 	}
 	for (size_t i = 0; i < count; i++)
 		store->place_of_test[runs[i].test] = NO_INDEX;
+	catalog->cycles[index].session = stored.session;
 	catalog->cycles[index].runs = runs;
 	catalog->cycles[index].run_count = count;
 	return 0;

@@ -195,6 +195,8 @@ int snapshot_write(struct store_changes *changes, struct store *store,
 	int rc = write_tests(&rewrite, fresh, snapshot->test_count, totals, &arena, err);
 
 	if (rc == 0)
+		rc = opened_write(store, snapshot, ids, replaced, err);
+	if (rc == 0)
 		rc = rewrite_other_files(&rewrite, &written, &arena, err);
 	for (size_t f = 0; rc == 0 && f < count; f++)
 		if (progress_step(progress, "storing coverage", f, count, err) < 0 ||
@@ -214,6 +216,9 @@ int snapshot_drop_tests(struct store *store, const char *commit, const bool *dro
 	struct measured_list left;
 	int rc = write_tests(&rewrite, NULL, 0, NULL, &arena, err);
 
+	if (rc == 0)
+		rc = opened_write(store, &(struct new_snapshot){ .commit = commit }, NULL, dropped,
+				  err);
 	if (rc == 0 && rewrite.changed)
 		rc = rewrite_other_files(&rewrite, &(struct names){ 0 }, &arena, err);
 	if (rc == 0)

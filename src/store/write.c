@@ -19,6 +19,7 @@ static int write_batches(struct store_changes *changes, struct store *store,
 					   progress, err) < 0)
 				return -1;
 		if (cycles_write(changes, store, &batches[b], ids[b], progress, err) < 0 ||
+		    sessions_write(store, &batches[b], ids[b], err) < 0 ||
 		    listings_write(changes, store, &batches[b], ids[b], err) < 0 ||
 		    commits_write(store, &batches[b], err) < 0)
 			return -1;
@@ -78,7 +79,9 @@ static int drop_tests(struct store *store, const struct drops *drops, struct err
 	for (size_t i = 0; rc == 0 && i < catalog.covered_count; i++)
 		rc = snapshot_drop_tests(store, catalog.covered_commits[i], dropped, err);
 	for (size_t i = 0; rc == 0 && i < catalog.cycle_count; i++)
-		rc = cycle_drop_tests(store, catalog.cycle_ids[i], dropped, err);
+		if (session_drop_tests(store, catalog.cycle_ids[i], dropped, err) < 0 ||
+		    cycle_drop_tests(store, catalog.cycle_ids[i], dropped, err) < 0)
+			rc = -1;
 	for (size_t i = 0; rc == 0 && i < catalog.listing_count; i++)
 		rc = listing_drop_tests(store, catalog.listings[i].id, dropped, err);
 	for (size_t id = 0; rc == 0 && id < aliases.count; id++) {

@@ -47,7 +47,12 @@ static struct candidates copy_candidates(struct candidates from, struct arena *a
 
 	from.order = arena_copy(arena, from.order, from.count, sizeof *from.order);
 	from.wanted = arena_copy(arena, from.wanted, from.count, sizeof *from.wanted);
-	from.seconds = arena_copy(arena, from.seconds, from.count, sizeof *from.seconds);
+	from.costs.seconds = arena_copy(arena, from.costs.seconds, from.count, sizeof(double));
+	from.costs.wake_seconds =
+		arena_copy(arena, from.costs.wake_seconds, from.costs.group_count, sizeof(double));
+	if (from.costs.group)
+		from.costs.group =
+			arena_copy(arena, from.costs.group, from.count, sizeof(uint32_t));
 	from.rule_outcomes = (struct rule_outcomes){
 		.by_test =
 			arena_copy(arena, from.rule_outcomes.by_test, from.count, sizeof(uint8_t)),
@@ -197,8 +202,7 @@ static int rank_by_history(struct case_draft *draft, const struct backtest_load 
 		(struct candidates){ .count = pair.suite.count,
 				     .order = ranked.order,
 				     .wanted = ranked.wanted,
-				     .seconds = pair.suite.seconds,
-				     .total_seconds = pair.suite.total_seconds,
+				     .costs = pair.suite.costs,
 				     .rule_outcomes = rule_outcomes_of(&pair, settings, scratch) });
 	return 0;
 }

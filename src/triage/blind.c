@@ -111,14 +111,19 @@ static bool names_a_test(const struct suite *suite, const char *path)
 struct text_list pair_data_files(const struct pair *pair, struct arena *arena)
 {
 	const char **paths = arena_array(arena, pair->other_files.count, sizeof *paths);
+	struct names opened = { 0 };
 	size_t count = 0;
 
+	for (size_t i = 0; i < pair->changed_data.count; i++)
+		names_add(&opened, pair->changed_data.items[i]);
 	for (size_t i = 0; i < pair->other_files.count; i++) {
 		const char *path = pair->other_files.items[i];
 
-		if (!path_is_prose(path) || names_a_test(&pair->suite, path))
+		if (names_find(&opened, path) == NO_INDEX &&
+		    (!path_is_prose(path) || names_a_test(&pair->suite, path)))
 			paths[count++] = path;
 	}
+	names_release(&opened);
 	return (struct text_list){ paths, count };
 }
 
@@ -244,13 +249,15 @@ struct blind_spots blind_spots_of(const struct pair *pair, const struct settings
 	return blind;
 }
 
-/* The quickest test that runs an edit; NO_INDEX if none does, or one of the given tests does. */
+/* The quickest test that reaches a change; NO_INDEX if none does, or one of the given ones. */
 static uint32_t missing_test(const struct pair *pair, size_t edit, const bool *given)
 {
-	const struct sparse_matrix *reach = &pair->features->edit_tests;
+	bool is_data = edit >= pair->churn->edit_count;
+	const struct sparse_matrix *reach =
+		is_data ? &pair->change_tests : &pair->features->edit_tests;
 	uint32_t quickest = NO_INDEX;
 
-	if (pair->features->by_mention[edit])
+	if (!is_data && pair->features->by_mention[edit])
 		return NO_INDEX;
 	for (size_t i = 0; i < sparse_row_size(reach, edit); i++) {
 		uint32_t test = sparse_row(reach, edit)[i];
@@ -268,17 +275,25 @@ void blind_spots_set_unreached(struct blind_spots *blind, const struct pair *pai
 			       const bool *given, struct arena *arena)
 {
 	const struct churn *churn = pair->churn;
-	struct blind_spot *spots = arena_array(arena, churn->edit_count, sizeof *spots);
+	struct blind_spot *spots = arena_array(arena, pair->change_tests.row_count, sizeof *spots);
 	size_t count = 0;
 
-	for (size_t edit = 0; edit < churn->edit_count; edit++) {
+	for (size_t edit = 0; edit < pair->change_tests.row_count; edit++) {
 		uint32_t test = missing_test(pair, edit, given);
 
 		if (test == NO_INDEX)
 			continue;
-		spots[count] =
-			spot_at(churn, &churn->edits[edit],
-				arena_format(arena, "reached by %s", pair->suite.names[test]));
+
+		const char *what = arena_format(arena, "reached by %s", pair->suite.names[test]);
+
+		if (edit < churn->edit_count)
+			spots[count] = spot_at(churn, &churn->edits[edit], what);
+		else
+			spots[count] = (struct blind_spot){
+				.path = pair->changed_data.items[edit - churn->edit_count],
+				.what = what,
+				.unit = NO_INDEX
+			};
 		spots[count++].test = test;
 	}
 	blind->groups[BLIND_UNREACHED] = (struct blind_group){

@@ -65,9 +65,10 @@ struct left_out triage_left_out(const struct triage *triage)
 		if (selection->selected[test])
 			continue;
 		rest.count++;
-		rest.seconds += pair->suite.seconds[test];
-		rest.reaching += sparse_row_size(&pair->test_edits, test) > 0;
+		rest.reaching += sparse_row_size(&pair->test_changes, test) > 0;
 	}
+	rest.seconds =
+		rest.count ? MAX(pair->suite.costs.total_seconds - selection->seconds, 0) : 0;
 	return rest;
 }
 
@@ -76,14 +77,17 @@ static const char *selected_line(const struct triage *triage, struct arena *aren
 	const struct pair *pair = triage->ranking->weighted->pair;
 	const struct test_selection *selection = &triage->selection;
 	size_t reached = selection->reached_edits, reachable = selection->reachable_edits;
-	size_t edits = pair->churn->edit_count;
+	size_t edits = pair->change_tests.row_count;
 	struct buffer line = { 0 };
 
 	buffer_printf(&line, "%zu of %zu test%s, %s of %s (%s)", selection->count,
 		      pair->suite.count, plural(pair->suite.count),
 		      duration_text(selection->seconds).text,
-		      duration_text(pair->suite.total_seconds).text,
-		      percent_text(selection->seconds, pair->suite.total_seconds).text);
+		      duration_text(pair->suite.costs.total_seconds).text,
+		      percent_text(selection->seconds, pair->suite.costs.total_seconds).text);
+	if (selection->count && pair->suite.costs.startup_seconds * 20 > selection->seconds)
+		buffer_printf(&line, ", with %s to start",
+			      duration_text(pair->suite.costs.startup_seconds).text);
 	if (reachable)
 		buffer_printf(&line, "; reaches %zu of %zu reachable change%s (%s)", reached,
 			      reachable, plural(reachable),

@@ -179,7 +179,7 @@ struct precaution precaution_of(const struct pair *pair, const struct settings *
 					    .scratch = &scratch,
 					    .tests = arena_array(arena, suite->count,
 								 sizeof(bool)) };
-	bool has_change = pair->churn->edit_count || data_files.count;
+	bool has_change = pair->change_tests.row_count || data_files.count;
 	const char *unmeasurable_path = take_for_changes(&search, data_files, settings);
 
 	for (size_t test = 0; has_change && test < suite->count; test++) {
@@ -188,6 +188,7 @@ struct precaution precaution_of(const struct pair *pair, const struct settings *
 
 		search.tests[test] |= unmeasurable_path || is_unknown ||
 				      pair->features->edited[test] ||
+				      pair_opens_changed_data(pair, (uint32_t)test) ||
 				      rule_outcomes->by_test[test] == RULE_OUTCOME_RAISED;
 	}
 	names_release(&search.new_names);

@@ -18,9 +18,9 @@ static struct candidates bare_candidates(const struct ranking *ranking, struct a
 		.count = pair->suite.count,
 		.order = ranking->order,
 		.wanted = ranking->wanted,
-		.seconds = pair->suite.seconds,
-		.test_edits = pair->test_edits,
-		.total_seconds = pair->suite.total_seconds,
+		.test_edits = pair->test_changes,
+		.costs = pair->suite.costs,
+		.reachable_edits = pair->changed_data.count,
 		.rule_outcomes = rule_outcomes_of(pair, &ranking->weighted->settings, arena),
 	};
 
@@ -58,6 +58,46 @@ static struct sparse_matrix open_edits(const struct candidates *candidates,
 	return sparse_finish(&open, edit_tests->row_count, edit_tests->column_count, arena);
 }
 
+/* The search takes each test as if it alone woke its group. The cover's time is the true one. */
+static struct cover cover_by_costs(const struct sparse_matrix *changes,
+				   const struct test_costs *costs, struct arena *arena)
+{
+	double *alone = xcalloc(changes->column_count, sizeof *alone);
+	bool *is_awake = xcalloc(costs->group_count, sizeof *is_awake);
+
+	for (uint32_t test = 0; test < changes->column_count; test++)
+		alone[test] = costs_added(costs, test, is_awake);
+
+	struct cover cover = cover_of(changes, alone, arena);
+	double searched_seconds = cover.seconds;
+
+	cover.seconds = 0;
+	for (size_t i = 0; i < cover.count; i++)
+		cover.seconds += costs_take(costs, cover.tests[i], is_awake);
+	cover.is_exact &= searched_seconds <= cover.seconds * slack;
+	cover.seconds += cover.count ? costs->startup_seconds : 0;
+	free(is_awake);
+	free(alone);
+	return cover;
+}
+
+struct cover pair_quickest_cover(const struct pair *pair, struct arena *arena)
+{
+	return cover_by_costs(&pair->change_tests, &pair->suite.costs, arena);
+}
+
+double candidates_allowance(const struct candidates *candidates, struct budget budget)
+{
+	const struct test_costs *costs = &candidates->costs;
+	uint32_t first_group =
+		costs->group && candidates->count ? costs->group[*candidates->order] : NO_INDEX;
+	double fixed = costs->startup_seconds +
+		       (first_group == NO_INDEX ? 0 : costs->wake_seconds[first_group]);
+
+	return (budget.kind == BUDGET_TIME_SHARE ? fixed : 0) +
+	       budget_seconds(budget, costs->total_seconds - fixed);
+}
+
 /* Adds what one kind of budget needs. */
 static void prepare_for(struct candidates *candidates, const struct weighted_pair *weighted,
 			enum budget_kind kind, struct arena *arena)
@@ -69,7 +109,8 @@ static void prepare_for(struct candidates *candidates, const struct weighted_pai
 		return;
 
 	struct arena scratch = { 0 };
-	struct sparse_matrix edits = open_edits(candidates, &weighted->pair->edit_tests, &scratch);
+	struct sparse_matrix edits =
+		open_edits(candidates, &weighted->pair->change_tests, &scratch);
 
 	if (kind == BUDGET_TESTS) {
 		double *ones = arena_array(&scratch, candidates->count, sizeof *ones);
@@ -78,7 +119,7 @@ static void prepare_for(struct candidates *candidates, const struct weighted_pai
 			ones[test] = 1;
 		candidates->fewest = cover_of(&edits, ones, arena);
 	} else {
-		candidates->quickest = cover_of(&edits, candidates->seconds, arena);
+		candidates->quickest = cover_by_costs(&edits, &candidates->costs, arena);
 	}
 	arena_release(&scratch);
 }
@@ -95,7 +136,7 @@ struct candidates candidates_of(const struct ranking *ranking, struct arena *are
 
 struct selection_builder {
 	const struct candidates *candidates;
-	bool *selected, *reached;
+	bool *selected, *reached, *is_awake;
 	struct test_selection selection;
 };
 
@@ -105,7 +146,7 @@ static void take(struct selection_builder *walk, uint32_t test)
 
 	walk->selected[test] = true;
 	walk->selection.count++;
-	walk->selection.seconds += walk->candidates->seconds[test];
+	walk->selection.seconds += costs_take(&walk->candidates->costs, test, walk->is_awake);
 	for (size_t i = 0; test_edits->row_count && i < sparse_row_size(test_edits, test); i++) {
 		uint32_t edit = sparse_row(test_edits, test)[i];
 
@@ -115,9 +156,11 @@ static void take(struct selection_builder *walk, uint32_t test)
 }
 
 /* What a test takes of a budget of time, or of tests. */
-static double cost_of(const struct candidates *candidates, struct budget budget, uint32_t test)
+static double cost_of(const struct selection_builder *walk, struct budget budget, uint32_t test)
 {
-	return budget.kind == BUDGET_TESTS ? 1 : candidates->seconds[test];
+	return budget.kind == BUDGET_TESTS
+		       ? 1
+		       : costs_added(&walk->candidates->costs, test, walk->is_awake);
 }
 
 static bool has_room(const struct selection_builder *walk, struct budget budget, double cost)
@@ -125,7 +168,16 @@ static bool has_room(const struct selection_builder *walk, struct budget budget,
 	if (budget.kind == BUDGET_TESTS)
 		return (double)walk->selection.count + cost <= budget.amount;
 	return walk->selection.seconds + cost <=
-	       budget_seconds(budget, walk->candidates->total_seconds) * slack;
+	       candidates_allowance(walk->candidates, budget) * slack;
+}
+
+/* A runner's other jobs cannot shorten a single test. */
+static bool is_too_long(const struct candidates *candidates, struct budget budget, uint32_t test)
+{
+	const struct test_costs *costs = &candidates->costs;
+
+	return costs->startup_seconds + costs->seconds[test] * costs->parallelism >
+	       candidates_allowance(candidates, budget) * slack;
 }
 
 static bool fits(const struct selection_builder *walk, struct budget budget, uint32_t test)
@@ -133,7 +185,8 @@ static bool fits(const struct selection_builder *walk, struct budget budget, uin
 	const struct test_selection *selection = &walk->selection;
 
 	if (budget.kind != BUDGET_CHANGES)
-		return has_room(walk, budget, cost_of(walk->candidates, budget, test));
+		return has_room(walk, budget, cost_of(walk, budget, test)) &&
+		       !is_too_long(walk->candidates, budget, test);
 	/* Without coverage nothing is known to be enough. */
 	return !walk->candidates->test_edits.row_count ||
 	       (double)selection->reached_edits * slack <
@@ -148,7 +201,10 @@ static struct selection_builder start_walk(const struct candidates *candidates, 
 	return (struct selection_builder){ candidates,
 					   selected,
 					   reached,
+					   arena_array(arena, candidates->costs.group_count,
+						       sizeof(bool)),
 					   { .selected = selected,
+					     .seconds = candidates->costs.startup_seconds,
 					     .edit_reached = reached,
 					     .reachable_edits = candidates->reachable_edits,
 					     .rule_outcomes = candidates->rule_outcomes } };
@@ -157,11 +213,19 @@ static struct selection_builder start_walk(const struct candidates *candidates, 
 static struct test_selection end_walk(struct selection_builder *walk, struct arena *arena)
 {
 	const uint32_t *order = walk->candidates->order;
+	const struct test_costs *costs = &walk->candidates->costs;
 	uint32_t *tests = arena_array(arena, walk->selection.count, sizeof *tests);
 
-	for (size_t i = 0, count = 0; count < walk->selection.count; i++)
-		if (walk->selected[order[i]])
+	/* The time is added up anew, since a group may have been kept awake for a test not taken.
+	 */
+	memset(walk->is_awake, 0, costs->group_count * sizeof *walk->is_awake);
+	walk->selection.seconds = walk->selection.count ? costs->startup_seconds : 0;
+	for (size_t i = 0, count = 0; count < walk->selection.count; i++) {
+		if (walk->selected[order[i]]) {
 			tests[count++] = order[i];
+			walk->selection.seconds += costs_take(costs, order[i], walk->is_awake);
+		}
+	}
 	walk->selection.tests = tests;
 	return walk->selection;
 }
@@ -211,10 +275,12 @@ struct reserve {
 	double cost;
 };
 
-static struct reserve reserve_for(const struct selection_builder *walk, const struct cover *cover,
+/* Wakes the groups of the keepers at once, so that their own costs stay fixed. */
+static struct reserve reserve_for(struct selection_builder *walk, const struct cover *cover,
 				  struct budget budget, struct arena *arena)
 {
 	const struct sparse_matrix *test_edits = &walk->candidates->test_edits;
+	const struct test_costs *costs = &walk->candidates->costs;
 	struct reserve reserve = {
 		.keeper = arena_array(arena, test_edits->column_count, sizeof(uint32_t)),
 		.pending = arena_array(arena, test_edits->row_count, sizeof(uint32_t)),
@@ -230,8 +296,11 @@ static struct reserve reserve_for(const struct selection_builder *walk, const st
 				reserve.pending[*test]++;
 			}
 		}
-		if (reserve.pending[*test])
-			reserve.cost += cost_of(walk->candidates, budget, *test);
+		if (!reserve.pending[*test])
+			continue;
+		walk->selection.seconds +=
+			costs_take(costs, *test, walk->is_awake) - costs->seconds[*test];
+		reserve.cost += cost_of(walk, budget, *test);
 	}
 	return reserve;
 }
@@ -253,7 +322,7 @@ static double relieve(struct reserve *reserve, const struct selection_builder *w
 			continue;
 		reserve->pending[keeper] -= (uint32_t)by;
 		if (!reserve->pending[keeper])
-			freed += cost_of(walk->candidates, budget, keeper);
+			freed += cost_of(walk, budget, keeper);
 	}
 	return freed;
 }
@@ -267,10 +336,10 @@ static void take_around(struct selection_builder *walk, struct reserve *reserve,
 	for (size_t i = 0; i < candidates->count; i++) {
 		uint32_t test = candidates->order[i];
 		bool is_keeper = reserve->pending[test] > 0;
-		double cost = cost_of(candidates, budget, test);
+		double cost = cost_of(walk, budget, test);
 
 		if (walk->selected[test] || !is_allowed(candidates, test) ||
-		    (!is_keeper && !has_room(walk, budget, cost)))
+		    (!is_keeper && !fits(walk, budget, test)))
 			continue;
 
 		double freed = relieve(reserve, walk, budget, test, 1);
@@ -335,7 +404,7 @@ struct test_selection selection_shard(const struct test_selection *whole,
 	struct selection_builder walk = start_walk(&candidates, arena);
 
 	shard_deal(mine, whole->tests, whole->count, ranking->weighted->pair->suite.names,
-		   candidates.seconds, shard);
+		   &candidates.costs, shard);
 	for (size_t i = 0; i < whole->count; i++)
 		if (mine[i])
 			take(&walk, whole->tests[i]);

@@ -3,6 +3,7 @@
 
 #include "sooner/triage.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +25,7 @@ struct shard_item {
 	const char *name;
 	/* A float, since the last digits of a guessed double depend on the order of a sum. */
 	float seconds;
-	uint32_t place;
+	uint32_t place, group;
 };
 
 static int compare_longest_first(const void *left, const void *right)
@@ -36,28 +37,47 @@ static int compare_longest_first(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
+/* What the part would have to wake for a test of that group. */
+static double wake_in(const struct index_map *awake, const struct test_costs *costs, uint32_t group,
+		      size_t part)
+{
+	if (group == NO_INDEX || index_map_get(awake, (uint64_t)group << 32 | part) != NO_INDEX)
+		return 0;
+	return costs->wake_seconds[group];
+}
+
 /*
- * Each test goes to the part with the least time so far. Long tests are dealt first, since one
+ * Each test goes to the part that has the least time with it. Long tests are dealt first, since one
  * that came last would spoil the balance.
  */
 void shard_deal(bool *mine, const uint32_t *tests, size_t count, const char *const *names,
-		const double *seconds, struct shard shard)
+		const struct test_costs *costs, struct shard shard)
 {
 	struct shard_item *items = xcalloc(count, sizeof *items);
 	double *load = xcalloc(shard.count, sizeof *load);
+	struct index_map awake = { 0 };
 
 	for (uint32_t i = 0; i < count; i++)
-		items[i] = (struct shard_item){ names[tests[i]], (float)seconds[tests[i]], i };
+		items[i] = (struct shard_item){ names[tests[i]], (float)costs->seconds[tests[i]], i,
+						costs->group ? costs->group[tests[i]] : NO_INDEX };
 	qsort(items, count, sizeof *items, compare_longest_first);
-	for (size_t i = 0; i < count; i++) {
+	for (const struct shard_item *item = items; item < items + count; item++) {
+		double least = INFINITY;
 		size_t lightest = 0;
 
-		for (size_t part = 1; part < shard.count; part++)
-			if (load[part] < load[lightest])
+		for (size_t part = 0; part < shard.count; part++) {
+			double seconds = load[part] + wake_in(&awake, costs, item->group, part);
+
+			if (seconds < least) {
+				least = seconds;
 				lightest = part;
-		load[lightest] += items[i].seconds;
-		mine[items[i].place] = lightest + 1 == shard.number;
+			}
+		}
+		load[lightest] = least + item->seconds;
+		*index_map_slot(&awake, (uint64_t)item->group << 32 | lightest) = 0;
+		mine[item->place] = lightest + 1 == shard.number;
 	}
+	index_map_release(&awake);
 	free(load);
 	free(items);
 }

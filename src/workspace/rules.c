@@ -2,10 +2,12 @@
 
 #include "sooner/rules.h"
 
+#include "sooner/facts.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
-bool pattern_matches_test(const char *pattern, const char *test)
+static bool matches_name(const char *pattern, const char *test)
 {
 	struct buffer glob = { 0 };
 
@@ -23,6 +25,21 @@ bool pattern_matches_test(const char *pattern, const char *test)
 	bool matches = fnmatch(glob.data, test, 0) == 0;
 
 	buffer_release(&glob);
+	return matches;
+}
+
+bool pattern_matches_test(const char *pattern, const char *test)
+{
+	struct buffer entry = { 0 };
+	bool matches = matches_name(pattern, test);
+
+	for (size_t length = strlen(test);
+	     !matches && (length = test_name_entry_length(test, length));) {
+		buffer_truncate(&entry, 0);
+		buffer_add(&entry, test, length);
+		matches = matches_name(pattern, entry.data);
+	}
+	buffer_release(&entry);
 	return matches;
 }
 

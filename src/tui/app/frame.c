@@ -96,7 +96,7 @@ static void draw_coverage(struct app *app, struct pen *pen)
 		pen_count(pen, STYLE_WARN, suite->guessed_count, "never timed");
 	if (suite->timed_count && pen_room(pen) > 16)
 		pen_printf(pen, STYLE_PLAIN, "  %s in all",
-			   duration_text(suite->total_seconds).text);
+			   duration_text(suite->costs.total_seconds).text);
 }
 
 static void draw_progress(const struct worker_status *work, struct pen *pen)

@@ -13,7 +13,7 @@ enum { ROOMY_COLS = 76 };
 static void draw_slider(struct pen pen, const struct triage *triage)
 {
 	struct short_text total =
-		duration_text(triage->ranking->weighted->pair->suite.total_seconds);
+		duration_text(triage->ranking->weighted->pair->suite.costs.total_seconds);
 	int cols = pen_room(&pen) - (int)text_width(total.text) - 6;
 	int filled = (int)round(triage_budget_share(triage) * cols);
 
@@ -108,7 +108,7 @@ void triage_draw_budget(struct app *app, const struct panel *panel)
 	const struct triage_state *state = triage_state(app);
 	const struct triage *triage = &state->triage;
 	struct pen footer = panel_footer(panel);
-	double seconds = budget_seconds(triage->budget, state->plan.candidates.total_seconds);
+	double seconds = candidates_allowance(&state->plan.candidates, triage->budget);
 	bool is_share = triage->ranking && triage->budget.kind == BUDGET_TIME_SHARE;
 
 	panel_title(panel, STYLE_PLAIN, "Budget %s%s%s", budget_text(triage->budget).text,

@@ -60,7 +60,8 @@ static void trace_gains(struct gain_curves *gains, const struct triage_state *st
 {
 	const struct triage *triage = &state->triage;
 	size_t reachable = triage->selection.reachable_edits, backtest = state->backtest.count;
-	double total = state->plan.candidates.total_seconds, share = triage_budget_share(triage);
+	double total = state->plan.candidates.costs.total_seconds,
+	       share = triage_budget_share(triage);
 	bool is_time = isfinite(budget_seconds(triage->budget, total));
 
 	*gains = (struct gain_curves){ .chart = { .series = gains->series,

@@ -28,7 +28,9 @@ static void list_tests(struct triage_state *state)
 	const struct test_selection *selection = &state->triage.selection;
 	struct triage_row *rows = arena_array(&state->arena, candidates->count + 1, sizeof *rows);
 	size_t taken = 0, left = selection->count + 1;
-	double elapsed = 0;
+	bool *is_awake =
+		arena_array(&state->arena, candidates->costs.group_count, sizeof *is_awake);
+	double elapsed = candidates->costs.startup_seconds;
 
 	rows[selection->count].test = NO_INDEX;
 	for (size_t i = 0; i < candidates->count; i++) {
@@ -38,7 +40,8 @@ static void list_tests(struct triage_state *state)
 	}
 	for (size_t row = 0; row <= candidates->count; row++)
 		if (rows[row].test != NO_INDEX)
-			rows[row].elapsed = elapsed += candidates->seconds[rows[row].test];
+			rows[row].elapsed = elapsed +=
+				costs_take(&candidates->costs, rows[row].test, is_awake);
 	state->rows = rows;
 	list_set_count(&state->tests, candidates->count + 1);
 }
@@ -117,7 +120,7 @@ static int plan_run(struct job *job, struct error *err)
 		return -1;
 	plan->candidates = candidates_of(&plan->ranking, &plan->arena);
 	plan->blind = blind_spots_of(pair, &weighted->settings, &plan->arena);
-	plan->cover = cover_of(&pair->edit_tests, pair->suite.seconds, &plan->arena);
+	plan->cover = pair_quickest_cover(pair, &plan->arena);
 	for (size_t i = 0; plan->candidates.reachable_edits && i < BUDGET_STEPS; i++) {
 		struct budget budget = { BUDGET_TIME_SHARE, budget_steps[i] };
 		struct test_selection selection =
@@ -327,7 +330,7 @@ bool triage_is_settled(struct app *app)
 
 double triage_budget_share(const struct triage *triage)
 {
-	double total = triage->ranking->weighted->pair->suite.total_seconds;
+	double total = triage->ranking->weighted->pair->suite.costs.total_seconds;
 
 	if (triage->budget.kind == BUDGET_TIME_SHARE)
 		return triage->budget.amount;

@@ -151,7 +151,7 @@ static void fill_test(struct grid_cell *cell, const void *data, size_t row, size
 	}
 
 	uint8_t flags = pair->suite.flags[test];
-	size_t edits = sparse_row_size(&pair->test_edits, test);
+	size_t edits = sparse_row_size(&pair->test_changes, test);
 
 	if (column == COLUMN_MARK) {
 		fill_mark(cell, selection, test);
