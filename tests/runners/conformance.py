@@ -8,6 +8,9 @@ and oddly named tests, as far as its runner has them. It defines:
     native(project)   runs the project's own command, and returns a Native
     mend(project)     edits the project so that nothing fails
     ARGUMENTS         optional: what sooner gets after "run" and "collect", such as ["--", "make"]
+    ONLY              optional, for a runner that is slow to start: "run" or "collect" is the one
+                      command to compare, and mend is not needed
+    check_more(project)  optional: further assertions after that command
     PLAIN_ONLY        optional: True gives its tests the mark plain_only
 """
 import shutil

@@ -56,6 +56,11 @@ def test_sooner_agrees_with_the_native_command(name, tmp_path):
 
     native = module.native(project)
     assert native.status != 0 and {"pass", "fail"} <= set(native.verdicts.values())
+    if hasattr(module, "ONLY"):
+        {"run": check_run, "collect": check_collect}[module.ONLY](project, name, native)
+        if hasattr(module, "check_more"):
+            module.check_more(project)
+        return
     check_collect(project, name, native)
     check_run(project, name, native)
 
