@@ -129,6 +129,10 @@ static void executed(struct app *app, struct job *job, const struct error *err)
 		run->problem = arena_strdup(&run->arena, err->text);
 		app_say(app, "The run broke down; %s on its first row shows why.",
 			app_key(app, "open").text);
+	} else if (*summary->suite_failure) {
+		run->problem = arena_strdup(&run->arena, summary->suite_failure);
+		app_say(app, "%zu failed, and so did the suite; %s on its first row shows why.",
+			verdicts[VERDICT_FAIL], app_key(app, "open").text);
 	} else {
 		app_say(app, "%s%zu passed, %zu failed, %zu skipped in %s%s.",
 			err ? "Stopped: " : "", verdicts[VERDICT_PASS], verdicts[VERDICT_FAIL],
