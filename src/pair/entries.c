@@ -7,7 +7,6 @@
 #include "load.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A cell (entry, case) for each case in the suite that has a stored name before one of its slashes.
@@ -74,9 +73,10 @@ static void drop_entries(struct sparse_builder *cells, struct load *load)
 struct result_split {
 	const struct sparse_matrix *entry_cases;
 	/* By test of the catalog. */
-	bool *is_timed;	 /* by a run of its own */
-	uint32_t *place; /* among runs, or NO_INDEX */
-	VEC(struct test_run) runs;
+	bool *is_timed;	       /* by a run of its own */
+	uint32_t *place;       /* among runs, or NO_INDEX */
+	struct test_run *runs; /* of one cycle, which has each test at most once */
+	size_t run_count;
 };
 
 /* Where the cycle tells of the cases themselves, the entry adds only a failure that none has. */
@@ -89,44 +89,42 @@ static void split_run(struct result_split *split, struct test_run run)
 		uint32_t place = split->place[cases[i]];
 
 		present += place != NO_INDEX;
-		failed += place != NO_INDEX && split->runs.items[place].verdict == VERDICT_FAIL;
+		failed += place != NO_INDEX && split->runs[place].verdict == VERDICT_FAIL;
 	}
 	for (size_t i = 0; i < count; i++) {
 		uint32_t *place = &split->place[cases[i]];
 
 		if (!present) {
-			*place = (uint32_t)split->runs.count;
-			VEC_PUSH(split->runs,
-				 (struct test_run){ cases[i], run.verdict, run.flaky,
-						    split->is_timed[cases[i]]
-							    ? NAN
-							    : run.seconds / (double)count });
+			*place = (uint32_t)split->run_count;
+			split->runs[split->run_count++] = (struct test_run){
+				cases[i], run.verdict, run.flaky,
+				split->is_timed[cases[i]] ? NAN : run.seconds / (double)count
+			};
 		} else if (*place != NO_INDEX && !failed && run.verdict == VERDICT_FAIL) {
-			split->runs.items[*place].verdict = VERDICT_FAIL;
+			split->runs[*place].verdict = VERDICT_FAIL;
 		}
 	}
 }
 
 static void split_cycle(struct cycle *cycle, struct result_split *split, struct arena *arena)
 {
-	split->runs.count = 0;
+	split->run_count = 0;
 	for (size_t r = 0; r < cycle->run_count; r++) {
 		if (!sparse_row_size(split->entry_cases, cycle->runs[r].test)) {
-			split->place[cycle->runs[r].test] = (uint32_t)split->runs.count;
-			VEC_PUSH(split->runs, cycle->runs[r]);
+			split->place[cycle->runs[r].test] = (uint32_t)split->run_count;
+			split->runs[split->run_count++] = cycle->runs[r];
 		}
 	}
 
-	bool has_entries = split->runs.count < cycle->run_count;
+	bool has_entries = split->run_count < cycle->run_count;
 
 	for (size_t r = 0; has_entries && r < cycle->run_count; r++)
 		split_run(split, cycle->runs[r]);
-	for (size_t r = 0; r < split->runs.count; r++)
-		split->place[split->runs.items[r].test] = NO_INDEX;
+	for (size_t r = 0; r < split->run_count; r++)
+		split->place[split->runs[r].test] = NO_INDEX;
 	if (has_entries) {
-		cycle->runs = arena_copy(arena, split->runs.items, split->runs.count,
-					 sizeof *cycle->runs);
-		cycle->run_count = split->runs.count;
+		cycle->runs = arena_copy(arena, split->runs, split->run_count, sizeof *cycle->runs);
+		cycle->run_count = split->run_count;
 	}
 }
 
@@ -137,6 +135,7 @@ static void split_results(struct load *load)
 	struct result_split split = {
 		.entry_cases = &load->entry_cases,
 		.is_timed = arena_array(&load->scratch, catalog->test_count, sizeof(bool)),
+		.runs = arena_array(&load->scratch, catalog->test_count, sizeof(struct test_run)),
 		.place = arena_array(&load->scratch, catalog->test_count, sizeof(uint32_t)),
 	};
 
@@ -150,7 +149,6 @@ static void split_results(struct load *load)
 		if (load->cycle_roles[i] & CYCLE_PAST)
 			*past++ = catalog->cycles[i];
 	}
-	free(split.runs.items);
 }
 
 void split_entries(struct load *load)
