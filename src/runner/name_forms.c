@@ -56,7 +56,7 @@ static const char *as_node_id(const char *name, const struct python_modules *mod
 	uint32_t module = *parts.scope ? names_find(&modules->dotted, name) : NO_INDEX;
 
 	/* A file that could not be collected is reported under its own name. */
-	if (module != NO_INDEX)
+	if (module < modules->paths.count)
 		return modules->paths.items[module];
 	return test_name_node_id(
 		*parts.scope ? parts.scope : parts.function,

@@ -13,8 +13,8 @@ AC_OUTPUT
 """
 BROKEN = {"fails.sh": "./leave 1", "crashes.sh": "kill -KILL $$", "hard-error.sh": "./leave 99"}
 SCRIPTS = {"passes.sh": "./leave 0", "skipped.sh": "./leave 77", "known-bug.sh": "./leave 1",
-           "fixed-bug.sh": "./leave 0", "cases/size-1.sh": "./leave 0", "odd+name,@2.sh": "./leave 0",
-           **BROKEN}
+           "fixed-bug.sh": "./leave 0", "cases/size-1.sh": "./leave 0",
+           "odd+name,@2.sh": "./leave 0", **BROKEN}
 MAKEFILE = f"""check_PROGRAMS = leave
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = sh
