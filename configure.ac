@@ -13,7 +13,7 @@ AC_PROG_RANLIB
 AC_PROG_LN_S
 
 PKG_CHECK_MODULES([LIBRARIES],
-	[ncursesw sqlite3 >= 3.37 libgit2 >= 1.5 tree-sitter expat jansson zlib libxxhash >= 0.8])
+	[ncursesw sqlite3 >= 3.37 libgit2 >= 1.5 tree-sitter expat jansson zlib libxxhash >= 0.8 libmd])
 # Only "make check" needs cmocka, which may be installed after configuring.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing])])

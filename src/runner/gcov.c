@@ -1,7 +1,7 @@
-/* Per-test coverage of programs built with GCC's --coverage. */
+/* Gathers the counters of programs built with --coverage. gcov reads those of unknown versions. */
 #include "config.h"
 
-#include "harness.h"
+#include "native.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,96 +10,111 @@
 /* Few enough for any system's command line. */
 enum { FILES_PER_CALL = 200 };
 
-bool native_is_instrumented(const char *folder)
+static int read_notes(const struct gcov_notes **out, struct native_cache *cache, const char *path,
+		      uint32_t stamp, struct error *err)
 {
-	struct names files = { 0 };
-	struct error unreadable;
-	bool found = false;
+	struct source_search search = { cache, path };
+	struct source_finder finder = { native_find_source, &search };
+	struct buffer text = { 0 };
+	int rc = file_read(&text, path, COUNTERS_LIMIT_BYTES, err);
+	struct bytes file = bytes_of(text.data, text.length);
 
-	folder_list(&files, folder, &unreadable);
-	for (size_t i = 0; i < files.count && !found; i++)
-		found = text_ends_with(files.items[i], ".gcno");
-	names_release(&files);
-	return found;
-}
-
-int native_require(struct harness *harness, const char *folder, const char *remedy,
-		   struct error *err)
-{
-	if (!harness->options.coverage || native_is_instrumented(folder))
-		return 0;
-	return fail(err, ERR_MISSING, "%s was not built for coverage; %s", folder, remedy);
-}
-
-static const char *destination_of(struct slot *slot, uint32_t test)
-{
-	return arena_format(&slot->arena, "%s/counters%u", slot->out, test);
-}
-
-void native_redirect(struct words *environment, struct slot *slot, uint32_t test)
-{
-	const char *folder = destination_of(slot, test);
-
-	WORDS_ADD(environment, &slot->arena, arena_format(&slot->arena, "GCOV_PREFIX=%s", folder),
-		  arena_format(&slot->arena, "LLVM_PROFILE_FILE=%s/%%p-%%m.profraw", folder));
-}
-
-/*
- * Lists a test's counter files (.gcda), which lie in the slot under their object's whole path. gcov
- * wants each object's notes file (.gcno) beside them.
- */
-static int find_counters(struct words *out, struct slot *slot, uint32_t test, struct error *err)
-{
-	const char *root = destination_of(slot, test);
-	struct names files = { 0 };
-	int rc = folder_exists(root) ? folder_list(&files, root, err) : 0;
-
-	for (size_t i = 0; i < files.count; i++) {
-		const char *path = files.items[i];
-		const char *link = arena_format(&slot->arena, "%.*s.gcno",
-						(int)(strlen(path) - strlen(".gcda")), path);
-		const char *notes = link + strlen(root);
-
-		if (text_ends_with(path, ".gcda") && file_exists(notes) &&
-		    symlink(notes, link) == 0)
-			WORDS_ADD(out, &slot->arena, arena_strdup(&slot->arena, path));
-	}
-	names_release(&files);
+	if (rc == 0 && gcov_version_is_known(file) && gcov_stamp(file) != stamp)
+		rc = fail(
+			err, ERR_FORMAT,
+			"%s is not from the build that the test ran; build all of the tests again",
+			path);
+	else if (rc == 0 && gcov_notes_read(out, file, finder, &cache->arena, err) < 0)
+		rc = fail_within(err, "%s", path);
+	buffer_release(&text);
 	return rc;
 }
 
-int native_gather(struct outcome *outcome, struct slot *slot, uint32_t test, struct error *err)
+/* The stamp is part of the key, since a test's command may compile an object anew. */
+static int find_notes(const struct gcov_notes **out, struct native_cache *cache, const char *path,
+		      uint32_t stamp, struct error *err)
 {
-	struct harness *harness = slot->harness;
+	char *key = xformat("%x %s", stamp, path);
+	int rc = 0;
+
+	pthread_mutex_lock(&cache->lock);
+
+	uint32_t index = names_add(&cache->notes_keys, key);
+
+	if (index == cache->notes.count)
+		VEC_PUSH(cache->notes, NULL);
+	if (!cache->notes.items[index])
+		rc = read_notes(&cache->notes.items[index], cache, path, stamp, err);
+	*out = cache->notes.items[index];
+	pthread_mutex_unlock(&cache->lock);
+	free(key);
+	return rc;
+}
+
+/* NULL unless the user has chosen one. */
+static const char *chosen_gcov(void)
+{
 	const char *program = getenv("GCOV");
-	struct words counters = { 0 };
 
-	if (!harness->options.coverage || outcome->has_crashed)
+	return program && *program ? program : NULL;
+}
+
+/* A counter file lies in the test's folder under its object's whole path. */
+static int read_counters(struct gathering *gathering, const char *path, struct words *for_gcov,
+			 struct error *err)
+{
+	struct arena *arena = &gathering->slot->arena;
+	const char *link =
+		arena_format(arena, "%.*s.gcno", (int)(strlen(path) - strlen(".gcda")), path);
+	const char *notes_path = link + strlen(gathering->folder);
+	const struct gcov_notes *notes;
+
+	if (!file_exists(notes_path))
 		return 0;
-	if (find_counters(&counters, slot, test, err) < 0)
+	if (file_read(&gathering->file, path, COUNTERS_LIMIT_BYTES, err) < 0)
 		return -1;
-	for (size_t done = 0; done < counters.count; done += FILES_PER_CALL) {
-		/* Not to be cancelled: half of a test's coverage would pass for all of it. */
-		struct process_spec spec = {
-			.folder = slot->out,
-			.output_path = arena_format(&slot->arena, "%s/gcov.json", slot->out),
-		};
 
-		WORDS_ADD(&spec.words, &slot->arena, program && *program ? program : "gcov",
-			  "--json-format", "--stdout");
-		words_add(&spec.words, &slot->arena, counters.items + done,
-			  MIN(counters.count - done, FILES_PER_CALL));
-		if (step_run(&spec,
-			     "read the counters with gcov (GCOV must name the one that "
-			     "belongs to the compiler, which must be GCC)",
-			     err) < 0 ||
-		    harness_read_coverage(harness, test, spec.output_path, err) < 0) {
-			if (done)
-				harness->is_coverage_spoilt = true;
-			return -1;
-		}
+	struct bytes file = bytes_of(gathering->file.data, gathering->file.length);
+
+	/* A process that was killed as it began to write leaves an empty file. */
+	if (!file.left)
+		return 0;
+	if (chosen_gcov() || !gcov_version_is_known(file)) {
+		/* gcov wants the notes beside the counters. */
+		if (symlink(notes_path, link) == 0)
+			WORDS_ADD(for_gcov, arena, path);
+		return 0;
 	}
-	/* A program that aborts writes no counters, even if a wrapper hides that it did. */
-	outcome->is_measured = counters.count > 0;
+	gathering->has_counters = true;
+	if (find_notes(&notes, gathering->cache, notes_path, gcov_stamp(file), err) < 0)
+		return -1;
+	if (gcov_counters_read(&gathering->lines, notes, file, err) < 0)
+		return fail_within(err, "%s", notes_path);
+	return 0;
+}
+
+int gcov_gather(struct gathering *gathering, const struct names *files, struct error *err)
+{
+	struct arena *arena = &gathering->slot->arena;
+	struct words for_gcov = { 0 };
+
+	for (size_t i = 0; i < files->count; i++)
+		if (text_ends_with(files->items[i], ".gcda") &&
+		    read_counters(gathering, files->items[i], &for_gcov, err) < 0)
+			return -1;
+	for (size_t done = 0; done < for_gcov.count; done += FILES_PER_CALL) {
+		struct words words = { 0 };
+
+		WORDS_ADD(&words, arena, chosen_gcov() ? chosen_gcov() : "gcov", "--json-format",
+			  "--stdout");
+		words_add(&words, arena, for_gcov.items + done,
+			  MIN(for_gcov.count - done, FILES_PER_CALL));
+		if (native_run_tool(
+			    gathering, words,
+			    "read the counters with gcov (GCOV must name the one that belongs to "
+			    "the compiler; leave it unset for Clang)",
+			    err) < 0)
+			return -1;
+	}
 	return 0;
 }

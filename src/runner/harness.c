@@ -347,6 +347,7 @@ int harness_open(struct harness **out, const struct runner *runner,
 	harness->path_prefix = options->top;
 	harness->usual_jobs = processor_count();
 	harness->most_jobs = MOST_JOBS;
+	harness->native = native_cache_new(options->top);
 	pthread_mutex_init(&harness->coverage_lock, NULL);
 	*out = NULL;
 	if (prepare(harness, err) < 0) {
@@ -367,6 +368,7 @@ void harness_close(struct harness *harness)
 		harness->runner->ops->close(harness);
 	folder_remove(harness->scratch);
 	free(harness->scratch);
+	native_cache_free(harness->native);
 	names_release(&harness->tests);
 	names_release(&harness->serial_tests);
 	names_release(&harness->groups);

@@ -56,6 +56,7 @@ struct harness {
 	void *own;			     /* the runner's, in the arena */
 
 	struct stopwatch stopwatch;
+	struct native_cache *native;
 	pthread_mutex_t coverage_lock;
 	atomic_bool is_halted, is_coverage_spoilt;
 	const char *activity; /* for the progress of the processes; NULL once tests run */
@@ -207,11 +208,12 @@ int slot_read_coverage(struct outcome *outcome, struct slot *slot, uint32_t test
 
 /* Native coverage: the counters of programs that GCC, Clang or rustc built for coverage. */
 
+struct native_cache *native_cache_new(const char *top);
+void native_cache_free(struct native_cache *cache);
 bool native_is_instrumented(const char *folder);
-/*
- * Tells in which folder the programs are; there may be several. Fails if coverage is wanted but
- * nothing there was built for it.
- */
+/* Names a program that the tests run, or a folder of them. */
+void native_add_programs(struct harness *harness, const char *path);
+/* The same for a folder, but fails if coverage is wanted and nothing there was built for it. */
 int native_require(struct harness *harness, const char *folder, const char *remedy,
 		   struct error *err);
 /* Adds each NAME=VALUE that sends a test's counters to a folder of its own in slot->out. */
