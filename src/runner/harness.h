@@ -84,8 +84,8 @@ struct runner_ops {
 	bool looks_ahead;
 };
 
-extern const struct runner runner_automake, runner_ctest, runner_generic, runner_go, runner_gradle,
-	runner_junit, runner_maven, runner_pytest;
+extern const struct runner runner_automake, runner_cargo, runner_ctest, runner_generic, runner_go,
+	runner_gradle, runner_junit, runner_maven, runner_pytest;
 
 extern const struct runner runner_catch2, runner_doctest, runner_gtest, runner_meson;
 

@@ -1,0 +1,3 @@
+fn main() {
+    println!("{}", my_shapes::volume(3));
+}
