@@ -32,7 +32,7 @@ struct jvm {
 	atomic_bool has_run_urgent;
 };
 
-struct listing {
+struct jvm_listing {
 	VEC(uint32_t) plan_counts;
 	size_t plan_count;
 	bool has_fixed_plan;
@@ -69,7 +69,7 @@ static int split_event(const char **fields, char *line, struct error *err)
 
 static int take_listed(struct slot *slot, char *line, void *data, struct error *err)
 {
-	struct listing *listing = data;
+	struct jvm_listing *listing = data;
 	const char *fields[FIELD_COUNT];
 
 	if (split_event(fields, line, err) < 0)
@@ -93,7 +93,7 @@ int jvm_list(struct harness *harness, struct error *err)
 {
 	struct jvm *jvm = harness->own = arena_array(&harness->arena, 1, sizeof *jvm);
 	struct process_spec spec = harness_command(harness, &harness->arena);
-	struct listing listing = { 0 };
+	struct jvm_listing listing = { 0 };
 	struct event_stream stream = { .take_line = take_listed,
 				       .data = &listing,
 				       .starts_slowly = true };

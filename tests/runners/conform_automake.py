@@ -25,7 +25,7 @@ TESTS += disabled.sh
 endif
 """
 PROGRAM = "#include <stdlib.h>\nint main(int count, char **words) { return atoi(words[1]); }\n"
-VERDICTS = {"PASS": "pass", "XFAIL": "pass", "SKIP": "skip", "FAIL": "fail", "XPASS": "fail",
+VERDICTS = {"PASS": "pass", "XFAIL": "skip", "SKIP": "skip", "FAIL": "fail", "XPASS": "fail",
             "ERROR": "fail"}
 
 
