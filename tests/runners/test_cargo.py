@@ -9,8 +9,9 @@ def test_cargo_measures_a_child_process_and_honours_filters(project):
     project.sooner("collect")
     replace(project, "src/lib.rs", "side * side * side", "side * side + side")
     assert reaching(project) == ["my-shapes::solid#volume"]
-    assert project.sooner("rank", "--format", "cargo").stdout.startswith(
-        "-p my-shapes --test solid -- --exact volume ")
+    lines = project.sooner("rank", "--format", "cargo").stdout.splitlines()
+    assert {"-p inner --lib -- --exact same", "-p my-shapes --test custom",
+            "-p my-shapes --doc"} < set(lines)
 
     def verdicts(*words, status):
         done = project.json("run", "--set", f"runner.command=cargo test {' '.join(words)}",
