@@ -22,7 +22,7 @@ set_tests_properties(judged-whole PROPERTIES PASS_REGULAR_EXPRESSION "PASSED.* 8
 entry("odd ]=] Passed *** .*" true)
 entry(fails "[ ! -e fail ]")
 entry(crashes "[ ! -e fail ] || kill -SEGV $$")
-entry(hangs "[ ! -e fail ] || exec sleep 60" TIMEOUT 0.3)
+entry(hangs "[ ! -e fail ] || exec sleep 60" TIMEOUT 3)
 entry(skipped "exit 77" SKIP_RETURN_CODE 77)
 entry(skipped-by-text "echo later" SKIP_REGULAR_EXPRESSION later)
 entry(disabled false DISABLED ON)

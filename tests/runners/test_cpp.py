@@ -72,7 +72,8 @@ def test_the_options_of_a_program_are_honoured_or_refused(project, cases):
 
 
 def test_a_case_has_its_entrys_environment_and_time_limit(project, cases):
-    configure(project, f"""add_test(NAME all COMMAND {cases} WORKING_DIRECTORY ${{CMAKE_SOURCE_DIR}})
+    configure(project, f"""
+add_test(NAME all COMMAND {cases} WORKING_DIRECTORY ${{CMAKE_SOURCE_DIR}})
 set_tests_properties(all PROPERTIES ENVIRONMENT_MODIFICATION SHAPES=set:1 TIMEOUT ${{LIMIT}})
 """, "-DLIMIT=100")
     project.write({"needs-variable": ""})
