@@ -65,9 +65,10 @@ static void add_option(struct words *command, struct harness *harness, const cha
 	struct arena *arena = &harness->arena;
 	const char *type = strchr(line, ':'), *value = type ? strchr(type, '=') : NULL;
 
-	if (!value++ || strchr("#/\"", *line) || text_starts_with(type, ":INTERNAL=") ||
+	if (!value || strchr("#/\"", *line) || text_starts_with(type, ":INTERNAL=") ||
 	    text_starts_with(type, ":STATIC="))
 		return;
+	value++;
 
 	/* Package managers leave these in the build folder. Other paths there are for output. */
 	bool is_input = text_starts_with(line, "CMAKE_TOOLCHAIN_FILE:") ||

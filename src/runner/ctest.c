@@ -145,6 +145,7 @@ static int read_command(const char **folder, struct harness *harness, struct err
 	struct ctest *ctest = harness->own;
 	const struct words *words = &ctest->words;
 	bool is_plain = harness_plain_command(&ctest->words, harness) && words->count;
+	const char *usual_configuration = getenv("CMAKE_CONFIG_TYPE");
 	const char *preset = option_value(words, "--preset");
 	const char *refused = first_option(
 		words,
@@ -167,8 +168,8 @@ static int read_command(const char **folder, struct harness *harness, struct err
 	ctest->configuration = option_value(words, "-C");
 	if (!ctest->configuration)
 		ctest->configuration = option_value(words, "--build-config");
-	if (!ctest->configuration && getenv("CMAKE_CONFIG_TYPE") && *getenv("CMAKE_CONFIG_TYPE"))
-		ctest->configuration = getenv("CMAKE_CONFIG_TYPE");
+	if (!ctest->configuration && usual_configuration && *usual_configuration)
+		ctest->configuration = usual_configuration;
 	ctest->time_limit = option_value(words, "--timeout");
 	/* Cases are started without CTest, and so without whatever wraps or repeats it. */
 	ctest->keeps_entries_whole =
@@ -229,8 +230,9 @@ static bool modify_environment(struct program *program, const char *change, stru
 	const char *operation = strchr(change, '=');
 	const char *value = operation ? strchr(operation, ':') : NULL;
 
-	if (!value++)
+	if (!value)
 		return false;
+	value++;
 
 	const char *name = arena_strndup(arena, change, (size_t)(operation - change));
 	const char *old = program_variable(program, name), *joint = *old ? ":" : "";

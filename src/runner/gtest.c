@@ -109,7 +109,7 @@ static void select_case(struct buffer *selection, const char *name)
 		buffer_putc(selection, ':');
 	/* A filter has no way to quote its separators. */
 	for (; *name; name++)
-		buffer_putc(selection, strchr(":-", *name) ? '?' : *name);
+		buffer_putc(selection, (char)(strchr(":-", *name) ? '?' : *name));
 }
 
 /* What follows the label and the name, which a case's own output may precede; else NULL. */

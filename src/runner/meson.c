@@ -62,8 +62,8 @@ static int read_command(const char **named, struct harness *harness, struct erro
 		bool is_whole_option =
 			word[0] && word[1] == '-' ? !strchr(word, '=') : strlen(word) == 2;
 		size_t length =
-			is_whole_option && is_option(word, with_value) && typed.items[at + 1] ? 2
-											      : 1;
+			is_whole_option && is_option(word, with_value) && at + 1 < typed.count ? 2
+											       : 1;
 
 		if (is_option(word, refused))
 			return fail(err, ERR_USAGE,
