@@ -459,6 +459,7 @@ const struct runner runner_cargo = {
 	.name = "cargo",
 	.summary = "cargo test",
 	.command = "cargo test",
+	.build = "a build of its test programs",
 	.programs = TEXTS("cargo"),
 	.markers = TEXTS("Cargo.toml"),
 	.filter_variables = TEXTS("RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_TARGET"),

@@ -155,6 +155,7 @@ const struct runner runner_go = {
 	.name = "go",
 	.summary = "go test",
 	.command = "go test ./...",
+	.build = "a build of its test programs",
 	.programs = TEXTS("go"),
 	.markers = TEXTS("go.mod"),
 	.filter_variables = TEXTS("GOFLAGS"),
