@@ -55,6 +55,20 @@ const struct runner *runner_find(const char *name);
 int runner_convert_names(struct text_list *names, const struct runner *runner,
 			 struct text_list files, struct arena *arena, struct error *err);
 
+/* Whether a test may run along with others that are asked for. */
+enum test_wish { WISH_RUN, WISH_SPARE, WISH_NEVER };
+
+struct known_test {
+	const char *name;
+	double seconds;
+	enum test_wish wish;
+};
+
+struct known_tests {
+	struct known_test *items;
+	size_t count;
+};
+
 /* All that is pointed to must outlive the harness. */
 struct runner_options {
 	const char *top;       /* of the work tree or a temporary checkout */
@@ -68,6 +82,10 @@ struct runner_options {
 	 */
 	const char *folder, *folder_prefix;
 	const struct runner_settings *settings;
+	/* Optional. Gives the stored tests to a runner that cannot list all without running them.
+	 */
+	int (*recall)(struct known_tests *out, void *data, struct error *err);
+	void *recall_data;
 	struct text_list command; /* over runner.command; may be empty */
 	struct report *coverage;  /* takes each test's coverage; NULL to measure none */
 	struct progress *progress;
@@ -125,6 +143,12 @@ struct outcome {
 	const char *output; /* never NULL; valid during the callback */
 };
 
+enum passed_over {
+	PASSED_OVER_GONE,     /* the runner turns out not to have it */
+	PASSED_OVER_REPLACED, /* it turns out to hold cases, which were reported unasked */
+	PASSED_OVER_REPORTED, /* it was reported unasked */
+};
+
 /* The callbacks come one at a time, but from any thread. */
 struct dispatch {
 	/* NO_INDEX when none is left. pytest asks one test ahead, to know which fixtures to keep.
@@ -133,6 +157,10 @@ struct dispatch {
 	void (*started)(void *data, uint32_t test); /* may be NULL */
 	/* Returns false to stop the run. Tests that are under way then get no outcome. */
 	bool (*finished)(void *data, uint32_t test, const struct outcome *outcome);
+	/* Like finished, for a test that ran along with those handed out. It need not be listed. */
+	bool (*unasked)(void *data, const char *name, const struct outcome *outcome);
+	/* In place of finished. */
+	void (*passed_over)(void *data, uint32_t test, enum passed_over reason);
 	void *data;
 	/*
 	 * Optional. Unlike the others, it comes on the thread that called harness_run, and beside

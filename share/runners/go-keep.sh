@@ -1,11 +1,9 @@
 # shellcheck shell=sh
-# For "go test -exec": in place of running a package's test program, keeps it and lists its tests.
-# The lines of the list are the import path, the folder, and whatever the program prints.
+# For "go test -exec": in place of running a package's test program, keeps it, with the arguments
+# and the surroundings that go would give it.
 set -eu
 kept=$(mktemp -d "$SOONER_KEPT/XXXXXXXX")
-cp "$1" "$kept/program"
-{
-	go list -e -f '{{.ImportPath}}' .
-	pwd
-	"$1" -test.list .
-} >"$kept/list"
+ln "$1" "$kept/program" 2>/dev/null || cp "$1" "$kept/program"
+shift
+printf '%s\0' "$(go list -e -f '{{.ImportPath}}{{context.ReleaseTags}}' .)" "$(pwd)" "$PATH" "$@" \
+	>"$kept/facts"

@@ -111,6 +111,22 @@ static bool test_finished(void *data, uint32_t test, const struct outcome *outco
 	return true;
 }
 
+static bool test_unasked(void *data, const char *name, const struct outcome *outcome)
+{
+	struct collect_queue *queue = data;
+
+	results_note_unlisted(&queue->collecting->results, name, outcome);
+	return true;
+}
+
+static void test_passed_over(void *data, uint32_t test, enum passed_over reason)
+{
+	struct collect_queue *queue = data;
+
+	queue->collecting->results.is_gone[test] = reason != PASSED_OVER_REPORTED;
+	queue->finished++;
+}
+
 /* A database that is busy for a while must not end the work. The last store reports its error. */
 static void tick(void *data)
 {
@@ -130,6 +146,8 @@ static int measure(struct collect_queue *queue, struct error *err)
 	struct dispatch dispatch = { .next = next_test,
 				     .started = test_started,
 				     .finished = test_finished,
+				     .unasked = test_unasked,
+				     .passed_over = test_passed_over,
 				     .data = queue,
 				     .tick = tick,
 				     .tick_seconds = results_tick_seconds() };
@@ -174,6 +192,17 @@ static void summarise(struct collecting *collecting)
 		if (results->is_measured[test])
 			summary->measured_count++;
 		else if (run->verdict != VERDICT_SKIP)
+			WORDS_ADD(&unmeasured, arena, name);
+	}
+	for (size_t i = 0; i < results->unlisted.count; i++) {
+		const struct unlisted_result *result = &results->unlisted.items[i];
+		const char *name = arena_strdup(arena, result->alias.name);
+
+		if (result->run.verdict == VERDICT_FAIL)
+			WORDS_ADD(&failed, arena, name);
+		if (result->is_measured)
+			summary->measured_count++;
+		else if (result->run.verdict != VERDICT_SKIP)
 			WORDS_ADD(&unmeasured, arena, name);
 	}
 	summary->failed = (struct text_list){ failed.items, failed.count };
@@ -245,6 +274,39 @@ static int store_session(struct collecting *collecting, struct error *err)
 				     COUNT_OF(cycles), collecting->workspace, err);
 }
 
+static int correct_listing(struct collecting *collecting, const char *filter, struct error *err)
+{
+	struct collection_summary *summary = collecting->summary;
+	const struct test_alias *aliases;
+
+	if (!results_relist(&aliases, &summary->test_count, &collecting->results,
+			    collecting->arena))
+		return 0;
+	return workspace_write_listing(collecting->workspace, collecting->commit.id,
+				       summary->runner->name, filter, aliases, summary->test_count,
+				       err);
+}
+
+static int recall_tests(struct known_tests *out, void *data, struct error *err)
+{
+	struct collecting *collecting = data;
+	struct range range = { .from = collecting->commit, .to = collecting->commit };
+	struct pair *pair;
+
+	/* Shards must all deal from one list, whatever the earlier ones have stored. */
+	if (collecting->collection->shard.count > 1)
+		return 0;
+	if (pair_load(&pair, collecting->workspace, &range, PAIR_CHANGES,
+		      workspace_settings(collecting->workspace), collecting->progress, err) < 0)
+		return -1;
+	out->items = arena_array(collecting->arena, pair->suite.count, sizeof *out->items);
+	for (; out->count < pair->suite.count; out->count++)
+		out->items[out->count].name =
+			arena_strdup(collecting->arena, pair->suite.names[out->count]);
+	pair_free(pair);
+	return 0;
+}
+
 static int collect_with(struct collecting *collecting, const struct runner_options *options,
 			const struct stored_tests *stored, struct error *err)
 {
@@ -268,7 +330,7 @@ static int collect_with(struct collecting *collecting, const struct runner_optio
 
 	summary->seconds = clock_seconds() - began;
 	summarise(collecting);
-	if (store_last(collecting, err) < 0 ||
+	if (store_last(collecting, err) < 0 || correct_listing(collecting, filter, err) < 0 ||
 	    (has_work && (rc == 0 || summary->suite_failure) && store_session(collecting, err) < 0))
 		return -1;
 	if (rc < 0)
@@ -306,6 +368,8 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 		.builds_folder = builds_folder(collecting->workspace, collecting->arena),
 		.settings = &workspace_settings(collecting->workspace)->runner,
 		.command = collection->command,
+		.recall = recall_tests,
+		.recall_data = collecting,
 		.coverage = &collecting->report,
 		.progress = collecting->progress,
 	};
@@ -317,6 +381,7 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 	    harness_open(&collecting->harness, collecting->summary->runner, &options, err) == 0)
 		rc = collect_with(collecting, &options, stored, err);
 	harness_close(collecting->harness);
+	results_release(&collecting->results);
 	folder_remove(scratch);
 	free(scratch);
 	report_release(&collecting->report);

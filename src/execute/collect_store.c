@@ -143,9 +143,10 @@ static void add_runs(struct report *report, const struct collecting *collecting,
 	report->cycles.items[repeat].started = collecting->started;
 	for (size_t i = 0; i < unstored.count; i++) {
 		struct test_run run = unstored.runs[i];
-		bool is_repeat = collecting->stored_flags[run.test] & STORED_HAS_VERDICT;
+		bool is_repeat = run.test < collecting->results.count &&
+				 collecting->stored_flags[run.test] & STORED_HAS_VERDICT;
 
-		run.test = report_test(report, collecting->results.aliases[run.test]);
+		run.test = report_test(report, unstored.aliases[i]);
 		report_add_run(report, is_repeat ? repeat : first, run);
 	}
 }
@@ -162,7 +163,7 @@ static int add_coverage(struct report *report, struct collecting *collecting,
 	if (harness_lock_coverage(collecting->harness, err) < 0)
 		return -1;
 	for (size_t i = 0; i < unstored.count; i++) {
-		struct test_alias alias = collecting->results.aliases[unstored.runs[i].test];
+		struct test_alias alias = unstored.aliases[i];
 		uint32_t test = report_test(report, alias);
 
 		if (unstored.is_measured[i] && harness_coverage_is_sound(collecting->harness)) {

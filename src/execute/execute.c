@@ -32,6 +32,7 @@ struct selection_run {
 	struct sparse_matrix listed_of_test, queued_of_test; /* several for an entry's cases */
 	struct new_cycle cycle;				     /* without its runs */
 
+	const struct names *listed;
 	uint32_t *queue; /* listed: the new tests, then the ranked ones */
 	size_t queue_count, new_count, new_taken;
 	bool budget_limits_new;
@@ -423,23 +424,57 @@ static void tell_schedule(struct selection_run *run, uint32_t test, enum verdict
 		schedule_report(run->schedule, test, entry->verdict);
 }
 
-static bool test_finished(void *data, uint32_t listed, const struct outcome *outcome)
+static bool note_outcome(struct selection_run *run, uint32_t listed, const struct outcome *outcome)
 {
-	struct selection_run *run = data;
 	const struct execution *execution = run->execution;
 	uint32_t test = run->test_of_listed[listed];
 
-	run->finished++;
-	run->pending_seconds -= run->charged_seconds[listed];
 	run->summary->flaky_count += outcome->is_flaky;
 	results_note(&run->results, listed, outcome);
 	if (outcome->verdict != VERDICT_SKIP)
 		set_checked(run, listed, true);
-	if (test != NO_INDEX)
-		tell_schedule(run, test, outcome->verdict);
 	if (execution->finished)
 		execution->finished(execution->data, test, run->results.names[listed], outcome);
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
+}
+
+static bool test_finished(void *data, uint32_t listed, const struct outcome *outcome)
+{
+	struct selection_run *run = data;
+
+	run->finished++;
+	run->pending_seconds -= run->charged_seconds[listed];
+	if (run->test_of_listed[listed] != NO_INDEX)
+		tell_schedule(run, run->test_of_listed[listed], outcome->verdict);
+	return note_outcome(run, listed, outcome);
+}
+
+static bool test_unasked(void *data, const char *name, const struct outcome *outcome)
+{
+	struct selection_run *run = data;
+	const struct execution *execution = run->execution;
+	uint32_t listed = names_find(run->listed, name);
+
+	if (listed != NO_INDEX)
+		return note_outcome(run, listed, outcome);
+	if (is_ruled_out(run->settings, name))
+		return true;
+	results_note_unlisted(&run->results, name, outcome);
+	if (execution->finished)
+		execution->finished(execution->data, NO_INDEX, name, outcome);
+	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
+}
+
+static void test_passed_over(void *data, uint32_t listed, enum passed_over reason)
+{
+	struct selection_run *run = data;
+
+	run->finished++;
+	run->pending_seconds -= run->charged_seconds[listed];
+	run->results.is_gone[listed] = reason != PASSED_OVER_REPORTED;
+	run->summary->stale_count += reason == PASSED_OVER_GONE;
+	if (reason != PASSED_OVER_GONE)
+		set_checked(run, listed, true);
 }
 
 /* Adds the tests that have finished since the last call to the run's cycle. */
@@ -456,7 +491,7 @@ static int store_results(struct selection_run *run, struct error *err)
 	struct store_changes changes;
 
 	for (uint32_t i = 0; i < unstored.count; i++) {
-		aliases[i] = run->results.aliases[runs[i].test];
+		aliases[i] = unstored.aliases[i];
 		runs[i].test = i;
 	}
 	new.cycle.runs = runs;
@@ -487,6 +522,8 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 	struct dispatch dispatch = { .next = next_test,
 				     .started = test_started,
 				     .finished = test_finished,
+				     .unasked = test_unasked,
+				     .passed_over = test_passed_over,
 				     .data = run,
 				     .tick = tick,
 				     .tick_seconds = results_tick_seconds() };
@@ -498,6 +535,7 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 	run->built_at = harness_built_at(harness);
 	run->is_awake = arena_array(&run->arena, run->pair->suite.costs.group_count, sizeof(bool));
 	run->charged_seconds = arena_array(&run->arena, run->results.count, sizeof(double));
+	run->listed = harness_tests(harness);
 	join_names(run);
 	fill_queue(run);
 	apply_budget(run);
@@ -512,7 +550,8 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 			 harness_suite_failure(harness));
 	summary->unrun_count += run->queue_count - run->finished;
 	for (size_t i = 0; i < run->new_count; i++)
-		summary->unrun_new_count += run->results.runs[run->queue[i]].test == NO_INDEX;
+		summary->unrun_new_count += run->results.runs[run->queue[i]].test == NO_INDEX &&
+					    !run->results.is_gone[run->queue[i]];
 	results_count_verdicts(summary->verdicts, &run->results);
 	schedule_free(run->schedule);
 	if (store_results(run, err) < 0 ||
@@ -550,7 +589,7 @@ static int begin_cycle(struct selection_run *run, struct error *err)
 }
 
 static int store_listing(struct selection_run *run, const struct runner_options *options,
-			 struct error *err)
+			 const struct test_alias *aliases, size_t count, struct error *err)
 {
 	const struct execution *execution = run->execution;
 	bool selects = execution->budget.kind != BUDGET_NONE || run->settings->select != SELECT_ALL;
@@ -561,7 +600,39 @@ static int store_listing(struct selection_run *run, const struct runner_options 
 	return workspace_write_listing(
 		run->workspace, run->cycle.cycle.commit, run->summary->runner->name,
 		runner_filter(run->summary->runner, options, execution->overrides, &run->arena),
-		run->results.aliases, run->results.count, err);
+		aliases, count, err);
+}
+
+/* Shards must all deal from one list. */
+static int correct_listing(struct selection_run *run, const struct runner_options *options,
+			   struct error *err)
+{
+	const struct test_alias *aliases;
+	size_t count;
+
+	if (run->execution->shard.count > 1 ||
+	    !results_relist(&aliases, &count, &run->results, &run->arena))
+		return 0;
+	return store_listing(run, options, aliases, count, err);
+}
+
+static int recall_tests(struct known_tests *out, void *data, struct error *err)
+{
+	struct selection_run *run = data;
+	const struct execution *execution = run->execution;
+	const struct suite *suite = &run->pair->suite;
+
+	(void)err;
+	*out = (struct known_tests){ arena_array(&run->arena, suite->count, sizeof *out->items),
+				     suite->count };
+	for (size_t test = 0; test < suite->count; test++)
+		out->items[test] = (struct known_test){
+			suite->names[test], suite->seconds[test],
+			is_ruled_out(run->settings, suite->names[test]) ? WISH_NEVER : WISH_SPARE
+		};
+	for (size_t i = 0; execution->shard.count <= 1 && i < execution->count; i++)
+		out->items[execution->tests[i]].wish = WISH_RUN;
+	return 0;
 }
 
 int execution_run(struct execution_summary *out, struct workspace *workspace,
@@ -584,13 +655,18 @@ int execution_run(struct execution_summary *out, struct workspace *workspace,
 		return -1;
 	}
 	options.progress = progress;
+	options.recall = recall_tests;
+	options.recall_data = &run;
 	if (begin_cycle(&run, err) == 0 &&
 	    harness_open(&harness, out->runner, &options, err) == 0) {
 		results_init(&run.results, harness, &run.arena);
-		if (store_listing(&run, &options, err) == 0)
-			rc = run_tests(&run, harness, err);
+		if (store_listing(&run, &options, run.results.aliases, run.results.count, err) ==
+			    0 &&
+		    run_tests(&run, harness, err) == 0)
+			rc = correct_listing(&run, &options, err);
 	}
 	harness_close(harness);
+	results_release(&run.results);
 	arena_release(&run.arena);
 	return rc;
 }

@@ -31,6 +31,7 @@ void results_init(struct results *results, const struct harness *harness, struct
 				     .runs = arena_array(arena, count, sizeof *results->runs),
 				     .is_measured = arena_array(arena, count, sizeof(bool)),
 				     .is_unstored = arena_array(arena, count, sizeof(bool)),
+				     .is_gone = arena_array(arena, count, sizeof(bool)),
 				     .store_due = clock_seconds() + execution_interval_seconds() };
 	for (size_t i = 0; i < count; i++) {
 		names[i] = arena_strdup(arena, harness_tests(harness)->items[i]);
@@ -57,6 +58,45 @@ void results_note(struct results *results, uint32_t test, const struct outcome *
 	pthread_mutex_unlock(&results->lock);
 }
 
+void results_note_unlisted(struct results *results, const char *name, const struct outcome *outcome)
+{
+	pthread_mutex_lock(&results->lock);
+
+	struct unlisted_result result = {
+		.alias = { ALIAS_RUNNER, "", arena_strdup(&results->unlisted_names, name) },
+		.run = { .test = (uint32_t)(results->count + results->unlisted.count),
+			 .verdict = outcome->verdict,
+			 .seconds = outcome->seconds },
+		.is_measured = outcome->is_measured,
+		.is_unstored = true,
+	};
+
+	VEC_PUSH(results->unlisted, result);
+	pthread_mutex_unlock(&results->lock);
+}
+
+bool results_relist(const struct test_alias **out, size_t *count, const struct results *results,
+		    struct arena *arena)
+{
+	struct test_alias *aliases =
+		arena_array(arena, results->count + results->unlisted.count, sizeof *aliases);
+
+	*out = aliases;
+	*count = 0;
+	for (size_t test = 0; test < results->count; test++)
+		if (!results->is_gone[test])
+			aliases[(*count)++] = results->aliases[test];
+	for (size_t i = 0; i < results->unlisted.count; i++)
+		aliases[(*count)++] = results->unlisted.items[i].alias;
+	return results->unlisted.count || *count != results->count;
+}
+
+void results_release(struct results *results)
+{
+	free(results->unlisted.items);
+	arena_release(&results->unlisted_names);
+}
+
 uint32_t *results_match(const struct results *results, const char *const *known, size_t count,
 			struct arena *arena)
 {
@@ -71,6 +111,8 @@ void results_count_verdicts(size_t verdicts[3], const struct results *results)
 	for (size_t i = 0; i < results->count; i++)
 		if (results->runs[i].test != NO_INDEX)
 			verdicts[results->runs[i].verdict]++;
+	for (size_t i = 0; i < results->unlisted.count; i++)
+		verdicts[results->unlisted.items[i].run.verdict]++;
 }
 
 double results_tick_seconds(void)
@@ -88,15 +130,29 @@ bool results_store_is_due(struct results *results)
 
 struct unstored results_take_unstored(struct results *results, struct arena *arena)
 {
-	struct unstored taken = { arena_array(arena, results->count, sizeof *taken.runs),
-				  arena_array(arena, results->count, sizeof(bool)), 0 };
-
 	pthread_mutex_lock(&results->lock);
+
+	size_t most = results->count + results->unlisted.count;
+	struct unstored taken = { .runs = arena_array(arena, most, sizeof *taken.runs),
+				  .is_measured = arena_array(arena, most, sizeof(bool)),
+				  .aliases = arena_array(arena, most, sizeof *taken.aliases) };
+
 	for (size_t test = 0; test < results->count; test++) {
 		if (results->is_unstored[test]) {
 			taken.is_measured[taken.count] = results->is_measured[test];
+			taken.aliases[taken.count] = results->aliases[test];
 			taken.runs[taken.count++] = results->runs[test];
 			results->is_unstored[test] = false;
+		}
+	}
+	for (size_t i = 0; i < results->unlisted.count; i++) {
+		struct unlisted_result *result = &results->unlisted.items[i];
+
+		if (result->is_unstored) {
+			taken.is_measured[taken.count] = result->is_measured;
+			taken.aliases[taken.count] = result->alias;
+			taken.runs[taken.count++] = result->run;
+			result->is_unstored = false;
 		}
 	}
 	pthread_mutex_unlock(&results->lock);
@@ -106,8 +162,14 @@ struct unstored results_take_unstored(struct results *results, struct arena *are
 void results_put_back(struct results *results, struct unstored unstored)
 {
 	pthread_mutex_lock(&results->lock);
-	for (size_t i = 0; i < unstored.count; i++)
-		results->is_unstored[unstored.runs[i].test] = true;
+	for (size_t i = 0; i < unstored.count; i++) {
+		uint32_t test = unstored.runs[i].test;
+
+		if (test < results->count)
+			results->is_unstored[test] = true;
+		else
+			results->unlisted.items[test - results->count].is_unstored = true;
+	}
 	pthread_mutex_unlock(&results->lock);
 }
 

@@ -6,6 +6,13 @@
 
 #include <pthread.h>
 
+/* A test that the runner reported although it had not listed it. */
+struct unlisted_result {
+	struct test_alias alias;
+	struct test_run run; /* its test counts on from the listed ones */
+	bool is_measured, is_unstored;
+};
+
 /* By the harness's tests. */
 struct results {
 	const char *const *names;
@@ -15,6 +22,9 @@ struct results {
 	pthread_mutex_t lock;  /* over the arrays below, while tests run */
 	struct test_run *runs; /* a run's test is NO_INDEX until it has finished */
 	bool *is_measured, *is_unstored;
+	bool *is_gone;
+	VEC(struct unlisted_result) unlisted;
+	struct arena unlisted_names;
 	double store_due; /* by clock_seconds */
 };
 
@@ -23,11 +33,18 @@ struct unstored {
 	struct test_run *runs;
 	bool *is_measured; /* beside runs */
 	size_t count;
+	struct test_alias *aliases; /* beside runs */
 };
 
 void results_init(struct results *results, const struct harness *harness, struct arena *arena);
 /* A test that has failed already stays failed, unless it passes: then it is flaky. */
 void results_note(struct results *results, uint32_t test, const struct outcome *outcome);
+void results_note_unlisted(struct results *results, const char *name,
+			   const struct outcome *outcome);
+/* The runner's list as running has corrected it. Returns false if it is as it was. */
+bool results_relist(const struct test_alias **out, size_t *count, const struct results *results,
+		    struct arena *arena);
+void results_release(struct results *results);
 /* For each test, its index among the known names, or NO_INDEX. */
 uint32_t *results_match(const struct results *results, const char *const *known, size_t count,
 			struct arena *arena);

@@ -195,12 +195,14 @@ int importing_coverage(struct new_snapshot *out, struct importing *importing, st
 	const struct names *reported = &importing->report->paths;
 	ptrdiff_t *matches = arena_array(&importing->scratch, reported->count, sizeof *matches);
 	struct names covered = { 0 };
+	struct go_modules modules;
 	struct file_list files;
 	struct repo *repo;
 
 	if (workspace_repo(&repo, importing->workspace, err) < 0 ||
 	    repo_files(&files, repo, outcome->version.id, &importing->scratch, err) < 0 ||
-	    paths_match(matches, reported, &files, importing->settings->import.map,
+	    go_modules_read(&modules, repo, &files, &importing->scratch, err) < 0 ||
+	    paths_match(matches, reported, &files, modules, importing->settings->import.map,
 			workspace_top(importing->workspace), err) < 0)
 		return -1;
 	outcome->unmatched = paths_with(importing, matches, PATH_UNMATCHED);

@@ -170,8 +170,14 @@ static bool is_namesake(const struct path_matcher *matcher, const char *path, co
 	       below(path, "/usr/lib");
 }
 
+static bool starts_with_host(const char *path)
+{
+	return *path != '.' && strchr(path, '/') && path[strcspn(path, "./")] == '.';
+}
+
 int paths_match(ptrdiff_t *out, const struct names *reported, const struct file_list *files,
-		struct text_list maps, const char *top, struct error *err)
+		struct go_modules modules, struct text_list maps, const char *top,
+		struct error *err)
 {
 	struct path_matcher matcher = { .files = files };
 	const char **paths = arena_array(&matcher.arena, reported->count, sizeof *paths);
@@ -188,12 +194,22 @@ int paths_match(ptrdiff_t *out, const struct names *reported, const struct file_
 
 		if (inside && find_tracked(&matcher, inside))
 			paths[i] = inside;
-		out[i] = match_ending(&matcher, paths[i]);
+		bool is_import_path = modules.count && paths[i] != inside && *paths[i] != '/' &&
+				      text_ends_with(paths[i], ".go");
+
+		out[i] = is_import_path ? go_modules_match(modules, files, paths[i], &matcher.arena)
+					: PATH_UNMATCHED;
+		/* Another module's file may end like one of ours. Its path starts with a host. */
+		if (out[i] == PATH_UNMATCHED && (!is_import_path || !starts_with_host(paths[i]) ||
+						 find_tracked(&matcher, paths[i])))
+			out[i] = match_ending(&matcher, paths[i]);
 	}
 	if (top)
 		names_add(&matcher.roots, arena_format(&matcher.arena, "%s/", top));
 	for (size_t i = 0; rc == 0 && i < reported->count; i++)
-		if (out[i] >= 0 && is_namesake(&matcher, paths[i], files->items[out[i]].path))
+		if (out[i] >= 0 &&
+		    go_modules_match(modules, files, paths[i], &matcher.arena) != out[i] &&
+		    is_namesake(&matcher, paths[i], files->items[out[i]].path))
 			out[i] = PATH_UNMATCHED;
 	index_map_release(&matcher.file_of_ending);
 	index_map_release(&matcher.file_of_spelling);

@@ -52,6 +52,28 @@ void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome
 }
 
 /* Opened both ways, a pipe neither waits for its other end nor raises SIGPIPE. */
+void slot_report_unasked(struct slot *slot, const char *name, const struct outcome *outcome)
+{
+	const struct dispatch *dispatch = slot->pool->dispatch;
+
+	pthread_mutex_lock(&slot->pool->lock);
+	if (!dispatch->unasked(dispatch->data, name, outcome))
+		slot->harness->is_halted = true;
+	pthread_mutex_unlock(&slot->pool->lock);
+}
+
+void slot_pass_over(struct slot *slot, uint32_t test, enum passed_over reason)
+{
+	const struct dispatch *dispatch = slot->pool->dispatch;
+
+	if (!slot_awaits(slot, test))
+		return;
+	slot->batch_state[test] = NOT_AWAITED;
+	pthread_mutex_lock(&slot->pool->lock);
+	dispatch->passed_over(dispatch->data, test, reason);
+	pthread_mutex_unlock(&slot->pool->lock);
+}
+
 int slot_open_pipe(int *out, struct slot *slot, const char *name, struct error *err)
 {
 	const char *path = arena_format(&slot->arena, "%s/%s", slot->folder, name);
@@ -145,7 +167,9 @@ int slot_stream(struct slot *slot, struct process_spec *spec, const struct event
 
 	struct outcome crash = { 0 };
 
-	for (uint32_t test = 0; slot->batch_state && test < slot->harness->tests.count; test++) {
+	for (uint32_t test = 0;
+	     !stream->judges_crashes && slot->batch_state && test < slot->harness->tests.count;
+	     test++) {
 		if (slot->batch_state[test] != ANNOUNCED)
 			continue;
 		if (!crash.has_crashed)

@@ -26,6 +26,10 @@ static bool is_usual(const struct words *command, const struct runner *runner, s
 	words_split(&usual, arena, runner->command);
 	while (at < command->count && matches_any(path_basename(command->items[at]), launchers))
 		at++;
+	while (usual.count && matches_any(usual.items[0], launchers)) {
+		usual.items++;
+		usual.count--;
+	}
 	if (!usual.count || command->count - at != usual.count ||
 	    !matches_any(path_basename(command->items[at]), runner->programs))
 		return false;

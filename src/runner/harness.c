@@ -237,14 +237,17 @@ struct test_alias harness_alias(const struct harness *harness, uint32_t test)
 int harness_read_coverage(struct harness *harness, uint32_t test, const char *path,
 			  struct error *err)
 {
-	struct test_alias alias;
-	struct read_options options = { 0 };
+	return harness_read_coverage_by_name(
+		harness, test == NO_INDEX ? NULL : harness->tests.items[test], path, err);
+}
+
+int harness_read_coverage_by_name(struct harness *harness, const char *test, const char *path,
+				  struct error *err)
+{
+	struct test_alias alias = { ALIAS_RUNNER, "", test };
+	struct read_options options = { .test = test ? &alias : NULL };
 	const struct reader *reader;
 
-	if (test != NO_INDEX) {
-		alias = harness_alias(harness, test);
-		options.test = &alias;
-	}
 	pthread_mutex_lock(&harness->coverage_lock);
 
 	int rc = report_read(harness->options.coverage, &reader, path, &options, err);
@@ -260,10 +263,17 @@ int harness_read_coverage(struct harness *harness, uint32_t test, const char *pa
 
 void harness_note_opened(struct harness *harness, uint32_t test, const char *path)
 {
+	if (test < harness->tests.count)
+		harness_note_opened_by_name(harness, harness->tests.items[test], path);
+}
+
+void harness_note_opened_by_name(struct harness *harness, const char *test, const char *path)
+{
+	struct test_alias alias = { ALIAS_RUNNER, "", test };
 	struct report *report = harness->options.coverage;
 	struct arena arena = { 0 };
 
-	if (!report || test >= harness->tests.count)
+	if (!report)
 		return;
 
 	const char *top = arena_format(&arena, "%s/", harness->options.top);
@@ -271,8 +281,7 @@ void harness_note_opened(struct harness *harness, uint32_t test, const char *pat
 
 	if (real && text_starts_with(real, top)) {
 		pthread_mutex_lock(&harness->coverage_lock);
-		report_add_opened(report, report_test(report, harness_alias(harness, test)),
-				  real + strlen(top));
+		report_add_opened(report, report_test(report, alias), real + strlen(top));
 		pthread_mutex_unlock(&harness->coverage_lock);
 	}
 	free(real);
@@ -392,7 +401,7 @@ size_t harness_jobs(const struct harness *harness, size_t wanted)
 
 bool harness_runs_own_jobs(const struct harness *harness)
 {
-	return harness->runs_own_jobs;
+	return harness->runs_own_jobs || harness->is_parallel;
 }
 
 int harness_lock_coverage(struct harness *harness, struct error *err)

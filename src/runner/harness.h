@@ -46,6 +46,7 @@ struct harness {
 	VEC(uint32_t) test_groups; /* by test, as far as harness_add_test has set them */
 	size_t usual_jobs, most_jobs;
 	enum batching batching;
+	bool is_parallel;      /* the native command runs usual_jobs at once, so a run does too */
 	bool batches_by_group; /* no batch mixes groups */
 	/* There is one slot, and the runner itself runs so many tests at once; 0 for its default.
 	 */
@@ -88,6 +89,8 @@ extern const struct runner runner_automake, runner_cargo, runner_ctest, runner_g
 	runner_gradle, runner_junit, runner_maven, runner_pytest;
 
 extern const struct runner runner_catch2, runner_doctest, runner_gtest, runner_meson;
+
+extern const struct runner runner_unittest;
 
 /* The command from the settings, else the usual one. */
 const char *runner_shell_command(const struct runner *runner,
@@ -168,7 +171,13 @@ bool slot_awaits(const struct slot *slot, uint32_t test);
 void slot_announce(struct slot *slot, uint32_t test);
 void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome);
 
+/* For a runner that learns its tests by running them: a test that is not awaited, or not listed. */
+void slot_report_unasked(struct slot *slot, const char *name, const struct outcome *outcome);
+/* Ends the wait for a test without giving it a verdict. */
+void slot_pass_over(struct slot *slot, uint32_t test, enum passed_over reason);
+
 struct event_stream {
+	bool judges_crashes; /* the runner itself reports the tests that a crash leaves open */
 	/* Else the process finds the path of a named pipe to write to in $SOONER_EVENTS. */
 	bool is_standard_output;
 	double limit_seconds; /* for one test, beside runner.timeout; 0 for none */
@@ -201,6 +210,10 @@ int harness_read_coverage(struct harness *harness, uint32_t test, const char *pa
  * call it before the test's outcome is handed back.
  */
 void harness_note_opened(struct harness *harness, uint32_t test, const char *path);
+/* The same two for a test that need not be listed. */
+int harness_read_coverage_by_name(struct harness *harness, const char *test, const char *path,
+				  struct error *err);
+void harness_note_opened_by_name(struct harness *harness, const char *test, const char *path);
 /* harness_read_coverage, if coverage is wanted and the file exists. The outcome is then measured.
  */
 int slot_read_coverage(struct outcome *outcome, struct slot *slot, uint32_t test, const char *path,

@@ -7,9 +7,9 @@
 
 /* Projects of other languages often hold some Python, so pytest is detected last. */
 const struct runner *const runner_table[] = {
-	&runner_maven,	&runner_gradle, &runner_go,	 &runner_ctest,	 &runner_automake,
-	&runner_pytest, &runner_meson,	&runner_gtest,	 &runner_catch2, &runner_doctest,
-	&runner_cargo,	&runner_junit,	&runner_generic,
+	&runner_maven,	  &runner_gradle, &runner_go,	 &runner_ctest,	  &runner_automake,
+	&runner_unittest, &runner_pytest, &runner_meson, &runner_gtest,	  &runner_catch2,
+	&runner_doctest,  &runner_cargo,  &runner_junit, &runner_generic,
 };
 
 const size_t runner_count = COUNT_OF(runner_table);
@@ -38,7 +38,10 @@ static bool is_started_by(const struct runner *runner, const struct runner_optio
 		return command->count && runner->is_its_program(runner, options, command->items[0]);
 	for (const char *const *name = runner->programs; name && *name; name++)
 		for (size_t i = 0; i < command->count; i++)
-			if (strcmp(path_basename(command->items[i]), *name) == 0)
+			/* A module, unlike a folder of that name, follows -m. */
+			if (strcmp(path_basename(command->items[i]), *name) == 0 &&
+			    (runner != &runner_unittest ||
+			     (i && strcmp(command->items[i - 1], "-m") == 0)))
 				return true;
 	return false;
 }

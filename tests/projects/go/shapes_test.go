@@ -3,7 +3,6 @@ package shapes
 import "testing"
 
 func TestArea(t *testing.T) {
-	t.Run("skipped", func(t *testing.T) { t.Skip() })
 	if Area(3) != 9 {
 		t.Fail()
 	}
