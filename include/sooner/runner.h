@@ -173,11 +173,8 @@ struct dispatch {
 /* Can be called again. jobs is 0 for what suits the runner. */
 int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t jobs,
 		struct error *err);
-/*
- * Brings the coverage up to the tests that have finished, and keeps running ones from adding to it
- * until it is unlocked. After an error it is not locked.
- */
-int harness_lock_coverage(struct harness *harness, struct error *err);
+/* Keeps running tests from adding to the coverage until it is unlocked. */
+void harness_lock_coverage(struct harness *harness);
 void harness_unlock_coverage(struct harness *harness);
 /* Whether, after an error, the coverage still holds that of the finished tests, and each whole. */
 bool harness_coverage_is_sound(const struct harness *harness);

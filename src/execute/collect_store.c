@@ -155,13 +155,12 @@ static void add_runs(struct report *report, const struct collecting *collecting,
  * The harness's report may hold a part of a running test. Stored without its verdict, that would
  * keep the test from running after a kill, so only the finished ones are taken.
  */
-static int add_coverage(struct report *report, struct collecting *collecting,
-			struct unstored unstored, struct error *err)
+static void add_coverage(struct report *report, struct collecting *collecting,
+			 struct unstored unstored)
 {
 	struct index_map tests = { 0 };
 
-	if (harness_lock_coverage(collecting->harness, err) < 0)
-		return -1;
+	harness_lock_coverage(collecting->harness);
 	for (size_t i = 0; i < unstored.count; i++) {
 		struct test_alias alias = unstored.aliases[i];
 		uint32_t test = report_test(report, alias);
@@ -174,7 +173,6 @@ static int add_coverage(struct report *report, struct collecting *collecting,
 	copy_coverage(report, &collecting->report, &tests);
 	harness_unlock_coverage(collecting->harness);
 	index_map_release(&tests);
-	return 0;
 }
 
 int collect_store_finished(struct collecting *collecting, struct error *err)
@@ -187,9 +185,8 @@ int collect_store_finished(struct collecting *collecting, struct error *err)
 	if (unstored.count) {
 		add_runs(&report, collecting, unstored);
 		if (harness_coverage_is_sound(collecting->harness))
-			rc = add_coverage(&report, collecting, unstored, err);
-		if (rc == 0)
-			rc = store_report(&report, collecting, err);
+			add_coverage(&report, collecting, unstored);
+		rc = store_report(&report, collecting, err);
 	}
 	if (rc < 0)
 		results_put_back(&collecting->results, unstored);

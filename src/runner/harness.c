@@ -404,13 +404,9 @@ bool harness_runs_own_jobs(const struct harness *harness)
 	return harness->runs_own_jobs || harness->is_parallel;
 }
 
-int harness_lock_coverage(struct harness *harness, struct error *err)
+void harness_lock_coverage(struct harness *harness)
 {
-	for (struct slot *slot = harness->slots; slot < harness->slots + MOST_JOBS; slot++)
-		if (slot->has_unread_coverage && harness->runner->ops->catch_up(slot, err) < 0)
-			return -1;
 	pthread_mutex_lock(&harness->coverage_lock);
-	return 0;
 }
 
 void harness_unlock_coverage(struct harness *harness)

@@ -19,7 +19,6 @@ struct slot {
 	struct arena arena;	/* lives as long as one test or batch */
 	struct process process; /* the test, or the worker that runs one after another */
 	struct worker_channel *worker;
-	atomic_bool has_unread_coverage;
 	struct slot_pool *pool;
 	struct lap lap;
 	uint8_t *batch_state; /* by test: how far the present batch has got with it */
@@ -78,8 +77,6 @@ struct runner_ops {
 	int (*run_batch)(struct slot *slot, const uint32_t *tests, size_t count, struct error *err);
 	/* Optional. Called after a slot's last test, also when the run was stopped. */
 	int (*rest)(struct slot *slot, struct error *err);
-	/* Reads a slot's unread coverage, on another thread, while its next test may be running. */
-	int (*catch_up)(struct slot *slot, struct error *err);
 	/* Optional. Frees what is not in the arena, also after an open that failed. */
 	void (*close)(struct harness *harness);
 	bool looks_ahead;

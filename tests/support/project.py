@@ -19,6 +19,7 @@ def environment(home):
     hidden = ("GIT_", "XDG_", "LC_", "PYTEST_", "NO_COLOR", "MAKE", "MFLAGS")
     return {
         **{key: value for key, value in os.environ.items() if not key.startswith(hidden)},
+        "GOCACHE": str(home.parent / "go-cache"),  # shared: vetting the standard library is slow
         "HOME": str(home), "LC_ALL": "C.UTF-8", "TZ": "UTC", "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.org",
         "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.org",
