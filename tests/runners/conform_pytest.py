@@ -30,7 +30,8 @@ VERDICTS = {"PASSED": "pass", "FAILED": "fail", "ERROR": "fail", "SKIPPED": "ski
 
 
 def prepare(project):
-    project.commit({"test_kinds.py": TESTS, "pytest.ini": "[pytest]\naddopts = -p no:cacheprovider\n",
+    project.commit({"test_kinds.py": TESTS,
+                    "pytest.ini": "[pytest]\naddopts = -p no:cacheprovider\n",
                     ".gitignore": "__pycache__\n"})
 
 

@@ -35,7 +35,8 @@ def test_subtests_have_their_own_coverage_and_come_and_go(project):
 
     replace(project, "backend/m_test.go", '"a", func(t *testing.T) { A()',
             '"new", func(t *testing.T) { t.Fail()')
-    assert verdicts(project, status=1) == {"TestX/new": "fail", "TestX/b": "pass", "TestLong": "pass"}
+    assert verdicts(project, status=1) == {
+        "TestX/new": "fail", "TestX/b": "pass", "TestLong": "pass"}
 
 
 def test_flags_are_honoured_or_refused(project):

@@ -16,7 +16,8 @@ def run(project, *args, status=0):
 
 
 def verdicts(report):
-    return {test["id"].partition("::")[2] or test["id"]: test["verdict"] for test in report["tests"]}
+    return {test["id"].partition("::")[2] or test["id"]: test["verdict"]
+            for test in report["tests"]}
 
 
 def test_a_session_that_pytest_fails_does_not_pass(project):
@@ -60,7 +61,8 @@ def test_subprocesses_are_measured(project):
 
 def test_unittest_fixtures_and_imports_that_fail(project):
     def case(name, fixture, body):
-        return (f"class {name}(unittest.TestCase):\n    @classmethod\n    def {fixture}(cls): {body}\n"
+        return (f"class {name}(unittest.TestCase):\n    @classmethod\n"
+                f"    def {fixture}(cls): {body}\n"
                 "    def test_1(self): pass\n    def test_2(self): pass\n")
 
     project.commit({"test_b.py": "import no_such_module\n", "test_a.py": (
@@ -80,7 +82,8 @@ def test_a_checkout_uses_the_work_trees_environment_but_not_its_code(project):
                     "api/test_a.py": ("import tool, unittest\nclass T(unittest.TestCase):\n"
                                       "    def test_a(self): assert tool.main() == 0\n")})
     project.env.pop("VIRTUAL_ENV", None)
-    project.call(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", "api/.venv")
+    project.call(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages",
+                 "api/.venv")
     [packages] = project.path.glob("api/.venv/lib/*/site-packages")
     (packages / "editable.pth").write_text("import editable\n")
     (packages / "editable.py").write_text(
