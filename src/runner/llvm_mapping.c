@@ -35,13 +35,13 @@ struct link {
 	uint32_t previous;
 };
 
-struct function {
+struct mapped_function {
 	size_t first_expression, expression_count, first_region, region_count;
 };
 
 struct llvm_mapping {
 	struct index_map by_hashes;
-	VEC(struct function) functions;
+	VEC(struct mapped_function) functions;
 	VEC(struct expression) expressions; /* a function's come after those that they use */
 	VEC(struct region) regions;
 	VEC(struct link) links;
@@ -295,8 +295,8 @@ static bool read_function(struct llvm_mapping *mapping, uint64_t key, struct byt
 	size_t file_count = take_length(&in);
 	const char **paths = arena_array(&scratch, file_count, sizeof *paths);
 	size_t *first_regions = arena_array(&scratch, file_count + 1, sizeof *first_regions);
-	struct function function = { .first_expression = mapping->expressions.count,
-				     .first_region = mapping->regions.count };
+	struct mapped_function function = { .first_expression = mapping->expressions.count,
+					    .first_region = mapping->regions.count };
 	bool is_wanted = false;
 
 	for (size_t i = 0; i < file_count; i++) {
@@ -493,7 +493,7 @@ static uint64_t value_of(uint32_t count, struct bytes counters, const struct ope
 }
 
 static void mark_links(uint64_t *has_run, const struct llvm_mapping *mapping,
-		       const struct function *function, struct bytes counters,
+		       const struct mapped_function *function, struct bytes counters,
 		       struct operands *operands)
 {
 	for (size_t i = 0; i < function->expression_count; i++) {

@@ -47,6 +47,12 @@ def check_collect(project, name, native):
     assert status == (1 if native.status else 0)
 
 
+def test_every_runner_has_a_module(project):
+    project.commit({})
+    message = project.sooner("collect", "--set", "runner.name=?", status=None).stderr
+    assert set(message.strip().split("one of ")[1].split(", ")) == set(map(runner_of, MODULES))
+
+
 @pytest.mark.parametrize("name", map(parameter, MODULES))
 def test_sooner_agrees_with_the_native_command(name, tmp_path):
     module = MODULES[name]

@@ -100,6 +100,8 @@ class Meter:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             self.coverage._collector.flush_data = lambda: True
+            # coverage.py refuses to add unentered files to data that has never held lines.
+            self.coverage._data.add_lines({})
             for path in self.coverage.get_data().measured_files():
                 usage.lines.setdefault(path, set())
         return usage
