@@ -34,7 +34,7 @@ struct block_line {
 	bool ends_block;
 };
 
-struct function {
+struct gcov_function {
 	uint32_t id, line_checksum, graph_checksum;
 	uint32_t block_count, counter_count, arc_count, line_count;
 	struct arc *arcs; /* those with counters, then the others in the order of solving */
@@ -45,7 +45,7 @@ struct function {
 };
 
 struct gcov_notes {
-	struct function *functions; /* by id; only those with wanted lines */
+	struct gcov_function *functions; /* by id; only those with wanted lines */
 	size_t count, most_blocks;
 };
 
@@ -56,10 +56,10 @@ struct notes_reader {
 	struct source_finder finder;
 	const char *last_name, *last_path;
 	struct arena *arena;
-	struct function function;
+	struct gcov_function function;
 	VEC(struct arc) counted, on_tree;
 	VEC(struct block_line) lines;
-	VEC(struct function) functions;
+	VEC(struct gcov_function) functions;
 };
 
 /* GCC 12.2 writes "B22*". */
@@ -121,7 +121,7 @@ static const char *find_source(struct notes_reader *reader, const char *name)
 
 static void read_function(struct notes_reader *reader, struct bytes *in)
 {
-	struct function *function = &reader->function;
+	struct gcov_function *function = &reader->function;
 
 	function->id = bytes_u32(in);
 	function->line_checksum = bytes_u32(in);
@@ -219,7 +219,7 @@ static size_t order_tree(struct arc *out, const struct arc *arcs, size_t count, 
 /* gcov leaves out what the compiler made up, such as an implicit destructor. */
 static bool end_function(struct notes_reader *reader, size_t length_bytes)
 {
-	struct function function = reader->function;
+	struct gcov_function function = reader->function;
 	size_t counted = reader->counted.count, on_tree = reader->on_tree.count;
 
 	if (function.block_count > length_bytes)
@@ -238,7 +238,7 @@ static bool end_function(struct notes_reader *reader, size_t length_bytes)
 					    sizeof *function.lines);
 		VEC_PUSH(reader->functions, function);
 	}
-	reader->function = (struct function){ 0 };
+	reader->function = (struct gcov_function){ 0 };
 	reader->counted.count = reader->on_tree.count = reader->lines.count = 0;
 	return true;
 }
@@ -276,7 +276,7 @@ static uint64_t place_key(const char *path, uint32_t line)
 }
 
 /* gcov counts the lines of functions that start on one line, as a template's do, for each apart. */
-static uint64_t line_key(const struct function *function, const struct block_line *line,
+static uint64_t line_key(const struct gcov_function *function, const struct block_line *line,
 			 const struct index_map *starts)
 {
 	bool is_apart = line->path == function->path && line->line >= function->first_line &&
@@ -287,20 +287,20 @@ static uint64_t line_key(const struct function *function, const struct block_lin
 }
 
 /* As in gcov, a line on which some blocks end is counted by those blocks alone. */
-static void drop_uncounted_lines(struct function *functions, size_t count)
+static void drop_uncounted_lines(struct gcov_function *functions, size_t count)
 {
 	struct index_map starts = { 0 }, ends = { 0 };
 
-	for (struct function *at = functions; at < functions + count; at++) {
+	for (struct gcov_function *at = functions; at < functions + count; at++) {
 		uint32_t *sharing = index_map_slot(&starts, place_key(at->path, at->first_line));
 
 		*sharing = *sharing == NO_INDEX ? 1 : 2;
 	}
-	for (struct function *at = functions; at < functions + count; at++)
+	for (struct gcov_function *at = functions; at < functions + count; at++)
 		for (size_t i = 0; i < at->line_count; i++)
 			if (at->lines[i].ends_block)
 				*index_map_slot(&ends, line_key(at, &at->lines[i], &starts)) = 0;
-	for (struct function *at = functions; at < functions + count; at++) {
+	for (struct gcov_function *at = functions; at < functions + count; at++) {
 		uint32_t kept = 0;
 
 		for (size_t i = 0; i < at->line_count; i++)
@@ -315,7 +315,8 @@ static void drop_uncounted_lines(struct function *functions, size_t count)
 
 static int compare_functions(const void *a, const void *b)
 {
-	uint32_t left = ((const struct function *)a)->id, right = ((const struct function *)b)->id;
+	uint32_t left = ((const struct gcov_function *)a)->id,
+		 right = ((const struct gcov_function *)b)->id;
 
 	return (left > right) - (left < right);
 }
@@ -359,7 +360,7 @@ struct flow {
 	uint64_t in, out;
 };
 
-static void add_lines(struct line_ranges *out, const struct function *function,
+static void add_lines(struct line_ranges *out, const struct gcov_function *function,
 		      struct bytes counters, struct flow *blocks)
 {
 	memset(blocks, 0, function->block_count * sizeof *blocks);
@@ -382,10 +383,10 @@ static void add_lines(struct line_ranges *out, const struct function *function,
 }
 
 /* *out is NULL for a function whose lines are not wanted. */
-static bool find_function(const struct function **out, const struct gcov_notes *notes,
+static bool find_function(const struct gcov_function **out, const struct gcov_notes *notes,
 			  struct bytes record)
 {
-	struct function key = { .id = bytes_u32(&record) };
+	struct gcov_function key = { .id = bytes_u32(&record) };
 
 	*out = bsearch(&key, notes->functions, notes->count, sizeof key, compare_functions);
 	return !*out || ((*out)->line_checksum == bytes_u32(&record) &&
@@ -404,7 +405,7 @@ int gcov_counters_read(struct line_ranges *out, const struct gcov_notes *notes, 
 		uint32_t length = bytes_u32(&file);
 		/* Counters that are all zero have a negative length, and no bytes. */
 		struct bytes record = take_sized(&file, length > INT32_MAX ? 0 : length, major);
-		const struct function *function = NULL;
+		const struct gcov_function *function = NULL;
 
 		if (tag == TAG_FUNCTION)
 			heading = record;
