@@ -97,13 +97,8 @@ class Meter:
         """What is left, with the files that no test entered."""
         usage = self.take()
         self.coverage.stop()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            self.coverage._collector.flush_data = lambda: True
-            # coverage.py refuses to add unentered files to data that has never held lines.
-            self.coverage._data.add_lines({})
-            for path in self.coverage.get_data().measured_files():
-                usage.lines.setdefault(path, set())
+        for path, _ in self.coverage._inorout.find_possibly_unexecuted_files():
+            usage.lines.setdefault(path, set())
         return usage
 
     def become_subprocess(self) -> None:
