@@ -39,6 +39,7 @@ struct runner {
 	 */
 	void (*write_selection)(struct buffer *out, const char *const *tests, size_t count);
 	enum name_form name_form;
+	bool finds_tests_late; /* listing is slow, so it can do with runner_options.earlier */
 	const struct runner_ops *ops;
 };
 
@@ -69,6 +70,13 @@ struct known_tests {
 	size_t count;
 };
 
+/* The tests of earlier runs, which can stand in for a list. */
+struct earlier_tests {
+	struct text_list names;		/* a name may repeat, or be another runner's */
+	struct text_list changed_paths; /* files that may have gained tests, which must run */
+	bool wants_all;			/* so must those that any other file has gained */
+};
+
 /* All that is pointed to must outlive the harness. */
 struct runner_options {
 	const char *top;       /* of the work tree or a temporary checkout */
@@ -86,8 +94,9 @@ struct runner_options {
 	 */
 	int (*recall)(struct known_tests *out, void *data, struct error *err);
 	void *recall_data;
-	struct text_list command; /* over runner.command; may be empty */
-	struct report *coverage;  /* takes each test's coverage; NULL to measure none */
+	struct text_list command;	     /* over runner.command; may be empty */
+	struct report *coverage;	     /* takes each test's coverage; NULL to measure none */
+	const struct earlier_tests *earlier; /* NULL if the list must be a true one */
 	struct progress *progress;
 };
 

@@ -1,7 +1,7 @@
 /* Runs a selection in the work tree: new tests first, then as the strategy's schedule has it. */
 #include "config.h"
 
-#include "results.h"
+#include "earlier_tests.h"
 
 #include "sooner/rules.h"
 
@@ -459,6 +459,7 @@ static bool test_unasked(void *data, const char *name, const struct outcome *out
 		return note_outcome(run, listed, outcome);
 	if (is_ruled_out(run->settings, name))
 		return true;
+	run->summary->flaky_count += outcome->is_flaky;
 	results_note_unlisted(&run->results, name, outcome);
 	if (execution->finished)
 		execution->finished(execution->data, NO_INDEX, name, outcome);
@@ -609,9 +610,16 @@ static int correct_listing(struct selection_run *run, const struct runner_option
 {
 	const struct test_alias *aliases;
 	size_t count;
+	const struct execution_summary *summary = run->summary;
+	bool is_due = results_relist(&aliases, &count, &run->results, &run->arena);
 
-	if (run->execution->shard.count > 1 ||
-	    !results_relist(&aliases, &count, &run->results, &run->arena))
+	/* With a list from earlier runs, only a whole run that passes tells which tests there are.
+	 */
+	if (options->earlier)
+		is_due = options->earlier->wants_all && !summary->unrun_count &&
+			 !summary->unselected_count && !summary->verdicts[VERDICT_FAIL] &&
+			 !*summary->suite_failure;
+	if (run->execution->shard.count > 1 || !is_due)
 		return 0;
 	return store_listing(run, options, aliases, count, err);
 }
@@ -658,10 +666,14 @@ int execution_run(struct execution_summary *out, struct workspace *workspace,
 	options.recall = recall_tests;
 	options.recall_data = &run;
 	if (begin_cycle(&run, err) == 0 &&
+	    earlier_tests_find(
+		    &options.earlier, workspace, execution, out->runner,
+		    runner_filter(out->runner, &options, execution->overrides, &run.arena),
+		    &run.arena, err) == 0 &&
 	    harness_open(&harness, out->runner, &options, err) == 0) {
 		results_init(&run.results, harness, &run.arena);
-		if (store_listing(&run, &options, run.results.aliases, run.results.count, err) ==
-			    0 &&
+		if ((options.earlier || store_listing(&run, &options, run.results.aliases,
+						      run.results.count, err) == 0) &&
 		    run_tests(&run, harness, err) == 0)
 			rc = correct_listing(&run, &options, err);
 	}

@@ -66,6 +66,7 @@ void results_note_unlisted(struct results *results, const char *name, const stru
 		.alias = { ALIAS_RUNNER, "", arena_strdup(&results->unlisted_names, name) },
 		.run = { .test = (uint32_t)(results->count + results->unlisted.count),
 			 .verdict = outcome->verdict,
+			 .flaky = outcome->is_flaky,
 			 .seconds = outcome->seconds },
 		.is_measured = outcome->is_measured,
 		.is_unstored = true,

@@ -204,7 +204,7 @@ static int start_runner(struct slot_pool *pool, size_t index, uint32_t *tests, s
 			tests[left++] = test;
 		slot->batch_state[test] = NOT_AWAITED;
 	}
-	if (rc == 0 && left == *count)
+	if (rc == 0 && left && left == *count && !harness->is_halted)
 		return fail_quoting(err,
 				    arena_format(&slot->arena, "get a verdict for %.200s from %s",
 						 harness->tests.items[tests[0]],
@@ -222,9 +222,12 @@ static void run_batch(struct slot_pool *pool, size_t index, uint32_t *tests, siz
 	for (size_t i = 0; i < count; i++)
 		is_serial |= pool_is_serial(pool, tests[i]);
 	pool_await_turn(pool, is_serial);
-	while (count && !pool_is_stopped(pool)) {
+	/* With a list from earlier runs, even an empty batch may find tests. */
+	while ((count || (pool->harness->options.earlier && !pool->has_started_runner)) &&
+	       !pool_is_stopped(pool)) {
 		struct lap *lap = &pool->harness->slots[index].lap;
 
+		pool->has_started_runner = true;
 		lap_resume(lap);
 		pthread_mutex_unlock(&pool->lock);
 

@@ -18,8 +18,8 @@ static bool matches_any(const char *text, const char *const *patterns)
 /* Whether it is the usual command, perhaps behind a launcher, as in "uv run pytest". */
 static bool is_usual(const struct words *command, const struct runner *runner, struct arena *arena)
 {
-	const char *const *launchers =
-		TEXTS("python", "python[0-9]*", "-m", "-B", "uv", "poetry", "pdm", "pipenv", "run");
+	const char *const *launchers = TEXTS("python", "python[0-9]*", "-m", "-B", "uv", "poetry",
+					     "pdm", "pipenv", "run", "npx", "pnpm", "yarn", "exec");
 	struct words usual = { 0 };
 	size_t at = 0;
 

@@ -340,7 +340,7 @@ static int prepare(struct harness *harness, struct error *err)
 	    open_runner(harness, err) < 0)
 		return -1;
 	harness->activity = harness->slots[0].process.activity = NULL;
-	if (!harness->tests.count)
+	if (!harness->tests.count && !options->earlier)
 		return fail(err, ERR_MISSING, "the %s runner found no tests",
 			    harness->runner->name);
 	return 0;

@@ -88,6 +88,7 @@ extern const struct runner runner_automake, runner_cargo, runner_ctest, runner_g
 extern const struct runner runner_catch2, runner_doctest, runner_gtest, runner_meson;
 
 extern const struct runner runner_unittest;
+extern const struct runner runner_jest, runner_vitest;
 
 /* The command from the settings, else the usual one. */
 const char *runner_shell_command(const struct runner *runner,

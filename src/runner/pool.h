@@ -14,6 +14,7 @@ struct slot_pool {
 	bool is_reserved;	/* a serial test runs, or waits for the others to end */
 	bool has_failed;
 	struct error err;
+	bool has_started_runner;
 };
 
 /* All of these are called with the lock. */

@@ -5,11 +5,12 @@
 
 #include <string.h>
 
-/* Projects of other languages often hold some Python, so pytest is detected last. */
+/* Projects of other languages often hold some Python, or JavaScript, so those come last. */
 const struct runner *const runner_table[] = {
-	&runner_maven,	  &runner_gradle, &runner_go,	 &runner_ctest,	  &runner_automake,
-	&runner_unittest, &runner_pytest, &runner_meson, &runner_gtest,	  &runner_catch2,
-	&runner_doctest,  &runner_cargo,  &runner_junit, &runner_generic,
+	&runner_maven,	  &runner_gradle,   &runner_go,	     &runner_ctest,
+	&runner_automake, &runner_unittest, &runner_pytest,  &runner_meson,
+	&runner_gtest,	  &runner_catch2,   &runner_doctest, &runner_cargo,
+	&runner_vitest,	  &runner_jest,	    &runner_junit,   &runner_generic,
 };
 
 const size_t runner_count = COUNT_OF(runner_table);

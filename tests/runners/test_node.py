@@ -1,0 +1,87 @@
+"""What is particular to the jest and vitest runners."""
+import json
+
+import node_projects
+import pytest
+from conformance import replace
+
+VOLUME = "test/volume.test.js#volume"
+both = pytest.mark.parametrize("runner", ["jest", "vitest"])
+
+
+def verdicts(report):
+    return {test["id"]: test["verdict"] for test in report["tests"]}
+
+
+@both
+def test_a_case_has_its_own_lines_and_data_and_is_selected_alone(project, runner):
+    node_projects.create(project, runner)
+    project.sooner("collect", "--at", "HEAD")
+
+    replace(project, "src/shapes.ts", "negative side", "side below 0")
+    assert {test["id"] for test in project.json("rank", "HEAD")["tests"] if test["c"]} == {
+        f"test/area.test.js#area > {title}" for title in ("of 1", "of 2", "refuses")}
+    assert verdicts(project.json("run", "HEAD", "--budget", "1tests")) == {
+        "test/area.test.js#area > refuses": "pass"}
+    arguments = project.sooner("rank", "HEAD", "--budget", "1tests", "--format", runner).stdout
+    done = project.call("xargs", *node_projects.COMMANDS[runner], input=arguments)
+    assert json.loads(done.stdout)["numPassedTests"] == 1
+
+    project.git("checkout", ".")
+    project.write({"test/unit.txt": "mm\n"})
+    assert project.ids("HEAD")[0] == "test/area.test.js#reads a file"
+
+
+@pytest.mark.plain_only
+@both
+def test_new_cases_run_under_a_budget_and_gone_ones_get_no_verdict(project, runner):
+    node_projects.create(project, runner)
+    assert len(project.json("run", "HEAD")["tests"]) == 6
+    replace(project, "test/volume.test.js", '"volume"', '"renamed"')
+    project.commit({"test/new.test.js": "test('new', () => expect(1).toBe(2));\n"})
+    ran = verdicts(project.json("run", "HEAD", "--budget", "1tests", status=1))
+    assert (ran["test/new.test.js#new"], ran["test/volume.test.js#renamed"]) == ("fail", "pass")
+    assert VOLUME not in ran and len(ran) <= 3
+
+
+@both
+def test_a_crash_fails_its_file_and_the_others_still_run(project, runner):
+    node_projects.create(project, runner, {
+        "test/crash.test.js": "test('dies', () => process.kill(process.pid, 'SIGKILL'));\n"})
+    ran = verdicts(project.json("run", "HEAD", "--jobs", "1", status=1))
+    assert ran.pop("test/crash.test.js") == "fail"
+    assert list(ran.values()) == ["pass"] * 6
+
+
+@pytest.mark.plain_only
+@both
+@pytest.mark.parametrize("cause", ["afterAll", "reporter"])
+def test_a_failure_outside_the_tests_fails_the_run(project, runner, cause):
+    reporter = """module.exports = class {
+      getLastError() { return new Error("refused"); }
+      onTestRunEnd() { process.exitCode = 1; }
+    };"""
+    node_projects.create(project, runner, {
+        "afterAll": {"test/setup.js": "globalThis.isSetUp = true; afterAll(() => { throw 1; });"},
+        "reporter": {"reporter.cjs": reporter,
+                     **node_projects.config(runner, reporters=["./reporter.cjs"])}}[cause])
+    assert list(verdicts(project.json("run", "HEAD", status=1)).values()) == ["pass"] * 6
+
+
+@pytest.mark.plain_only
+@both
+def test_projects_are_kept_and_coverage_thresholds_are_not(project, runner):
+    if runner == "jest":
+        options = {"collectCoverage": True, "coverageThreshold": {"global": {"lines": 101}},
+                   "projects": [{"displayName": "bare"},
+                                {"displayName": "set up", "setupFiles": ["./test/setup.js"]}]}
+    else:
+        options = {"coverage": {"enabled": True, "thresholds": {"lines": 101}},
+                   "projects": [{"test": {"name": "bare", "globals": True}},
+                                {"extends": True, "test": {"name": "set up"}}]}
+    node_projects.create(project, runner, node_projects.config(runner, **options))
+    ran = verdicts(project.json("run", "HEAD", status=1))
+    assert ran.pop("test/area.test.js#is set up") == "fail"
+    assert list(ran.values()) == ["pass"] * 5
+    replace(project, "test/area.test.js", "globalThis.isSetUp", "true")
+    project.sooner("run", "HEAD")
