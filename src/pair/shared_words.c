@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "load.h"
-#include "words.h"
+#include "sooner/words.h"
 
 #include <stdlib.h>
 #include <string.h>

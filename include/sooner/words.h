@@ -1,6 +1,6 @@
 /* Splits source text into words, so that parseLists, parse_list and PARSE_LIST meet. */
-#ifndef SOONER_PAIR_WORDS_H
-#define SOONER_PAIR_WORDS_H
+#ifndef SOONER_WORDS_H
+#define SOONER_WORDS_H
 
 #include "sooner/base.h"
 

@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "words.h"
+#include "sooner/words.h"
 
 #include <stdlib.h>
 
