@@ -15,6 +15,23 @@ enum {
 
 enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };
 
+/* One step of a chain of references, such as test_url, URL.__call__, _regex_generator. */
+struct chain_link {
+	const char *title;
+	uint32_t next; /* NO_INDEX at the changed unit */
+};
+
+/* The tests whose code leads to each changed unit, as far as the source shows. */
+struct pair_references {
+	struct sparse_matrix unit_tests; /* the strongest first */
+	const struct referring_test {
+		float strength; /* from REACH_STRENGTH on, the test is estimated to reach the unit
+				 */
+		uint32_t chain; /* its first link */
+	} * cells;		/* beside those of unit_tests */
+	const struct chain_link *links;
+};
+
 /* The part that no setting changes. */
 struct change_features {
 	/*
@@ -34,7 +51,14 @@ struct change_features {
 	struct sparse_matrix edit_words, word_tests;
 	const float *centrality;
 
+	const struct pair_references *references;
+	const uint32_t *edit_unit;
+	/* By unit: the tests whose file or class is named after its file, as FooTest is after Foo.
+	 */
+	struct sparse_matrix namesakes;
+
 	/* By test. */
+	const bool *is_in_edited_file;
 	const uint32_t *lines, *word_count;
 	const uint32_t *family; /* the first test that differs from it only in its parameters */
 	const bool *edited;

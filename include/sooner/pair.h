@@ -6,6 +6,7 @@
 #ifndef SOONER_PAIR_H
 #define SOONER_PAIR_H
 
+#include "sooner/change_features.h"
 #include "sooner/churn.h"
 #include "sooner/measure.h"
 #include "sooner/strategy.h"
@@ -102,7 +103,7 @@ enum reach {
 const char *reach_name(enum reach reach);
 const char *unit_status_name(enum unit_status status);
 
-/* A function that mentions a name which a changed declaration defines. */
+/* A function that mentions a changed declaration, or a table or macro that is made from it. */
 struct mention {
 	uint32_t unit; /* the declaration, in the churn */
 	const char *path, *function;
@@ -137,6 +138,7 @@ struct pair {
 	/* The tests that reach each unit and edit of the churn, and the reverse. */
 	struct sparse_matrix unit_tests, edit_tests, test_units, test_edits;
 	const enum reach *unit_reach, *edit_reach;
+	struct pair_references references;
 	const struct mention *mentions; /* by unit */
 	size_t mention_count;
 	struct sparse_matrix mention_tests;
@@ -192,6 +194,9 @@ size_t coverage_age(const struct pair_coverage *coverage);
 bool coverage_is_borrowed(const struct pair_coverage *coverage);
 /* Whether a test opens a data file that the pair changes. */
 bool pair_opens_changed_data(const struct pair *pair, uint32_t test);
+/* Appends the chain of one cell of the references, from the test's code to the changed unit. */
+void chain_describe(struct buffer *out, const struct pair_references *references, size_t cell,
+		    const char *arrow);
 /* The index of a path among the pair's coverage files, or NO_INDEX. */
 uint32_t coverage_index(const struct pair *pair, const char *path);
 

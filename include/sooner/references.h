@@ -100,6 +100,9 @@ struct test_roots {
 	struct sparse_matrix setups; /* what runs around it unasked: set-up, hooks, fixtures */
 };
 
+struct test_roots test_roots_of(const struct source_index *index, const char *const *names,
+				size_t count, struct arena *arena);
+
 struct reference_graph;
 
 /* The index must outlive the graph, which lives in the arena. */

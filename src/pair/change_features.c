@@ -6,6 +6,7 @@
 
 #include "load.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,53 +89,100 @@ static void find_likeness(struct change_features *features, struct load *load)
 	features->likeness = likeness;
 }
 
-/* Marks the unit's edits that are in the body, and returns whether there is one. */
-static bool mark_edits(bool *in_body, const struct churn *churn, const struct churn_unit *unit,
-		       struct line_span body)
-{
-	bool any = false;
-
-	for (size_t i = unit->first_edit; i < unit->first_edit + unit->edit_count; i++) {
-		const struct churn_edit *edit = &churn->edits[i];
-		uint32_t line = edit->old_lines.first ? edit->old_lines.first
-				: edit->probe_count   ? edit->probes[0]
-						      : unit->old_lines.first;
-
-		if (line >= body.first && line <= body.last)
-			any = in_body[i] = true;
-	}
-	return any;
-}
-
-static void find_edited(struct change_features *features, struct load *load,
-			const struct test_body *bodies)
+/* A test is edited if a changed unit is its body, or lies within it. */
+static void find_edited(struct change_features *features, struct load *load)
 {
 	const struct churn *churn = load->pair->churn;
-	bool *edited = arena_array(load->arena, load->pair->suite.count, sizeof *edited);
+	size_t test_count = load->pair->suite.count;
+	bool *edited = arena_array(load->arena, test_count, sizeof *edited);
+	bool *in_file = arena_array(load->arena, test_count, sizeof *in_file);
 	bool *in_body = arena_array(load->arena, churn->edit_count, sizeof *in_body);
-	struct sparse_builder changed = { 0 };
-	struct names paths = { 0 };
+	struct sparse_matrix body_tests = sparse_transpose(&load->roots.bodies, &load->scratch);
 
-	for (uint32_t i = 0; i < churn->unit_count; i++)
-		if (churn->units[i].status == UNIT_CHANGED)
-			sparse_add(&changed,
-				   names_add(&paths, churn_unit_path(churn, &churn->units[i])), i);
+	for (const struct churn_unit *unit = churn->units; unit < churn->units + churn->unit_count;
+	     unit++) {
+		uint32_t definition = definition_of_unit(load, unit);
+		const struct indexed_file *file =
+			definition == NO_INDEX ? NULL
+					       : source_index_file_of(&load->index, definition);
 
-	struct sparse_matrix units =
-		sparse_finish(&changed, paths.count, churn->unit_count, &load->scratch);
+		for (uint32_t at = file ? definition - file->first_definition : NO_INDEX;
+		     at != NO_INDEX; at = file->index.definitions[at].parent) {
+			uint32_t body = graph_node_of(load->graph, file->first_definition + at);
 
-	for (size_t test = 0; test < load->pair->suite.count; test++) {
-		uint32_t file =
-			bodies[test].path ? names_find(&paths, bodies[test].path) : NO_INDEX;
-
-		for (size_t i = 0; file != NO_INDEX && i < sparse_row_size(&units, file); i++)
-			edited[test] |= mark_edits(in_body, churn,
-						   &churn->units[sparse_row(&units, file)[i]],
-						   bodies[test].lines);
+			for (size_t i = 0; i < sparse_row_size(&body_tests, body); i++)
+				edited[sparse_row(&body_tests, body)[i]] |=
+					unit->status == UNIT_CHANGED;
+			if (sparse_row_size(&body_tests, body))
+				memset(in_body + unit->first_edit, true, unit->edit_count);
+		}
 	}
-	names_release(&paths);
+	for (size_t test = 0; test < test_count; test++)
+		if (sparse_row_size(&load->roots.bodies, test))
+			in_file[test] = source_index_file_of(&load->index,
+							     *sparse_row(&load->roots.bodies, test))
+						->twin != NO_INDEX;
 	features->edited = edited;
+	features->is_in_edited_file = in_file;
 	features->in_test_body = in_body;
+}
+
+/* What a file is about: its stem in lower case, without "test", "spec" and underscores. */
+static uint64_t subject_of(const char *path)
+{
+	static const char *const marks[] = { "testcase", "unittest", "tests",
+					     "test",	 "spec",     "steps" };
+	const char *name = path_basename(path);
+	char subject[256];
+	size_t length = 0, start = 0;
+
+	for (; *name && *name != '.' && length < sizeof subject - 1; name++)
+		if (*name != '_' && *name != '-')
+			subject[length++] = (char)tolower((unsigned char)*name);
+	subject[length] = '\0';
+	for (size_t i = 0; i < COUNT_OF(marks) && !start && !subject[length]; i++) {
+		if (length > strlen(marks[i]) && text_ends_with(subject, marks[i]))
+			length -= strlen(marks[i]);
+		else if (i > 2 && length > strlen(marks[i]) && text_starts_with(subject, marks[i]))
+			start = strlen(marks[i]);
+	}
+	length -= length - start > 3 && subject[length - 1] == 's';
+	return hash_bytes(subject + start, length - start, 0);
+}
+
+static void find_namesakes(struct change_features *features, struct load *load)
+{
+	const struct pair *pair = load->pair;
+	struct sparse_builder by_subject = { 0 }, by_unit = { 0 };
+	struct index_map subjects = { 0 };
+
+	for (uint32_t test = 0; test < pair->suite.count; test++) {
+		if (!sparse_row_size(&load->roots.bodies, test))
+			continue;
+
+		const char *path =
+			source_index_file_of(&load->index, *sparse_row(&load->roots.bodies, test))
+				->ref.path;
+		uint32_t *row = index_map_slot(&subjects, subject_of(path));
+
+		*row = MIN(*row, (uint32_t)subjects.count - 1);
+		sparse_add(&by_subject, *row, test);
+	}
+
+	struct sparse_matrix tests =
+		sparse_finish(&by_subject, subjects.count, pair->suite.count, &load->scratch);
+
+	for (uint32_t unit = 0; unit < pair->churn->unit_count; unit++) {
+		uint32_t row = index_map_get(
+			&subjects,
+			subject_of(churn_unit_path(pair->churn, &pair->churn->units[unit])));
+
+		for (size_t i = 0; row != NO_INDEX && i < sparse_row_size(&tests, row); i++)
+			sparse_add(&by_unit, unit, sparse_row(&tests, row)[i]);
+	}
+	features->namesakes =
+		sparse_finish(&by_unit, pair->churn->unit_count, pair->suite.count, load->arena);
+	index_map_release(&subjects);
 }
 
 static const uint32_t *find_families(struct load *load)
@@ -154,21 +202,22 @@ static const uint32_t *find_families(struct load *load)
 	return family;
 }
 
-int load_change_features(struct load *load, struct error *err)
+void load_change_features(struct load *load)
 {
 	struct pair *pair = load->pair;
 	struct change_features *features = arena_array(load->arena, 1, sizeof *features);
-	struct test_body *bodies = arena_array(&load->scratch, pair->suite.count, sizeof *bodies);
+	uint32_t *edit_unit = arena_array(load->arena, pair->churn->edit_count, sizeof *edit_unit);
 
-	if (pair->suite.count && pair->churn->edit_count && load_test_bodies(bodies, load, err) < 0)
-		return -1;
-	if (load_shared_words(features, load, bodies, err) < 0)
-		return -1;
+	for (size_t edit = 0; edit < pair->churn->edit_count; edit++)
+		edit_unit[edit] = pair->churn->edits[edit].unit;
+	load_shared_words(features, load);
 	link_edits(features, load);
 	find_likeness(features, load);
+	find_edited(features, load);
+	find_namesakes(features, load);
+	features->references = &pair->references;
+	features->edit_unit = edit_unit;
 	features->lines = pair->suite.lines;
 	features->family = find_families(load);
-	find_edited(features, load, bodies);
 	pair->features = features;
-	return 0;
 }

@@ -2,8 +2,8 @@
 #ifndef SOONER_PAIR_LOAD_H
 #define SOONER_PAIR_LOAD_H
 
-#include "sooner/change_features.h"
 #include "sooner/pair.h"
+#include "sooner/references.h"
 #include "sooner/syntax.h"
 
 /* A larger file is not compared, and counts among a pair's other files. */
@@ -123,6 +123,10 @@ struct load {
 	/* Beside the coverage files, if whole; and beside the old sides of the churn's files. */
 	const struct test_code *covered_test_code, *changed_test_code;
 	struct file_list old_files; /* once load_old_files has run */
+
+	struct source_index index; /* empty until load_index has run, which not every pair needs */
+	struct test_roots roots;   /* by test of the suite */
+	const struct reference_graph *graph; /* NULL without the index */
 };
 
 /* Those up to load_opened need the database to be open for reading. */
@@ -155,21 +159,17 @@ void load_reach(struct load *load);
 /* Joins the changed data files to the edits. */
 void load_changes_reach(struct load *load);
 void load_line_values(struct load *load);
+int load_references(struct load *load, struct error *err);
 int load_mentions(struct load *load, struct error *err);
-int load_change_features(struct load *load, struct error *err);
+void load_change_features(struct load *load);
 
-/* Where a test is written, on the older side. path is NULL if that is unknown. */
-struct test_body {
-	const char *path;
-	struct line_span lines;
-};
-
-/* Fills in bodies, which is by test and starts zeroed. */
-int load_test_bodies(struct test_body *bodies, struct load *load, struct error *err);
 /* Fills in the change features' words, edit_words, word_tests, centrality and word_count. */
-int load_shared_words(struct change_features *features, struct load *load,
-		      const struct test_body *bodies, struct error *err);
+void load_shared_words(struct change_features *features, struct load *load);
 
+/* Indexes the source, once. */
+int load_index(struct load *load, struct error *err);
+/* In the index; NO_INDEX if the unit's file is not there. */
+uint32_t definition_of_unit(const struct load *load, const struct churn_unit *unit);
 /* Lists the files of the older side, once. */
 int load_old_files(struct load *load, struct error *err);
 /* Reads a file of the older side. out->path is NULL if there is none that can be source. */

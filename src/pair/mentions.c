@@ -3,11 +3,19 @@
 
 #include "load.h"
 
+#include "sooner/syntax.h"
+
 #include <stdlib.h>
+#include <string.h>
+
+/* A doubtful reference is still worth a look at the file. */
+static const float least_strength = 0.02F;
+
+enum { MOST_USERS = 5000 };
 
 struct mention_search {
 	struct load *load;
-	struct names defined;
+	struct names defined, paths;	   /* what to look for, and where */
 	struct sparse_matrix declarations; /* by defined name */
 	VEC(struct mention) found;
 	struct sparse_builder tests;
@@ -20,18 +28,68 @@ struct mention_search {
 	struct probe probe;
 };
 
+/* The name that a constant, table or macro goes by: the end of its title. */
+static const char *own_name(const char *title)
+{
+	const char *name = title + strlen(title);
+
+	while (name > title && is_word_byte(name[-1]))
+		name--;
+	return name;
+}
+
+/* Notes the files that use a declaration, and the values that hand it on, as in "B = 2 * A". */
+static void follow_users(struct mention_search *search, struct graph_search *users, uint32_t unit,
+			 struct sparse_builder *declarations)
+{
+	const struct load *load = search->load;
+	uint32_t start = definition_of_unit(load, &load->pair->churn->units[unit]);
+
+	if (start == NO_INDEX)
+		return;
+	graph_search_users(users, start, least_strength, MOST_USERS);
+
+	bool *hands_on = xcalloc(users->reached.count, sizeof *hands_on);
+
+	hands_on[0] = true;
+	for (size_t i = 1; i < users->reached.count; i++) {
+		struct reached user = users->reached.items[i];
+
+		if (!hands_on[user.from] || graph_test(load->graph, user.node) != NO_INDEX)
+			continue;
+
+		const struct indexed_file *file = source_index_file_of(&load->index, user.node);
+		size_t number = user.node - file->first_definition;
+		const struct definition *definition = &file->index.definitions[number];
+
+		names_add(&search->paths, file->ref.path);
+		hands_on[i] = definition->kind == DEFINITION_VALUE && definition->names.count;
+		if (hands_on[i])
+			sparse_add(declarations,
+				   names_add(&search->defined,
+					     own_name(definition_title(&file->index, number))),
+				   unit);
+	}
+	free(hands_on);
+}
+
 static void gather_names(struct mention_search *search)
 {
 	const struct churn *churn = search->load->pair->churn;
+	struct graph_search users = { .graph = search->load->graph };
 	struct sparse_builder declarations = { 0 };
 
-	for (uint32_t i = 0; i < churn->unit_count; i++)
-		for (size_t d = 0;
-		     churn->units[i].status != UNIT_ADDED && d < churn->units[i].define_count; d++)
+	for (uint32_t i = 0; i < churn->unit_count; i++) {
+		if (churn->units[i].status == UNIT_ADDED || !churn->units[i].define_count)
+			continue;
+		for (size_t d = 0; d < churn->units[i].define_count; d++)
 			sparse_add(&declarations,
 				   names_add(&search->defined, churn->units[i].defines[d]), i);
+		follow_users(search, &users, i, &declarations);
+	}
 	search->declarations = sparse_finish(&declarations, search->defined.count,
 					     churn->unit_count, &search->load->scratch);
+	graph_search_release(&users);
 }
 
 static void add_mention(struct mention_search *search, uint32_t declaration, uint32_t function,
@@ -127,27 +185,31 @@ static int search_files(struct mention_search *search, struct error *err)
 {
 	struct load *load = search->load;
 	const struct pair *pair = load->pair;
-	bool *searched = arena_array(&load->scratch, pair->coverage.file_count, sizeof *searched);
+	bool *searched = arena_array(&load->scratch, search->paths.count, sizeof *searched);
 
 	for (size_t i = 0; i < pair->churn->file_count; i++) {
 		const struct churn_file *file = &pair->churn->files[i];
-		uint32_t covered = coverage_index(pair, file->old.path);
+		uint32_t listed =
+			file->old.path ? names_find(&search->paths, file->old.path) : NO_INDEX;
 
 		if (file->old.path && search_file(search, &file->old, &file->outline, err) < 0)
 			return -1;
-		if (covered != NO_INDEX)
-			searched[covered] = true;
+		if (listed != NO_INDEX)
+			searched[listed] = true;
 	}
-	for (size_t i = 0; i < pair->coverage.file_count; i++) {
+	for (size_t i = 0; i < search->paths.count; i++) {
+		uint32_t covered = coverage_index(pair, search->paths.items[i]);
 		struct source_file source;
 
 		if (searched[i])
 			continue;
-		if (progress_step(load->progress, "looking for mentions", i,
-				  pair->coverage.file_count, err) < 0 ||
-		    load_old_source(&source, load, pair->coverage.files[i].path, err) < 0)
+		if (progress_step(load->progress, "looking for mentions", i, search->paths.count,
+				  err) < 0 ||
+		    load_old_source(&source, load, search->paths.items[i], err) < 0)
 			return -1;
-		if (source.path && search_file(search, &source, load->outlines[i], err) < 0)
+		if (source.path &&
+		    search_file(search, &source,
+				covered == NO_INDEX ? NULL : load->outlines[covered], err) < 0)
 			return -1;
 	}
 	return 0;
@@ -194,5 +256,6 @@ int load_mentions(struct load *load, struct error *err)
 	keep_mentions(&search);
 	free(search.found.items);
 	names_release(&search.defined);
+	names_release(&search.paths);
 	return rc;
 }

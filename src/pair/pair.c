@@ -81,7 +81,10 @@ static int load_steps(struct load *load, struct error *err)
 	load_reach(load);
 	load_changes_reach(load);
 	load_line_values(load);
-	return load_mentions(load, err) < 0 ? -1 : load_change_features(load, err);
+	if (load_references(load, err) < 0 || load_mentions(load, err) < 0)
+		return -1;
+	load_change_features(load);
+	return 0;
 }
 
 static void load_release(struct load *load)

@@ -17,6 +17,8 @@ struct shared_words_builder {
 	struct load *load;
 	struct lexicon lexicon;
 	size_t change_word_count; /* the change is read first, so its words are the first */
+	struct index_map word_of_key;
+	uint32_t *last_test; /* by word of the change: one more than the last test that has it */
 	struct sparse_builder edit_words, word_tests;
 	VEC(float) centrality;
 	uint32_t *word_count;
@@ -51,93 +53,52 @@ static void read_change(struct shared_words_builder *sharing)
 	sharing->change_word_count = lexicon->words.count;
 }
 
-/*
- * Notes a test's words. The lexicon's bag must hold the words of the test's body, and is left that
- * way for the test's other parameter sets.
- */
+static void note_word(struct shared_words_builder *sharing, uint32_t test, uint32_t word)
+{
+	if (word >= sharing->change_word_count || sharing->last_test[word] == test + 1)
+		return;
+	sharing->last_test[word] = test + 1;
+	sparse_add(&sharing->word_tests, word, test);
+}
+
 static void read_test(struct shared_words_builder *sharing, uint32_t test)
 {
+	const struct load *load = sharing->load;
 	struct lexicon *lexicon = &sharing->lexicon;
-	size_t body_count = lexicon->bag.count;
+	size_t count = 0, body_count = sparse_row_size(&load->roots.bodies, test);
 
-	read_text(sharing, sharing->load->pair->suite.names[test]);
-	sharing->word_count[test] = (uint32_t)lexicon->bag.count;
-	for (size_t w = 0; w < lexicon->bag.count; w++) {
-		uint32_t word = lexicon->bag.items[w];
+	lexicon_start(lexicon);
+	read_text(sharing, load->pair->suite.names[test]);
+	for (size_t w = 0; w < lexicon->bag.count; w++)
+		note_word(sharing, test, lexicon->bag.items[w]);
+	for (size_t i = 0; i < body_count; i++) {
+		uint32_t body = sparse_row(&load->roots.bodies, test)[i];
+		const struct indexed_file *file = source_index_file_of(&load->index, body);
+		struct key_span words =
+			file->index.definitions[body - file->first_definition].words;
 
-		if (word < sharing->change_word_count)
-			sparse_add(&sharing->word_tests, word, test);
-		if (w >= body_count)
-			lexicon->seen_in.items[word] = 0;
+		for (size_t w = 0; w < words.count; w++)
+			note_word(sharing, test,
+				  index_map_get(&sharing->word_of_key,
+						file->index.keys[words.first + w]));
+		count += words.count;
 	}
-	lexicon->bag.count = body_count;
+	sharing->word_count[test] = (uint32_t)(count + lexicon->bag.count);
 }
 
-static int compare_bodies(const void *left, const void *right)
+static void read_tests(struct shared_words_builder *sharing)
 {
-	const struct test_body *a = *(const struct test_body *const *)left;
-	const struct test_body *b = *(const struct test_body *const *)right;
-	int order = a->path == b->path ? 0 : strcmp(a->path ? a->path : "", b->path ? b->path : "");
+	sharing->last_test = arena_array(&sharing->load->scratch, sharing->change_word_count,
+					 sizeof *sharing->last_test);
+	for (uint32_t word = 0; word < sharing->change_word_count; word++) {
+		const char *text = sharing->lexicon.words.items[word];
 
-	if (order == 0 && a->lines.first != b->lines.first)
-		order = a->lines.first < b->lines.first ? -1 : 1;
-	return order ? order : a < b ? -1 : 1;
-}
-
-/* A position in a source file, which only moves forward. */
-struct source_cursor {
-	struct source_file file;
-	size_t at;
-	uint32_t line;
-};
-
-static void seek_line(struct source_cursor *cursor, uint32_t line)
-{
-	for (; cursor->line < line && cursor->at < cursor->file.length; cursor->at++)
-		cursor->line += cursor->file.text[cursor->at] == '\n';
-}
-
-static void read_body(struct shared_words_builder *sharing, struct source_cursor *cursor,
-		      struct line_span lines)
-{
-	seek_line(cursor, lines.first);
-
-	struct source_cursor end = *cursor;
-
-	seek_line(&end, lines.last + 1);
-	lexicon_start(&sharing->lexicon);
-	if (end.at > cursor->at)
-		lexicon_read(&sharing->lexicon, cursor->file.text + cursor->at,
-			     end.at - cursor->at);
-}
-
-/* In the order of their files and lines, so that each file and body is read once. */
-static int read_tests(struct shared_words_builder *sharing, const struct test_body *bodies,
-		      struct error *err)
-{
-	struct load *load = sharing->load;
-	size_t count = load->pair->suite.count;
-	const struct test_body **sorted = arena_array(&load->scratch, count, sizeof *sorted);
-	struct source_cursor cursor = { 0 };
-
-	for (size_t test = 0; test < count; test++)
-		sorted[test] = &bodies[test];
-	qsort(sorted, count, sizeof *sorted, compare_bodies);
-	for (size_t i = 0; i < count; i++) {
-		const struct test_body *body = sorted[i], *previous = i ? sorted[i - 1] : NULL;
-		bool same_file = previous && previous->path == body->path;
-
-		if (!same_file && body->path) {
-			cursor = (struct source_cursor){ .line = 1 };
-			if (progress_step(load->progress, "reading tests", i, count, err) < 0 ||
-			    load_old_source(&cursor.file, load, body->path, err) < 0)
-				return -1;
-		}
-		if (!same_file || memcmp(&previous->lines, &body->lines, sizeof body->lines) != 0)
-			read_body(sharing, &cursor, body->lines);
-		read_test(sharing, (uint32_t)(body - bodies));
+		*index_map_slot(&sharing->word_of_key, name_key(text, strlen(text))) = word;
 	}
-	return 0;
+	for (uint32_t test = 0;
+	     sharing->change_word_count && test < sharing->load->pair->suite.count; test++)
+		read_test(sharing, test);
+	index_map_release(&sharing->word_of_key);
 }
 
 /* Leaves out the words that no test has. */
@@ -169,8 +130,7 @@ static void keep_shared(struct change_features *features, struct shared_words_bu
 	features->word_count = sharing->word_count;
 }
 
-int load_shared_words(struct change_features *features, struct load *load,
-		      const struct test_body *bodies, struct error *err)
+void load_shared_words(struct change_features *features, struct load *load)
 {
 	struct shared_words_builder sharing = {
 		.load = load,
@@ -178,11 +138,8 @@ int load_shared_words(struct change_features *features, struct load *load,
 	};
 
 	read_change(&sharing);
-
-	int rc = sharing.change_word_count ? read_tests(&sharing, bodies, err) : 0;
-
+	read_tests(&sharing);
 	keep_shared(features, &sharing);
 	free(sharing.centrality.items);
 	lexicon_release(&sharing.lexicon);
-	return rc;
 }
