@@ -42,6 +42,7 @@ enum {
 	TEST_SKIPS = 16,    /* it skipped itself in every past run */
 	TEST_UNSEEN = 32,   /* recent runs lack it, yet nothing shows that it is gone */
 	TEST_INHERITS = 64, /* its coverage is that of the whole entry that it is a case of */
+	TEST_WRITTEN = 128, /* only the source knows it; it stands for all its parameter sets */
 };
 
 /* What running tests takes on the clock: the start-up, each group that is woken, and each test. */

@@ -40,6 +40,34 @@ struct definition {
 	bool is_local;	       /* inside a named function, so no other file can name it */
 };
 
+enum {
+	MARK_TEST = 1,
+	MARK_CASE_TEST = 2, /* a test only in a class that descends from one of the case-bases */
+	MARK_SETUP = 4,
+	MARK_GROUP = 8,	     /* a class, a Rust mod or a describe block */
+	MARK_COLLECTS = 16,  /* a group whose tests run, whatever its bases */
+	MARK_ABSTRACT = 32,  /* a group whose tests run only in its subclasses */
+	MARK_MODULE = 64,    /* it brings in another file, as "mod x;" does */
+	MARK_FULL_NAME = 128, /* the runner knows it by its own name alone */
+	MARK_VALUE = 256,
+};
+
+/* Something that bears on a file's tests: a test, set-up, a group, or any member of a class. */
+struct test_mark {
+	uint32_t name;	 /* an offset into the file's titles */
+	uint32_t key;	 /* of that name */
+	uint32_t parent; /* the group around it, among the marks; or NO_INDEX */
+	struct key_span definitions; /* its code: a stretch of definitions, not of keys */
+	struct key_span bases;	     /* of a class, or the fixture of a test; in the file's bases */
+	uint32_t flags;
+};
+
+struct base_class {
+	uint32_t name;	 /* a key */
+	uint32_t origin; /* the key of the module, package or class it is taken from, or 0 */
+	bool is_case;	 /* its name is one of the case-bases */
+};
+
 struct file_index {
 	const struct definition *definitions; /* in the order of the text, the module first */
 	size_t definition_count;
@@ -47,6 +75,11 @@ struct file_index {
 	size_t key_count;
 	const char *titles;
 	size_t title_bytes;
+	const struct test_mark *marks; /* a group comes before its members */
+	size_t mark_count;
+	const struct base_class *bases;
+	size_t base_count;
+	uint32_t package; /* an offset into the titles; "" unless the file declares one */
 };
 
 static inline const char *definition_title(const struct file_index *index, size_t definition)
@@ -92,6 +125,46 @@ const struct indexed_file *source_index_file_of(const struct source_index *index
 /* The innermost definition at a line, by its number in the whole index. */
 uint32_t indexed_file_definition_at(const struct indexed_file *file, uint32_t line);
 
+/* The tests that are written in the source. */
+
+/* A mark of a file of the index. */
+struct mark_ref {
+	uint32_t file, mark;
+};
+
+/* Set-up that several tests share. */
+struct setup_list {
+	struct key_span definitions; /* in written_tests.setups */
+	uint32_t outer;		     /* the list of what is around them, or NO_INDEX */
+};
+
+struct written_test {
+	struct mark_ref own;   /* its mark is NO_INDEX if the test is the whole file */
+	struct mark_ref group; /* the class that runs it, which may have inherited it */
+	uint32_t setup_list;   /* or NO_INDEX */
+};
+
+struct written_tests {
+	const struct written_test *items; /* the newer side's, then those that only the older has */
+	const char *const *names;	  /* as their runners give them, without parameters */
+	size_t count, new_count;
+	const struct setup_list *setup_lists;
+	const uint32_t *setups;
+};
+
+/* old_files and changes are those of the index; manifests such as go.mod are read from them. */
+int written_tests_load(struct written_tests *out, const struct source_index *index,
+		       struct repo *repo, const struct file_list *old_files,
+		       const struct change_list *changes, struct arena *arena, struct error *err);
+/* The same for a mark in every form of its file: a hash of its name and its groups' names. */
+uint64_t mark_identity(const struct file_index *index, uint32_t mark);
+/*
+ * Sets out[i] to the written test that names[i] is, or is a parameter set or subtest of; or to
+ * NO_INDEX. The names may be a runner's or a report's.
+ */
+void written_names_match(uint32_t *out, const char *const *names, size_t count,
+			 const char *const *written, size_t written_count);
+
 /* The graph. Its nodes are the index's definitions, and after them the tests. */
 
 /* Where the code of each test starts. A row for each test, of definitions. */
@@ -100,7 +173,8 @@ struct test_roots {
 	struct sparse_matrix setups; /* what runs around it unasked: set-up, hooks, fixtures */
 };
 
-struct test_roots test_roots_of(const struct source_index *index, const char *const *names,
+struct test_roots test_roots_of(const struct source_index *index, const struct written_tests *written,
+ const char *const *names,
 				size_t count, struct arena *arena);
 
 struct reference_graph;

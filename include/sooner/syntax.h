@@ -18,6 +18,30 @@ uint64_t language_version(const char *path);
 /* Loads every definition, and fails at the first word that means nothing to its grammar. */
 int languages_check(struct error *err);
 
+/* How a language's tests are written and named. share/languages/README describes each key. */
+/* clang-format off */
+#define TEST_CONVENTIONS(X) \
+	X(TEST_PATHS) X(TEST_MARKS) X(TEST_FILES) X(CASE_FILES) \
+	X(TEST_FUNCTIONS) X(CASE_FUNCTIONS) X(SETUP_FUNCTIONS) \
+	X(TEST_CLASSES) X(ABSTRACT_CLASSES) X(CASE_BASES) \
+	X(TEST_CALLS) X(SUITE_CALLS) X(SETUP_CALLS) X(REGISTERING_CALLS) X(CALL_MODIFIERS) \
+	X(FOLDER_SETUP) X(SUBFOLDER_SETUP) X(TEST_NAME) X(NAME_JOINTS) X(PACKAGE_KEYWORD) \
+	X(MANIFESTS) X(PROJECT_SETTING) X(FILES_SETTING) X(FOLDERS_SETTING) \
+	X(TARGETS) X(MODULES) X(MODULE_FILES)
+/* clang-format on */
+
+enum convention {
+#define X(name) CONVENTION_##name,
+	TEST_CONVENTIONS(X)
+#undef X
+	CONVENTION_COUNT
+};
+
+/* The words of each key, by enum convention. NULL stands for the languages without a grammar. */
+const struct names *language_conventions(const struct language *language);
+/* Whether a path fits one of the words, as in test-paths, and none that starts with "!". */
+bool path_follows(const char *path, const struct names *words);
+
 /* Test code and prose. Paths are from the top of the repository. */
 
 enum code_kind { CODE_UNDECIDED, CODE_TEST, CODE_PRODUCTION };
@@ -168,5 +192,6 @@ bool is_word_byte(char byte);
 /* The language may be NULL. */
 struct lexer lexer_for(const struct language *language, const char *text, size_t length);
 bool lexer_next(struct lexer *lexer, struct lexeme *out);
+bool lexeme_is(const char *text, struct lexeme lexeme, const char *word);
 
 #endif

@@ -125,6 +125,7 @@ struct load {
 	struct file_list old_files; /* once load_old_files has run */
 
 	struct source_index index; /* empty until load_index has run, which not every pair needs */
+	struct written_tests written; /* comes with the index */
 	struct test_roots roots;   /* by test of the suite */
 	const struct reference_graph *graph; /* NULL without the index */
 };
@@ -144,6 +145,8 @@ int load_suite(struct load *load, struct error *err);
 /* A part of load_suite: sets the durations, and their bits of flags. */
 void load_durations(struct load *load, uint8_t *flags);
 int load_sources(struct load *load, struct error *err);
+/* Adds the tests that only the source knows: all, or those that are new since the last record. */
+int add_written_tests(struct load *load, struct error *err);
 /* Else only the coverage of the pair's changed files is needed. Needs the churn. */
 bool needs_all_coverage(const struct pair *pair);
 /* The data files that tests opened. */
@@ -184,6 +187,9 @@ int outline_file(struct outline *out, struct load *load, const struct file_ref *
 /* The tests of one of the placed snapshots, read when first asked for. */
 int load_measured(const struct coverage_snapshot **out, struct load *load, size_t snapshot,
 		  struct error *err);
+/* The commit whose source a sighting saw; without one, that which was current at its date. */
+int sighted_commit(const char **out, const struct sighting *sighting, struct load *load,
+		   struct error *err);
 /* NULL for NULL. */
 const struct stored_commit *stored_commit(const struct load *load, const char *id);
 bool snapshot_has(const struct coverage_snapshot *snapshot, const char *path);

@@ -74,7 +74,8 @@ static int load_steps(struct load *load, struct error *err)
 {
 	if (workspace_repo(&load->repo, load->workspace, err) < 0 || load_changes(load, err) < 0 ||
 	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
-	    load_facts(load, err) < 0 || load_churn(load, err) < 0 || load_drift(load, err) < 0 ||
+	    load_facts(load, err) < 0 || add_written_tests(load, err) < 0 ||
+ load_churn(load, err) < 0 || load_drift(load, err) < 0 ||
 	    load_coverage(load, err) < 0 || load_outlines(load, err) < 0 ||
 	    load_test_code(load, err) < 0)
 		return -1;

@@ -20,9 +20,12 @@ int load_index(struct load *load, struct error *err)
 		return 0;
 	if (load_old_files(load, err) < 0)
 		return -1;
-	return source_index_load(&load->index, load->repo, workspace_cache(load->workspace),
-				 &load->old_files, &load->changes, load->settings, &load->scratch,
-				 load->progress, err);
+	if (source_index_load(&load->index, load->repo, workspace_cache(load->workspace),
+			      &load->old_files, &load->changes, load->settings, &load->scratch,
+			      load->progress, err) < 0)
+		return -1;
+	return written_tests_load(&load->written, &load->index, load->repo, &load->old_files,
+				  &load->changes, &load->scratch, err);
 }
 
 /* References lead to tests through their code, or to the functions that use a declaration. */
@@ -144,7 +147,7 @@ int load_references(struct load *load, struct error *err)
 
 	if (load_old_files(load, err) < 0 || (needs_references(load) && load_index(load, err) < 0))
 		return -1;
-	load->roots = test_roots_of(&load->index, pair->suite.names, pair->suite.count, scratch);
+	load->roots = test_roots_of(&load->index, &load->written, pair->suite.names, pair->suite.count, scratch);
 	if (load->index.files)
 		load->graph = reference_graph_of(&load->index, &load->roots, scratch);
 

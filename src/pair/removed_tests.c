@@ -510,8 +510,7 @@ static int judge_group(struct removal_search *search, struct sighted_group *grou
 	return rc;
 }
 
-/* The commit whose source a sighting saw; without one, that which was current at its date. */
-static int commit_of(const char **out, const struct sighting *sighting, struct load *load,
+int sighted_commit(const char **out, const struct sighting *sighting, struct load *load,
 		     struct error *err)
 {
 	const struct range *range = &load->pair->range;
@@ -585,7 +584,7 @@ static int group_by_commit(struct sparse_matrix *out, struct names *commits, str
 		if (last == NO_INDEX)
 			continue;
 		if (!group_of[last] &&
-		    (rc = commit_of(&commit, &load->sightings.items[last], load, err)) == 0)
+		    (rc = sighted_commit(&commit, &load->sightings.items[last], load, err)) == 0)
 			group_of[last] = commit ? names_add(commits, commit) + 1 : NO_INDEX;
 		if (rc == 0 && group_of[last] != NO_INDEX)
 			sparse_add(&groups, group_of[last] - 1, test);

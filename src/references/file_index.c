@@ -1,7 +1,7 @@
 /* Reduces a file to its definitions, the names that each mentions, and the words of its tests. */
 #include "config.h"
 
-#include "sooner/references.h"
+#include "test_marks.h"
 
 #include "sooner/syntax.h"
 #include "sooner/words.h"
@@ -292,9 +292,8 @@ struct file_index file_index_of(const struct source_file *file, bool may_hold_te
 {
 	struct index_builder builder = { .file = file, .may_hold_tests = may_hold_tests };
 	struct arena scratch = { 0 };
-	struct syntax_units units =
-		syntax_units_of(language_for(file->path, file->text, file->length), file->text,
-				file->length, &scratch);
+	const struct language *language = language_for(file->path, file->text, file->length);
+	struct syntax_units units = syntax_units_of(language, file->text, file->length, &scratch);
 
 	add_module(&builder, &units);
 	for (size_t i = 0; i < units.count; i++)
@@ -307,10 +306,12 @@ struct file_index file_index_of(const struct source_file *file, bool may_hold_te
 		.keys = arena_copy(arena, builder.keys.items, builder.keys.count,
 				   sizeof *index.keys),
 		.key_count = builder.keys.count,
-		.titles = arena_copy(arena, builder.titles.data, builder.titles.length, 1),
-		.title_bytes = builder.titles.length,
 	};
 
+	if (may_hold_tests && language)
+		mark_tests(&index, &builder.titles, file, language, &units, arena);
+	index.titles = arena_copy(arena, builder.titles.data, builder.titles.length, 1);
+	index.title_bytes = builder.titles.length;
 	syntax_units_release(&units);
 	arena_release(&scratch);
 	free(builder.definitions.items);
@@ -333,4 +334,6 @@ void file_index_code(struct codec *codec, struct file_index *index)
 					 sizeof *index->definitions);
 	index->keys = codec_array(codec, index->keys, index->key_count, sizeof *index->keys);
 	index->titles = codec_array(codec, index->titles, index->title_bytes, 1);
+	index->marks = codec_array(codec, index->marks, index->mark_count, sizeof *index->marks);
+	index->bases = codec_array(codec, index->bases, index->base_count, sizeof *index->bases);
 }

@@ -1,4 +1,4 @@
-/* Finds where each test is written from its name alone, since few reports say. */
+/* Finds the code of each test: that of the written test it joins, or else by its name alone. */
 #include "config.h"
 
 #include "sooner/references.h"
@@ -13,6 +13,9 @@ struct root_finder {
 	struct sparse_builder bodies, setups;
 	struct arena scratch;
 };
+
+/* More set-up than this says little about any one test, and would swell the graph. */
+enum { MOST_SETUPS = 64 };
 
 /* Two definitions answer to one pair of keys. */
 #define SEVERAL (NO_INDEX - 1)
@@ -132,6 +135,10 @@ static uint32_t locate(struct root_finder *finder, const char *text)
 		found = look_up(finder, 0, name.path);
 	if (found == NO_INDEX && name.path && !*name.function)
 		found = index_map_get(&finder->definitions, stem_key(name.path));
+	/* A CTest entry "parse" is often the program test_parse.c or parse_test.c. */
+	if (found == NO_INDEX && !name.path && !*name.scope)
+		found = look_up(finder, 0,
+				arena_format(&finder->scratch, "%s_test", name.function));
 	return found < SEVERAL ? found : NO_INDEX;
 }
 
@@ -146,14 +153,47 @@ static void add_roots(struct root_finder *finder, uint32_t test, uint32_t root)
 			sparse_add(&finder->bodies, test, root + d);
 }
 
-struct test_roots test_roots_of(const struct source_index *index, const char *const *names,
+static void add_written_roots(struct root_finder *finder, uint32_t test,
+			      const struct written_tests *written, const struct written_test *item)
+{
+	const struct indexed_file *file = &finder->index->files[item->own.file];
+	size_t left = MOST_SETUPS;
+
+	if (item->own.mark == NO_INDEX) {
+		add_roots(finder, test, file->first_definition);
+		return;
+	}
+
+	struct key_span body = file->index.marks[item->own.mark].definitions;
+
+	for (uint32_t i = 0; i < body.count; i++)
+		sparse_add(&finder->bodies, test, file->first_definition + body.first + i);
+	for (uint32_t list = item->setup_list; list != NO_INDEX;
+	     list = written->setup_lists[list].outer) {
+		struct key_span setups = written->setup_lists[list].definitions;
+
+		for (uint32_t i = 0; i < setups.count && left; i++, left--)
+			sparse_add(&finder->setups, test, written->setups[setups.first + i]);
+	}
+}
+
+struct test_roots test_roots_of(const struct source_index *index,
+				const struct written_tests *written, const char *const *names,
 				size_t count, struct arena *arena)
 {
 	struct root_finder finder = { .index = index };
+	uint32_t *joined = arena_array(&finder.scratch, count, sizeof *joined);
 
-	for (size_t f = 0; f < index->file_count; f++)
-		offer_file(&finder, &index->files[f]);
+	written_names_match(joined, names, count, written->names, written->count);
 	for (uint32_t test = 0; test < count; test++) {
+		if (joined[test] != NO_INDEX) {
+			add_written_roots(&finder, test, written, &written->items[joined[test]]);
+			continue;
+		}
+		if (!finder.definitions.count)
+			for (size_t f = 0; f < index->file_count; f++)
+				offer_file(&finder, &index->files[f]);
+
 		uint32_t root = locate(&finder, names[test]);
 
 		if (root != NO_INDEX)

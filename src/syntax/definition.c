@@ -3,10 +3,10 @@
 
 #include "grammar.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { DEFINITION_LIMIT_BYTES = 1 << 20, INCLUDE_LIMIT = 4 };
 
@@ -15,6 +15,20 @@ static const char *const role_names[] = {
 	SYNTAX_ROLES(X)
 #undef X
 };
+
+static const char *const convention_names[] = {
+#define X(name) #name,
+	TEST_CONVENTIONS(X)
+#undef X
+};
+
+/* The key test-paths has the name TEST_PATHS. */
+static bool is_key_of(const char *key, const char *name)
+{
+	for (; *key && (*key == '-' ? '_' : toupper((unsigned char)*key)) == *name; key++)
+		name++;
+	return !*key && !*name;
+}
 
 /* A pattern is a kind, *suffix, or a "token". */
 static bool kind_matches(const struct node_kind *kind, const char *pattern)
@@ -113,14 +127,15 @@ static bool apply_word(struct grammar *grammar, const char *key, char *word)
 	if (strcmp(key, "separator") == 0)
 		return (size_t)snprintf(grammar->separator, sizeof grammar->separator, "%s", word) <
 		       sizeof grammar->separator;
-	if (strcmp(key, "test-paths") == 0)
-		return names_add(&grammar->test_paths, word) != NO_INDEX;
-	if (strcmp(key, "test-marks") == 0)
-		return names_add(&grammar->test_marks, word) != NO_INDEX;
+	for (size_t i = 0; i < CONVENTION_COUNT; i++)
+		if (is_key_of(key, convention_names[i]))
+			return names_add(&grammar->conventions[i], word) != NO_INDEX;
+	if (!grammar->parser)
+		return false;
 	if (strcmp(key, "same") == 0)
 		return equate_kinds(grammar, word);
 	for (size_t role = 0; role < COUNT_OF(role_names); role++)
-		if (strcasecmp(key, role_names[role]) == 0)
+		if (is_key_of(key, role_names[role]))
 			return select_nodes(grammar, word, UINT64_C(1) << role);
 	return false;
 }
@@ -184,6 +199,10 @@ static void list_kinds(struct grammar *grammar)
 
 void grammar_load(struct grammar *grammar, const struct language *language)
 {
+	if (!language->grammar) {
+		grammar->usable = read_definition(grammar, language->definition, 0) == 0;
+		return;
+	}
 	grammar->parser = language->grammar();
 	list_kinds(grammar);
 

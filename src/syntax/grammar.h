@@ -10,14 +10,13 @@ struct language {
 	const char *name;
 	const char *definition; /* its file in share/languages */
 	const char *suffixes;	/* each followed by a space */
-	const TSLanguage *(*grammar)(void);
+	const TSLanguage *(*grammar)(void); /* NULL if the definition has only conventions */
 	bool hash_comments;
 	/* Optional. Rewrites in place what the grammar would misread. */
 	void (*prepare)(char *text, size_t length);
 };
 
 void blank_class_macros(char *text, size_t length);
-bool lexeme_is(const char *text, struct lexeme lexeme, const char *word);
 
 /* Gives roles to some children of one kind of node. */
 struct role_rule {
@@ -40,7 +39,7 @@ struct grammar {
 	uint32_t error_kind;
 	uint16_t *field_keys; /* the same for one field name in every grammar */
 	VEC(struct role_rule) rules;
-	struct names test_paths, test_marks;
+	struct names conventions[CONVENTION_COUNT];
 	char separator[4]; /* between the parts of a qualified name */
 	uint64_t version;
 	bool usable;

@@ -27,6 +27,8 @@ static const struct language languages[] = {
 	{ .name = "TypeScript", .definition = "typescript", .grammar = tree_sitter_typescript,
 	  .suffixes = ".ts .mts .cts " },
 	{ .name = "TSX", .definition = "tsx", .grammar = tree_sitter_tsx, .suffixes = ".tsx " },
+	/* The last stands for all languages without a grammar. */
+	{ .name = "", .definition = "other", .suffixes = "" },
 };
 /* clang-format on */
 
@@ -96,10 +98,16 @@ const struct grammar *language_grammar(const struct language *language)
 	struct grammar *grammar = &grammars[language - languages];
 
 	pthread_mutex_lock(&lock);
-	if (!grammar->parser)
+	if (!grammar->usable && !grammar->fault.kind)
 		grammar_load(grammar, language);
 	pthread_mutex_unlock(&lock);
 	return grammar;
+}
+
+const struct names *language_conventions(const struct language *language)
+{
+	return language_grammar(language ? language : &languages[COUNT_OF(languages) - 1])
+		->conventions;
 }
 
 uint64_t language_version(const char *path)

@@ -8,10 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* For files without a definition in share/languages: data, and source that has no grammar. */
-static const char *const test_folders[] = { "test/",	 "tests/",    "/spec/",	       "__tests__/",
-					    "testdata/", "fixtures/", "__snapshots__/" };
-
 /* A file's name; or, with a slash last, a folder anywhere; or, with one first too, at the top. */
 static bool follows_convention(const char *path, const char *convention)
 {
@@ -42,16 +38,25 @@ static bool follows_any(const char *path, const char *const *conventions, size_t
 	return false;
 }
 
+bool path_follows(const char *path, const struct names *words)
+{
+	bool follows = false;
+
+	for (size_t i = 0; i < words->count && !follows; i++)
+		follows = *words->items[i] != '!' && follows_convention(path, words->items[i]);
+	for (size_t i = 0; i < words->count && follows; i++)
+		follows = *words->items[i] != '!' || !follows_convention(path, words->items[i] + 1);
+	return follows;
+}
+
 static bool is_conventional_test(const char *path)
 {
 	const struct language *language = language_for(path, "", 0);
+	const struct names *conventions = language_conventions(language);
 
-	if (!language)
-		return follows_any(path, test_folders, COUNT_OF(test_folders));
-
-	const struct names *conventions = &language_grammar(language)->test_paths;
-
-	return follows_any(path, conventions->items, conventions->count);
+	return path_follows(path, &conventions[CONVENTION_TEST_PATHS]) ||
+	       (!language && language_is_source(path) &&
+		path_follows(path, &conventions[CONVENTION_TEST_FILES]));
 }
 
 enum code_kind path_code_kind(const char *path, const struct settings *settings)
@@ -94,14 +99,14 @@ bool path_is_prose(const char *path)
 	if (strcmp(path, ".sooner") == 0 || strcmp(name, ".gitignore") == 0)
 		return true;
 	return (is_customary_document(name) || follows_any(name, documents, COUNT_OF(documents))) &&
-	       !follows_any(path, test_folders, COUNT_OF(test_folders));
+	       !path_follows(path, &language_conventions(NULL)[CONVENTION_TEST_PATHS]);
 }
 
 bool path_may_have_inline_tests(const char *path)
 {
 	const struct language *language = language_for(path, "", 0);
 
-	return language && language_grammar(language)->test_marks.count;
+	return language && language_conventions(language)[CONVENTION_TEST_MARKS].count;
 }
 
 /* Whether the lexemes from this one on spell the mark, whatever space is between them. */
@@ -144,7 +149,7 @@ struct inline_tests inline_tests_of(const char *path, const char *text, size_t l
 		return (struct inline_tests){ 0 };
 
 	const struct language *language = language_for(path, "", 0);
-	const struct names *marks = &language_grammar(language)->test_marks;
+	const struct names *marks = &language_conventions(language)[CONVENTION_TEST_MARKS];
 	struct lexer lexer = lexer_for(language, text, length);
 	VEC(struct inline_test) found = { 0 };
 
