@@ -34,7 +34,7 @@ enum convention {
 #define X(name) CONVENTION_##name,
 	TEST_CONVENTIONS(X)
 #undef X
-	CONVENTION_COUNT
+		CONVENTION_COUNT
 };
 
 /* The words of each key, by enum convention. NULL stands for the languages without a grammar. */
@@ -79,6 +79,8 @@ bool inline_tests_hold(struct inline_tests tests, uint32_t line);
 	X(STRING) X(QUOTED) X(INTERPOLATION) X(PROSE) X(RAW) X(LITERAL) X(TYPE) \
 	X(FUNCTION) X(LAMBDA) X(BINDER) X(WRAPPER) X(PREFIX) X(MEMBERS) X(HEADER) \
 	X(NAME) X(RECEIVER) X(TRAIT) X(PARAMETERS) X(IMPORT) X(ORDERED) X(LOADED) \
+	X(ARGUMENTS) X(BARE) X(THROWN) X(ASSERTION) X(STREAM) X(TEXTUAL) X(ASSIGNMENT) X(CODE) \
+	X(IMPORTED) X(FIELD) \
 	X(BLOCK) X(STATEMENT) X(LOOP) X(BRANCH) X(JUMP) X(UNSEEN) \
 	X(VARIABLE) X(MEMBER) X(LOCAL) X(PATTERN) X(EXPOSED) X(GLOBAL) X(LOWERCASE)
 /* clang-format on */
@@ -91,6 +93,9 @@ enum role {
 	ROLE_TOKEN, /* a leaf labelled by its text */
 	ROLE_NAMED, /* no keyword, operator or punctuation */
 	ROLE_ERROR,
+	/* These are worked out from the other roles. Every node within has them too. */
+	ROLE_MESSAGE, /* text that only goes into an exception, a log or a failed assertion */
+	ROLE_LOGGING, /* a call that writes to a log */
 };
 
 #define ROLE(name) (UINT64_C(1) << ROLE_##name)
@@ -116,6 +121,12 @@ struct syntax_node {
 void syntax_seal(struct syntax_node *nodes, size_t count);
 /* The class of a token; WEIGHT_COUNT for any other node. */
 enum weight syntax_weight(const struct syntax_node *node);
+/* Whether a node is, or is within, a message or a logging call. */
+static inline bool syntax_only_reports(const struct syntax_node *node)
+{
+	return node->roles & (ROLE(MESSAGE) | ROLE(LOGGING));
+}
+
 /* The grammar's name for a node. */
 const char *syntax_kind(const struct language *language, const struct syntax_node *node);
 /* At most 60 bytes of a stretch of text, on one line. */

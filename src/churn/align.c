@@ -7,19 +7,50 @@
 
 static const double LEAST_STATEMENT_LIKENESS = 0.5;
 
+const struct syntax_node *without_messages(const struct syntax_node *nodes, struct arena *arena)
+{
+	uint32_t count = 1;
+
+	for (uint32_t i = 1; i < nodes->size; i++)
+		count += !(nodes[i].roles & ROLE(MESSAGE));
+	if (count == nodes->size)
+		return nodes;
+
+	struct syntax_node *copy = arena_array(arena, count, sizeof *copy);
+	/* By node: its copy, or for a message the copy of the nearest node above it. */
+	uint32_t *copied_to = arena_array(arena, nodes->size, sizeof *copied_to);
+
+	copy[0] = nodes[0];
+	for (uint32_t i = 1, next = 1; i < nodes->size; i++) {
+		copied_to[i] = copied_to[nodes[i].parent];
+		if (!(nodes[i].roles & ROLE(MESSAGE))) {
+			copy[next] = nodes[i];
+			copy[next].parent = copied_to[i];
+			copied_to[i] = next++;
+		}
+	}
+	syntax_seal(copy, count);
+	return copy;
+}
+
+enum statement_key { KEY_IN_CONTEXT, KEY_ALONE, KEY_WITHOUT_MESSAGES };
+
 /*
- * A hash for each statement. With in_context it includes the enclosing statement, so that one of
- * many equal statements, such as "return 0", is paired with the one in the same block.
+ * A hash for each statement. With KEY_IN_CONTEXT it includes the enclosing statement, so that one
+ * of many equal statements, such as "return 0", is paired with the one in the same block.
  */
-static uint64_t *statement_keys(struct statements statements, bool in_context, struct arena *arena)
+static uint64_t *statement_keys(struct statements statements, enum statement_key key,
+				struct arena *arena)
 {
 	uint64_t *keys = arena_array(arena, statements.count, sizeof *keys);
 
 	for (size_t i = 1; i < statements.count; i++) {
 		const struct statement *statement = &statements.items[i];
 
-		keys[i] = statement->nodes->hash;
-		if (in_context && statement->parent)
+		keys[i] = key == KEY_WITHOUT_MESSAGES
+				  ? without_messages(statement->nodes, arena)->hash
+				  : statement->nodes->hash;
+		if (key == KEY_IN_CONTEXT && statement->parent)
 			keys[i] = hash_combine(keys[i],
 					       statements.items[statement->parent].nodes->hash +
 						       statement->slot);
@@ -27,10 +58,10 @@ static uint64_t *statement_keys(struct statements statements, bool in_context, s
 	return keys;
 }
 
-static void pair_in_gaps(struct unit_comparison *pair, bool in_context)
+static void pair_in_gaps(struct unit_comparison *pair, enum statement_key key)
 {
-	const uint64_t *old = statement_keys(pair->old, in_context, &pair->scratch);
-	const uint64_t *new = statement_keys(pair->new, in_context, &pair->scratch);
+	const uint64_t *old = statement_keys(pair->old, key, &pair->scratch);
+	const uint64_t *new = statement_keys(pair->new, key, &pair->scratch);
 
 	for (struct pairing_gap gap = { 0 }; pairing_next_gap(&pair->pairing, &gap);)
 		pairing_by_key(&pair->pairing, gap, old, new);
@@ -95,8 +126,9 @@ void align_statements(struct unit_comparison *pair)
 
 	*pairing = pairing_new(pair->old.count, pair->new.count, &pair->scratch);
 	pairing_link(pairing, 0, 0);
-	pair_in_gaps(pair, true);
-	pair_in_gaps(pair, false);
+	pair_in_gaps(pair, KEY_IN_CONTEXT);
+	pair_in_gaps(pair, KEY_ALONE);
+	pair_in_gaps(pair, KEY_WITHOUT_MESSAGES);
 	for (struct pairing_gap gap = { 0 }; pairing_next_gap(pairing, &gap);)
 		VEC_PUSH(gaps, gap);
 	pair_moved(pair);

@@ -97,6 +97,8 @@ static int read_file_pair(void *data, size_t index, size_t worker, struct error 
 		syntax_units_release(&file->new.units);
 		compare_by_hunks(file);
 	} else {
+		find_renamed_fields(file);
+		find_kept_import_units(file);
 		match_within_file(file);
 		mark_unchanged_units(file);
 	}
@@ -248,6 +250,7 @@ static void finish_work(struct churn_work *work, struct churn *churn)
 		syntax_units_release(&file->old.units);
 		syntax_units_release(&file->new.units);
 		free(file->findings.items);
+		free(file->renamed_fields.items);
 		arena_release(&file->scratch);
 		arena_absorb(&churn->internals->arena, &file->kept);
 	}

@@ -9,6 +9,9 @@
 /* Sizes before weighting: of a statement that came or went, and of one that changed place. */
 static const double WHOLE_STATEMENT_SIZE = 0.7, MOVE_SIZE = 0.5;
 
+/* The size of an edit to a message or a logging call, before weight.string. */
+static const double MESSAGE_SIZE = 0.2;
+
 /* How many statements that coverage cannot see are passed over in search of one that it can. */
 enum { UNSEEN_RUN_LIMIT = 8 };
 
@@ -119,7 +122,7 @@ static struct pending_edit *add_edit(struct unit_comparison *pair, const char *k
 	return &pair->edits.items[pair->edits.count - 1];
 }
 
-static enum weight describe(struct unit_comparison *pair, struct pending_edit *edit)
+static struct token_difference describe(struct unit_comparison *pair, struct pending_edit *edit)
 {
 	uint32_t old = edit->old_statement, new = edit->new_statement;
 
@@ -128,12 +131,41 @@ static enum weight describe(struct unit_comparison *pair, struct pending_edit *e
 			       new == NO_INDEX ? NULL : pair->new.items[new].nodes);
 }
 
+static void size_as_message(struct pending_edit *edit, const char *what)
+{
+	edit->shown.what = what;
+	edit->cost = (struct edit_cost){ .weight = WEIGHT_STRING, .base = MESSAGE_SIZE };
+}
+
+static bool only_reports(const struct statement *statement)
+{
+	const struct syntax_node *nodes = statement->nodes;
+
+	for (uint32_t i = 0; i < nodes->size; i++)
+		if (nodes[i].roles & ROLE(TOKEN) && !syntax_only_reports(&nodes[i]))
+			return false;
+	return statement->roles & (ROLE(MESSAGE) | ROLE(LOGGING));
+}
+
+/* Whether an edit's statements are imports that were only sorted or regrouped. */
+static bool is_regrouping(const struct unit_comparison *pair, uint32_t old, uint32_t new)
+{
+	return (old == NO_INDEX || pair->old_kept[old]) && (new == NO_INDEX || pair->new_kept[new]);
+}
+
 static void add_sized(struct unit_comparison *pair, const char *kind, uint32_t old, uint32_t new,
 		      struct line_numbers probes)
 {
+	if (is_regrouping(pair, old, new))
+		return;
+
 	struct pending_edit *edit = add_edit(pair, kind, old, new, probes);
+	const struct statement *statement =
+		old == NO_INDEX ? &pair->new.items[new] : &pair->old.items[old];
 
 	edit->cost.base = old == NO_INDEX || new == NO_INDEX ? WHOLE_STATEMENT_SIZE : MOVE_SIZE;
+	if (only_reports(statement) && (new == NO_INDEX || only_reports(&pair->new.items[new])))
+		size_as_message(edit, statement->roles & ROLE(LOGGING) ? "logging" : "message");
 	describe(pair, edit);
 }
 
@@ -159,10 +191,26 @@ static void add_modified(struct unit_comparison *pair, uint32_t old, uint32_t ne
 	const struct statement *before = &pair->old.items[old];
 	struct pending_edit *edit =
 		add_edit(pair, "modified", old, new, probes_of(pair, old, NO_INDEX));
-	const char *tokens = token_words[describe(pair, edit)];
+	struct token_difference difference = describe(pair, edit);
+	const struct syntax_node *from = without_messages(before->nodes, &pair->scratch);
+	const struct syntax_node *to = without_messages(pair->new.items[new].nodes, &pair->scratch);
+	/* Words that become one word, which could pass for a key, are still a plain string. */
+	bool is_code = difference.code_strings > difference.plain_strings;
+	const char *tokens = is_code && difference.weight == WEIGHT_STRING
+				     ? "string used as code"
+				     : token_words[difference.weight];
 
-	find_sites(&edit->cost, before->nodes, pair->new.items[new].nodes, &pair->file->kept,
-		   &pair->scratch);
+	if (from->hash == to->hash) {
+		size_as_message(edit, "message");
+		return;
+	}
+	if (only_reports(before) && only_reports(&pair->new.items[new])) {
+		size_as_message(edit, "logging");
+		return;
+	}
+	find_sites(&edit->cost, from, to, &pair->file->kept, &pair->scratch);
+	edit->cost.has_string = difference.code_strings || difference.plain_strings;
+	edit->cost.string_weight = is_code ? WEIGHT_LITERAL : WEIGHT_STRING;
 	if (edit->cost.base > 0)
 		edit->shown.what = "too many differences to weigh each";
 	else if (before->roles & (ROLE(LOOP) | ROLE(BRANCH)))
@@ -171,7 +219,7 @@ static void add_modified(struct unit_comparison *pair, uint32_t old, uint32_t ne
 	else if (tokens && (old || !pair->old_version->unit->is_function))
 		edit->shown.what = tokens;
 	/* The kernels hardly notice order: swapped arguments would weigh like a rename. */
-	if (token_sum(before->nodes) == token_sum(pair->new.items[new].nodes)) {
+	if (token_sum(from) == token_sum(to)) {
 		edit->cost.base = MAX(edit->cost.base, MOVE_SIZE);
 		if (old && !(before->roles & (ROLE(LOOP) | ROLE(BRANCH))))
 			edit->shown.what = "order of its parts";
@@ -322,7 +370,7 @@ static void add_old_statement(struct unit_comparison *pair, uint32_t old)
 	const struct statement *to = &pair->new.items[new];
 
 	move_statement(pair, old, new);
-	if (from->nodes->hash != to->nodes->hash)
+	if (from->nodes->hash != to->nodes->hash && !is_regrouping(pair, old, new))
 		add_modified(pair, old, new);
 	if (!old)
 		return;
@@ -349,6 +397,7 @@ void find_edits(struct unit_comparison *pair)
 {
 	add_renames(pair);
 	align_statements(pair);
+	find_kept_import_statements(pair);
 	add_annotations(pair);
 	add_relocation(pair);
 

@@ -163,6 +163,8 @@ void compare_unit_versions(const struct churn_work *work, struct file_work *file
 	};
 	bool by_statement = work->granularity == GRANULARITY_STATEMENT;
 
+	if ((!old || old->is_kept_import) && (!new || new->is_kept_import))
+		return;
 	if (old) {
 		pair.old = statements_of(old->unit, &pair.scratch);
 		pair.body =

@@ -24,6 +24,9 @@ struct diff_site {
 struct edit_cost {
 	enum weight weight; /* WEIGHT_COUNT for 1 */
 	double base;
+	/* The class whose weight keeps a changed string from fading, if has_string. */
+	enum weight string_weight;
+	bool has_string;
 	const struct diff_site *sites;
 	size_t site_count;
 	struct whole_unit *whole; /* NULL unless two versions of a unit were compared */
@@ -62,6 +65,7 @@ struct unit_version {
 	uint32_t outline_index; /* its own, or its first statement's */
 	bool is_unchanged;	/* equal to its partner, so not compared */
 	bool relocated;
+	bool is_kept_import; /* the other version imports all that it does */
 };
 
 /* The old or the new version of a file, parsed. */
@@ -80,6 +84,7 @@ struct file_work {
 	struct churn_file *file;
 	struct line_move *moves;
 	VEC(struct unit_finding) findings;
+	VEC(uint64_t) renamed_fields; /* the renamed_key of each */
 	struct arena kept, scratch;
 };
 
@@ -87,7 +92,7 @@ struct churn_work {
 	struct file_work *files;
 	size_t file_count;
 	enum granularity granularity;
-	struct index_map renamed; /* the renamed_key of each function that has a new name */
+	struct index_map renamed; /* the renamed_key of each function or field with a new name */
 	struct progress *progress;
 };
 
@@ -104,6 +109,8 @@ struct unit_comparison {
 	struct statements old, new;
 	struct pairing pairing;
 	bool *in_order; /* by old statement */
+	bool *old_kept,
+		*new_kept; /* by statement: an import of what the other version imports too */
 	struct line_numbers body;
 	VEC(struct pending_edit) edits;
 	struct arena scratch;
@@ -160,7 +167,17 @@ uint64_t renamed_key(uint64_t old_label, uint64_t new_label);
  */
 bool undo_renames(struct unit_comparison *pair, struct churn_edit *edit);
 
+/* fields.c: fills in renamed_fields, and matches the units that are such fields. */
+void find_renamed_fields(struct file_work *file);
+
+/* imports.c: these set is_kept_import, and old_kept and new_kept. */
+void find_kept_import_units(struct file_work *file);
+void find_kept_import_statements(struct unit_comparison *pair);
+
 /* align.c */
+
+/* A statement's tree without its messages; the tree itself if it has none. The root stays. */
+const struct syntax_node *without_messages(const struct syntax_node *nodes, struct arena *arena);
 void align_statements(struct unit_comparison *pair);
 
 /* sites.c */
@@ -173,9 +190,16 @@ struct diff_site whole_site(const struct syntax_node *old, const struct syntax_n
 
 /* tokens.c */
 
-/* Fills in the marks and words of an edit. Either tree may be NULL. Returns the tokens' class. */
-enum weight describe_tokens(struct churn_edit *edit, struct unit_comparison *pair,
-			    const struct syntax_node *old, const struct syntax_node *new);
+/* The tokens in which two trees differ, outside messages. */
+struct token_difference {
+	enum weight weight; /* their class, or WEIGHT_COUNT if they have several */
+	size_t code_strings, plain_strings;
+};
+
+/* Fills in the marks and words of an edit. Either tree may be NULL. */
+struct token_difference describe_tokens(struct churn_edit *edit, struct unit_comparison *pair,
+					const struct syntax_node *old,
+					const struct syntax_node *new);
 /* A sorted copy of the spans, without empty or overlapping ones. */
 struct byte_spans spans_in_order(const struct byte_span *spans, size_t count, struct arena *arena);
 /* Adds the words in a stretch of text, up to a limit on their total length. */

@@ -270,6 +270,8 @@ void match_across_files(struct churn_work *work)
 	for (size_t i = 0; i < work->file_count; i++) {
 		add_unmatched(&old, &work->files[i].old);
 		add_unmatched(&new, &work->files[i].new);
+		for (size_t k = 0; k < work->files[i].renamed_fields.count; k++)
+			*index_map_slot(&work->renamed, work->files[i].renamed_fields.items[k]) = 0;
 	}
 	match_by_key(old, new, SAME_NAME | SAME_TREE, true);
 	match_by_likeness(old, new, SAME_NAME, LEAST_IN_FILE);

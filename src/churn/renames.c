@@ -96,10 +96,10 @@ static void propose(struct renamer *renamer, const struct syntax_node *old,
 
 	bool local = flags_of(&renamer->old, old) == (USED | BOUND) &&
 		     flags_of(&renamer->new, new) == (USED | BOUND);
-	bool function = index_map_get(&renamer->pair->work->renamed,
-				      renamed_key(old->label, new->label)) != NO_INDEX;
+	bool elsewhere = index_map_get(&renamer->pair->work->renamed,
+				       renamed_key(old->label, new->label)) != NO_INDEX;
 
-	if ((!local && !function) || index_map_get(&renamer->targets, key_of(old)) != NO_INDEX ||
+	if ((!local && !elsewhere) || index_map_get(&renamer->targets, key_of(old)) != NO_INDEX ||
 	    index_map_get(&renamer->taken, key_of(new)) != NO_INDEX)
 		return;
 	*index_map_slot(&renamer->targets, key_of(old)) = (uint32_t)renamer->labels.count;
@@ -131,7 +131,8 @@ static void find_renames(struct renamer *renamer)
 static bool is_seen_outside(const struct syntax_node *node, size_t statement,
 			    const struct syntax_unit *unit)
 {
-	return !statement && (node->roles & ROLE(EXPOSED) || node->label == unit->name_label);
+	return !statement && !(node->roles & ROLE(FIELD)) &&
+	       (node->roles & ROLE(EXPOSED) || node->label == unit->name_label);
 }
 
 /* Lists the tokens whose keys are in a map, and gives them their labels if there are any. */

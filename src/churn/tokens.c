@@ -17,6 +17,7 @@ struct token_list {
 struct token_summary {
 	struct buffer changed_words, all_words;
 	unsigned weights; /* a bit for each class among the tokens that differ */
+	size_t code_strings, plain_strings;
 };
 
 void add_words(struct buffer *words, const char *text, struct byte_span span)
@@ -96,17 +97,22 @@ static struct byte_spans mark_unpaired(struct token_summary *summary, struct tok
 			add_words(&summary->all_words, tokens.text, span);
 		if (has_words && differs)
 			add_words(&summary->changed_words, tokens.text, span);
-		if (differs) {
-			summary->weights |= 1U << weight;
+		if (differs)
 			*next++ = span;
-		}
+		if (!differs || tokens.items[i]->roles & ROLE(MESSAGE))
+			continue;
+		summary->weights |= 1U << weight;
+		if (tokens.items[i]->roles & ROLE(CODE))
+			summary->code_strings++;
+		else if (weight == WEIGHT_STRING)
+			summary->plain_strings++;
 	}
 	return (struct byte_spans){ marks, count };
 }
 
-enum weight describe_tokens(struct churn_edit *edit, struct unit_comparison *pair,
-			    const struct syntax_node *old_nodes,
-			    const struct syntax_node *new_nodes)
+struct token_difference describe_tokens(struct churn_edit *edit, struct unit_comparison *pair,
+					const struct syntax_node *old_nodes,
+					const struct syntax_node *new_nodes)
 {
 	struct token_list old = tokens_of(old_nodes, pair->old_version, &pair->scratch);
 	struct token_list new = tokens_of(new_nodes, pair->new_version, &pair->scratch);
@@ -120,8 +126,12 @@ enum weight describe_tokens(struct churn_edit *edit, struct unit_comparison *pai
 	edit->new_marks = mark_unpaired(&summary, new, pairing.old_of, false, kept);
 	edit->changed_words = buffer_finish(&summary.changed_words, kept);
 	edit->statement_words = buffer_finish(&summary.all_words, kept);
+
+	struct token_difference difference = { WEIGHT_COUNT, summary.code_strings,
+					       summary.plain_strings };
+
 	for (enum weight weight = 0; weight < WEIGHT_COUNT; weight++)
 		if (summary.weights == 1U << weight)
-			return weight;
-	return WEIGHT_COUNT;
+			difference.weight = weight;
+	return difference;
 }

@@ -6,6 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* The least size of a changed string, before the weights of its class and its statement. */
+static const double STRING_SIZE = 0.5;
+
 static double edit_size(const struct edit_cost *cost, const struct kernel_settings *kernel,
 			struct kernel_scratch *scratch)
 {
@@ -14,6 +17,9 @@ static double edit_size(const struct edit_cost *cost, const struct kernel_settin
 	for (const struct diff_site *site = cost->sites;
 	     site && site < cost->sites + cost->site_count; site++)
 		similarity *= 1 - kernel_diversity(site->old, site->new, kernel, scratch);
+	if (cost->has_string)
+		similarity =
+			MIN(similarity, 1 - STRING_SIZE * kernel->weights[cost->string_weight]);
 	return (cost->weight == WEIGHT_COUNT ? 1 : kernel->weights[cost->weight]) *
 	       (1 - similarity);
 }

@@ -137,7 +137,7 @@ static bool apply_word(struct grammar *grammar, const char *key, char *word)
 	for (size_t role = 0; role < COUNT_OF(role_names); role++)
 		if (is_key_of(key, role_names[role]))
 			return select_nodes(grammar, word, UINT64_C(1) << role);
-	return false;
+	return text_rules_add(&grammar->text_rules, key, word);
 }
 
 /* An included file was written for another grammar, so its words need not all match. */

@@ -8,8 +8,8 @@
 
 struct language {
 	const char *name;
-	const char *definition; /* its file in share/languages */
-	const char *suffixes;	/* each followed by a space */
+	const char *definition;		    /* its file in share/languages */
+	const char *suffixes;		    /* each followed by a space */
 	const TSLanguage *(*grammar)(void); /* NULL if the definition has only conventions */
 	bool hash_comments;
 	/* Optional. Rewrites in place what the grammar would misread. */
@@ -32,7 +32,37 @@ struct node_kind {
 	uint32_t first_rule;
 };
 
+enum call_kind {
+	CALLS_LOG,
+	CALLS_MESSAGE,
+	CALLS_MESSAGE_FORMAT,
+	CALLS_TEXT,
+	CALLS_CODE,
+	CALLS_COUNT
+};
+
+struct callee_patterns {
+	struct callee_pattern {
+		const char *glob; /* in lower case */
+		char last;	  /* the letter that a match ends in, or * for any */
+		unsigned first_argument;
+	} * items;
+	size_t count, capacity;
+};
+
+/* The names by which a definition tells what strings are for. */
+struct text_rules {
+	struct callee_patterns calls[CALLS_COUNT];
+	struct names message_keywords, self_names;
+};
+
+/* False if the key is none of theirs. */
+bool text_rules_add(struct text_rules *rules, const char *key, const char *word);
+/* Gives a sealed tree the roles MESSAGE, LOGGING, CODE and FIELD that depend on names. */
+void mark_text_roles(struct syntax_node *nodes, const char *text, const struct text_rules *rules);
+
 struct grammar {
+	struct text_rules text_rules;
 	const TSLanguage *parser;
 	/* By symbol. The last two stand for errors, and for any parent in a rule. */
 	struct node_kind *kinds;

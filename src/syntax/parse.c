@@ -178,7 +178,7 @@ static uint64_t inherited_roles(const struct syntax_node *holder, uint64_t roles
 	bool reaches =
 		roles & ROLE(NAME) || (holder->roles & ROLE(PATTERN) && !(roles & ROLE(HEADER)));
 
-	return reaches ? holder->roles & (ROLE(LOCAL) | ROLE(EXPOSED)) : 0;
+	return reaches ? holder->roles & (ROLE(LOCAL) | ROLE(EXPOSED) | ROLE(FIELD)) : 0;
 }
 
 static bool is_dropped(uint64_t roles, const struct flatten_frame *parent,
@@ -390,5 +390,6 @@ struct syntax_node *syntax_parse(const char **problem, const struct language *la
 		free(flat.nodes.items);
 		return NULL;
 	}
+	mark_text_roles(flat.nodes.items, text, &flat.grammar->text_rules);
 	return flat.nodes.items;
 }

@@ -235,6 +235,17 @@ static void list_body(struct unit_splitter *splitter, struct syntax_unit *units,
 	units[index].body_count = splitter->lines.count;
 }
 
+static bool is_ordered(const struct syntax_node *nodes, const struct unit_place *place)
+{
+	uint64_t roles = nodes[place->root].roles;
+
+	if (!(roles & ROLE(IMPORT)))
+		return roles & ROLE(ORDERED) && place->function == NO_INDEX;
+	for (uint32_t at = place->root; at < place->end; at++)
+		roles |= nodes[at].roles;
+	return (roles & (ROLE(ORDERED) | ROLE(IMPORTED))) == ROLE(ORDERED);
+}
+
 /* Drops the file's own unit unless stray tokens were left in it. */
 static void drop_empty_top(struct syntax_units *units)
 {
@@ -277,7 +288,7 @@ struct syntax_units syntax_units_of(const struct language *language, const char 
 		units.items[i] = (struct syntax_unit){
 			.is_function = place->function != NO_INDEX,
 			.is_import = roles & ROLE(IMPORT),
-			.is_ordered = roles & ROLE(ORDERED) && place->function == NO_INDEX,
+			.is_ordered = is_ordered(nodes, place),
 			.parent = place->parent,
 			.first_line = nodes[i ? place->begin : 0].first_line,
 			.last_line = nodes[place->root].last_line,
