@@ -34,6 +34,8 @@ struct node_kind {
 
 enum call_kind {
 	CALLS_LOG,
+	CALLS_LOGGER,
+	CALLS_LOG_METHOD,
 	CALLS_MESSAGE,
 	CALLS_MESSAGE_FORMAT,
 	CALLS_TEXT,

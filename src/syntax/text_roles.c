@@ -189,6 +189,21 @@ static void report_arguments(struct text_marker *marker, uint32_t arguments, uns
 	}
 }
 
+static bool is_log_method(const struct callee_patterns *calls, struct callee callee)
+{
+	size_t end = strlen(callee.name);
+	struct callee method = { 0 };
+
+	while (end && is_word_byte(callee.name[end - 1]))
+		end--;
+	memcpy(method.name, callee.name + end, strlen(callee.name + end));
+	while (end && strchr(".:->?", callee.name[end - 1]))
+		end--;
+	callee.name[end] = '\0';
+	return match_callee(&calls[CALLS_LOG_METHOD], &method) &&
+	       match_callee(&calls[CALLS_LOGGER], &callee);
+}
+
 static void mark_logging(struct syntax_node *nodes, uint32_t call, uint32_t message)
 {
 	mark_run(nodes, call, end_of(nodes, call), ROLE(LOGGING));
@@ -201,7 +216,7 @@ static void mark_call(struct text_marker *marker, uint32_t call, uint32_t argume
 	const struct callee_patterns *calls = marker->rules->calls;
 	struct callee callee =
 		callee_between(marker->text, nodes[call].start, nodes[arguments].start);
-	bool logs = match_callee(&calls[CALLS_LOG], &callee);
+	bool logs = match_callee(&calls[CALLS_LOG], &callee) || is_log_method(calls, callee);
 	unsigned first;
 
 	/* As in fprintf(stderr, ...). */
@@ -467,6 +482,8 @@ bool text_rules_add(struct text_rules *rules, const char *key, const char *word)
 {
 	static const char *const keys[CALLS_COUNT] = {
 		[CALLS_LOG] = "log-calls",
+		[CALLS_LOGGER] = "loggers",
+		[CALLS_LOG_METHOD] = "log-methods",
 		[CALLS_MESSAGE] = "message-calls",
 		[CALLS_MESSAGE_FORMAT] = "message-formats",
 		[CALLS_TEXT] = "text-calls",

@@ -41,6 +41,7 @@ CODE = [
     ("py", 'm = "a"\n  g(m)\n  raise E(m)', 'm = "b"\n  g(m)\n  raise E(m)'),
     ("py", 'raise E(code="a")', 'raise E(code="b")'),
     ("py", 'raise E(404, "a")', 'raise E(500, "b")'),
+    ("py", 'catalog.info("a")', 'catalog.info("b")'),
     ("py", 'raise E("a")', 'raise F("a")'),
     ("py", 'assert n == "a", "a"', 'assert n == "b", "b"'),
     ("c", 'printf("%d items", n);', 'printf("%x items", n);'),
