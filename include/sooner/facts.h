@@ -142,6 +142,7 @@ struct cycle {
 	const struct test_run *runs;
 	size_t run_count;
 	const struct session *session; /* NULL unless sooner ran it; read with the runs */
+	const char *base; /* the commit that its change is measured from; NULL if unknown */
 };
 
 /* How the names start of the cycles that "collect" stores, whose tests ran under coverage. */

@@ -9,7 +9,7 @@ struct source;
 
 struct report_cycle {
 	const char *name; /* NULL for the results of a file that names no cycle */
-	const char *commit;
+	const char *commit, *base;
 	double started;
 	VEC(struct test_run) runs; /* a test can repeat until report_finish */
 };

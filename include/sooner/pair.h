@@ -179,6 +179,10 @@ int pair_load(struct pair **out, struct workspace *workspace, const struct range
 int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
 		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
 		     struct progress *progress, struct error *err);
+/* The same, with exactly these stored tests as its suite, in this order. */
+int pair_load_for_cycle(struct pair **out, struct workspace *workspace, const struct range *range,
+			enum pair_depth depth, const struct settings *settings, uint32_t cycle,
+			struct text_list tests, struct progress *progress, struct error *err);
 /* As pair_load, but of the stored cycles it knows only the first count. */
 int pair_load_with_cycles(struct pair **out, struct workspace *workspace, const struct range *range,
 			  enum pair_depth depth, const struct settings *settings, uint32_t count,

@@ -1,9 +1,10 @@
-/* A strategy's order for a pair. Nothing here touches git or the database. */
+/* A strategy's order for a pair. Only replay_with_changes touches git and the database. */
 #ifndef SOONER_RANKING_H
 #define SOONER_RANKING_H
 
 #include "sooner/blend.h"
 #include "sooner/pair.h"
+#include "sooner/replay.h"
 
 enum pair_depth pair_depth_for(const struct strategy *strategy, const struct settings *settings);
 /* NULL if the strategy has what it needs, else what is missing, such as "needs coverage". */
@@ -25,9 +26,22 @@ struct ranking {
 struct rank_input suite_rank_input(const struct suite *suite, const struct settings *settings,
 				   struct budget budget);
 
+/* The same with the time and the change. */
+struct rank_input pair_rank_input(const struct weighted_pair *weighted, struct budget budget);
+
 /* Only some strategies look at the budget. A strategy that lacks its input sees ties. */
 int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	       const struct strategy *strategy, struct budget budget, struct arena *arena,
 	       struct progress *progress, struct error *err);
+
+/* Whether some cycle has a commit, and there is a repository to look for it in. */
+bool history_may_have_changes(const struct history *history, const struct workspace *workspace);
+/*
+ * As replay_history, for the workspace's own history. A cycle's change is from its base, or else
+ * from the nearest ancestor that an earlier cycle built.
+ */
+int replay_with_changes(struct replay *out, const struct history *history,
+			struct workspace *workspace, struct replay_options options,
+			struct arena *arena, struct progress *progress, struct error *err);
 
 #endif

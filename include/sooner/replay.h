@@ -21,6 +21,22 @@ enum replay_measure {
 	REPLAY_MEASURE_COUNT
 };
 
+/* What a rank_input has of the change that a cycle tested. All NULL if that is not known. */
+struct replay_change {
+	const struct unit_counts *counts;
+	const struct weighted_change *change;
+	void *handle;
+};
+
+/* Both are called on the thread of replay_history, load at most once for a cycle, oldest first. */
+struct change_source {
+	/* The change's arrays by test must be beside tests, which are the history's. */
+	int (*load)(struct replay_change *out, void *data, size_t cycle, const uint32_t *tests,
+		    size_t count, struct error *err);
+	void (*release)(void *handle);
+	void *data;
+};
+
 struct replay_options {
 	const struct settings *settings;
 	const struct strategy *const *strategies;
@@ -28,6 +44,7 @@ struct replay_options {
 	struct budget budget; /* for each cycle; BUDGET_CHANGES is refused */
 	size_t seed_count;    /* replays with so many seeds, from the setting seed up; 0 for one */
 	bool keeps_orders;
+	const struct change_source *changes; /* may be NULL */
 };
 
 /* How one cycle ran. */
@@ -50,6 +67,8 @@ struct replay_score {
 
 struct replay {
 	size_t cycle_count, failing_count, seed_count;
+	/* Cycles whose change was asked for, those that had one, and those with unit counts too. */
+	size_t asked_changes, found_changes, counted_changes;
 	size_t untimed_runs;		   /* runs whose duration had to be guessed */
 	size_t undated_cycles;		   /* these cannot overlap, and windows count them */
 	const struct replay_score *scores; /* beside the options' strategies */

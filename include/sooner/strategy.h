@@ -98,6 +98,9 @@ int strategy_find(const struct strategy **out, const char *name, struct error *e
 /* Its own needs, and those of the strategy that it starts from. */
 unsigned strategy_needs(const struct strategy *strategy, const struct settings *settings);
 
+/* Whether it, or the strategy that it starts from, looks at a rank_input's counts or change. */
+bool strategy_uses_change(const struct strategy *strategy, const struct settings *settings);
+
 /* Learns from past, which may have no cycles, and orders the tests. out lives in the arena. */
 int strategy_rank(struct rank_output *out, const struct strategy *strategy,
 		  const struct rank_input *in, const struct history *past, struct arena *arena,
@@ -151,6 +154,9 @@ struct posed_cycle {
 /* number is the cycle's place in its history. */
 struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *cycle,
 			       size_t number, struct arena *arena);
+/* The same, in the order of another seed than the ranker's. */
+struct posed_cycle ranker_pose_by_seed(const struct ranker *ranker, const struct cycle *cycle,
+				       size_t number, int seed, struct arena *arena);
 void ranker_rank(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,
 		 struct arena *arena);
 

@@ -2,7 +2,7 @@
 #include "config.h"
 
 #include "sooner/cli.h"
-#include "sooner/replay.h"
+#include "sooner/ranking.h"
 
 #include <math.h>
 #include <string.h>
@@ -156,7 +156,8 @@ static void warn_of_unknowns(const struct league *league)
 			   replay->undated_cycles, plural(replay->undated_cycles),
 			   UNDATED_WINDOW_CYCLES);
 	for (size_t i = 0; i < replay->score_count; i++) {
-		if (strategy_needs(replay->scores[i].strategy, settings) & NEEDS_CHANGE)
+		if (!replay->counted_changes &&
+		    strategy_needs(replay->scores[i].strategy, settings) & NEEDS_CHANGE)
 			print_note("%s needs coverage, and sees only ties in a replay",
 				   replay->scores[i].strategy->name);
 	}
@@ -235,6 +236,8 @@ static void print_json(const struct league *league, struct table *table)
 	json_object_set_new(report, "cycles", json_integer((json_int_t)replay->cycle_count));
 	json_object_set_new(report, "failing_cycles",
 			    json_integer((json_int_t)replay->failing_count));
+	json_object_set_new(report, "cycles_with_change",
+			    json_integer((json_int_t)replay->found_changes));
 	json_object_set_new(report, "untimed_runs", json_integer((json_int_t)replay->untimed_runs));
 	json_object_set_new(report, "seeds", json_integer((json_int_t)replay->seed_count));
 	json_object_set_new(report, "budget",
@@ -253,6 +256,11 @@ static void print_text(const struct league *league, struct table *table)
 		   plural(replay->cycle_count), replay->failing_count,
 		   column_of(league->measure)->title);
 	table_print(table, FORMAT_TEXT);
+	if (replay->asked_changes)
+		print_line("The change is known for %zu of the %zu %scycle%s.",
+			   replay->found_changes, replay->asked_changes,
+			   league->options.budget.kind == BUDGET_NONE ? "failing " : "",
+			   plural(replay->asked_changes));
 	for (size_t i = 0; i < replay->score_count; i++) {
 		const struct replay_score *score = &replay->scores[i];
 
@@ -276,8 +284,8 @@ static int run_replay(struct call *call, struct error *err)
 	if (!league.history.cycle_count)
 		return fail(err, ERR_MISSING,
 			    "no results are stored; read some with 'sooner import FILE...'");
-	if (replay_history(&league.replay, &league.history, &league.options, &call->arena,
-			   &call->progress, err) < 0 ||
+	if (replay_with_changes(&league.replay, &league.history, call->workspace, league.options,
+				&call->arena, &call->progress, err) < 0 ||
 	    (orders_path && write_orders(&league, orders_path, err) < 0))
 		return -1;
 	warn_of_unknowns(&league);
@@ -311,7 +319,8 @@ const struct command command_replay = {
 		"Plays the stored cycles again, oldest first. Each strategy orders a cycle knowing "
 		"only what the earlier ones revealed, and is scored by how soon it finds the "
 		"failures. Gains and delays are against the order in which the tests were stored. "
-		"It needs no repository. See sooner-strategies(7).",
+		"It needs no repository, but with one a strategy sees each cycle's change too. See "
+		"sooner-strategies(7).",
 	.reports = true,
 	.options = options,
 	.run = run_replay,

@@ -35,6 +35,7 @@ static const struct {
 			    "lastrun" } },
 	[COLUMN_COMMIT] = { "commit",
 			    { "commit", "sha commitid commitsha commithash", "revision" } },
+	[COLUMN_BASE] = { "base", { "base", "basecommit", "basesha" } },
 	[COLUMN_CLASS] = { "class", { "class", "classname", "testclass" } },
 };
 
@@ -70,7 +71,7 @@ static int choose(struct history_columns *columns, const char *mapping, struct e
 	}
 	return fail(err, ERR_USAGE,
 		    "import.column takes ROLE=HEADER, where the role is cycle, test, verdict, "
-		    "duration, date, commit or class; '%.200s' is not that",
+		    "duration, date, commit, base or class; '%.200s' is not that",
 		    mapping);
 }
 

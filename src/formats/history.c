@@ -32,7 +32,7 @@ struct history_table {
 	enum verdict_polarity polarity;
 	char separator;
 	struct names cycles;
-	VEC(const char *) commits; /* by cycle */
+	VEC(const char *) commits, bases; /* by cycle; a base is "" if its rows disagree */
 	VEC(struct history_row) entries;
 	struct column_convention decimal_mark, date_order;
 };
@@ -129,6 +129,25 @@ static int read_times(struct history_row *entry, struct history_table *table,
 	return 0;
 }
 
+/* A column of that name may mean something else, so it is no reason to refuse a table. */
+static void read_base(struct history_table *table, uint32_t cycle, const char *base)
+{
+	if (cycle == table->bases.count)
+		VEC_PUSH(table->bases, NULL);
+
+	const char **known = &table->bases.items[cycle];
+
+	if (cell_is_unknown(base))
+		return;
+	if (!*known) {
+		*known = arena_strdup(&table->report->arena, base);
+	} else if (**known && strcmp(*known, base) != 0) {
+		*known = "";
+		report_warn(table->report, table->in,
+			    "a cycle whose rows name different bases is stored without one");
+	}
+}
+
 static int read_cycle(struct history_row *entry, struct history_table *table,
 		      const char *const *cells, struct error *err)
 {
@@ -137,6 +156,7 @@ static int read_cycle(struct history_row *entry, struct history_table *table,
 	entry->cycle = names_add(&table->cycles, cells[COLUMN_CYCLE]);
 	if (entry->cycle == table->commits.count)
 		VEC_PUSH(table->commits, NULL);
+	read_base(table, entry->cycle, cells[COLUMN_BASE]);
 
 	const char **known = &table->commits.items[entry->cycle];
 
@@ -254,6 +274,8 @@ static uint32_t *add_cycles(const struct history_table *table)
 		if (table->commits.items[index])
 			table->report->cycles.items[places[index]].commit =
 				table->commits.items[index];
+		if (table->bases.items[index] && *table->bases.items[index])
+			table->report->cycles.items[places[index]].base = table->bases.items[index];
 	}
 	free(order);
 	return places;
@@ -296,6 +318,7 @@ static int history_read(struct report *report, struct source *in,
 done:
 	names_release(&table.cycles);
 	free(table.commits.items);
+	free(table.bases.items);
 	free(table.entries.items);
 	return rc;
 }

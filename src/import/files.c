@@ -72,6 +72,8 @@ static void absorb_cycles(struct report_merger *merger, const struct report *fro
 		cycle->started = fmin(cycle->started, read->started);
 		if (read->commit)
 			cycle->commit = arena_strdup(&into->arena, read->commit);
+		if (read->base)
+			cycle->base = arena_strdup(&into->arena, read->base);
 		for (size_t i = 0; i < read->runs.count; i++) {
 			struct test_run run = read->runs.items[i];
 

@@ -85,8 +85,8 @@ static struct new_cycle make_cycle(struct importing *importing, size_t index)
 	const struct report_cycle *read = &importing->report->cycles.items[index];
 	const struct import_options *options = importing->options;
 	const char *assumed = *importing->out->version.id ? importing->out->version.id : NULL;
-	struct cycle cycle = { read->name, NULL, read->started, read->runs.items,
-			       read->runs.count };
+	struct cycle cycle = { read->name,	 NULL, read->started, read->runs.items,
+			       read->runs.count, NULL };
 
 	if (!read->commit && (options->at || !read->name))
 		cycle.commit = assumed;
@@ -121,12 +121,14 @@ static int add_cycles(struct store_batch *batch, struct importing *importing, st
 	const struct report *report = importing->report;
 	struct new_cycle *cycles =
 		arena_array(&importing->scratch, report->cycles.count, sizeof *cycles);
-	const char *unknown = NULL;
+	const char *unknown = NULL, *unknown_base = NULL;
 	bool uses_version = false;
 
 	for (size_t c = 0; c < report->cycles.count; c++) {
 		struct new_cycle made = make_cycle(importing, c);
 		const char *cell = report->cycles.items[c].commit;
+		const char *base = report->cycles.items[c].base;
+		struct error no_revision;
 
 		if (made.cycle.run_count == 0)
 			continue;
@@ -134,6 +136,9 @@ static int add_cycles(struct store_batch *batch, struct importing *importing, st
 			return -1;
 		if (!made.cycle.commit && !unknown)
 			unknown = cell;
+		if (base && (table_commit(&made.cycle.base, importing, base, &no_revision) < 0 ||
+			     !made.cycle.base))
+			unknown_base = base;
 		uses_version |= made.cycle.commit == importing->out->version.id;
 		cycles[batch->cycle_count++] = made;
 	}
@@ -144,6 +149,10 @@ static int add_cycles(struct store_batch *batch, struct importing *importing, st
 			       "cycles at commits that this clone lacks, such as %s, are stored "
 			       "without a commit",
 			       unknown);
+	if (unknown_base && workspace_has_repo(importing->workspace))
+		importing_note(importing,
+			       "bases that this clone lacks, such as %.64s, are left out",
+			       unknown_base);
 	return uses_version;
 }
 

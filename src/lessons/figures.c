@@ -363,8 +363,8 @@ static int run_strategy(struct figure_query *query, struct error *err)
 	if (query->pair)
 		return ranking_of(&query->ranking, query->weighted, query->strategy, query->budget,
 				  &query->arena, context->progress, err);
-	return replay_history(&query->replay, &context->history, &options, &query->arena,
-			      context->progress, err);
+	return replay_with_changes(&query->replay, &context->history, context->workspace, options,
+				   &query->arena, context->progress, err);
 }
 
 static int prepare(struct figure_query *query, const struct figure *figure, struct text_list words,

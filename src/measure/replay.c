@@ -28,7 +28,7 @@ size_t replay_default_strategies(const struct strategy **out, const struct setti
 	return count;
 }
 
-/* A stored cycle has no change for these to act on. */
+/* These act only on a change, which many histories lack. */
 static bool needs_a_change(const char *key)
 {
 	return text_starts_with(key, "rule.") || strcmp(key, "blend.words") == 0;
@@ -113,15 +113,27 @@ static void plan_runs(struct replay_runs *replay_runs, const struct strategy *ba
 		replay_run->settings.seed =
 			(int)(((size_t)replay_run->settings.seed + seed) & INT32_MAX);
 		replay_run->keeps_orders = options->keeps_orders && seed == 0 && !is_baseline;
+		replay_run->sees_changes =
+			options->changes &&
+			strategy_uses_change(replay_run->strategy, options->settings);
 	}
 }
 
 static int perform_run(void *data, size_t index, size_t worker, struct error *err)
 {
 	struct replay_runs *replay_runs = data;
+	struct replay_run *replay_run = &replay_runs->items[index];
 
 	(void)worker;
-	return replay_run_perform(&replay_runs->items[index], &replay_runs->context, err);
+	if (replay_run->sees_changes)
+		return 0;
+	if (replay_run_start(replay_run, &replay_runs->context, err) < 0)
+		return -1;
+
+	int rc = replay_run_play(replay_run, replay_runs->context.history->cycle_count, err);
+
+	replay_run_stop(replay_run);
+	return rc;
 }
 
 static void average_seeds(struct replay_score *score, const struct replay_run *seeds,
@@ -189,6 +201,9 @@ int replay_history(struct replay *out, const struct history *history,
 	int rc = parallel_each(replay_runs.count, perform_run, &replay_runs, err);
 	struct replay_score *scores = arena_array(arena, options->strategy_count, sizeof *scores);
 
+	if (rc == 0)
+		rc = replay_runs_with_changes(out, replay_runs.items, replay_runs.count,
+					      &replay_runs.context, err);
 	for (size_t row = 0; rc == 0 && row < options->strategy_count; row++)
 		scores[out->score_count++] = sum_up(&replay_runs, row, out, arena);
 	out->scores = scores;

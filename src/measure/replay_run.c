@@ -174,6 +174,21 @@ static double arrival_of_next(const struct simulated_machine *machine)
 	return last->arrival + (next->started - last->posed.input.now);
 }
 
+static struct posed_cycle pose_for_change(const struct simulated_machine *machine, size_t number,
+					  struct arena *arena)
+{
+	const struct replay_context *context = machine->context;
+
+	return ranker_pose_by_seed(machine->ranker, &context->history->cycles[number], number,
+				   context->options->settings->seed, arena);
+}
+
+struct rank_input replay_run_shared_input(const struct replay_run *replay_run, size_t cycle,
+					  struct arena *arena)
+{
+	return pose_for_change(replay_run->machine, cycle, arena).input;
+}
+
 static void open_next(struct simulated_machine *machine)
 {
 	const struct replay_context *context = machine->context;
@@ -187,8 +202,14 @@ static void open_next(struct simulated_machine *machine)
 		cycle->arrival = MAX(arrival_of_next(machine), cycle[-1].arrival);
 	machine->opened_count++;
 	cycle->number = number;
-	cycle->posed = ranker_pose(machine->ranker, &context->history->cycles[number], number,
-				   &cycle->arena);
+	if (machine->replay_run->sees_changes && context->changes[number].handle) {
+		cycle->posed = pose_for_change(machine, number, &cycle->arena);
+		in->counts = context->changes[number].counts;
+		in->change = context->changes[number].change;
+	} else {
+		cycle->posed = ranker_pose(machine->ranker, &context->history->cycles[number],
+					   number, &cycle->arena);
+	}
 	set_durations(cycle, context->records);
 	in->budget_seconds = budget_seconds(context->options->budget, cycle->total_seconds);
 	ranker_rank(&cycle->ranked, machine->ranker, in, &cycle->arena);
@@ -239,9 +260,10 @@ static void run_next_test(struct simulated_machine *machine)
 		close_cycle(machine, cycle);
 }
 
-static int play(struct simulated_machine *machine, struct error *err)
+int replay_run_play(struct replay_run *replay_run, size_t until, struct error *err)
 {
 	enum { STEPS_PER_REPORT = 256 };
+	struct simulated_machine *machine = replay_run->machine;
 	struct replay_context *context = machine->context;
 
 	for (size_t step = 0; machine->closed_count < context->history->cycle_count; step++) {
@@ -250,23 +272,29 @@ static int play(struct simulated_machine *machine, struct error *err)
 				  atomic_load(&context->cycles_done), context->cycles_in_all,
 				  err) < 0)
 			return -1;
-		if (next_is_due(machine))
+		if (!next_is_due(machine))
+			run_next_test(machine);
+		else if (machine->opened_count < until)
 			open_next(machine);
 		else
-			run_next_test(machine);
+			break;
 	}
 	return 0;
 }
 
-int replay_run_perform(struct replay_run *replay_run, struct replay_context *context,
-		       struct error *err)
+bool replay_run_is_at(const struct replay_run *replay_run, size_t cycle)
+{
+	return replay_run->machine->cycles[cycle].queued_count > 0;
+}
+
+int replay_run_start(struct replay_run *replay_run, struct replay_context *context,
+		     struct error *err)
 {
 	const struct history *history = context->history;
 	size_t count = history->cycle_count;
-	struct simulated_machine machine = { .replay_run = replay_run, .context = context };
+	struct ranker *ranker;
 
-	if (ranker_new(&machine.ranker, replay_run->strategy, &replay_run->settings, history, err) <
-	    0)
+	if (ranker_new(&ranker, replay_run->strategy, &replay_run->settings, history, err) < 0)
 		return -1;
 	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
 		replay_run->by_cycle[measure] =
@@ -276,18 +304,31 @@ int replay_run_perform(struct replay_run *replay_run, struct replay_context *con
 	if (replay_run->keeps_orders)
 		replay_run->orders =
 			arena_array(&replay_run->arena, count, sizeof *replay_run->orders);
-	machine.schedule = schedule_shared(machine.ranker);
-	machine.cycles = xcalloc(count, sizeof *machine.cycles);
-	machine.run_of_test = xcalloc(history->test_count, sizeof *machine.run_of_test);
+	replay_run->machine = xcalloc(1, sizeof *replay_run->machine);
+	*replay_run->machine = (struct simulated_machine){
+		.replay_run = replay_run,
+		.context = context,
+		.ranker = ranker,
+		.schedule = schedule_shared(ranker),
+		.cycles = xcalloc(count, sizeof(struct open_cycle)),
+		.run_of_test = xcalloc(history->test_count, sizeof(uint32_t)),
+	};
+	return 0;
+}
 
-	int rc = play(&machine, err);
+void replay_run_stop(struct replay_run *replay_run)
+{
+	struct simulated_machine *machine = replay_run->machine;
 
-	replay_run->false_positive_rate = ranker_false_positive_rate(machine.ranker);
-	schedule_free(machine.schedule);
-	for (size_t i = 0; i < machine.opened_count; i++)
-		arena_release(&machine.cycles[i].arena);
-	free(machine.cycles);
-	free(machine.run_of_test);
-	ranker_free(machine.ranker);
-	return rc;
+	if (!machine)
+		return;
+	replay_run->false_positive_rate = ranker_false_positive_rate(machine->ranker);
+	schedule_free(machine->schedule);
+	for (size_t i = 0; i < machine->opened_count; i++)
+		arena_release(&machine->cycles[i].arena);
+	free(machine->cycles);
+	free(machine->run_of_test);
+	ranker_free(machine->ranker);
+	free(machine);
+	replay_run->machine = NULL;
 }

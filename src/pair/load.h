@@ -92,6 +92,7 @@ struct load {
 	const struct settings *settings;
 	struct progress *progress;
 	uint32_t first_unknown_cycle; /* NO_INDEX if all are known */
+	struct text_list given_suite; /* empty if the suite is to be worked out */
 
 	/* The newer side is the work tree or HEAD, so the suite is that side's, not the older's. */
 	bool is_current;
@@ -125,8 +126,8 @@ struct load {
 	struct file_list old_files; /* once load_old_files has run */
 
 	struct source_index index; /* empty until load_index has run, which not every pair needs */
-	struct written_tests written; /* comes with the index */
-	struct test_roots roots;   /* by test of the suite */
+	struct written_tests written;	     /* comes with the index */
+	struct test_roots roots;	     /* by test of the suite */
 	const struct reference_graph *graph; /* NULL without the index */
 };
 

@@ -49,8 +49,9 @@ static int load_facts(struct load *load, struct error *err)
 		return -1;
 
 	bool has_failed = load_cycles(load, err) < 0 || load_sightings(load, err) < 0 ||
-			  drop_removed_tests(load, err) < 0 || load_suite(load, err) < 0 ||
-			  load_sources(load, err) < 0 || load_opened(load, err) < 0;
+			  (!load->given_suite.count && drop_removed_tests(load, err) < 0) ||
+			  load_suite(load, err) < 0 || load_sources(load, err) < 0 ||
+			  load_opened(load, err) < 0;
 
 	store_read_end(load->store);
 	return has_failed ? -1 : 0;
@@ -74,8 +75,9 @@ static int load_steps(struct load *load, struct error *err)
 {
 	if (workspace_repo(&load->repo, load->workspace, err) < 0 || load_changes(load, err) < 0 ||
 	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
-	    load_facts(load, err) < 0 || add_written_tests(load, err) < 0 ||
- load_churn(load, err) < 0 || load_drift(load, err) < 0 ||
+	    load_facts(load, err) < 0 ||
+	    (!load->given_suite.count && add_written_tests(load, err) < 0) ||
+	    load_churn(load, err) < 0 || load_drift(load, err) < 0 ||
 	    load_coverage(load, err) < 0 || load_outlines(load, err) < 0 ||
 	    load_test_code(load, err) < 0)
 		return -1;
@@ -103,7 +105,8 @@ static void load_release(struct load *load)
 
 static int load_pair(struct pair **out, struct workspace *workspace, const struct range *range,
 		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
-		     bool is_backtest, struct progress *progress, struct error *err)
+		     bool is_backtest, struct text_list suite, struct progress *progress,
+		     struct error *err)
 {
 	struct pair *pair = xcalloc(1, sizeof *pair);
 
@@ -118,6 +121,7 @@ static int load_pair(struct pair **out, struct workspace *workspace, const struc
 			     .settings = settings,
 			     .progress = progress,
 			     .first_unknown_cycle = cycle,
+			     .given_suite = suite,
 			     .is_backtest = is_backtest };
 	int rc = load_steps(&load, err);
 
@@ -132,22 +136,31 @@ int pair_load(struct pair **out, struct workspace *workspace, const struct range
 	      enum pair_depth depth, const struct settings *settings, struct progress *progress,
 	      struct error *err)
 {
-	return load_pair(out, workspace, range, depth, settings, NO_INDEX, false, progress, err);
+	return load_pair(out, workspace, range, depth, settings, NO_INDEX, false,
+			 (struct text_list){ 0 }, progress, err);
 }
 
 int pair_load_before(struct pair **out, struct workspace *workspace, const struct range *range,
 		     enum pair_depth depth, const struct settings *settings, uint32_t cycle,
 		     struct progress *progress, struct error *err)
 {
-	return load_pair(out, workspace, range, depth, settings, cycle, cycle != NO_INDEX, progress,
-			 err);
+	return load_pair(out, workspace, range, depth, settings, cycle, cycle != NO_INDEX,
+			 (struct text_list){ 0 }, progress, err);
+}
+
+int pair_load_for_cycle(struct pair **out, struct workspace *workspace, const struct range *range,
+			enum pair_depth depth, const struct settings *settings, uint32_t cycle,
+			struct text_list tests, struct progress *progress, struct error *err)
+{
+	return load_pair(out, workspace, range, depth, settings, cycle, true, tests, progress, err);
 }
 
 int pair_load_with_cycles(struct pair **out, struct workspace *workspace, const struct range *range,
 			  enum pair_depth depth, const struct settings *settings, uint32_t count,
 			  struct progress *progress, struct error *err)
 {
-	return load_pair(out, workspace, range, depth, settings, count, false, progress, err);
+	return load_pair(out, workspace, range, depth, settings, count, false,
+			 (struct text_list){ 0 }, progress, err);
 }
 
 struct pair *pair_hold(struct pair *pair)

@@ -149,6 +149,29 @@ static void order_members(struct suite_builder *builder)
 			    load->sightings.items[i].test_count);
 }
 
+/* Takes the given tests by name, since the database may have been written since they were read. */
+static int take_given_members(struct suite_builder *builder, struct error *err)
+{
+	struct load *load = builder->load;
+	struct names given = { 0 };
+
+	for (size_t i = 0; i < load->given_suite.count; i++)
+		names_add(&given, load->given_suite.items[i]);
+	for (uint32_t test = 0; test < load->catalog.test_count; test++) {
+		uint32_t place = names_find(&given, load->catalog.test_names[test]);
+
+		if (place < load->catalog.test_count) {
+			load->suite_test[test] = place;
+			builder->history_test[place] = test;
+			builder->count++;
+		}
+	}
+	names_release(&given);
+	if (builder->count != load->given_suite.count)
+		return fail(err, ERR_MISSING, "the stored tests have changed; try again");
+	return 0;
+}
+
 /* A test is new if it has no coverage, and was first sighted after most of that was measured. */
 static void mark_new(uint8_t *flags, const struct suite_builder *builder)
 {
@@ -204,7 +227,10 @@ static void mark_unseen(uint8_t *flags, const struct suite_builder *builder)
 	for (size_t test = 0; test < builder->count; test++) {
 		uint32_t last = load->last_sighting[builder->history_test[test]];
 
-		if (last >= end && sightings[last].kind != SIGHTING_LISTING)
+		/* Only a given suite has tests that were never sighted. */
+		if (last == NO_INDEX)
+			flags[test] |= load->sightings.count ? TEST_NEW : 0;
+		else if (last >= end && sightings[last].kind != SIGHTING_LISTING)
 			flags[test] |= TEST_UNSEEN;
 	}
 }
@@ -256,7 +282,10 @@ int load_suite(struct load *load, struct error *err)
 	split_entries(load);
 	if (choose_sources(&builder, err) < 0)
 		return -1;
-	order_members(&builder);
+	if (!load->given_suite.count)
+		order_members(&builder);
+	else if (take_given_members(&builder, err) < 0)
+		return -1;
 
 	const char **names = arena_array(load->arena, builder.count, sizeof *names);
 	uint32_t *lines = arena_array(load->arena, builder.count, sizeof *lines);

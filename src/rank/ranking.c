@@ -32,6 +32,17 @@ struct rank_input suite_rank_input(const struct suite *suite, const struct setti
 				    .budget_seconds = budget_seconds(budget, total_seconds) };
 }
 
+struct rank_input pair_rank_input(const struct weighted_pair *weighted, struct budget budget)
+{
+	const struct pair *pair = weighted->pair;
+	struct rank_input input = suite_rank_input(&pair->suite, &weighted->settings, budget);
+
+	input.now = (double)pair->range.to.time;
+	input.counts = pair->coverage.present ? &weighted->counts : NULL;
+	input.change = weighted->change;
+	return input;
+}
+
 int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	       const struct strategy *strategy, struct budget budget, struct arena *arena,
 	       struct progress *progress, struct error *err)
@@ -42,10 +53,7 @@ int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	struct rank_output ranked;
 
 	*out = (struct ranking){ .weighted = weighted, .strategy = strategy, .position = position };
-	out->input = suite_rank_input(suite, &weighted->settings, budget);
-	out->input.now = (double)pair->range.to.time;
-	out->input.counts = pair->coverage.present ? &weighted->counts : NULL;
-	out->input.change = weighted->change;
+	out->input = pair_rank_input(weighted, budget);
 	if (strategy_rank(&ranked, strategy, &out->input, &pair->past, arena, progress, err) < 0)
 		return -1;
 	for (size_t i = 0; i < suite->count; i++)

@@ -176,6 +176,14 @@ static int find_namesake(int64_t *id, struct cycle_writer *writing, const struct
 	return take_found(id, writing, rows, rc);
 }
 
+/* The base is no part of a fingerprint, so importing a table again can add it to known cycles. */
+static int write_base(struct store *store, int64_t id, const char *base, struct error *err)
+{
+	return base ? sql(NULL, store, err, "INSERT OR IGNORE INTO base VALUES (?, ?)", "it", id,
+			  base)
+		    : 0;
+}
+
 static int write_cycle(struct cycle_writer *writing, const struct new_cycle *new,
 		       uint64_t fingerprint, struct error *err)
 {
@@ -184,11 +192,13 @@ static int write_cycle(struct cycle_writer *writing, const struct new_cycle *new
 
 	if (found) {
 		writing->changes->known_cycles++;
-		return MIN(found, 0);
+		return found < 0 ? -1 : write_base(writing->store, id, new->cycle.base, err);
 	}
 	found = new->merges ? find_namesake(&id, writing, &new->cycle, err) : 0;
-	if (found < 0 || (found ? extend_cycle(writing, id, new, err)
-				: insert_cycle(&id, writing, new, err)) < 0)
+	if (found < 0 ||
+	    (found ? extend_cycle(writing, id, new, err) : insert_cycle(&id, writing, new, err)) <
+		    0 ||
+	    write_base(writing->store, id, new->cycle.base, err) < 0)
 		return -1;
 	return sql(NULL, writing->store, err, "INSERT INTO imported VALUES (?, ?)", "ii",
 		   (int64_t)fingerprint, id);

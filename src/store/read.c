@@ -41,10 +41,14 @@ static int read_cycles(struct catalog *out, struct store *store, struct arena *a
 	VEC(struct cycle) cycles = { 0 };
 	VEC(int64_t) ids = { 0 };
 	sqlite3_stmt *rows;
-	int rc = sql(&rows, store, err,
-		     "SELECT id, name, commit_id, started, run_count FROM cycle "
-		     "ORDER BY position, id",
-		     "");
+	int rc = sql(
+		&rows, store, err,
+		store->format < 2
+			? "SELECT id, name, commit_id, started, run_count, NULL FROM cycle "
+			  "ORDER BY position, id"
+			: "SELECT id, name, cycle.commit_id, started, run_count, base.commit_id "
+			  "FROM cycle LEFT JOIN base ON base.cycle = id ORDER BY position, id",
+		"");
 
 	for (; rc > 0; rc = sql_next(rows, store, err)) {
 		int64_t id = sqlite3_column_int64(rows, 0);
@@ -52,6 +56,7 @@ static int read_cycles(struct catalog *out, struct store *store, struct arena *a
 		struct cycle cycle = {
 			.name = name ? name : arena_format(arena, "run-%" PRId64, id),
 			.commit = column_text(rows, 2, arena),
+			.base = column_text(rows, 5, arena),
 			.started = column_number(rows, 3),
 			.run_count = MIN((size_t)sqlite3_column_int64(rows, 4), store->test_count),
 		};

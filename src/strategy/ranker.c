@@ -58,10 +58,10 @@ void ranker_free(struct ranker *ranker)
  * A stored cycle's own order can give the future away, as some systems list failures first. Ties
  * follow a hash of the names instead, which does not depend on how the tests were numbered.
  */
-struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *cycle,
-			       size_t number, struct arena *arena)
+struct posed_cycle ranker_pose_by_seed(const struct ranker *ranker, const struct cycle *cycle,
+				       size_t number, int seed, struct arena *arena)
 {
-	uint64_t salt = hash_combine((uint64_t)ranker->settings.seed, number);
+	uint64_t salt = hash_combine((uint64_t)seed, number);
 	struct test_run *stored = arena_array(arena, cycle->run_count, sizeof *stored);
 	double *shuffle_key = arena_array(arena, cycle->run_count, sizeof *shuffle_key);
 	size_t count = 0;
@@ -97,6 +97,12 @@ struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *
 			   .given = given },
 		.runs = runs,
 	};
+}
+
+struct posed_cycle ranker_pose(const struct ranker *ranker, const struct cycle *cycle,
+			       size_t number, struct arena *arena)
+{
+	return ranker_pose_by_seed(ranker, cycle, number, ranker->settings.seed, arena);
 }
 
 void ranker_rank(struct rank_output *out, struct ranker *ranker, const struct rank_input *in,

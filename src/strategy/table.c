@@ -65,13 +65,26 @@ int strategy_find(const struct strategy **out, const char *name, struct error *e
 	return -1;
 }
 
-unsigned strategy_needs(const struct strategy *strategy, const struct settings *settings)
+/* The strategy that it starts from, or else itself. */
+static const struct strategy *base_of(const struct strategy *strategy,
+				      const struct settings *settings)
 {
 	const struct strategy *base;
 	struct error left_to_ranking;
 
 	if (strategy->ops->base && *strategy->ops->base(settings) &&
 	    strategy_find(&base, strategy->ops->base(settings), &left_to_ranking) == 0)
-		return strategy->needs | base->needs;
-	return strategy->needs;
+		return base;
+	return strategy;
+}
+
+unsigned strategy_needs(const struct strategy *strategy, const struct settings *settings)
+{
+	return strategy->needs | base_of(strategy, settings)->needs;
+}
+
+bool strategy_uses_change(const struct strategy *strategy, const struct settings *settings)
+{
+	return strategy_needs(strategy, settings) & (NEEDS_CHANGE | NEEDS_ALL_UNITS) ||
+	       base_of(strategy, settings) == &strategy_blend;
 }

@@ -102,16 +102,21 @@ static void fill_case(struct case_draft *draft, const struct history *history,
 	names_release(&failed);
 }
 
-/* The default range, as it was before anything was recorded at the commit. */
-static int range_up_to(struct range *out, struct workspace *workspace, const char *commit,
-		       struct error *err)
+/* From the cycle's base, or else the default range as it was before the commit had any record. */
+static int range_of(struct range *out, struct workspace *workspace, const struct cycle *cycle,
+		    struct error *err)
 {
 	struct repo *repo;
 
+	*out = (struct range){ 0 };
 	if (workspace_repo(&repo, workspace, err) < 0 ||
-	    repo_resolve(&out->to, repo, commit, err) < 0)
+	    repo_resolve(&out->to, repo, cycle->commit, err) < 0)
 		return -1;
-	return workspace_default_base(out, workspace, out->to.id, true, err);
+
+	int has_base = cycle->base ? repo_find(&out->from, repo, cycle->base, err) : 0;
+
+	return has_base ? MIN(has_base, 0)
+			: workspace_default_base(out, workspace, out->to.id, true, err);
 }
 
 /*
@@ -120,15 +125,15 @@ static int range_up_to(struct range *out, struct workspace *workspace, const cha
 static int rank_with_change(struct case_draft *draft, struct backtest_load *load, struct error *err)
 {
 	const struct backtest_plan *plan = load->plan;
-	const char *commit = load->history.cycles[draft->cycle].commit;
+	const struct cycle *cycle = &load->history.cycles[draft->cycle];
 	struct arena *scratch = &load->scratch;
 	struct ranking ranking;
 	struct range range;
 	struct pair *pair;
 
-	if (!commit)
+	if (!cycle->commit)
 		return 0;
-	if (range_up_to(&range, load->workspace, commit, err) < 0)
+	if (range_of(&range, load->workspace, cycle, err) < 0)
 		return err->kind == ERR_MISSING ? 0 : -1;
 	draft->has_change = true;
 	if (step(load, 1, err) < 0 ||

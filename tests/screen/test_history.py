@@ -124,3 +124,14 @@ def test_a_replay_that_was_left_ends_on_coming_back(demo):
         explorer.press("4")
         scores = league(explorer)
         assert len(scores) == 5 and scores == replayed(demo, scores, "apfd")
+
+
+@pytest.mark.threads
+def test_the_league_follows_the_changes_and_their_weights(demo):
+    with Explorer(demo, size=WIDE) as explorer:
+        count = demo.json("replay", "-s", "blend")["cycles_with_change"]
+        assert count > 0
+        assert f"{count} with change" in explorer.press("4")
+        explorer.press("o", "weight.control=0", "Enter")
+        wanted = replayed(demo, ["blend"], "apfd", "--set", "weight.control=0")
+        assert league(explorer)["blend"] == wanted["blend"]

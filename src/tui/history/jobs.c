@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void past_let_go(struct stored_cycles *past)
+void stored_cycles_let_go(struct stored_cycles *past)
 {
 	if (past && --past->holders == 0) {
 		arena_release(&past->arena);
@@ -33,8 +33,10 @@ void history_release(struct app *app)
 
 	for (size_t i = 0; i < MOST_STRATEGIES; i++)
 		replayed_strategy_clear(&state->strategies[i]);
+	arena_release(&state->changes.arena);
+	state->changes.wanted = state->changes.replayed = 0;
 	arena_release(&state->cofailure_arena);
-	past_let_go(state->past);
+	stored_cycles_let_go(state->past);
 	state->past = NULL;
 	state->league.count = state->sliders.count = state->tests.count = 0;
 	state->cofailure_list.count = state->order_rows.count = 0;
@@ -80,6 +82,7 @@ static int load_run(struct job *job, struct error *err)
 	past->records =
 		records_with_test_histories(&past->test_histories, &past->history, &job->arena);
 	add_up_cycles(past, &job->arena);
+	past->may_have_changes = history_may_have_changes(&past->history, job->workspace);
 	return 0;
 }
 
@@ -118,6 +121,7 @@ static void load_done(struct app *app, struct job *job, const struct error *err)
 	struct history_load_job *load = (struct history_load_job *)job;
 
 	job_cancel(app->worker, &state->replay_job);
+	job_cancel(app->worker, &state->changes.job);
 	job_cancel(app->worker, &state->league_job);
 	history_release(app);
 	state->problem = err ? arena_strdup(&app->arena, err->text) : NULL;
@@ -267,12 +271,14 @@ static void replay_job_done(struct app *app, struct job *job, const struct error
 		entry->problem = arena_strdup(&entry->arena, err->text);
 	else
 		entry->score = asked->replay.scores;
+	if (strategy_uses_change(asked->strategy, &asked->settings))
+		history_state(app)->changes.replayed = 0;
 	history_refresh(app);
 }
 
 static void replay_job_release(struct job *job)
 {
-	past_let_go(((struct replay_job *)job)->past);
+	stored_cycles_let_go(((struct replay_job *)job)->past);
 }
 
 static void start_replay(struct app *app, struct replayed_strategy *entry)
@@ -338,4 +344,5 @@ void history_refresh(struct app *app)
 	history_judge(app);
 	if (next && !state->replay_job && app->view == &view_history)
 		start_replay(app, next);
+	history_refresh_changes(app, !next && app->view == &view_history);
 }

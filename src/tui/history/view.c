@@ -391,6 +391,10 @@ static void draw_header(struct app *app, struct pen *pen)
 		pen_printf(pen, STYLE_BOLD, "  budget %s", budget_text(state->budget).text);
 	pen_count(pen, STYLE_BAD, state->past->failing_count, "failing");
 	pen_count(pen, STYLE_PLAIN, state->tests.count, state->tests.count == 1 ? "test" : "tests");
+	if (state->changes.wanted && state->changes.wanted != state->changes.replayed)
+		pen_printf(pen, STYLE_WARN, "  changes not replayed yet");
+	else if (state->changes.wanted)
+		pen_count(pen, STYLE_PLAIN, state->changes.found_count, "with change");
 	if (state->past->untimed_runs)
 		pen_count(pen, STYLE_WARN, state->past->untimed_runs,
 			  state->past->untimed_runs == 1 ? "untimed run" : "untimed runs");

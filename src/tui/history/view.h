@@ -4,7 +4,7 @@
 
 #include "tui/app/app.h"
 
-#include "sooner/replay.h"
+#include "sooner/ranking.h"
 
 extern const struct view view_history;
 
@@ -21,6 +21,7 @@ struct stored_cycles {
 	const struct cycle_total *totals;
 	size_t entry_count, failing_count, untimed_runs;
 	double mean_runs, mean_seconds; /* of a cycle */
+	bool may_have_changes;
 	size_t holders;
 	struct arena arena;
 };
@@ -42,6 +43,13 @@ struct history_view {
 	struct stored_cycles *past; /* NULL unless there are cycles */
 	const char *problem;
 	struct job *load_job, *replay_job, *league_job;
+	/* The second replay, with the cycles' changes, of all the strategies that can use them. */
+	struct {
+		struct job *job;
+		uint64_t wanted, replayed; /* hashes of what it depends on; 0 for nothing */
+		size_t found_count;
+		struct arena arena; /* has the scores of those strategies, once replayed */
+	} changes;
 
 	struct replayed_strategy strategies[MOST_STRATEGIES], *chosen, *replaying;
 	struct replayed_strategy *standings[MOST_STRATEGIES]; /* best first */
@@ -87,8 +95,12 @@ void history_load(struct app *app);
 void history_refresh(struct app *app);
 void history_judge(struct app *app);
 void history_release(struct app *app);
+void stored_cycles_let_go(struct stored_cycles *past);
 void replayed_strategy_clear(struct replayed_strategy *entry);
 bool replayed_strategy_is_stale(const struct replayed_strategy *entry);
+
+/* changes.c: a part of history_refresh. It starts a job only if may_start. */
+void history_refresh_changes(struct app *app, bool may_start);
 
 /* league.c */
 struct measure_name {
