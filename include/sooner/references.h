@@ -44,19 +44,19 @@ enum {
 	MARK_TEST = 1,
 	MARK_CASE_TEST = 2, /* a test only in a class that descends from one of the case-bases */
 	MARK_SETUP = 4,
-	MARK_GROUP = 8,	     /* a class, a Rust mod or a describe block */
-	MARK_COLLECTS = 16,  /* a group whose tests run, whatever its bases */
-	MARK_ABSTRACT = 32,  /* a group whose tests run only in its subclasses */
-	MARK_MODULE = 64,    /* it brings in another file, as "mod x;" does */
+	MARK_GROUP = 8,	      /* a class, a Rust mod or a describe block */
+	MARK_COLLECTS = 16,   /* a group whose tests run, whatever its bases */
+	MARK_ABSTRACT = 32,   /* a group whose tests run only in its subclasses */
+	MARK_MODULE = 64,     /* it brings in another file, as "mod x;" does */
 	MARK_FULL_NAME = 128, /* the runner knows it by its own name alone */
 	MARK_VALUE = 256,
 };
 
 /* Something that bears on a file's tests: a test, set-up, a group, or any member of a class. */
 struct test_mark {
-	uint32_t name;	 /* an offset into the file's titles */
-	uint32_t key;	 /* of that name */
-	uint32_t parent; /* the group around it, among the marks; or NO_INDEX */
+	uint32_t name;		     /* an offset into the file's titles */
+	uint32_t key;		     /* of that name */
+	uint32_t parent;	     /* the group around it, among the marks; or NO_INDEX */
 	struct key_span definitions; /* its code: a stretch of definitions, not of keys */
 	struct key_span bases;	     /* of a class, or the fixture of a test; in the file's bases */
 	uint32_t flags;
@@ -173,8 +173,8 @@ struct test_roots {
 	struct sparse_matrix setups; /* what runs around it unasked: set-up, hooks, fixtures */
 };
 
-struct test_roots test_roots_of(const struct source_index *index, const struct written_tests *written,
- const char *const *names,
+struct test_roots test_roots_of(const struct source_index *index,
+				const struct written_tests *written, const char *const *names,
 				size_t count, struct arena *arena);
 
 struct reference_graph;

@@ -58,8 +58,8 @@ int pair_require_tests(const struct pair *pair, struct error *err)
 	if (pair->suite.count)
 		return 0;
 	return fail(err, ERR_MISSING,
-		    "no tests are known at or before %s; record them with 'sooner collect', or "
-		    "read reports with 'sooner import'",
+		    "no tests are known at or before %s, and none was found in the source; record "
+		    "them with 'sooner collect', or read reports with 'sooner import'",
 		    pair->range.from.name);
 }
 

@@ -3,6 +3,7 @@
 
 #include "earlier_tests.h"
 
+#include "sooner/references.h"
 #include "sooner/rules.h"
 
 #include <math.h>
@@ -152,10 +153,40 @@ static bool *find_tests_that_ran(const struct pair *pair, struct arena *arena)
 	for (size_t test = 0; test < pair->suite.count; test++) {
 		uint32_t known = pair->suite.history_test[test];
 
-		has_run[test] = pair->has_verdicts || pair->suite.flags[test] & TEST_MEASURED ||
-				(known < past->test_count && in_past[known]);
+		has_run[test] = !(pair->suite.flags[test] & TEST_WRITTEN) &&
+				(pair->has_verdicts || pair->suite.flags[test] & TEST_MEASURED ||
+				 (known < past->test_count && in_past[known]));
 	}
 	return has_run;
+}
+
+/* Whether the ranking has the test from the source alone. One that is also new runs first. */
+static bool is_only_written(const struct selection_run *run, uint32_t test)
+{
+	return test != NO_INDEX &&
+	       (run->pair->suite.flags[test] & (TEST_WRITTEN | TEST_NEW)) == TEST_WRITTEN;
+}
+
+/* A written test stands for all the listed ones that it gives rise to. */
+static void join_written_names(struct selection_run *run)
+{
+	const struct suite *suite = &run->pair->suite;
+	uint32_t *joined = arena_array(&run->arena, run->results.count, sizeof *joined);
+	uint32_t first = 0;
+
+	/* They are the last of the suite. */
+	while (first < suite->count && !(suite->flags[first] & TEST_WRITTEN))
+		first++;
+	written_names_match(joined, run->results.names, run->results.count, suite->names + first,
+			    suite->count - first);
+	for (uint32_t listed = 0; listed < run->results.count; listed++) {
+		uint32_t test = joined[listed] == NO_INDEX ? NO_INDEX : first + joined[listed];
+
+		if (run->test_of_listed[listed] != NO_INDEX || !is_only_written(run, test) ||
+		    is_ruled_out(run->settings, run->results.names[listed]))
+			continue;
+		run->test_of_listed[listed] = test;
+	}
 }
 
 /* Where the suite knows only an entry, and the runner lists its cases, they run in its place. */
@@ -210,12 +241,14 @@ static void join_names(struct selection_run *run)
 			run->test_of_listed[listed] = NO_INDEX;
 	}
 	join_cases(run, matches, has_run);
+	join_written_names(run);
 	run->listed_of_test = listed_by_test(run, NULL, run->results.count);
 	for (size_t i = 0; i < run->execution->count; i++) {
 		uint32_t test = run->execution->tests[i];
 
-		run->summary->stale_count +=
-			!matches[test] && !sparse_row_size(&run->listed_of_test, test);
+		run->summary->stale_count += !matches[test] &&
+					     !(suite->flags[test] & TEST_WRITTEN) &&
+					     !sparse_row_size(&run->listed_of_test, test);
 	}
 }
 
@@ -244,6 +277,28 @@ static void sort_by_name(uint32_t *listed, size_t count, const char *const *name
 		listed[i] = (uint32_t)(places[i] - names);
 }
 
+static void queue_cases(struct selection_run *run, uint32_t test)
+{
+	for (size_t i = 0; i < sparse_row_size(&run->listed_of_test, test); i++)
+		run->queue[run->queue_count++] = sparse_row(&run->listed_of_test, test)[i];
+}
+
+/* A test that never ran is not left out for its guessed duration, or for lack of evidence. */
+static void queue_unselected_written(struct selection_run *run)
+{
+	const struct execution *execution = run->execution;
+	bool *is_selected = arena_array(&run->arena, run->pair->suite.count, sizeof *is_selected);
+
+	for (size_t i = 0; i < execution->count; i++)
+		is_selected[execution->tests[i]] = true;
+	for (size_t i = 0; i < run->pair->suite.count; i++) {
+		uint32_t test = execution->ranking->order[i];
+
+		if (!is_selected[test] && is_only_written(run, test))
+			queue_cases(run, test);
+	}
+}
+
 /* The queue for all shards together. */
 static void fill_queue(struct selection_run *run)
 {
@@ -262,10 +317,9 @@ static void fill_queue(struct selection_run *run)
 	if (execution->shard.count > 1)
 		sort_by_name(run->queue, run->queue_count, run->results.names, &run->arena);
 	for (size_t i = 0; i < execution->count; i++)
-		for (size_t c = 0; c < sparse_row_size(&run->listed_of_test, execution->tests[i]);
-		     c++)
-			run->queue[run->queue_count++] =
-				sparse_row(&run->listed_of_test, execution->tests[i])[c];
+		queue_cases(run, execution->tests[i]);
+	if (execution->budget.kind == BUDGET_NONE || execution->budget.kind == BUDGET_SECONDS)
+		queue_unselected_written(run);
 	run->summary->unselected_count = run->results.count - run->queue_count;
 }
 
@@ -338,9 +392,10 @@ static double estimate(const struct selection_run *run, uint32_t listed)
 	uint32_t test = run->test_of_listed[listed];
 
 	/* A new test counts as 0 seconds, so that a guess cannot keep it from running. */
-	return test == NO_INDEX ? 0
-				: run->pair->suite.costs.seconds[test] /
-					  (double)sparse_row_size(&run->listed_of_test, test);
+	return test == NO_INDEX || is_only_written(run, test)
+		       ? 0
+		       : run->pair->suite.costs.seconds[test] /
+				 (double)sparse_row_size(&run->listed_of_test, test);
 }
 
 static double wake_seconds(const struct selection_run *run, uint32_t listed)

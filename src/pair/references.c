@@ -147,7 +147,8 @@ int load_references(struct load *load, struct error *err)
 
 	if (load_old_files(load, err) < 0 || (needs_references(load) && load_index(load, err) < 0))
 		return -1;
-	load->roots = test_roots_of(&load->index, &load->written, pair->suite.names, pair->suite.count, scratch);
+	load->roots = test_roots_of(&load->index, &load->written, pair->suite.names,
+				    pair->suite.count, scratch);
 	if (load->index.files)
 		load->graph = reference_graph_of(&load->index, &load->roots, scratch);
 

@@ -511,7 +511,7 @@ static int judge_group(struct removal_search *search, struct sighted_group *grou
 }
 
 int sighted_commit(const char **out, const struct sighting *sighting, struct load *load,
-		     struct error *err)
+		   struct error *err)
 {
 	const struct range *range = &load->pair->range;
 	struct version then;

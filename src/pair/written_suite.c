@@ -187,8 +187,9 @@ static int add_new_tests(struct load *load, const struct sighting *newest, struc
 /* A run of sooner's own may have had a budget, and so does not say what the suite is. */
 static bool may_be_partial(const struct load *load, const struct sighting *sighting)
 {
-	const char *name =
-		sighting->kind == SIGHTING_CYCLE ? load->catalog.cycles[sighting->index].name : NULL;
+	const char *name = sighting->kind == SIGHTING_CYCLE
+				   ? load->catalog.cycles[sighting->index].name
+				   : NULL;
 
 	return name && (text_starts_with(name, "run.") || text_starts_with(name, "run-"));
 }

@@ -23,7 +23,8 @@ static const char *find_value(const char *text, const char *setting)
 		line += strspn(line, " \t");
 		if (bracket && *line == '[')
 			is_in_section = strncmp(line, setting, (size_t)(key - setting)) == 0;
-		if (is_in_section && text_starts_with(line, key) && strspn(line + strlen(key), " \t=:"))
+		if (is_in_section && text_starts_with(line, key) &&
+		    strspn(line + strlen(key), " \t=:"))
 			return line + strlen(key) + strspn(line + strlen(key), " \t=:");
 	}
 	return NULL;
@@ -118,7 +119,8 @@ static int manifest_in(const struct manifest **out, struct manifests *manifests,
 int manifest_for(const struct manifest **out, struct manifests *manifests, const char *path,
 		 const struct names *conventions, struct error *err)
 {
-	for (size_t length = conventions[CONVENTION_MANIFESTS].count ? strlen(path) : 0;; length--) {
+	for (size_t length = conventions[CONVENTION_MANIFESTS].count ? strlen(path) : 0;;
+	     length--) {
 		if (length && path[length - 1] != '/')
 			continue;
 		if (manifest_in(out, manifests, path, length, conventions, err) < 0)

@@ -153,7 +153,8 @@ static void add_argument(struct buffer *out, const struct call_reader *reader,
 				at = reader->closing[at] + 1;
 			at = reader->closing[at];
 			buffer_printf(out, "${%s}",
-				      syntax_excerpt(text, lexeme.start, marker_lexeme(marker, at).end,
+				      syntax_excerpt(text, lexeme.start,
+						     marker_lexeme(marker, at).end,
 						     &marker->scratch));
 		}
 	}

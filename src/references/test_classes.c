@@ -61,8 +61,8 @@ static const struct mark_ref *find_base(const struct test_classes *classes, stru
 {
 	const char *path = classes->index->files[heir.file].ref.path;
 	const uint64_t keys[] = {
-		place_key(base->origin ? IN_ORIGIN : IN_FILE, base->origin ? base->origin : heir.file,
-			  base->name),
+		place_key(base->origin ? IN_ORIGIN : IN_FILE,
+			  base->origin ? base->origin : heir.file, base->name),
 		place_key(IN_FOLDER, hash_bytes(path, folder_length(path), 0), base->name),
 		place_key(ANYWHERE, 0, base->name),
 	};
@@ -88,7 +88,8 @@ static void find_lineage(struct test_classes *classes, struct mark_ref group)
 		struct key_span bases = mark_at(classes->index, heir)->bases;
 
 		for (uint32_t b = bases.first; b < bases.first + bases.count; b++) {
-			const struct base_class *base = &classes->index->files[heir.file].index.bases[b];
+			const struct base_class *base =
+				&classes->index->files[heir.file].index.bases[b];
 			const struct mark_ref *found = find_base(classes, heir, base);
 			bool is_wanted = found && classes->lineage.count < MOST_ANCESTORS;
 
@@ -117,9 +118,8 @@ static void add_member(struct test_classes *classes, struct mark_ref ref, uint32
 		return;
 	}
 
-	bool is_overload =
-		number_of(classes, (struct mark_ref){ member->nearest.file, nearest->parent }) ==
-		group;
+	bool is_overload = number_of(classes, (struct mark_ref){ member->nearest.file,
+								 nearest->parent }) == group;
 
 	if (is_overload && mark->flags & (MARK_TEST | MARK_CASE_TEST))
 		*member = (struct class_member){ ref, mark->flags, false };
@@ -199,8 +199,8 @@ static uint32_t subfolder_list(const struct test_classes *classes, const char *p
 
 static uint32_t folder_list_for(const struct test_classes *classes, const char *path)
 {
-	uint32_t list = index_map_get(&classes->shared_lists,
-				      shared_key(path, folder_length(path), CONVENTION_FOLDER_SETUP));
+	uint32_t list = index_map_get(&classes->shared_lists, shared_key(path, folder_length(path),
+									 CONVENTION_FOLDER_SETUP));
 
 	return list != NO_INDEX ? list : subfolder_list(classes, path, folder_length(path));
 }
@@ -240,8 +240,10 @@ static void share_setups(struct test_classes *classes)
 
 	for (size_t length = 0; length <= longest; length++) {
 		for (size_t i = 0; i < sparse_row_size(&files, length); i++) {
-			share_setup(classes, sparse_row(&files, length)[i], CONVENTION_FOLDER_SETUP);
-			share_setup(classes, sparse_row(&files, length)[i], CONVENTION_SUBFOLDER_SETUP);
+			share_setup(classes, sparse_row(&files, length)[i],
+				    CONVENTION_FOLDER_SETUP);
+			share_setup(classes, sparse_row(&files, length)[i],
+				    CONVENTION_SUBFOLDER_SETUP);
 		}
 	}
 }
@@ -283,8 +285,10 @@ void test_classes_init(struct test_classes *classes, const struct source_index *
 		classes->first_mark[f] = count;
 		count += (uint32_t)file->mark_count + 1;
 		for (uint32_t m = 0; m < file->mark_count; m++) {
-			sparse_add(&members,
-				   number_of(classes, (struct mark_ref){ f, file->marks[m].parent }), m);
+			sparse_add(
+				&members,
+				number_of(classes, (struct mark_ref){ f, file->marks[m].parent }),
+				m);
 			if (file->marks[m].flags & MARK_GROUP)
 				offer_class(classes, (struct mark_ref){ f, m });
 		}

@@ -7,9 +7,9 @@
 /* Marks are numbered through all files here. Each file has one more, which stands for its top. */
 struct test_classes {
 	const struct source_index *index;
-	uint32_t *first_mark;	     /* by file */
+	uint32_t *first_mark;	      /* by file */
 	struct sparse_matrix members; /* by mark: the marks of its file that are directly in it */
-	struct index_map by_name;    /* by a class's name and a place: an index into classes */
+	struct index_map by_name;     /* by a class's name and a place: an index into classes */
 	VEC(struct mark_ref) classes;
 	struct index_map shared_lists; /* the set-up of folders */
 	uint32_t *list_of;	       /* by mark: its set-up plus 2, so that 0 is unknown */

@@ -233,7 +233,7 @@ static void read_import(struct heading_reader *reader, const struct syntax_unit 
 		if (!is_word(marker, at) || marker_sees(marker, at + 1, "."))
 			continue;
 		*index_map_slot(&reader->origins, marker_key(marker, at)) =
-			module			       ? module
+			module				   ? module
 			: marker_sees(marker, at - 1, ".") ? marker_key(marker, at - 2)
 							   : 0;
 		if (is_alias)
@@ -268,13 +268,15 @@ static struct key_span read_bases(struct heading_reader *reader, const struct sy
 			continue;
 
 		size_t last = end_of_name(marker, at);
-		uint32_t origin = last == at ? index_map_get(&reader->origins, marker_key(marker, at))
-					     : true_name(reader, last - 2 - !is_word(marker, last - 2));
+		uint32_t origin =
+			last == at ? index_map_get(&reader->origins, marker_key(marker, at))
+				   : true_name(reader, last - 2 - !is_word(marker, last - 2));
 
 		VEC_PUSH(marker->bases,
 			 (struct base_class){
 				 true_name(reader, last), origin == NO_INDEX ? 0 : origin,
-				 meets(reader, &(struct heading){ .name = marker_text(marker, last) },
+				 meets(reader,
+				       &(struct heading){ .name = marker_text(marker, last) },
 				       CONVENTION_CASE_BASES) });
 		bases.count++;
 		at = last;
@@ -397,9 +399,11 @@ void mark_tests(struct file_index *index, struct buffer *titles, const struct so
 			marker.marks.items[i].flags &= ~(uint32_t)MARK_TEST;
 	index->package = add_package(&marker);
 	index->mark_count = marker.marks.count;
-	index->marks = arena_copy(arena, marker.marks.items, index->mark_count, sizeof *index->marks);
+	index->marks =
+		arena_copy(arena, marker.marks.items, index->mark_count, sizeof *index->marks);
 	index->base_count = marker.bases.count;
-	index->bases = arena_copy(arena, marker.bases.items, index->base_count, sizeof *index->bases);
+	index->bases =
+		arena_copy(arena, marker.bases.items, index->base_count, sizeof *index->bases);
 	free(marker.lexemes.items);
 	free(marker.marks.items);
 	free(marker.bases.items);

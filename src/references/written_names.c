@@ -197,7 +197,8 @@ static uint32_t match(struct name_matcher *matcher, const char *name)
 	found = match_pattern(matcher, name);
 
 	/* A folder before the "#" or "::" is not a test with the rest as its case. */
-	size_t member = strstr(name, "::") ? (size_t)(strstr(name, "::") - name) : file_length(name);
+	size_t member =
+		strstr(name, "::") ? (size_t)(strstr(name, "::") - name) : file_length(name);
 
 	for (size_t end = strlen(name); end > member && found == NO_INDEX; end--)
 		if (may_end_at(name, end))
@@ -211,8 +212,8 @@ void written_names_match(uint32_t *out, const char *const *names, size_t count,
 	struct name_matcher matcher = { .written = written, .written_count = written_count };
 
 	for (uint32_t test = 0; test < written_count; test++)
-		*index_map_slot(&matcher.exact, hash_bytes(written[test], strlen(written[test]), 0)) =
-			test;
+		*index_map_slot(&matcher.exact,
+				hash_bytes(written[test], strlen(written[test]), 0)) = test;
 	for (size_t i = 0; i < count; i++)
 		out[i] = written_count ? match(&matcher, names[i]) : NO_INDEX;
 	index_map_release(&matcher.exact);

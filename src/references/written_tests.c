@@ -205,8 +205,8 @@ static void find_target(struct test_lister *lister, struct listed_file *file)
 			const char *star = inner + MIN(strcspn(pattern, "*"), strlen(inner));
 			const char *name = arena_strndup(scratch, star, strcspn(star, "./"));
 
-			file->target =
-				arena_strdup(scratch, fill_form(lister, form + 1, file, NO_INDEX, name));
+			file->target = arena_strdup(
+				scratch, fill_form(lister, form + 1, file, NO_INDEX, name));
 		}
 		free(pattern);
 	}
@@ -266,8 +266,9 @@ static void list_marked_file(struct test_lister *lister, struct listed_file file
 	const char *path = lister->index->files[file.number].ref.path;
 	const char *inner = path + file.manifest->folder_length;
 	const struct names *chosen = &file.manifest->files;
-	bool is_test_file = chosen->count ? fits_any(inner, chosen)
-					  : path_follows(path, &file.conventions[CONVENTION_TEST_FILES]);
+	bool is_test_file = chosen->count
+				    ? fits_any(inner, chosen)
+				    : path_follows(path, &file.conventions[CONVENTION_TEST_FILES]);
 
 	file.has_only_cases = !is_test_file && !chosen->count &&
 			      path_follows(path, &file.conventions[CONVENTION_CASE_FILES]);
@@ -330,8 +331,8 @@ int written_tests_load(struct written_tests *out, const struct source_index *ind
 	out->names = arena_copy(arena, lister.names.items, out->count, sizeof *out->names);
 	out->setup_lists = arena_copy(arena, classes->lists.items, classes->lists.count,
 				      sizeof *out->setup_lists);
-	out->setups =
-		arena_copy(arena, classes->setups.items, classes->setups.count, sizeof *out->setups);
+	out->setups = arena_copy(arena, classes->setups.items, classes->setups.count,
+				 sizeof *out->setups);
 	arena_absorb(arena, &lister.names.arena);
 	names_release(&lister.names);
 	test_classes_release(&lister.classes);
