@@ -3,6 +3,7 @@
 
 #include "load.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -191,7 +192,7 @@ static bool may_be_partial(const struct load *load, const struct sighting *sight
 				   ? load->catalog.cycles[sighting->index].name
 				   : NULL;
 
-	return name && (text_starts_with(name, "run.") || text_starts_with(name, "run-"));
+	return name && (text_starts_with(name, "run.") || fnmatch("run-*-of-*.*", name, 0) == 0);
 }
 
 int add_written_tests(struct load *load, struct error *err)

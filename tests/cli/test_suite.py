@@ -113,7 +113,7 @@ JAVA = "package p;\nclass ATest {\n\t@Test void one() {}\n\t@Test void two() {}\
     ("tests/test_a.py", PYTHON,
      PYTHON.replace("B:\n    def test_x(self):\n    ", "B(A):\n"),
      ["tests/test_a.py::B::test_x"], []),
-    ("src/test/java/p/ATest.java", JAVA, JAVA.replace("two", "three"),
+    ("src/test/java/p/ATest.java", JAVA, JAVA.replace("@Test void two", "void three"),
      ["p.ATest#one", "p.ATest"], ["p.ATest#two"]),
     ("src/test/java/p/ATest.java", JAVA, None, [], ["p.ATest#one", "p.ATest"]),
     ("x/x_test.go", "package x\nfunc TestA() {}\nfunc TestB() {}\n", "package x\nfunc TestA() {}\n",
@@ -141,8 +141,9 @@ def test_a_test_goes_when_it_leaves_the_source(project, path, before, after, kep
 def test_a_test_that_moves_to_a_base_class_stays(project):
     project.commit({"src/test/java/p/ATest.java": JAVA})
     results(project, ["p.ATest#one", "p.ATest#two"])
-    project.commit({"src/test/java/p/ATest.java": "class ATest extends Base { void one() {} }\n",
-                    "src/test/java/p/Base.java": "class Base { @Test void two() {} }\n"})
+    project.commit({
+        "src/test/java/p/ATest.java": "package p; class ATest extends Base { void one() {} }\n",
+        "src/test/java/p/Base.java": "package p; abstract class Base { @Test void two() {} }\n"})
     assert suite(project) == ["p.ATest#one", "p.ATest#two"]
 
 

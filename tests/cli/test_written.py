@@ -237,7 +237,7 @@ RUNNABLE = {
 def test_a_first_run_follows_the_ranking_and_leaves_the_suite_whole(project):
     project.commit(RUNNABLE)
     project.write({"app.py": "def double(n):\n    return n + n\n"})
-    assert "test_rows" in project.sooner("explain", "test_z.py::test_rows").stdout
+    assert "test_rows" in project.sooner("explain", "--test", "test_z.py::test_rows").stdout
     rows = ["test_z.py::test_rows[1]", "test_z.py::test_rows[2]"]
     assert [test["id"] for test in project.json("run", "--budget", "2")["tests"]] == rows
     assert sorted(project.ids()) == ["test_a.py::test_first", "test_a.py::test_second", *rows]
