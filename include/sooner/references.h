@@ -132,6 +132,9 @@ struct mark_ref {
 	uint32_t file, mark;
 };
 
+/* More set-up than this says little about any one test, and would swell the graph. */
+enum { MOST_SETUPS = 64 };
+
 /* Set-up that several tests share. */
 struct setup_list {
 	struct key_span definitions; /* in written_tests.setups */

@@ -27,6 +27,7 @@ struct call_reader {
 	struct test_marker *marker;
 	size_t *closing;	    /* by lexeme: the bracket that closes it, or else itself */
 	struct index_map functions; /* definitions, by name */
+	struct index_map titles;    /* how many tests have each, with those of their suites */
 	struct open_suite {
 		uint32_t mark;
 		size_t end;
@@ -226,6 +227,20 @@ static bool has_title(const struct call_reader *reader, const struct call *call)
 		marker_lexeme(reader->marker, call->arguments->first).kind == LEXEME_STRING);
 }
 
+/* The runners tell the second test of one title apart as "title (2)". */
+static const char *distinct_title(struct call_reader *reader, const char *title)
+{
+	uint64_t key = hash_text(title);
+
+	for (size_t i = 0; i < reader->depth; i++)
+		key = hash_combine(key, reader->marker->marks.items[reader->suites[i].mark].key);
+
+	uint32_t *count = index_map_slot(&reader->titles, key);
+
+	*count = *count == NO_INDEX ? 1 : *count + 1;
+	return *count == 1 ? title : arena_format(&reader->marker->scratch, "%s (%u)", title, *count);
+}
+
 static void add_test(struct call_reader *reader, const struct call *call, const char *rule)
 {
 	struct test_marker *marker = reader->marker;
@@ -240,7 +255,7 @@ static void add_test(struct call_reader *reader, const struct call *call, const 
 		VEC_PUSH(marker->bases,
 			 (struct base_class){ .name = marker_key(marker, call->arguments->first) });
 	}
-	marker_add(marker, name, mark);
+	marker_add(marker, form ? name : distinct_title(reader, name), mark);
 	reader->has_tests = true;
 }
 
@@ -340,5 +355,6 @@ bool mark_calls(struct test_marker *marker)
 			read_word(&reader, at);
 	}
 	index_map_release(&reader.functions);
+	index_map_release(&reader.titles);
 	return reader.has_tests;
 }

@@ -168,6 +168,7 @@ static uint32_t add_list(struct test_classes *classes, struct mark_ref group, ui
 	for (size_t i = 0; i < classes->found.count; i++)
 		if (classes->found.items[i].flags & MARK_VALUE)
 			add_setup(classes, classes->found.items[i].nearest);
+	classes->setups.count = MIN(classes->setups.count, first + MOST_SETUPS);
 	if (classes->setups.count == first)
 		return outer;
 	VEC_PUSH(classes->lists,

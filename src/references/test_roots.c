@@ -14,9 +14,6 @@ struct root_finder {
 	struct arena scratch;
 };
 
-/* More set-up than this says little about any one test, and would swell the graph. */
-enum { MOST_SETUPS = 64 };
-
 /* Two definitions answer to one pair of keys. */
 #define SEVERAL (NO_INDEX - 1)
 

@@ -108,6 +108,7 @@ describe('it\'s', () => {
   });
 });
 test("top", async () => {});
+test("top", () => {});
 """,
 }
 C_AND_CPP = {
@@ -146,7 +147,7 @@ NO_GRAMMAR = {"spec/a_spec.rb": "it 'works'\n", "spec/spec_helper.rb": "", "lib/
     (RUST, ["my-crate#tests::top", "my-crate#a::b::deep", "my-crate::bin/tool#flags",
             "my-crate::api#whole"]),
     (JAVASCRIPT, ["src/a.test.ts#" + name for name in (
-        "it's > adds up", "it's > inner > row %i", "top")]),
+        "it's > adds up", "it's > inner > row %i", "top", "top (2)")]),
     (C_AND_CPP, ["Sum.Adds", "Fixture.Works", "a title", "with a fixture", "slow",
                  "Scenario: a story", "list#grows", "listed#test_in", "test_found#test_it"]),
     (NO_GRAMMAR, ["spec/a_spec.rb", "t/t0001-init.sh"]),
@@ -239,6 +240,6 @@ def test_a_first_run_follows_the_ranking_and_leaves_the_suite_whole(project):
     project.write({"app.py": "def double(n):\n    return n + n\n"})
     assert "test_rows" in project.sooner("explain", "--test", "test_z.py::test_rows").stdout
     rows = ["test_z.py::test_rows[1]", "test_z.py::test_rows[2]"]
-    assert [test["id"] for test in project.json("run", "--budget", "2")["tests"]] == rows
+    assert [test["id"] for test in project.json("run", "--budget", "2tests")["tests"]] == rows
     assert sorted(project.ids()) == ["test_a.py::test_first", "test_a.py::test_second", *rows]
     assert project.json("run")["passed"] == 4
