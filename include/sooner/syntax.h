@@ -21,7 +21,7 @@ int languages_check(struct error *err);
 /* How a language's tests are written and named. share/languages/README describes each key. */
 /* clang-format off */
 #define TEST_CONVENTIONS(X) \
-	X(TEST_PATHS) X(TEST_MARKS) X(TEST_FILES) X(CASE_FILES) \
+	X(TEST_PATHS) X(TEST_MARKS) X(TEST_FILES) X(CASE_FILES) X(BUNDLED_PATHS) \
 	X(TEST_FUNCTIONS) X(CASE_FUNCTIONS) X(SETUP_FUNCTIONS) \
 	X(TEST_CLASSES) X(ABSTRACT_CLASSES) X(CASE_BASES) \
 	X(TEST_CALLS) X(SUITE_CALLS) X(SETUP_CALLS) X(REGISTERING_CALLS) X(CALL_MODIFIERS) \

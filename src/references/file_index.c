@@ -204,6 +204,11 @@ static uint32_t owner_in(const char *name)
 	const char *part = name, *owner = NULL;
 
 	for (int depth = 0; *name; name++) {
+		/* A long name ends so, where it was cut. */
+		if (text_starts_with(name, "...")) {
+			name += 2;
+			continue;
+		}
 		depth += (*name == '<') - (*name == '>');
 		if (depth > 0 || (*name != '.' && !text_starts_with(name, "::")))
 			continue;

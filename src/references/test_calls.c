@@ -238,7 +238,8 @@ static const char *distinct_title(struct call_reader *reader, const char *title)
 	uint32_t *count = index_map_slot(&reader->titles, key);
 
 	*count = *count == NO_INDEX ? 1 : *count + 1;
-	return *count == 1 ? title : arena_format(&reader->marker->scratch, "%s (%u)", title, *count);
+	return *count == 1 ? title
+			   : arena_format(&reader->marker->scratch, "%s (%u)", title, *count);
 }
 
 static void add_test(struct call_reader *reader, const struct call *call, const char *rule)

@@ -347,9 +347,8 @@ static void mark_definitions(struct heading_reader *reader)
 				&headings[marker->marks.items[mark.parent].definitions.first];
 		mark.flags = flags_of(reader, &headings[d], definition);
 		/* As in void Fixture::SetUp(), outside the class. */
-		if (unit->is_function && definition->owner &&
-		    (mark.parent == NO_INDEX ||
-		     marker->marks.items[mark.parent].key != definition->owner))
+		if (unit->is_function && marker_sees(marker, name - 1, ":") &&
+		    marker_sees(marker, name - 2, ":"))
 			mark.parent = index_map_get(&reader->classes, definition->owner);
 		if (mark.parent == NO_INDEX && !(mark.flags & ~(uint32_t)MARK_VALUE))
 			continue;

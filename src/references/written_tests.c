@@ -283,7 +283,8 @@ static int list_file(struct test_lister *lister, uint32_t number, bool on_old_si
 	const char *path = indexed->ref.path;
 
 	if ((!indexed->is_test_code && !indexed->index.mark_count) ||
-	    !indexed->index.definition_count || path_is_vendored(path))
+	    !indexed->index.definition_count || path_is_vendored(path) ||
+	    path_follows(path, &language_conventions(NULL)[CONVENTION_BUNDLED_PATHS]))
 		return 0;
 
 	const struct language *language = language_for(path, "", 0);

@@ -29,6 +29,7 @@ class Helper:
     def test_never(self): pass
 class AddCase(base.Base):
     def testAdds(self): pass
+    def test_with_a_name_that_is_longer_than_the_sixty_bytes_of_a_title(self): pass
 """,
     "tests/helpers.py": "def test_not_collected(): pass\n",
     "vendor/lib/test_theirs.py": "def test_theirs(): pass\n",
@@ -130,6 +131,7 @@ int main(void) { const struct CMUnitTest tests[] = { cmocka_unit_test_setup(grow
                       "int main(void) { RUN_TEST(test_in); }\n",
     "tests/test_found.c": '#include "unity.h"\nvoid setUp(void) {}\nvoid test_it(void) {}\n',
     "tests/googletest/test/own_test.cc": "TEST(Own, Test) {}\n",
+    "tests/googletest/test/own_test.py": "def test_own(): pass\n",
 }
 NO_GRAMMAR = {"spec/a_spec.rb": "it 'works'\n", "spec/spec_helper.rb": "", "lib/a.rb": "",
               "t/t0001-init.sh": "true\n"}
@@ -138,7 +140,8 @@ NO_GRAMMAR = {"spec/a_spec.rb": "it 'works'\n", "spec/spec_helper.rb": "", "lib/
 @pytest.mark.parametrize("files, names", [
     (PYTHON, ["tests/test_app.py::" + name for name in (
         "test_plain", "TestOuter::test_shared", "TestOuter::TestInner::test_nested",
-        "AddCase::testAdds")]),
+        "AddCase::testAdds",
+        "AddCase::test_with_a_name_that_is_longer_than_the_sixty_bytes_of_a_title")]),
     (PYTEST_SETTINGS, ["tests/unit/check_a.py::test_a"]),
     (JAVA, ["p.q.ListTest#holds", "p.q.ListTest#grows", "p.q.ListTest$Empty#hasNoSize",
             "p.OldTest#testOld", "NgTest#all"]),
