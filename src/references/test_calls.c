@@ -28,6 +28,8 @@ struct call_reader {
 	size_t *closing;	    /* by lexeme: the bracket that closes it, or else itself */
 	struct index_map functions; /* definitions, by name */
 	struct index_map titles;    /* how many tests have each, with those of their suites */
+	struct index_map wrappers;  /* the file's own functions that open a suite, by name */
+	size_t table_end;	    /* of the table of tests that is being read */
 	struct open_suite {
 		uint32_t mark;
 		size_t end;
@@ -261,7 +263,7 @@ static void add_test(struct call_reader *reader, const struct call *call, const 
 }
 
 /* The code of a suite is its callback, which is cut free of the tests in it. */
-static void open_suite(struct call_reader *reader, const struct call *call)
+static void open_suite(struct call_reader *reader, const struct call *call, const char *title)
 {
 	struct test_marker *marker = reader->marker;
 	struct test_mark mark = mark_of(reader, call, MARK_GROUP | MARK_COLLECTS);
@@ -269,7 +271,7 @@ static void open_suite(struct call_reader *reader, const struct call *call)
 	if (reader->depth == MOST_NESTING || !has_title(reader, call))
 		return;
 
-	uint32_t group = marker_add(marker, name_by_form(reader, call, "$1", true), mark);
+	uint32_t group = marker_add(marker, title, mark);
 
 	reader->suites[reader->depth++] = (struct open_suite){ group, call->whole.end };
 	mark = mark_of(reader, call, MARK_SETUP);
@@ -303,6 +305,47 @@ static void add_registered(struct call_reader *reader, const struct call *call)
 	reader->has_tests = true;
 }
 
+/* What when("empty", ...) makes of its argument is unknown, but its title mostly holds it. */
+static const char *wrapper_title(const struct call_reader *reader, const struct call *call)
+{
+	struct test_marker *marker = reader->marker;
+	bool has_text = marker_lexeme(marker, call->arguments->first).kind == LEXEME_STRING;
+
+	return arena_format(&marker->scratch, "${%s}%s%s", marker_text(marker, call->whole.first),
+			    has_text ? name_by_form(reader, call, "$1", true) : "",
+			    has_text ? "${}" : "");
+}
+
+/* A wrapper hands its caller's callback to a suite call, as in describe("when " + x, body). */
+static void find_wrappers(struct call_reader *reader)
+{
+	const struct test_marker *marker = reader->marker;
+	struct call call;
+
+	for (size_t at = 0; at < marker->lexemes.count; at++) {
+		if (!rule_for(marker, CONVENTION_SUITE_CALLS, at) || !read_call(&call, reader, at))
+			continue;
+
+		struct key_span around = definitions_in(marker, (struct lexeme_span){ at, at + 1 });
+		const struct definition *function = &marker->index->definitions[around.first];
+
+		if (function->kind == DEFINITION_FUNCTION && function->names.count)
+			*index_map_slot(&reader->wrappers,
+					marker->index->keys[function->names.first]) = 0;
+	}
+}
+
+/* The closing brace of "CMUnitTest tests[] = { ... }"; 0 if the type is used in another way. */
+static size_t end_of_table(const struct call_reader *reader, size_t type)
+{
+	size_t at = type + 2;
+
+	if (!marker_sees(reader->marker, at, "["))
+		return 0;
+	at = reader->closing[at] + 2;
+	return marker_sees(reader->marker, at, "{") ? reader->closing[at] : 0;
+}
+
 static void read_word(struct call_reader *reader, size_t at)
 {
 	struct test_marker *marker = reader->marker;
@@ -314,11 +357,17 @@ static void read_word(struct call_reader *reader, size_t at)
 	if (rule && read_call(&call, reader, at))
 		add_test(reader, &call, rule);
 	else if (rule_for(marker, CONVENTION_SUITE_CALLS, at) && read_call(&call, reader, at))
-		open_suite(reader, &call);
+		open_suite(reader, &call, name_by_form(reader, &call, "$1", true));
 	else if (rule_for(marker, CONVENTION_SETUP_CALLS, at) && read_call(&call, reader, at))
 		marker_add(marker, "", mark_of(reader, &call, MARK_SETUP));
-	else if (rule_for(marker, CONVENTION_REGISTERING_CALLS, at) && read_call(&call, reader, at))
+	else if ((at < reader->table_end || rule_for(marker, CONVENTION_REGISTERING_CALLS, at)) &&
+		 read_call(&call, reader, at))
 		add_registered(reader, &call);
+	else if (index_map_get(&reader->wrappers, marker_key(marker, at)) != NO_INDEX &&
+		 read_call(&call, reader, at))
+		open_suite(reader, &call, wrapper_title(reader, &call));
+	else if (rule_for(marker, CONVENTION_TEST_TABLES, at))
+		reader->table_end = MAX(reader->table_end, end_of_table(reader, at));
 }
 
 /* The byte after a macro's definition, whose lines are joined by backslashes. */
@@ -340,6 +389,7 @@ bool mark_calls(struct test_marker *marker)
 	    !marker->conventions[CONVENTION_REGISTERING_CALLS].count)
 		return false;
 	match_brackets(&reader);
+	find_wrappers(&reader);
 	for (uint32_t d = 1; d < index->definition_count; d++)
 		if (index->definitions[d].kind == DEFINITION_FUNCTION &&
 		    index->definitions[d].names.count)
@@ -357,5 +407,6 @@ bool mark_calls(struct test_marker *marker)
 	}
 	index_map_release(&reader.functions);
 	index_map_release(&reader.titles);
+	index_map_release(&reader.wrappers);
 	return reader.has_tests;
 }

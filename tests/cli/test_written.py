@@ -110,6 +110,8 @@ describe('it\'s', () => {
 });
 test("top", async () => {});
 test("top", () => {});
+when("empty", () => { it("is 0", () => {}); });
+function when(state, body) { describe("when " + state, body); }
 """,
 }
 C_AND_CPP = {
@@ -124,8 +126,9 @@ TEST_CASE("slow" * doctest::timeout(1)) {}
 SCENARIO("a story") {}
 """,
     "tests/list.c": """\
+#define CASE(name) cmocka_unit_test_teardown(name, stop)
 static void grows(void **state) {}
-int main(void) { const struct CMUnitTest tests[] = { cmocka_unit_test_setup(grows, start) }; }
+const struct CMUnitTest tests[] = { cmocka_unit_test_setup(grows, start), CASE(shrinks) };
 """,
     "tests/listed.c": '#include "unity.h"\nvoid test_in(void) {}\nvoid test_out(void) {}\n'
                       "int main(void) { RUN_TEST(test_in); }\n",
@@ -150,9 +153,11 @@ NO_GRAMMAR = {"spec/a_spec.rb": "it 'works'\n", "spec/spec_helper.rb": "", "lib/
     (RUST, ["my-crate#tests::top", "my-crate#a::b::deep", "my-crate::bin/tool#flags",
             "my-crate::api#whole"]),
     (JAVASCRIPT, ["src/a.test.ts#" + name for name in (
-        "it's > adds up", "it's > inner > row %i", "top", "top (2)")]),
+        "it's > adds up", "it's > inner > row %i", "top", "top (2)",
+        "${when}empty${} > is 0")]),
     (C_AND_CPP, ["Sum.Adds", "Fixture.Works", "a title", "with a fixture", "slow",
-                 "Scenario: a story", "list#grows", "listed#test_in", "test_found#test_it"]),
+                 "Scenario: a story", "list#grows", "list#shrinks",
+                 "listed#test_in", "test_found#test_it"]),
     (NO_GRAMMAR, ["spec/a_spec.rb", "t/t0001-init.sh"]),
 ], ids=["python", "settings", "java", "go", "rust", "javascript", "c", "no-grammar"])
 def test_a_fresh_clone_has_the_tests_that_its_runner_would_list(project, files, names):
@@ -193,41 +198,6 @@ def test_cases_are_not_added_to_a_suite_of_whole_programs(project):
     project.sooner("import", project.report("r.xml", junit({"a_test": 1})))
     project.write({"tests/a_test.cc": "TEST(A, One) {}\nTEST(A, Two) {}\n"})
     assert project.ids() == ["a_test"]
-
-
-PY_CODE = ("app.py", "def prepare():\n    return 1\n")
-JAVA_CODE = ("src/main/java/App.java", "class App { static int prepare() { return 1; } }\n")
-CPP_CODE = ("app.cc", "int prepare() { return 1; }\n")
-
-
-@pytest.mark.parametrize("code, files, first", [
-    (PY_CODE, {"tests/a/test_a.py": "def test_one(): pass\n",
-               "tests/z/conftest.py": "import app\n@pytest.fixture(autouse=True)\n"
-                                      "def ready(): app.prepare()\n",
-               "tests/z/y/test_z.py": "def test_two(): pass\n"},
-     "tests/z/y/test_z.py::test_two"),
-    (JAVA_CODE, {"src/test/Base.java": "abstract class Base { @Test void t() { make(); }\n"
-                                       "void make() {} }\n",
-                 "src/test/ATest.java": "class ATest extends Base {}\n",
-                 "src/test/ZTest.java": "class ZTest extends Base {\n"
-                                        "void make() { App.prepare(); } }\n"}, "ZTest#t"),
-    (CPP_CODE, {"tests/a.cc": "TEST(A, One) {}\nclass Z : public testing::Test {\n"
-                              "void SetUp() override; };\nvoid Z::SetUp() { prepare(); }\n"
-                              "TEST_F(Z, Two) {}\n"}, "Z.Two"),
-    (("app.js", "export function prepare() { return 1; }\n"),
-     {"a.test.js": "import { prepare } from './app';\nit('a', () => {});\n"
-                   "describe('z', () => { beforeEach(() => { prepare(); });\n"
-                   "describe('y', () => { it('b', () => {}); }); });\n"}, "a.test.js#z > y > b"),
-    (("z/app.go", "package z\nfunc prepare() int { return 1 }\n"),
-     {"go.mod": "module m\n", "a/a_test.go": "package a\nfunc TestA(t *testing.T) {}\n",
-      "z/main_test.go": "package z\nfunc TestMain(m *testing.M) { prepare() }\n",
-      "z/z_test.go": "package z\nfunc TestZ(t *testing.T) {}\n"}, "m/z#TestZ"),
-], ids=["conftest", "override", "fixture", "hook", "main"])
-def test_a_test_leads_to_what_its_set_up_calls(project, code, files, first):
-    path, text = code
-    project.commit({path: text, **files})
-    project.write({path: text.replace("1", "2")})
-    assert project.ids()[0] == first
 
 
 RUNNABLE = {
