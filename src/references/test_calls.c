@@ -17,7 +17,7 @@ struct lexeme_span {
 	size_t first, end;
 };
 
-struct call {
+struct written_call {
 	struct lexeme_span whole; /* with the block that follows a macro */
 	struct lexeme_span arguments[MOST_ARGUMENTS];
 	size_t argument_count;
@@ -103,7 +103,7 @@ static size_t find_arguments(const struct call_reader *reader, size_t word)
 	}
 }
 
-static bool read_call(struct call *call, const struct call_reader *reader, size_t word)
+static bool read_call(struct written_call *call, const struct call_reader *reader, size_t word)
 {
 	const struct test_marker *marker = reader->marker;
 	size_t open = find_arguments(reader, word), close = reader->closing[open];
@@ -111,7 +111,7 @@ static bool read_call(struct call *call, const struct call_reader *reader, size_
 	if (!open || close <= open + 1 || marker_sees(marker, word - 1, ".") ||
 	    marker_sees(marker, word - 1, "function"))
 		return false;
-	*call = (struct call){ .whole = { word, close + 1 } };
+	*call = (struct written_call){ .whole = { word, close + 1 } };
 	if (marker_sees(marker, close + 1, "{"))
 		call->whole.end = reader->closing[close + 1] + 1;
 	for (size_t at = open + 1; at < close && call->argument_count < MOST_ARGUMENTS; at++) {
@@ -164,7 +164,7 @@ static void add_argument(struct buffer *out, const struct call_reader *reader,
 }
 
 /* NULL if the call has too few arguments for the form. */
-static const char *name_by_form(const struct call_reader *reader, const struct call *call,
+static const char *name_by_form(const struct call_reader *reader, const struct written_call *call,
 				const char *form, bool is_title)
 {
 	struct buffer name = { 0 };
@@ -211,7 +211,7 @@ static struct key_span definitions_in(const struct test_marker *marker, struct l
 	return (struct key_span){ first, 1 };
 }
 
-static struct test_mark mark_of(const struct call_reader *reader, const struct call *call,
+static struct test_mark mark_of(const struct call_reader *reader, const struct written_call *call,
 				uint32_t flags)
 {
 	return (struct test_mark){
@@ -222,7 +222,7 @@ static struct test_mark mark_of(const struct call_reader *reader, const struct c
 }
 
 /* A call of some other function named test or context has no title and callback. */
-static bool has_title(const struct call_reader *reader, const struct call *call)
+static bool has_title(const struct call_reader *reader, const struct written_call *call)
 {
 	return !marker_sees(reader->marker, call->whole.end - 1, "}") &&
 	       (call->argument_count > 1 ||
@@ -244,7 +244,7 @@ static const char *distinct_title(struct call_reader *reader, const char *title)
 			   : arena_format(&reader->marker->scratch, "%s (%u)", title, *count);
 }
 
-static void add_test(struct call_reader *reader, const struct call *call, const char *rule)
+static void add_test(struct call_reader *reader, const struct written_call *call, const char *rule)
 {
 	struct test_marker *marker = reader->marker;
 	const char *form = strchr(rule, '=');
@@ -263,7 +263,8 @@ static void add_test(struct call_reader *reader, const struct call *call, const 
 }
 
 /* The code of a suite is its callback, which is cut free of the tests in it. */
-static void open_suite(struct call_reader *reader, const struct call *call, const char *title)
+static void open_suite(struct call_reader *reader, const struct written_call *call,
+		       const char *title)
 {
 	struct test_marker *marker = reader->marker;
 	struct test_mark mark = mark_of(reader, call, MARK_GROUP | MARK_COLLECTS);
@@ -282,7 +283,7 @@ static void open_suite(struct call_reader *reader, const struct call *call, cons
 }
 
 /* The first argument names the test's function. Any others that name one are its set-up. */
-static void add_registered(struct call_reader *reader, const struct call *call)
+static void add_registered(struct call_reader *reader, const struct written_call *call)
 {
 	struct test_marker *marker = reader->marker;
 	uint32_t test = NO_INDEX;
@@ -306,7 +307,7 @@ static void add_registered(struct call_reader *reader, const struct call *call)
 }
 
 /* What when("empty", ...) makes of its argument is unknown, but its title mostly holds it. */
-static const char *wrapper_title(const struct call_reader *reader, const struct call *call)
+static const char *wrapper_title(const struct call_reader *reader, const struct written_call *call)
 {
 	struct test_marker *marker = reader->marker;
 	bool has_text = marker_lexeme(marker, call->arguments->first).kind == LEXEME_STRING;
@@ -320,7 +321,7 @@ static const char *wrapper_title(const struct call_reader *reader, const struct 
 static void find_wrappers(struct call_reader *reader)
 {
 	const struct test_marker *marker = reader->marker;
-	struct call call;
+	struct written_call call;
 
 	for (size_t at = 0; at < marker->lexemes.count; at++) {
 		if (!rule_for(marker, CONVENTION_SUITE_CALLS, at) || !read_call(&call, reader, at))
@@ -350,7 +351,7 @@ static void read_word(struct call_reader *reader, size_t at)
 {
 	struct test_marker *marker = reader->marker;
 	const char *rule = rule_for(marker, CONVENTION_TEST_CALLS, at);
-	struct call call;
+	struct written_call call;
 
 	while (reader->depth && reader->suites[reader->depth - 1].end <= at)
 		reader->depth--;

@@ -8,11 +8,26 @@
 #include <string.h>
 #include <strings.h>
 
+/* A quick check before the search through a path's folders: the pattern's first plain text. */
+static bool has_plain_part(const char *path, const char *pattern)
+{
+	pattern += strspn(pattern, "*/");
+
+	size_t length = strcspn(pattern, "*?[\\");
+
+	for (; (path = length ? strchr(path, *pattern) : path); path++)
+		if (strncmp(path, pattern, length) == 0)
+			return true;
+	return false;
+}
+
 /* A file's name; or, with a slash last, a folder anywhere; or, with one first too, at the top. */
 static bool follows_convention(const char *path, const char *convention)
 {
 	if (!text_ends_with(convention, "/"))
 		return fnmatch(convention, path_basename(path), 0) == 0;
+	if (!has_plain_part(path, convention))
+		return false;
 
 	bool is_at_top = *convention == '/', matches = false;
 	char *folders = xstrdup(path);
