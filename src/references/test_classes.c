@@ -107,17 +107,20 @@ static void add_member(struct test_classes *classes, struct mark_ref ref, uint32
 {
 	const struct test_mark *mark = mark_at(classes->index, ref);
 	uint32_t *known = index_map_slot(&classes->found_by_name, mark->key);
-	struct class_member *member =
-		*known < classes->found.count ? &classes->found.items[*known] : NULL;
-	const struct test_mark *nearest = member ? mark_at(classes->index, member->nearest) : NULL;
 
-	/* Set-up that is overridden is mostly called all the same. */
-	if (!member || nearest->key != mark->key || mark->flags & (MARK_SETUP | MARK_GROUP)) {
+	/*
+	 * The map is not emptied between groups, so its entry may be stale. Set-up that is
+	 * overridden is mostly called all the same.
+	 */
+	if (*known >= classes->found.count || mark->flags & (MARK_SETUP | MARK_GROUP) ||
+	    mark_at(classes->index, classes->found.items[*known].nearest)->key != mark->key) {
 		*known = (uint32_t)classes->found.count;
 		VEC_PUSH(classes->found, (struct class_member){ ref, mark->flags, false });
 		return;
 	}
 
+	struct class_member *member = &classes->found.items[*known];
+	const struct test_mark *nearest = mark_at(classes->index, member->nearest);
 	bool is_overload = number_of(classes, (struct mark_ref){ member->nearest.file,
 								 nearest->parent }) == group;
 

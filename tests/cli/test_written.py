@@ -80,8 +80,8 @@ func (s *Suite) TestMethod(t *testing.T) {}
 func BenchmarkA(b *testing.B) {}
 func FuzzA(f *testing.F) {}
 func ExampleA() {
-	A()
-	// Output: 1
+    A()
+    // Output: 1
 }
 func ExampleB() { B() }
 """,
