@@ -27,11 +27,10 @@ static const struct language languages[] = {
 	{ .name = "TypeScript", .definition = "typescript", .grammar = tree_sitter_typescript,
 	  .suffixes = ".ts .mts .cts " },
 	{ .name = "TSX", .definition = "tsx", .grammar = tree_sitter_tsx, .suffixes = ".tsx " },
-	/* The last stands for all languages without a grammar. */
-	{ .name = "", .definition = "other", .suffixes = "" },
 };
 /* clang-format on */
 
+static const struct language without_grammar = { .definition = "other" };
 static const char suffixes_without_grammar[] =
 	".adb .ads .asm .bash .clj .cljs .coffee .cr .cs .cu .dart .el .elm .erl .ex .exs .f .f90 "
 	".fs .groovy .hs .jl .kt .kts .l .lisp .lua .m .ml .mm .nim .pas .php .pl .pm .ps1 .pxd "
@@ -93,9 +92,10 @@ bool language_is_source(const char *path)
 
 const struct grammar *language_grammar(const struct language *language)
 {
-	static struct grammar grammars[COUNT_OF(languages)];
+	static struct grammar grammars[COUNT_OF(languages) + 1];
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	struct grammar *grammar = &grammars[language - languages];
+	struct grammar *grammar = language == &without_grammar ? &grammars[COUNT_OF(languages)]
+							       : &grammars[language - languages];
 
 	pthread_mutex_lock(&lock);
 	if (!grammar->usable && !grammar->fault.kind)
@@ -106,8 +106,7 @@ const struct grammar *language_grammar(const struct language *language)
 
 const struct names *language_conventions(const struct language *language)
 {
-	return language_grammar(language ? language : &languages[COUNT_OF(languages) - 1])
-		->conventions;
+	return language_grammar(language ? language : &without_grammar)->conventions;
 }
 
 uint64_t language_version(const char *path)
@@ -122,8 +121,9 @@ uint64_t language_version(const char *path)
 
 int languages_check(struct error *err)
 {
-	for (size_t i = 0; i < COUNT_OF(languages); i++) {
-		const struct grammar *grammar = language_grammar(&languages[i]);
+	for (size_t i = 0; i <= COUNT_OF(languages); i++) {
+		const struct grammar *grammar = language_grammar(
+			i < COUNT_OF(languages) ? &languages[i] : &without_grammar);
 
 		if (grammar->fault.kind) {
 			*err = grammar->fault;
