@@ -23,7 +23,7 @@ def test_results_are_the_same_without_it_and_with_a_damaged_one(demo, setting):
     with sqlite3.connect(cache) as connection:
         kinds = {key.split()[0] for key, in connection.execute("SELECT key FROM entry")}
         connection.execute("UPDATE entry SET value = substr(value, 9)")
-    assert kinds == {"churn", "drift", "outline"}
+    assert kinds == {"churn", "drift", "index", "outline"}
     assert reports(demo, "--set", setting) == without
 
 
