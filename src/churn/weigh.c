@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* The least size of a changed string, before the weights of its class and its statement. */
-static const double STRING_SIZE = 0.5;
+static const double STRING_SIZE = 0.4;
 
 static double edit_size(const struct edit_cost *cost, const struct kernel_settings *kernel,
 			struct kernel_scratch *scratch)

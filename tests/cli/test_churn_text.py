@@ -58,7 +58,8 @@ CODE = [
 REGROUPED = [
     ("py", "from a import x, y\nimport b, c\n",
      "import c\nimport b\nfrom a import y\nfrom a import x\n"),
-    ("py", "if T:\n  from a import x, y\n  import b\n", "if T:\n  import b\n  from a import y, x\n"),
+    ("py", "if T:\n  from a import x, y\n  import b\n",
+     "if T:\n  import b\n  from a import y, x\n"),
     ("js", 'import d, {x, y} from "a"', 'import {y, x} from "a"\nimport d from "a"'),
     ("rs", "use a::{b, c::{d, e}};", "use a::c::e;\nuse a::b;\nuse a::c::d;"),
     ("java", "import a.B;\nimport a.C;", "import a.C;\nimport a.B;"),
@@ -108,7 +109,7 @@ def sizes(project, cases, *options):
     (framed(MESSAGES), [], .05, .05),
     (framed(MESSAGES), ["--set", "weight.string=0"], 0, 0),
     (framed(CODE), ["--set", "weight.string=0"], .06, 1),
-    (framed(CODE[:5]), [], .21, 1),
+    (framed(CODE[:5]), [], .168, 1),
     (REGROUPED, [], 0, 0),
     (OTHER_IMPORTS, [], .04, 1),
     ([(suffix, text.replace("@", "old"), text.replace("@", "fresh")) for suffix, text in FIELDS],

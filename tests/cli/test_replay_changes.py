@@ -67,7 +67,8 @@ def test_a_base_is_used_also_if_added_later_or_merged(project, commits):
 
 
 def test_a_base_that_cannot_be_used_loses_no_results(project, commits):
-    assert "bases that this clone lacks" in store(project, [(commits[1], "nowhere", "apple")]).stderr
+    notes = store(project, [(commits[1], "nowhere", "apple")]).stderr
+    assert "bases that this clone lacks" in notes
     table = project.report("two.csv", "cycle,base,test,verdict\n9,8,a,pass\n9,16,b,fail\n")
     assert "different bases" in project.sooner("import", table).stderr
     assert project.json("replay")["cycles"] == 2

@@ -21,7 +21,7 @@ int half(int n)
     return n / 2;
 }
 """
-SECOND = FIRST.replace("i < n", "i <= n").replace("hello", "goodbye")
+SECOND = FIRST.replace("i < n", "i <= n").replace("hello", "goodbye all")
 THIRD = SECOND.replace("2 * n", "3 * n")
 COVERED = {"greets": [10], "sums": [3, 4, 5, 6], "broad": [14, 18], "halves": [18]}
 SECONDS = {"greets": 1, "sums": 2, "broad": 4, "halves": 3}

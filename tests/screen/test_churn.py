@@ -114,7 +114,8 @@ def test_a_declaration_leads_to_its_mentions_and_their_tests(demo):
 
 @pytest.mark.threads
 def test_hot_spots_lead_to_the_latest_pair(calc):
-    calc.commit({"calc.c": SECOND.replace("goodbye", "so long").replace("2 * n", "3 * n")}, "v4")
+    calc.commit({"calc.c": SECOND.replace("goodbye all", "so long").replace("2 * n", "3 * n")},
+                "v4")
     calc.commit({"calc.c": FIRST.replace("hello", "so long").replace("2 * n", "3 * n")}, "v5")
     spots = calc.json("churn", "--hot-spots", 9)["hot_spots"]
     with Explorer(calc, "v2..v3") as explorer:
