@@ -116,7 +116,7 @@ def test_pytest_gives_no_result_to_a_test_that_the_interruption_fails(project):
         "    try:\n"
         "        with open('../pipe', 'w'): time.sleep(1000)\n"
         "    except KeyboardInterrupt: assert 0\n")})
-    assert "3 passed, 0 failed" in interrupt(project, signal.SIGINT, "run")
+    assert "3 passed, 0 failed" in interrupt(project, signal.SIGINT, "run", "-s", "given")
 
 
 def test_pytest_keeps_fixtures_and_takes_them_down_after_a_failure(project):
