@@ -362,7 +362,7 @@ int repo_was_rewritten(bool *out, struct repo *repo, const char *commit, const c
 {
 	struct version ends[2], base;
 	uint32_t node;
-	bool is_kept;
+	bool is_kept = false;
 
 	if (graph_node_named(&node, repo, commit, err) < 0 ||
 	    repo_resolve(&ends[0], repo, commit, err) < 0 ||
