@@ -167,6 +167,14 @@ struct pair {
 	bool has_verdicts;	     /* results are stored for the newer side */
 	struct sparse_matrix faults; /* a row for each test that fails there */
 
+	/* Planted faults, by path and line. Killers are tests of the suite. No strategy sees them.
+	 */
+	const struct mutant *mutants;
+	size_t mutant_count;
+	struct sparse_matrix planted_faults; /* a row of killers for each mutant that has any */
+	const uint32_t *planted_mutant;	     /* by such row: the mutant */
+	const char *mutants_key;	     /* the mutant_set.to under which they are stored */
+
 	struct pair_internals *internals;
 };
 

@@ -3,6 +3,7 @@
 #define SOONER_STORE_H
 
 #include "sooner/formats.h"
+#include "sooner/mutants.h"
 
 struct store;
 
@@ -79,6 +80,12 @@ int store_read_coverage(struct file_coverage *out, struct store *store, const ch
 int store_read_runs(struct catalog *catalog, struct store *store, size_t index, struct arena *arena,
 		    struct error *err);
 
+/* Fills in the mutants of set->from and set->to, by path and line. A killer may repeat. */
+int store_read_mutants(struct mutant_set *set, struct store *store, struct arena *arena,
+		       struct error *err);
+/* 1 if any pair with that newer side has mutants, else 0. Needs no read transaction. */
+int store_has_mutants(struct store *store, const char *to, struct error *err);
+
 /* Looks for damage in all of the file, not only in what is read. */
 int store_read_check(struct store *store, struct error *err);
 
@@ -124,6 +131,9 @@ struct store_batch {
 	size_t listing_count;
 	const struct commit_record *commits;
 	size_t commit_count;
+	/* Each adds to what is stored for its pair, and replaces the same mutants there. */
+	const struct mutant_set *mutant_sets;
+	size_t mutant_set_count;
 };
 
 struct store_changes {
@@ -146,7 +156,7 @@ int store_export(struct store_batch *out, struct report_counts *counts, const ch
 
 /* What to drop, as a catalog names it. What is gone already is passed over. */
 struct drops {
-	const char *const *commits; /* their coverage */
+	const char *const *commits; /* their coverage, and the mutants of pairs that start there */
 	size_t commit_count;
 	const int64_t *cycle_ids;
 	size_t cycle_count;

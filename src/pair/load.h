@@ -166,6 +166,8 @@ void load_line_values(struct load *load);
 int load_references(struct load *load, struct error *err);
 int load_mentions(struct load *load, struct error *err);
 void load_change_features(struct load *load);
+/* Needs the churn and the whole suite, and reads the database again. */
+int load_mutants(struct load *load, struct error *err);
 
 /* Fills in the change features' words, edit_words, word_tests, centrality and word_count. */
 void load_shared_words(struct change_features *features, struct load *load);

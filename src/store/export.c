@@ -155,6 +155,8 @@ static int export_all(struct store_batch *out, struct store *store, struct arena
 				     .session_count = catalog.cycle_count,
 				     .commits = catalog.commits,
 				     .commit_count = catalog.commit_count };
+	if (mutant_sets_read(&out->mutant_sets, &out->mutant_set_count, store, arena, err) < 0)
+		return -1;
 	return export_listings(out, store, &catalog, arena, err);
 }
 

@@ -183,6 +183,14 @@ int opened_write(struct store *store, const struct new_snapshot *snapshot, const
 /* Turns the alias ids of sets that were just read into tests. */
 void sets_resolve(const struct test_set *sets, size_t count, const struct store *store);
 
+/* mutants.c. Reading gives alias ids. */
+
+int mutant_sets_read(const struct mutant_set **out, size_t *count, struct store *store,
+		     struct arena *arena, struct error *err);
+int mutants_write(struct store *store, const struct store_batch *batch, const uint32_t *ids,
+		  struct error *err);
+int mutants_drop_tests(struct store *store, const bool *dropped, struct error *err);
+
 /* listings.c and commits.c */
 
 int listings_read(struct catalog *out, struct store *store, struct arena *arena, struct error *err);

@@ -99,6 +99,19 @@ static const char *const migrations[] = {
 	"  seconds REAL,\n"
 	"  tests BLOB NOT NULL,\n"
 	"  UNIQUE (cycle, name)\n"
+	") STRICT;\n"
+	"CREATE TABLE mutant (\n"
+	"  older TEXT NOT NULL,\n"
+	"  newer TEXT NOT NULL,\n"
+	"  path TEXT NOT NULL,\n"
+	"  line INTEGER NOT NULL,\n"
+	"  place INTEGER NOT NULL,\n"
+	"  before TEXT NOT NULL,\n"
+	"  after TEXT NOT NULL,\n"
+	"  status INTEGER NOT NULL,\n"
+	"  unreached INTEGER NOT NULL,\n"
+	"  tests BLOB NOT NULL,\n"
+	"  UNIQUE (newer, older, path, line, place, before, after)\n"
 	") STRICT;\n",
 };
 

@@ -21,6 +21,7 @@ static int write_batches(struct store_changes *changes, struct store *store,
 		if (cycles_write(changes, store, &batches[b], ids[b], progress, err) < 0 ||
 		    sessions_write(store, &batches[b], ids[b], err) < 0 ||
 		    listings_write(changes, store, &batches[b], ids[b], err) < 0 ||
+		    mutants_write(store, &batches[b], ids[b], err) < 0 ||
 		    commits_write(store, &batches[b], err) < 0)
 			return -1;
 	}
@@ -84,6 +85,8 @@ static int drop_tests(struct store *store, const struct drops *drops, struct err
 			rc = -1;
 	for (size_t i = 0; rc == 0 && i < catalog.listing_count; i++)
 		rc = listing_drop_tests(store, catalog.listings[i].id, dropped, err);
+	if (rc == 0)
+		rc = mutants_drop_tests(store, dropped, err);
 	for (size_t id = 0; rc == 0 && id < aliases.count; id++) {
 		if (aliases.items[id].name && dropped[store->test_of[id]]) {
 			aliases.items[id].name = NULL;
@@ -102,6 +105,10 @@ int store_drop(struct store *store, const struct drops *drops, struct error *err
 
 	for (size_t i = 0; rc == 0 && i < drops->commit_count; i++)
 		rc = sql(NULL, store, err, "DELETE FROM recording WHERE commit_id = ?", "t",
+			 drops->commits[i]);
+	for (size_t i = 0; rc == 0 && i < drops->commit_count; i++)
+		rc = sql(NULL, store, err,
+			 "DELETE FROM mutant WHERE older = ?1 OR (older = '' AND newer = ?1)", "t",
 			 drops->commits[i]);
 	for (size_t i = 0; rc == 0 && i < drops->cycle_count; i++)
 		rc = sql(NULL, store, err, "DELETE FROM cycle WHERE id = ?", "i",
