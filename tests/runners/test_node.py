@@ -24,8 +24,10 @@ def test_a_case_has_its_own_lines_and_data_and_is_selected_alone(project, runner
     assert verdicts(project.json("run", "HEAD", "--budget", "1tests")) == {
         "test/area.test.js#area > refuses": "pass"}
     arguments = project.sooner("rank", "HEAD", "--budget", "1tests", "--format", runner).stdout
-    done = project.call("xargs", *node_projects.COMMANDS[runner], input=arguments)
-    assert json.loads(done.stdout)["numPassedTests"] == 1
+    results = project.outside / "selected.json"
+    project.call("xargs", *node_projects.COMMANDS[runner], f"--outputFile={results}",
+                 input=arguments)
+    assert json.loads(results.read_text())["numPassedTests"] == 1
 
     project.git("checkout", ".")
     project.write({"test/unit.txt": "mm\n"})
