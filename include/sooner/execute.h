@@ -107,4 +107,39 @@ int collection_run(struct collection_summary *out, struct workspace *workspace,
 		   const struct collection *collection, struct arena *arena,
 		   struct progress *progress, struct error *err);
 
+/* Planting faults in a pair's changes, in a temporary checkout. The seed is the workspace's. */
+
+struct planting {
+	const struct pair *pair;
+	size_t most;		  /* the size of the sample; 0 for all */
+	double budget_seconds;	  /* 0 for none */
+	size_t jobs;		  /* 0 for what suits the runner */
+	bool again;		  /* also tries those that are stored */
+	struct text_list command; /* may be empty */
+};
+
+/* It lives in the arena. */
+struct planting_summary {
+	size_t possible_count, sample_count;
+	size_t tried_count; /* by this call */
+	/* Those of the sample that are stored, by path and line. The rest is left for later. */
+	const struct mutant *mutants;
+	size_t count;
+	const char *const *test_names; /* of the killers */
+	struct text_list failing;      /* tests that failed without a mutant */
+	struct text_list notes;	       /* sentences for the user */
+	double seconds;
+};
+
+/* Appends the commands that it would start, on one line. Runs nothing. */
+int planting_describe(struct buffer *out, const struct workspace *workspace,
+		      const struct planting *planting, struct error *err);
+/*
+ * What was finished is stored also after an error, and out says how much that is. The end of the
+ * budget is no error. A pair that is loaded afterwards has the mutants.
+ */
+int planting_run(struct planting_summary *out, struct workspace *workspace,
+		 const struct planting *planting, struct arena *arena, struct progress *progress,
+		 struct error *err);
+
 #endif

@@ -171,7 +171,7 @@ struct pair {
 	 */
 	const struct mutant *mutants;
 	size_t mutant_count;
-	struct sparse_matrix planted_faults; /* a row of killers for each mutant that has any */
+	struct sparse_matrix planted_faults; /* a row for each killed mutant with a killer */
 	const uint32_t *planted_mutant;	     /* by such row: the mutant */
 	const char *mutants_key;	     /* the mutant_set.to under which they are stored */
 

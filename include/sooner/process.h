@@ -81,6 +81,14 @@ void process_stop(struct process *process);
 /* Stops it too. */
 void process_release(struct process *process);
 
+struct process_size {
+	pid_t id;
+	size_t bytes; /* resident */
+};
+
+/* The largest among the running children and their descendants; {0} if there is none. */
+struct process_size process_largest(void);
+
 /* Makes signals such as SIGTERM cancel the work: ending at once would leave children running. */
 void process_cancel_on_signals(struct progress *progress);
 /* Undoes that, and delivers again any signal that came meanwhile, except SIGINT. */

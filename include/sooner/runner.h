@@ -82,6 +82,8 @@ struct runner_options {
 	const char *top;       /* of the work tree or a temporary checkout */
 	const char *work_tree; /* NULL in a bare repository */
 	bool is_checkout;
+	/* Set if a checkout is built again after each edit. Takes caches that outlive a harness. */
+	const char *reuse_folder;
 	const char *builds_folder; /* keeps builds of our own between runs; may be NULL */
 	const char *user_folder;   /* where sooner was started, from the top; NULL for the top */
 	/*

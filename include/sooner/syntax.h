@@ -18,7 +18,7 @@ uint64_t language_version(const char *path);
 /* Loads every definition, and fails at the first word that means nothing to its grammar. */
 int languages_check(struct error *err);
 
-/* How a language's tests are written and named. share/languages/README describes each key. */
+/* How a language's tests are written and its faults planted. See share/languages/README. */
 /* clang-format off */
 #define TEST_CONVENTIONS(X) \
 	X(TEST_PATHS) X(TEST_MARKS) X(TEST_FILES) X(CASE_FILES) X(BUNDLED_PATHS) \
@@ -28,7 +28,8 @@ int languages_check(struct error *err);
 	X(TEST_TABLES) X(FOLDER_SETUP) X(SUBFOLDER_SETUP) \
 	X(TEST_NAME) X(NAME_JOINTS) X(PACKAGE_KEYWORD) \
 	X(MANIFESTS) X(PROJECT_SETTING) X(FILES_SETTING) X(FOLDERS_SETTING) \
-	X(TARGETS) X(MODULES) X(MODULE_FILES)
+	X(TARGETS) X(MODULES) X(MODULE_FILES) \
+	X(SWAPS) X(NEGATION) X(NO_STATEMENT) X(RESULT_VALUES)
 /* clang-format on */
 
 enum convention {
@@ -83,7 +84,8 @@ bool inline_tests_hold(struct inline_tests tests, uint32_t line);
 	X(ARGUMENTS) X(BARE) X(THROWN) X(ASSERTION) X(STREAM) X(TEXTUAL) X(ASSIGNMENT) X(CODE) \
 	X(IMPORTED) X(FIELD) \
 	X(BLOCK) X(STATEMENT) X(LOOP) X(BRANCH) X(JUMP) X(UNSEEN) \
-	X(VARIABLE) X(MEMBER) X(LOCAL) X(PATTERN) X(EXPOSED) X(GLOBAL) X(LOWERCASE)
+	X(VARIABLE) X(MEMBER) X(LOCAL) X(PATTERN) X(EXPOSED) X(GLOBAL) X(LOWERCASE) \
+	X(OPERATION) X(CONDITION) X(DROPPABLE) X(RESULT) X(RESULT_TYPE)
 /* clang-format on */
 
 enum role {
@@ -182,6 +184,24 @@ struct statements {
 };
 
 struct statements statements_of(const struct syntax_unit *unit, struct arena *arena);
+
+/* Mutations: small wrong edits, none of them to logging or a message. */
+
+struct mutation {
+	uint32_t start, end, line; /* the bytes to replace, and where they start */
+	const char *after;
+	/* The lines of the statement and the function around it; 0 outside a function's body. */
+	uint32_t statement_first, statement_last, function_first, function_last;
+};
+
+struct mutations {
+	const struct mutation *items; /* in the order of the text */
+	size_t count;
+	const char *problem; /* why the text cannot have any, or NULL */
+};
+
+struct mutations mutations_of(const char *path, const char *text, size_t length,
+			      struct arena *arena);
 
 /* A rough reading without a grammar: words, numbers, strings and single marks, but no comments. */
 

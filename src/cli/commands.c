@@ -7,14 +7,14 @@
 
 extern const struct command command_demo, command_learn, command_import, command_collect,
 	command_status, command_churn, command_rank, command_explain, command_eval, command_replay,
-	command_run, command_prune, command_settings, command_strategies, command_keys,
-	command_help;
+	command_run, command_mutate, command_prune, command_settings, command_strategies,
+	command_keys, command_help;
 
 const struct command *const command_table[] = {
-	&command_demo,	     &command_learn,	&command_collect, &command_import,
-	&command_status,     &command_churn,	&command_rank,	  &command_explain,
-	&command_run,	     &command_eval,	&command_replay,  &command_prune,
-	&command_strategies, &command_settings, &command_keys,	  &command_help,
+	&command_demo,	&command_learn,	 &command_collect, &command_import,	&command_status,
+	&command_churn, &command_rank,	 &command_explain, &command_run,	&command_mutate,
+	&command_eval,	&command_replay, &command_prune,   &command_strategies, &command_settings,
+	&command_keys,	&command_help,
 };
 
 const size_t command_count = COUNT_OF(command_table);

@@ -17,24 +17,6 @@ static int list_changes(struct change_list *out, struct repo *repo, const struct
 	return repo_changes(out, repo, commit, &work, arena, err);
 }
 
-/* Build folders and environments are full of sources, and are not always ignored. */
-static bool is_generated(const char *top, const char *path, struct arena *arena)
-{
-	static const char *const markers[] = { "CMakeCache.txt",    "config.status", "build.ninja",
-					       "pyvenv.cfg",	    "CACHEDIR.TAG",  "maven-status",
-					       ".package-lock.json" };
-
-	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-		for (size_t i = 0; i < COUNT_OF(markers); i++) {
-			const char *marker = arena_format(arena, "%s/%.*s/%s", top,
-							  (int)(slash - path), path, markers[i]);
-
-			if (file_exists(marker) || folder_exists(marker))
-				return true;
-		}
-	return false;
-}
-
 /* Runners find new tests by themselves. Other new code runs only once a tracked file calls it. */
 static bool may_hold_tests(const char *path)
 {
@@ -55,7 +37,7 @@ int collect_find_uncommitted(const char **out, struct repo *repo, const struct v
 		if (old && !path_is_prose(old))
 			*out = old;
 		else if (new &&may_hold_tests(new) &&
-			 !is_generated(repo_work_tree(repo), new, arena))
+			 !path_is_built(repo_work_tree(repo), new, arena))
 			*out = new;
 	}
 	return 0;

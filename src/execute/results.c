@@ -229,6 +229,23 @@ size_t results_deal(uint32_t *tests, size_t count, const struct results *results
 	return kept;
 }
 
+bool path_is_built(const char *top, const char *path, struct arena *arena)
+{
+	static const char *const markers[] = { "CMakeCache.txt",    "config.status", "build.ninja",
+					       "pyvenv.cfg",	    "CACHEDIR.TAG",  "maven-status",
+					       ".package-lock.json" };
+
+	for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+		for (size_t i = 0; i < COUNT_OF(markers); i++) {
+			const char *marker = arena_format(arena, "%s/%.*s/%s", top,
+							  (int)(slash - path), path, markers[i]);
+
+			if (file_exists(marker) || folder_exists(marker))
+				return true;
+		}
+	return false;
+}
+
 const char *builds_folder(const struct workspace *workspace, struct arena *arena)
 {
 	const char *cache = workspace_cache_path(workspace);

@@ -67,6 +67,8 @@ int results_store_session(const struct results *results, const struct harness *h
 size_t results_deal(uint32_t *tests, size_t count, const struct results *results,
 		    const struct history *history, struct shard shard, struct arena *arena);
 
+/* Whether a file is in a build folder or an environment, which are not always ignored. */
+bool path_is_built(const char *top, const char *path, struct arena *arena);
 /* Where a runner keeps builds of its own: beside the cache. NULL if there is none. */
 const char *builds_folder(const struct workspace *workspace, struct arena *arena);
 /* The current folder from the top of the work tree; NULL for the top, and outside it. */

@@ -76,11 +76,14 @@ static void take_mutants(struct load *load, const struct mutant_set *set,
 				continue;
 			last_killed[test] = m + 1;
 			killers[count++] = test;
-			sparse_add(&cells, row_count, test);
 		}
 		mutants[m].killer_count = count;
-		if (count)
-			planted[row_count++] = m;
+		/* A timeout ended the run, so not all tests that would find it are known. */
+		if (!count || mutants[m].status != MUTANT_KILLED)
+			continue;
+		for (size_t i = 0; i < count; i++)
+			sparse_add(&cells, row_count, killers[i]);
+		planted[row_count++] = m;
 	}
 	pair->mutants = mutants;
 	pair->mutant_count = set->count;

@@ -117,7 +117,11 @@ static int automake_open(struct harness *harness, struct error *err)
 		if (options->command.count && *named)
 			return fail(err, ERR_USAGE, "set runner.build to what makes %s", named);
 		named = "";
-		if (harness_build(harness, COVERAGE_BUILD, err) < 0)
+
+		bool is_configured = options->reuse_folder &&
+				     file_exists(harness_path(harness, "config.status", arena));
+
+		if (!is_configured && harness_build(harness, COVERAGE_BUILD, err) < 0)
 			return -1;
 	}
 	if (harness_build_folder(&automake->folder, harness, named, "config.status", COVERAGE_BUILD,

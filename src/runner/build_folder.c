@@ -119,5 +119,7 @@ int build_folder_choose(const char **out, struct harness *harness,
 		return 0;
 	}
 	*out = own_folder(harness, model, source);
+	if (options->reuse_folder && is_marked(*out, system, arena))
+		return 0;
 	return system->configure(harness, *out, model, err);
 }

@@ -135,8 +135,12 @@ int python_open(struct harness *harness, const char *program, struct error *err)
 	if (options->is_checkout || (!options->command.count && !*options->settings->command))
 		use_virtual_environment(harness, program);
 	python_put_first(harness, "PYTHONPATH", import_path(harness), ":");
-	WORDS_ADD(&harness->environment, arena, "PYTHONDONTWRITEBYTECODE=1",
-		  arena_format(arena, "SOONER_TOP=%s", options->top));
+	WORDS_ADD(&harness->environment, arena, arena_format(arena, "SOONER_TOP=%s", options->top));
+	if (options->reuse_folder)
+		WORDS_ADD(&harness->environment, arena, "PYTHONDONTWRITEBYTECODE=",
+			  arena_format(arena, "PYTHONPYCACHEPREFIX=%s", options->reuse_folder));
+	else
+		WORDS_ADD(&harness->environment, arena, "PYTHONDONTWRITEBYTECODE=1");
 	if (options->coverage)
 		WORDS_ADD(&harness->environment, arena, "SOONER_COVERAGE=1");
 	if (options->is_checkout && options->work_tree) {
