@@ -7,12 +7,14 @@ import random
 import resource
 import signal
 import sqlite3
+import sys
 import time
 
 import pytest
 from project import ROOT, junit, lcov
 
 BATCH = 300
+FIXTURES = ROOT / "tests/fixtures/database"
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
 
@@ -173,14 +175,51 @@ def fill_sample(project, database):
                         project.report("c.info", coverage), project.report("r.xml", results))
 
 
-@pytest.mark.parametrize("fixture", sorted((ROOT / "tests/fixtures/database").glob("*.db.gz")),
-                         ids=lambda path: path.name)
-def test_every_released_format_opens(project, fixture):
-    database = project.report("old.db", gzip.decompress(fixture.read_bytes()))
+def fill_format_2(project, database):
+    """What a file of format 2 got after fill_sample: a row in each table that the format added."""
+    base = project.git("rev-parse", "v1")
+    commit = project.commit({
+        "lib.py": "def read():\n    return open('data.txt').read()\n", "data.txt": "one",
+        "test_lib.py": "import lib\ndef test_reads(): assert lib.read()\n",
+        "a.c": None, "go.mod": "module m\n",
+        "m_test.go": 'package m\nimport "testing"\nfunc TestWakes(t *testing.T) {}\n'}, tag="v2")
+    history = f"cycle,test,verdict,commit,base\n3,narrow,0,{commit},{base}\n"
+    project.sooner("--db", database, "import", project.report("base.csv", history))
+    project.sooner("--db", database, "collect", "--", sys.executable, "-m", "pytest")
+    project.sooner("--db", database, "run", "v1", "--", "go", "test", "-vet=off", "./...")
+
+
+# Tests, cycles, passes, failures, and pairs of a test and a line.
+SAMPLE_COUNTS = {"format-1.db.gz": [2, 3, 2, 2, 4], "format-2.db.gz": [4, 6, 5, 2, 6]}
+LATER_TESTS = {"format-1.db.gz": [], "format-2.db.gz": ["test_lib.py::test_reads", "m#TestWakes"]}
+
+
+def unpack(project, name):
+    return project.report("old.db", gzip.decompress((FIXTURES / name).read_bytes()))
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FIXTURES.glob("*.db.gz")))
+def test_every_released_format_opens(project, name):
+    database = unpack(project, name)
     counts = project.json("import", "--dry-run", database)["files"][0]
     assert [counts[key] for key in ("tests", "cycles", "passed", "failed", "test_line_pairs")] \
-        == [2, 3, 2, 2, 4]
+        == SAMPLE_COUNTS[name]
     assert not fill_sample(project, database)["changed"]
     ranked = project.json("--db", database, "rank", "v1", "-s", "total")["tests"]
-    assert [test["id"] for test in ranked] == ["suite__wide", "narrow"]
+    assert [test["id"] for test in ranked] == ["suite__wide", "narrow", *LATER_TESTS[name]]
     assert ranked[0]["seconds"] == 0.25
+
+
+def rows_by_table(path):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        tables = database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
+        return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
+                for name, in tables}
+
+
+def test_every_row_of_format_2_is_read(project):
+    database, copy = unpack(project, "format-2.db.gz"), project.outside / "copy.db"
+    project.sooner("--db", copy, "import", database)
+    rows = rows_by_table(database)
+    assert all(rows.values())
+    assert rows.items() <= rows_by_table(copy).items()
