@@ -76,8 +76,7 @@ static int generic_open(struct harness *harness, struct error *err)
 
 	if (check_settings(options, err) < 0 || check_program(harness, err) < 0 ||
 	    (uses_gcov(settings) &&
-	     native_require(harness, folder, "compile and link with -O0 --coverage", err) <
-		     0))
+	     native_require(harness, folder, "compile and link with -O0 --coverage", err) < 0))
 		return -1;
 	if (shares_report(settings))
 		harness->most_jobs = 1;
