@@ -363,6 +363,31 @@ static bool reaches_all(const struct selection_builder *walk, const struct reser
 	return true;
 }
 
+/*
+ * A share of a quick suite can be too small for any test that reaches a change. To save a moment,
+ * the run would then check nothing, so the share is overdrawn for the quickest of them.
+ */
+static void take_quickest_reaching(struct selection_builder *walk, struct budget budget)
+{
+	static const double most_overdrawn_seconds = 1;
+	const struct candidates *candidates = walk->candidates;
+	double least = most_overdrawn_seconds;
+	uint32_t quickest = NO_INDEX;
+
+	for (size_t i = 0; i < candidates->count; i++) {
+		uint32_t test = candidates->order[i];
+
+		if (is_allowed(candidates, test) &&
+		    sparse_row_size(&candidates->test_edits, test) &&
+		    cost_of(walk, budget, test) < least) {
+			least = cost_of(walk, budget, test);
+			quickest = test;
+		}
+	}
+	if (quickest != NO_INDEX)
+		take(walk, quickest);
+}
+
 struct test_selection candidates_select(const struct candidates *candidates, struct budget budget,
 					struct arena *arena)
 {
@@ -379,11 +404,14 @@ struct test_selection candidates_select(const struct candidates *candidates, str
 	struct selection_builder walk = start_with_pinned(candidates, arena);
 	struct reserve reserve = reserve_for(&walk, cover, budget, arena);
 
-	if (reaches_all(&plain, &reserve) || !has_room(&walk, budget, reserve.cost))
-		return end_walk(&plain, arena);
-	take_around(&walk, &reserve, budget);
-	take_what_fits(&walk, budget);
-	return end_walk(&walk, arena);
+	if (!reaches_all(&plain, &reserve) && has_room(&walk, budget, reserve.cost)) {
+		take_around(&walk, &reserve, budget);
+		take_what_fits(&walk, budget);
+		return end_walk(&walk, arena);
+	}
+	if (budget.kind == BUDGET_TIME_SHARE && budget.amount > 0 && !plain.selection.reached_edits)
+		take_quickest_reaching(&plain, budget);
+	return end_walk(&plain, arena);
 }
 
 struct test_selection selection_of(const struct ranking *ranking, struct budget budget,

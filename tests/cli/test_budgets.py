@@ -84,3 +84,16 @@ def test_one_estimate_follows_recent_durations(project):
     assert project.ids("--budget", "30s") == ["steady"]
     # The mean, 17.5 s, still orders the baseline.
     assert project.ids("-s", "fastest") == ["slowed", "steady"]
+
+
+@pytest.mark.parametrize("seconds, budget, reaching", [
+    (0.4, "25%", ["quicker"]), (0.4, "0%", []), (0.4, "100ms", []), (1, "10%", [])])
+def test_a_share_that_would_reach_nothing_is_overdrawn_by_a_moment(project, seconds, budget,
+                                                                   reaching):
+    project.commit({"a.py": "def f():\n    return 1\ndef g():\n    return 2\n"})
+    project.sooner("import", project.report("c.info", lcov(
+        {"slower": {"a.py": [2]}, "quicker": {"a.py": [2]}, "other": {"a.py": [4]}})),
+        project.report("r.xml", junit({"slower": seconds + 0.1, "quicker": seconds,
+                                       "other": 0.01})))
+    project.write({"a.py": "def f():\n    return 3\ndef g():\n    return 2\n"})
+    assert [test for test in project.ids("--budget", budget) if test != "other"] == reaching
