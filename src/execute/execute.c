@@ -41,6 +41,7 @@ struct selection_run {
 	const uint32_t *cases_left; /* of the test that the schedule gave last */
 	size_t cases_left_count;
 	struct entry_progress *entries; /* by test */
+	bool *is_settled;		/* by listed: it has ended, or another shard has it */
 
 	size_t jobs;
 	atomic_size_t finished;
@@ -203,6 +204,8 @@ static void join_cases(struct selection_run *run, const size_t *matches, const b
 		const char *name = run->results.names[listed];
 		uint32_t *test = &run->test_of_listed[listed];
 
+		if (is_ruled_out(run->settings, name))
+			continue;
 		for (size_t length = strlen(name);
 		     *test == NO_INDEX && (length = test_name_entry_length(name, length));)
 			*test = index_map_get(&entries, hash_bytes(name, length, 0));
@@ -358,13 +361,26 @@ static void keep_own_shard(struct selection_run *run)
 {
 	size_t count = run->queue_count;
 
-	for (size_t i = 0; i < count; i++)
+	run->is_settled = arena_array(&run->arena, run->results.count, sizeof *run->is_settled);
+	for (size_t i = 0; i < count; i++) {
 		set_checked(run, run->queue[i], true);
+		run->is_settled[run->queue[i]] = true;
+	}
 	run->queue_count = results_deal(run->queue, count, &run->results, &run->pair->past,
 					run->execution->shard, &run->arena);
 	run->summary->elsewhere_count = count - run->queue_count;
-	for (size_t i = 0; i < run->queue_count; i++)
+	for (size_t i = 0; i < run->queue_count; i++) {
 		set_checked(run, run->queue[i], false);
+		run->is_settled[run->queue[i]] = false;
+	}
+}
+
+/* An entry's coverage does not tell which of its cases reaches a change, so all must have run. */
+static void uncheck_unfinished_entries(const struct selection_run *run)
+{
+	for (uint32_t listed = 0; listed < run->results.count; listed++)
+		if (!run->is_settled[listed])
+			set_checked(run, listed, false);
 }
 
 static void make_schedule(struct selection_run *run)
@@ -486,6 +502,7 @@ static bool note_outcome(struct selection_run *run, uint32_t listed, const struc
 
 	run->summary->flaky_count += outcome->is_flaky;
 	results_note(&run->results, listed, outcome);
+	run->is_settled[listed] = true;
 	if (outcome->verdict != VERDICT_SKIP)
 		set_checked(run, listed, true);
 	if (execution->finished)
@@ -527,6 +544,7 @@ static void test_passed_over(void *data, uint32_t listed, enum passed_over reaso
 
 	run->finished++;
 	run->pending_seconds -= run->charged_seconds[listed];
+	run->is_settled[listed] = true;
 	run->results.is_gone[listed] = reason != PASSED_OVER_REPORTED;
 	run->summary->stale_count += reason == PASSED_OVER_GONE;
 	if (reason != PASSED_OVER_GONE)
@@ -600,6 +618,7 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 
 	int rc = harness_run(harness, &dispatch, jobs, err);
 
+	uncheck_unfinished_entries(run);
 	summary->seconds = run->has_begun ? clock_seconds() - run->built_at : 0;
 	if (harness_suite_failure(harness))
 		snprintf(summary->suite_failure, sizeof summary->suite_failure, "%s",

@@ -53,6 +53,21 @@ def test_cases_run_in_the_place_of_an_entry_that_alone_is_known(project):
     assert report["stale"] == 0
 
 
+def test_an_entry_checks_a_change_only_if_all_its_cases_ran(project):
+    project.commit({"a.py": "def f():\n    return 1\n",
+                    ".sooner": "[runner]\nlist = echo unit/x unit/y | xargs -n 1\nrun = true\n"})
+    project.sooner("import", project.report("c.info", lcov({"unit": {"a.py": [2]}})))
+    project.write({"a.py": "def f():\n    return 2\n"})
+    project.sooner("run", "--fail-on", "unreached", "--budget", "1tests", status=1)
+
+
+def test_a_rule_leaves_out_one_case_of_an_entry_that_alone_is_known(project):
+    project.commit({".sooner": "[runner]\nlist = echo unit/x unit/y | xargs -n 1\nrun = true\n"})
+    results(project, junit({"unit": 1}))
+    report = project.json("run", "--set", "rule.never=unit/y")
+    assert [test["id"] for test in report["tests"]] == ["unit/x"]
+
+
 def test_a_name_that_is_seen_beside_longer_ones_is_a_test_of_its_own(project):
     project.commit({"lib.py": CODE})
     results(project, junit({"a": 1, "a/b": 1}))
