@@ -137,9 +137,7 @@ static int run_alone(const char **record, struct slot *slot, const struct go_fun
 		test_spec(slot, function->package, buffer_finish(&pattern, arena),
 			  function->package->skip_pattern, own);
 
-	folder_remove(slot->out);
-
-	int rc = folder_make(slot->out, err);
+	int rc = slot_empty_out(slot, err);
 
 	pthread_rwlock_rdlock(&function->package->running);
 	if (rc == 0)

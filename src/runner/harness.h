@@ -149,6 +149,7 @@ int fail_quoting(struct error *err, const char *what, const struct process *proc
 int slot_prepare(struct slot **out, struct harness *harness, size_t index, struct error *err);
 /* Empties the slot's arena and its folder out, for a batch that takes several starts. */
 int slot_renew(struct slot *slot, struct error *err);
+int slot_empty_out(struct slot *slot, struct error *err);
 void slot_release(struct slot *slot);
 /* Runs a test that is a process, within the time limit. It fails unless its status is 0. */
 int slot_run(struct outcome *out, struct slot *slot, const struct process_spec *spec,

@@ -3,8 +3,13 @@
 
 #include "native.h"
 
+#include <ftw.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { MOST_OPEN_FOLDERS = 32 };
 
 bool native_is_instrumented(const char *folder)
 {
@@ -138,11 +143,35 @@ static const char *folder_of(struct slot *slot, uint32_t test)
 	return arena_format(&slot->arena, "%s/counters%u", slot->out, test);
 }
 
+static const char *spare_folder(struct slot *slot)
+{
+	return arena_format(&slot->arena, "%s/spare-counters", slot->folder);
+}
+
+static int remove_file(const char *path, const struct stat *info, int type, struct FTW *place)
+{
+	(void)info, (void)place;
+	return type == FTW_D ? 0 : unlink(path);
+}
+
+/*
+ * GCC's counters lie in a copy of the build's whole tree of folders. On some disks, making and
+ * removing that takes longer than a test, so the next test gets it, without the files.
+ */
+static void keep_as_spare(struct slot *slot, const char *folder)
+{
+	if (nftw(folder, remove_file, MOST_OPEN_FOLDERS, FTW_PHYS) != 0 ||
+	    rename(folder, spare_folder(slot)) < 0)
+		folder_remove(folder);
+}
+
 /* With %p and %m, each process writes a profile for its program, and one for each library. */
 void native_redirect(struct words *environment, struct slot *slot, uint32_t test)
 {
 	const char *folder = folder_of(slot, test);
 
+	/* Without a spare, the program makes the folders. */
+	(void)rename(spare_folder(slot), folder);
 	WORDS_ADD(environment, &slot->arena, arena_format(&slot->arena, "GCOV_PREFIX=%s", folder),
 		  arena_format(&slot->arena, "LLVM_PROFILE_FILE=%s/%%p-%%m.profraw", folder));
 }
@@ -205,7 +234,7 @@ int native_gather(struct outcome *outcome, struct slot *slot, uint32_t test, str
 		harness->is_coverage_spoilt = true;
 	/* A program that aborts writes no counters, even if a wrapper hides that it did. */
 	outcome->is_measured = rc == 0 && gathering.has_counters;
-	folder_remove(gathering.folder);
+	keep_as_spare(slot, gathering.folder);
 	names_release(&files);
 	buffer_release(&gathering.file);
 	free(gathering.lines.items);

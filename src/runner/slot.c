@@ -3,9 +3,29 @@
 
 #include "harness.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+/* The folder itself stays: on some disks, removing one takes longer than a test. */
+int slot_empty_out(struct slot *slot, struct error *err)
+{
+	struct stat info;
+	DIR *out =
+		lstat(slot->out, &info) == 0 && S_ISDIR(info.st_mode) ? opendir(slot->out) : NULL;
+
+	if (!out) {
+		folder_remove(slot->out);
+		return folder_make(slot->out, err);
+	}
+	for (const struct dirent *entry; (entry = readdir(out));)
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			folder_remove(
+				arena_format(&slot->arena, "%s/%s", slot->out, entry->d_name));
+	closedir(out);
+	return 0;
+}
 
 int slot_prepare(struct slot **out, struct harness *harness, size_t index, struct error *err)
 {
@@ -17,8 +37,7 @@ int slot_prepare(struct slot **out, struct harness *harness, size_t index, struc
 	}
 	arena_release(&slot->arena);
 	slot->out = arena_format(&slot->arena, "%s/out", slot->folder);
-	folder_remove(slot->out);
-	return folder_make(slot->out, err);
+	return slot_empty_out(slot, err);
 }
 
 int slot_renew(struct slot *slot, struct error *err)
