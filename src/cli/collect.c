@@ -90,8 +90,10 @@ static void show(struct table *table, const struct call *call, const struct vers
 	note_tests(summary->failed, "failed");
 	note_tests(summary->failed_elsewhere, "failed at this commit, and in another shard");
 	note_tests(summary->flaky, "flaky, passed only on a retry");
-	note_tests(summary->unmeasured,
-		   "coverage is unknown after a crash, or for lack of a report");
+	note_tests(
+		summary->unmeasured,
+		"coverage is unknown for what crashed, left no report, or cannot be measured (as "
+		"doc tests cannot)");
 	fflush(stdout);
 }
 
