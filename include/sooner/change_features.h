@@ -9,8 +9,7 @@ enum {
 	EARLY_NEW = 1,
 	EARLY_EDITED = 2,
 	EARLY_RAISED = 4, /* by rule.raise */
-	EARLY_FAILED = 8, /* in its last run */
-	EARLY_OPENS = 16, /* a changed data file */
+	EARLY_OPENS = 8,  /* a changed data file */
 };
 
 enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };
@@ -32,14 +31,22 @@ struct pair_references {
 	const struct chain_link *links;
 };
 
+/* The tests that are linked with each edit in one way. */
+struct edit_links {
+	struct sparse_matrix tests;
+	const struct edit_link {
+		float share;	  /* the test's part of the edit; a row's sum to 1 */
+		float likeness;	  /* the words that test and edit share, the rarer the more */
+		bool is_namesake; /* its file is named after the edit's, as FooTest is after Foo */
+	} * links;		  /* beside the cells of tests */
+};
+
 /* The part that no setting changes. */
 struct change_features {
-	/*
-	 * By edit: the tests that run it or, for a declaration, a line that mentions it. likeness
-	 * has a value for each cell: how rare the words are that the test shares with the edit.
-	 */
-	struct sparse_matrix edit_tests;
-	const float *likeness;
+	/* The tests that run an edit or, for a declaration, a line that mentions it. */
+	struct edit_links running;
+	/* The tests whose code leads to an edit's unit, the strongest first. */
+	struct edit_links referring;
 	const bool *by_mention;	  /* by edit */
 	const bool *in_test_body; /* by edit: it is in the body of a test of the suite */
 
@@ -48,19 +55,16 @@ struct change_features {
 	 * edit_words: how central the word is to that edit.
 	 */
 	const char *const *words;
-	struct sparse_matrix edit_words, word_tests;
+	struct sparse_matrix edit_words;
 	const float *centrality;
-
-	const struct pair_references *references;
-	const uint32_t *edit_unit;
-	/* By unit: the tests whose file or class is named after its file, as FooTest is after Foo.
-	 */
-	struct sparse_matrix namesakes;
+	/* By word: the tests that have it. One that has it in its name is listed twice. */
+	struct sparse_matrix word_tests;
+	const uint32_t *word_families; /* by word: how many families of tests have it */
 
 	/* By test. */
-	const bool *is_in_edited_file;
 	const uint32_t *lines, *word_count;
-	const uint32_t *family; /* the first test that differs from it only in its parameters */
+	const uint32_t *body_count; /* its functions in the source: many, if it is a whole class */
+	const uint32_t *family;	    /* the first test that differs from it only in its parameters */
 	const bool *edited;
 };
 

@@ -167,7 +167,9 @@ int load_references(struct load *load, struct error *err);
 int load_mentions(struct load *load, struct error *err);
 void load_change_features(struct load *load);
 
-/* Fills in the change features' words, edit_words, word_tests, centrality and word_count. */
+/* Fills in running, referring and by_mention. It needs the words. */
+void load_edit_links(struct change_features *features, struct load *load);
+/* Fills in the change features that are about words. It needs their families. */
 void load_shared_words(struct change_features *features, struct load *load);
 
 /* Indexes the source, once. */

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "sooner/explain.h"
+#include "sooner/references.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +51,7 @@ static void say_reached_edits(struct explainer *explainer, const struct churn_un
 {
 	const struct change_features *features = explainer->change->features;
 	const struct churn_edit *edit = &explainer->pair->churn->edits[touch->top_edit];
-	size_t tests = sparse_row_size(&features->edit_tests, touch->top_edit);
+	size_t tests = sparse_row_size(&features->running.tests, touch->top_edit);
 	double size = explainer->change->edit_size[touch->top_edit];
 	bool is_rare = tests * 5 <= explainer->pair->suite.count;
 	const char *rivals = tests == 1 ? "no other test reaches"
@@ -84,13 +85,13 @@ static size_t say_edits(struct explainer *explainer)
 
 	for (size_t edit = 0; edit < churn->edit_count; edit++) {
 		size_t cell =
-			cell_of(&explainer->change->features->edit_tests, edit, explainer->test);
+			cell_of(&explainer->change->features->running.tests, edit, explainer->test);
 		struct reached_edits *touch = &touches[churn->edits[edit].unit];
 
 		if (cell == SIZE_MAX)
 			continue;
 
-		double share = blend_edit_share(explainer->change, edit, cell,
+		double share = blend_edit_share(explainer->change, BLEND_EDITS, edit, cell,
 						&explainer->ranking->weighted->settings);
 
 		if (touch->edit_count++ == 0 || share > touch->top_share)
@@ -137,6 +138,43 @@ static void say_coverage(struct explainer *explainer)
 	say(explainer, "breadth", "covers %u line%s in all", lines, plural(lines));
 }
 
+/* The chains of references to the changed units that coverage does not show the test to enter. */
+static void say_references(struct explainer *explainer)
+{
+	const struct pair *pair = explainer->pair;
+	const struct churn *churn = pair->churn;
+	const struct pair_references *references = &pair->references;
+	const struct edit_links *referring = &explainer->change->features->referring;
+	double *shares = arena_array(explainer->arena, churn->unit_count, sizeof *shares);
+	uint32_t *order = arena_array(explainer->arena, churn->unit_count, sizeof *order);
+	size_t count = 0;
+
+	for (size_t edit = 0; edit < churn->edit_count; edit++) {
+		size_t cell = cell_of(&referring->tests, edit, explainer->test);
+
+		if (cell != SIZE_MAX)
+			shares[churn->edits[edit].unit] +=
+				blend_edit_share(explainer->change, BLEND_REFERENCES, edit, cell,
+						 &explainer->ranking->weighted->settings);
+	}
+	order_by_score(order, shares, NULL, churn->unit_count);
+	for (size_t i = 0; i < churn->unit_count && shares[order[i]] > 0; i++) {
+		size_t cell = cell_of(&references->unit_tests, order[i], explainer->test);
+		struct buffer chain = { 0 };
+
+		if (references->cells[cell].strength < REACH_STRENGTH ||
+		    cell_of(&pair->unit_tests, order[i], explainer->test) != SIZE_MAX ||
+		    count++ >= MOST_UNITS)
+			continue;
+		chain_describe(&chain, references, cell, " → ");
+		say(explainer, "references", "is estimated to reach the change: %s",
+		    buffer_finish(&chain, explainer->arena));
+	}
+	if (count > MOST_UNITS)
+		say(explainer, "references", "is estimated to reach %zu more changed unit%s",
+		    count - MOST_UNITS, plural(count - MOST_UNITS));
+}
+
 static void say_words(struct explainer *explainer)
 {
 	const struct change_features *features = explainer->change->features;
@@ -147,7 +185,7 @@ static void say_words(struct explainer *explainer)
 
 	/* A word that most tests have says nothing about this one. */
 	for (size_t word = 0; word < count; word++)
-		if (sparse_row_size(&features->word_tests, word) * 2 >
+		if (features->word_families[word] * (size_t)2 >
 			    MAX(explainer->pair->suite.count, 2) ||
 		    cell_of(&features->word_tests, word, explainer->test) == SIZE_MAX)
 			shares[word] = 0;
@@ -212,9 +250,6 @@ static void say_adjustments(struct explainer *explainer, const struct prediction
 {
 	const struct blend_terms *terms = &prediction->terms;
 
-	if (terms->best_bet_count)
-		say(explainer, "best-bet", "is the best bet for %u edit%s", terms->best_bet_count,
-		    plural(terms->best_bet_count));
 	if (terms->parameter_penalty > 1)
 		say(explainer, "crowding",
 		    "yields to other tests, as %u of its parameter sets come first",
@@ -230,8 +265,12 @@ static const char *blend_formula(const struct prediction *prediction, double sco
 	const struct blend_terms *terms = &prediction->terms;
 	struct buffer text = { 0 };
 
-	buffer_printf(&text, "(edits %.3g + words %.3g + past %.3g",
-		      terms->edits + terms->best_bets, terms->words, terms->history);
+	for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++) {
+		buffer_printf(&text, "%s%s %.3g", feature ? " + " : "(",
+			      blend_weights[feature].name, terms->shares[feature]);
+		if (blend_weights[feature].weight != 1)
+			buffer_printf(&text, " * %g", blend_weights[feature].weight);
+	}
 	if (terms->early > 0)
 		buffer_printf(&text, " + early %.3g", terms->early);
 	buffer_puts(&text, ")");
@@ -267,6 +306,7 @@ struct explanation explanation_of(const struct ranking *ranking, uint32_t test, 
 
 	say_standing(&explainer);
 	say_coverage(&explainer);
+	say_references(&explainer);
 	if (ranking->predictions)
 		say_words(&explainer);
 	say_history(&explainer);

@@ -55,15 +55,16 @@ static void begin_blend(struct scheduled_cycle *scheduled, const struct ranker *
 {
 	double *score = arena_array(&scheduled->arena, scheduled->in->test_count, sizeof *score);
 	const struct blend_model *blend = ranker->model;
+	const struct prediction *predictions =
+		score_tests(score, ranker, scheduled->in, &scheduled->arena);
 
-	score_tests(score, ranker, scheduled->in, &scheduled->arena);
-	cofailure_begin(scheduled, blend->cofailure, ranker->names, score);
+	cofailure_begin(scheduled, blend->cofailure, ranker->names, score, predictions);
 }
 
 const struct strategy strategy_blend = {
 	.name = "blend",
 	.summary = "likeliest to fail first, by all that is known",
-	.formula = "(edits reached + words shared + past failures) / duration ^ blend.cost",
+	.formula = "(edits run + references + words + past failures) / duration ^ blend.cost",
 	.reorders = true,
 	.uses_kernel = true,
 	.settings = SETTING_KEYS("blend.cost", "blend.words", "blend.history", "rule.always",

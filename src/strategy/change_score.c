@@ -1,7 +1,7 @@
 /*
- * Each edit shares its size among the tests that reach it, and each of the change's words among
- * the tests that have it. sooner-strategies(7) gives the formula, and how the constants were
- * chosen.
+ * Each edit shares its size among the tests that run it, and among those that refer to it; each of
+ * the change's words among the tests that have it. sooner-strategies(7) gives the formula, and how
+ * the constants were chosen.
  */
 #include "config.h"
 
@@ -9,31 +9,46 @@
 
 #include <math.h>
 
-/* What shared words and a mention of a declaration count, where running an edit counts 1. */
-static const double words_weight = 0.3, mention_weight = 0.3;
-static const double likeness_weight = 4;
-/* The bonus for the best test of each edit (its best bet), so that every edit is tried early. */
-static const double best_bet_weight = 0.2;
-/* Any test can fail: each keeps this much of its history term, however large the change. */
+const struct blend_weight blend_weights[BLEND_FEATURE_COUNT] = {
+	[BLEND_EDITS] = { "edits", 1 },
+	[BLEND_REFERENCES] = { "references", 1 },
+	[BLEND_WORDS] = { "words", 0.1 },
+	[BLEND_PAST] = { "past", 1 },
+};
+
+/* What raises a test's share of an edit. */
+static const double likeness_gain = 30, namesake_factor = 3;
+/* What lowers it: coverage shows only a mention of the edit, or says more than references do. */
+static const double mention_factor = 0.3, measured_factor = 0.1;
+/* Any test can fail: each keeps this much of an even share, whatever coverage says. */
 static const double least_rest = 0.02;
 /* So many parameter sets of one test keep their scores; further ones fade. */
 static const double unpenalized_sets = 5;
 
-/* A narrow test says more about each line that it runs, and fails for fewer other reasons. */
-static double focus(const struct change_features *features, uint32_t test)
+static const struct edit_links *links_of(const struct change_features *features,
+					 enum blend_feature feature)
 {
-	return 1 / sqrt(features->lines[test] + 10.0);
+	return feature == BLEND_EDITS ? &features->running : &features->referring;
 }
 
-double blend_edit_share(const struct weighted_change *change, size_t edit, size_t cell,
-			const struct settings *settings)
+double blend_edit_share(const struct weighted_change *change, enum blend_feature feature,
+			size_t edit, size_t cell, const struct settings *settings)
 {
 	const struct change_features *features = change->features;
-	double size = change->edit_size[edit] * (features->by_mention[edit] ? mention_weight : 1);
+	struct edit_link link = links_of(features, feature)->links[cell];
+	double alike = 1 + likeness_gain * settings->blend.words * link.likeness;
+	double share = change->edit_size[edit] * link.share * alike *
+		       (link.is_namesake ? namesake_factor : 1);
 
-	return size / (double)sparse_row_size(&features->edit_tests, edit) *
-	       focus(features, features->edit_tests.items[cell]) *
-	       (1 + likeness_weight * settings->blend.words * features->likeness[cell]);
+	if (feature == BLEND_EDITS)
+		return features->by_mention[edit] ? share * mention_factor : share;
+
+	/* References are guesses, so they lean on the words, and count most where coverage is
+	 * blind. */
+	size_t seen =
+		features->by_mention[edit] ? 0 : sparse_row_size(&features->running.tests, edit);
+
+	return share * alike / sqrt(1.0 + (double)seen);
 }
 
 double *blend_word_shares(const struct weighted_change *change, struct arena *arena)
@@ -47,7 +62,7 @@ double *blend_word_shares(const struct weighted_change *change, struct arena *ar
 		     cell++) {
 			uint32_t word = edit_words->items[cell];
 			double share = change->edit_size[edit] * features->centrality[cell] /
-				       (double)sparse_row_size(&features->word_tests, word);
+				       features->word_families[word];
 
 			shares[word] = MAX(shares[word], share);
 		}
@@ -55,130 +70,121 @@ double *blend_word_shares(const struct weighted_change *change, struct arena *ar
 	return shares;
 }
 
-/* The factor that makes the values sum to total. */
-static double scale_to(double total, double sum)
+static void add_edits(struct prediction *predictions, enum blend_feature feature,
+		      const struct rank_input *in)
 {
-	return sum > 0 ? total / sum : 0;
+	const struct sparse_matrix *tests = &links_of(in->change->features, feature)->tests;
+
+	for (size_t edit = 0; edit < tests->row_count; edit++)
+		for (size_t cell = tests->start[edit]; cell < tests->start[edit + 1]; cell++)
+			predictions[tests->items[cell]].terms.shares[feature] +=
+				blend_edit_share(in->change, feature, edit, cell, in->settings);
 }
 
-/* Sets each test's edits term. Returns, by edit, the total that it added to the tests. */
-static double *share_edits(struct prediction *predictions, const struct rank_input *in, double risk,
-			   struct arena *arena)
+static void add_words(struct prediction *predictions, const struct rank_input *in,
+		      struct arena *arena)
 {
-	const struct change_features *features = in->change->features;
-	const struct sparse_matrix *reach = &features->edit_tests;
-	double *given = arena_array(arena, reach->row_count, sizeof *given), sum = 0;
-	size_t seen_count = 0;
-
-	for (size_t edit = 0; edit < reach->row_count; edit++) {
-		for (size_t cell = reach->start[edit]; cell < reach->start[edit + 1]; cell++) {
-			double share = blend_edit_share(in->change, edit, cell, in->settings);
-
-			predictions[reach->items[cell]].terms.edits += share;
-			given[edit] += share;
-		}
-		sum += given[edit];
-	}
-	for (size_t test = 0; test < in->test_count; test++)
-		seen_count += features->lines[test] > 0;
-	/* Coverage says nothing of a test that it never saw run a line, so that gets the mean. */
-	for (size_t test = 0; test < in->test_count; test++) {
-		double *edits = &predictions[test].terms.edits;
-
-		*edits = scale_to(risk, sum) *
-			 (features->lines[test] ? *edits : scale_to(sum, (double)seen_count)) *
-			 (double)seen_count / (double)in->test_count;
-	}
-	for (size_t edit = 0; edit < reach->row_count; edit++)
-		given[edit] *= scale_to(risk, sum);
-	return given;
-}
-
-static void share_words(struct prediction *predictions, const struct rank_input *in, double risk,
-			struct arena *arena)
-{
-	const struct change_features *features = in->change->features;
+	const struct sparse_matrix *tests = &in->change->features->word_tests;
 	const double *shares = blend_word_shares(in->change, arena);
-	double sum = 0;
 
-	for (size_t word = 0; word < features->word_tests.row_count; word++)
-		for (size_t i = 0; i < sparse_row_size(&features->word_tests, word); i++)
-			predictions[sparse_row(&features->word_tests, word)[i]].terms.words +=
-				shares[word];
-	for (size_t test = 0; test < in->test_count; test++)
-		sum += predictions[test].terms.words /= sqrt(features->word_count[test] + 5.0);
-	for (size_t test = 0; test < in->test_count; test++)
-		predictions[test].terms.words *=
-			scale_to(risk * words_weight * in->settings->blend.words, sum);
+	for (size_t word = 0; word < tests->row_count; word++)
+		for (size_t cell = tests->start[word]; cell < tests->start[word + 1]; cell++)
+			predictions[tests->items[cell]].terms.shares[BLEND_WORDS] += shares[word];
 }
 
 /*
- * Sets each test's history term. The likelier a covered edit is to matter (explained), the less
- * past results count: but only the part of a chance up to the average, 1 / tests, is reduced.
+ * Makes a feature's shares sum to total, unless all are 0, and returns whether any is not. A narrow
+ * test says more about each line that it runs or word that it has, so breadth counts against it.
  */
-static void share_history(struct prediction *predictions, const struct rank_input *in,
-			  double explained)
+static bool scale_shares(struct prediction *predictions, enum blend_feature feature, double total,
+			 const struct rank_input *in)
 {
-	double sum = 0, fair = 1 / (double)in->test_count;
+	const struct change_features *features = in->change->features;
+	double sum = 0;
 
 	for (size_t test = 0; test < in->test_count; test++)
-		sum += predictions[test].terms.history =
-			pow(predictions[test].chance, in->settings->blend.history);
-	for (size_t test = 0; test < in->test_count; test++) {
-		double *history = &predictions[test].terms.history;
+		sum += predictions[test].terms.shares[feature] /=
+			sqrt(feature == BLEND_EDITS ? features->lines[test] + 10.0
+						    : features->word_count[test] + 5.0);
+	for (size_t test = 0; sum > 0 && test < in->test_count; test++)
+		predictions[test].terms.shares[feature] *= total / sum;
+	return sum > 0;
+}
 
-		*history /= sum;
-		*history -= MIN(*history, fair) * explained * (1 - least_rest);
+/* The chance that any edit matters. */
+static double risk_of(const struct weighted_change *change)
+{
+	double harmless = 1;
+
+	for (size_t edit = 0; edit < change->features->running.tests.row_count; edit++)
+		harmless *= 1 - change->edit_size[edit];
+	return 1 - harmless;
+}
+
+/* Where coverage sees the change, it outweighs the references and a clean past. */
+static void trust_coverage(struct prediction *predictions, const struct rank_input *in,
+			   double total)
+{
+	const struct change_features *features = in->change->features;
+	double even = 1 / (double)in->test_count;
+
+	for (size_t test = 0; test < in->test_count; test++) {
+		double *shares = predictions[test].terms.shares;
+
+		shares[BLEND_PAST] -= MIN(shares[BLEND_PAST], even) * (1 - least_rest);
+		if (features->lines[test])
+			shares[BLEND_REFERENCES] *= measured_factor;
+		/* Neither coverage nor the source says what this test runs. */
+		else if (!features->body_count[test])
+			shares[BLEND_EDITS] = total * even;
 	}
 }
 
-/* risk is the chance that any edit matters; reached_risk counts only edits that a test reaches. */
-static void find_risks(double *risk, double *reached_risk, const struct weighted_change *change)
+static void share_change(struct prediction *predictions, const struct rank_input *in,
+			 struct arena *arena)
 {
-	double harmless = 1, reached_harmless = 1;
+	/* The root keeps a small edit from counting for less than the differences in duration. */
+	double total = sqrt(risk_of(in->change));
 
-	for (size_t edit = 0; edit < change->features->edit_tests.row_count; edit++) {
-		harmless *= 1 - change->edit_size[edit];
-		if (sparse_row_size(&change->features->edit_tests, edit))
-			reached_harmless *= 1 - change->edit_size[edit];
-	}
-	*risk = 1 - harmless;
-	*reached_risk = 1 - reached_harmless;
+	add_edits(predictions, BLEND_EDITS, in);
+	add_edits(predictions, BLEND_REFERENCES, in);
+	add_words(predictions, in, arena);
+	scale_shares(predictions, BLEND_REFERENCES, total, in);
+	scale_shares(predictions, BLEND_WORDS, total * in->settings->blend.words, in);
+	if (scale_shares(predictions, BLEND_EDITS, total, in))
+		trust_coverage(predictions, in, total);
+	/* A test that is a whole class or file has many chances to fail. */
+	for (size_t test = 0; test < in->test_count; test++)
+		for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++)
+			predictions[test].terms.shares[feature] *=
+				sqrt(MAX(in->change->features->body_count[test], 1));
+}
+
+static void share_past(struct prediction *predictions, const struct rank_input *in)
+{
+	double sum = 0;
+
+	for (size_t test = 0; test < in->test_count; test++)
+		sum += predictions[test].terms.shares[BLEND_PAST] =
+			pow(predictions[test].chance, in->settings->blend.history);
+	for (size_t test = 0; test < in->test_count; test++)
+		predictions[test].terms.shares[BLEND_PAST] /= sum;
 }
 
 static double chance_of(const struct prediction *prediction)
 {
-	const struct blend_terms *terms = &prediction->terms;
+	double sum = prediction->terms.early;
 
-	return terms->edits + terms->words + terms->history + terms->best_bets + terms->early;
+	for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++)
+		sum += blend_weights[feature].weight * prediction->terms.shares[feature];
+	return sum;
 }
 
-static void score_all(double *score, const struct prediction *predictions,
-		      const struct rank_input *in)
+double change_score_evidence(const struct prediction *prediction)
 {
-	for (size_t test = 0; test < in->test_count; test++)
-		score[test] = chance_of(&predictions[test]) * predictions[test].ageing /
-			      pow(predictions[test].seconds, in->settings->blend.cost);
-}
+	double past = blend_weights[BLEND_PAST].weight * prediction->terms.shares[BLEND_PAST];
 
-static void place_best_bets(struct prediction *predictions, const double *score,
-			    const double *given, const struct sparse_matrix *reach)
-{
-	for (size_t edit = 0; edit < reach->row_count; edit++) {
-		uint32_t best = NO_INDEX;
-
-		for (size_t cell = reach->start[edit]; cell < reach->start[edit + 1]; cell++) {
-			uint32_t test = reach->items[cell];
-
-			if (best == NO_INDEX || score[test] > score[best] ||
-			    (score[test] == score[best] && test < best))
-				best = test;
-		}
-		if (best != NO_INDEX) {
-			predictions[best].terms.best_bets += best_bet_weight * given[edit];
-			predictions[best].terms.best_bet_count++;
-		}
-	}
+	return chance_of(prediction) > 0 ? 1 - past / chance_of(prediction) : 0;
 }
 
 /*
@@ -196,9 +202,7 @@ static void raise_early(struct prediction *predictions, const struct rank_input 
 		bool just_failed = prediction->failures && prediction->passes_since_failure == 0 &&
 				   in->settings->blend.history > 0;
 
-		prediction->terms.early_for =
-			in->change->early[test] | (just_failed ? EARLY_FAILED : 0);
-		prediction->terms.early = prediction->terms.early_for ? highest : 0;
+		prediction->terms.early = in->change->early[test] || just_failed ? highest : 0;
 	}
 }
 
@@ -236,23 +240,16 @@ static void pin(double *score, const struct rank_input *in)
 void change_score_apply(double *score, struct prediction *predictions, const struct rank_input *in,
 			struct arena *arena)
 {
-	double risk = 0, reached_risk = 0;
-
-	if (in->change)
-		find_risks(&risk, &reached_risk, in->change);
-	share_history(predictions, in, reached_risk);
-	if (!in->change) {
-		score_all(score, predictions, in);
-		return;
+	share_past(predictions, in);
+	if (in->change) {
+		share_change(predictions, in, arena);
+		raise_early(predictions, in);
 	}
-
-	const double *given = share_edits(predictions, in, risk, arena);
-
-	share_words(predictions, in, risk, arena);
-	score_all(score, predictions, in);
-	place_best_bets(predictions, score, given, &in->change->features->edit_tests);
-	raise_early(predictions, in);
-	score_all(score, predictions, in);
-	penalize_parameter_sets(score, predictions, in, arena);
-	pin(score, in);
+	for (size_t test = 0; test < in->test_count; test++)
+		score[test] = chance_of(&predictions[test]) * predictions[test].ageing /
+			      pow(predictions[test].seconds, in->settings->blend.cost);
+	if (in->change) {
+		penalize_parameter_sets(score, predictions, in, arena);
+		pin(score, in);
+	}
 }

@@ -2,11 +2,15 @@
  * Two tests are similar if they failed in the same recent cycles, or if their names sort close
  * together, as those of one file, class or parameter set do. A waiting test's priority is its score
  * times (1 + its similarity to the tests that failed) / (1 + twice that to those that passed).
+ * Passes say little against what the change shows of a test, so they leave it half of that part.
  */
 #include "config.h"
 
 #include "cofailure.h"
 
+#include "change_score.h"
+
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +31,7 @@ struct queued_test {
 	const char *name; /* NULL if the history does not hold the test */
 	uint32_t place;
 	struct failure_pattern pattern;
-	double score, similarity_to_failed, similarity_to_passed;
+	double score, most_divisor, similarity_to_failed, similarity_to_passed;
 };
 
 /* The tests of one cycle. */
@@ -77,7 +81,8 @@ static int compare_names(const void *left, const void *right)
 }
 
 void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_model *cofailure,
-		     const char *const *names, const double *score)
+		     const char *const *names, const double *score,
+		     const struct prediction *predictions)
 {
 	struct arena *arena = &scheduled->arena;
 	struct cofailure_queue *queue = scheduled->model = arena_array(arena, 1, sizeof *queue);
@@ -92,6 +97,8 @@ void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_m
 
 		queued->place = place;
 		queued->score = scheduled->priority[place] = score[test];
+		queued->most_divisor =
+			2 / MAX(change_score_evidence(&predictions[test]), DBL_EPSILON);
 		if (known_as < cofailure->test_count) {
 			queued->name = names[known_as];
 			queued->pattern = cofailure->patterns[known_as];
@@ -131,8 +138,9 @@ static void adjust_priority(struct scheduled_cycle *scheduled, struct queued_tes
 			    double similarity, bool failed)
 {
 	*(failed ? &queued->similarity_to_failed : &queued->similarity_to_passed) += similarity;
-	scheduled->priority[queued->place] = queued->score * (1 + queued->similarity_to_failed) /
-					     (1 + PASS_WEIGHT * queued->similarity_to_passed);
+	scheduled->priority[queued->place] =
+		queued->score * (1 + queued->similarity_to_failed) /
+		MIN(1 + PASS_WEIGHT * queued->similarity_to_passed, queued->most_divisor);
 	heap_restore_at(&scheduled->ready, scheduled->ready.slot[queued->place]);
 }
 

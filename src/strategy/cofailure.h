@@ -4,6 +4,8 @@
 
 #include "ops.h"
 
+#include "sooner/blend.h"
+
 /* Which tests failed together of late. */
 struct cofailure_model;
 
@@ -13,7 +15,8 @@ void cofailure_learn(struct cofailure_model *cofailure, const struct cycle_resul
  * Sets the cycle's priorities to score, which is by test, and stores its state in scheduled->model.
  */
 void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_model *cofailure,
-		     const char *const *names, const double *score);
+		     const char *const *names, const double *score,
+		     const struct prediction *predictions);
 void cofailure_react(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,
 		     bool failed);
 

@@ -254,7 +254,7 @@ static uint32_t missing_test(const struct pair *pair, size_t edit, const bool *g
 {
 	bool is_data = edit >= pair->churn->edit_count;
 	const struct sparse_matrix *reach =
-		is_data ? &pair->change_tests : &pair->features->edit_tests;
+		is_data ? &pair->change_tests : &pair->features->running.tests;
 	uint32_t quickest = NO_INDEX;
 
 	if (!is_data && pair->features->by_mention[edit])

@@ -138,12 +138,12 @@ static bool take_mentions(struct precaution_search *search, size_t edit)
 
 	if (pair->churn->units[unit].status == UNIT_ADDED)
 		return search->is_used[unit];
-	take_row(search, &features->edit_tests, edit);
+	take_row(search, &features->running.tests, edit);
 	/* A test that reads a constant itself shows in no coverage of production code. */
 	for (size_t i = 0; i < sparse_row_size(&features->edit_words, edit); i++)
 		take_row(search, &features->word_tests, sparse_row(&features->edit_words, edit)[i]);
 	return !pair->has_hidden_uses[unit] &&
-	       (sparse_row_size(&features->edit_tests, edit) || search->is_used[unit]);
+	       (sparse_row_size(&features->running.tests, edit) || search->is_used[unit]);
 }
 
 /* Returns the first changed file that no set of tests short of all can vouch for, or NULL. */
