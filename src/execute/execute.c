@@ -286,10 +286,16 @@ static void queue_cases(struct selection_run *run, uint32_t test)
 		run->queue[run->queue_count++] = sparse_row(&run->listed_of_test, test)[i];
 }
 
-/* A test that never ran is not left out for its guessed duration, or for lack of evidence. */
+/*
+ * A test that never ran is not left out for its guessed duration, or for lack of evidence. A share
+ * does leave such tests out, but not all of them if nothing else would run.
+ */
 static void queue_unselected_written(struct selection_run *run)
 {
 	const struct execution *execution = run->execution;
+	struct budget budget = execution->budget;
+	bool takes_all = budget.kind == BUDGET_NONE || budget.kind == BUDGET_SECONDS;
+	bool takes_one = budget.kind == BUDGET_TIME_SHARE && budget.amount > 0;
 	bool *is_selected = arena_array(&run->arena, run->pair->suite.count, sizeof *is_selected);
 
 	for (size_t i = 0; i < execution->count; i++)
@@ -297,7 +303,8 @@ static void queue_unselected_written(struct selection_run *run)
 	for (size_t i = 0; i < run->pair->suite.count; i++) {
 		uint32_t test = execution->ranking->order[i];
 
-		if (!is_selected[test] && is_only_written(run, test))
+		if (!is_selected[test] && is_only_written(run, test) &&
+		    (takes_all || (takes_one && !run->queue_count)))
 			queue_cases(run, test);
 	}
 }
@@ -321,8 +328,7 @@ static void fill_queue(struct selection_run *run)
 		sort_by_name(run->queue, run->queue_count, run->results.names, &run->arena);
 	for (size_t i = 0; i < execution->count; i++)
 		queue_cases(run, execution->tests[i]);
-	if (execution->budget.kind == BUDGET_NONE || execution->budget.kind == BUDGET_SECONDS)
-		queue_unselected_written(run);
+	queue_unselected_written(run);
 	run->summary->unselected_count = run->results.count - run->queue_count;
 }
 
@@ -538,6 +544,17 @@ static bool test_unasked(void *data, const char *name, const struct outcome *out
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
 }
 
+/* The source can give a name that the runner never had, such as a title with placeholders. */
+static bool is_written(const struct selection_run *run, uint32_t listed)
+{
+	const struct suite *suite = &run->pair->suite;
+
+	for (size_t test = suite->count; test-- && suite->flags[test] & TEST_WRITTEN;)
+		if (strcmp(suite->names[test], run->results.names[listed]) == 0)
+			return true;
+	return false;
+}
+
 static void test_passed_over(void *data, uint32_t listed, enum passed_over reason)
 {
 	struct selection_run *run = data;
@@ -546,7 +563,7 @@ static void test_passed_over(void *data, uint32_t listed, enum passed_over reaso
 	run->pending_seconds -= run->charged_seconds[listed];
 	run->is_settled[listed] = true;
 	run->results.is_gone[listed] = reason != PASSED_OVER_REPORTED;
-	run->summary->stale_count += reason == PASSED_OVER_GONE;
+	run->summary->stale_count += reason == PASSED_OVER_GONE && !is_written(run, listed);
 	if (reason != PASSED_OVER_GONE)
 		set_checked(run, listed, true);
 }

@@ -364,14 +364,14 @@ static bool reaches_all(const struct selection_builder *walk, const struct reser
 }
 
 /*
- * A share of a quick suite can be too small for any test that reaches a change. To save a moment,
- * the run would then check nothing, so the share is overdrawn for the quickest of them.
+ * A share of a quick suite can be too small for any test that reaches a change. The run would then
+ * pay for its start-up and check nothing, so the share is overdrawn for the quickest such test.
  */
 static void take_quickest_reaching(struct selection_builder *walk, struct budget budget)
 {
-	static const double most_overdrawn_seconds = 1;
+	static const double moment_seconds = 1;
 	const struct candidates *candidates = walk->candidates;
-	double least = most_overdrawn_seconds;
+	double least = moment_seconds + candidates->costs.startup_seconds;
 	uint32_t quickest = NO_INDEX;
 
 	for (size_t i = 0; i < candidates->count; i++) {

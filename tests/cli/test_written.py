@@ -216,3 +216,9 @@ def test_a_first_run_follows_the_ranking_and_leaves_the_suite_whole(project):
     assert [test["id"] for test in project.json("run", "--budget", "2tests")["tests"]] == rows
     assert sorted(project.ids()) == ["test_a.py::test_first", "test_a.py::test_second", *rows]
     assert project.json("run")["passed"] == 4
+
+
+def test_a_share_too_small_for_any_written_test_runs_the_first(project):
+    project.commit({"pytest.ini": "",
+                    "test_a.py": "def test_a(): assert 0\ndef test_b(): assert 0\n"})
+    assert project.json("run", "--budget", "25%", status=1)["failed"] == 1
