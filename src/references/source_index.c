@@ -152,8 +152,9 @@ static struct indexed_file *find_file(const struct source_index *index, const ch
 {
 	const struct indexed_file key = { .ref.path = path, .is_old = is_old };
 
-	return path ? bsearch(&key, index->files, index->file_count, sizeof key, compare_files)
-		    : NULL;
+	if (!path || !index->file_count)
+		return NULL;
+	return bsearch(&key, index->files, index->file_count, sizeof key, compare_files);
 }
 
 /* Vendored code is left out unless it changes. */
