@@ -119,6 +119,8 @@ struct codec {
 
 struct codec codec_reader(const struct buffer *packed, struct arena *arena);
 void *codec_array(struct codec *codec, const void *items, size_t count, size_t size);
+#define CODEC_ITEMS(codec, items, count)                                                           \
+	((items) = codec_array(codec, items, count, sizeof *(items)))
 /* NULL stays NULL. */
 const char *codec_text(struct codec *codec, const char *text);
 

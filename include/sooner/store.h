@@ -47,6 +47,8 @@ struct commit_record catalog_commit(const struct catalog *catalog, const char *i
 int store_read_begin(struct catalog *out, struct store *store, struct arena *arena,
 		     struct error *err);
 void store_read_end(struct store *store);
+/* Differs once the file has been written to. 0 if that cannot be told, as just after a write. */
+uint64_t store_stamp(const struct store *store);
 
 /* What coverage was recorded at a commit, without the bulk of it. */
 struct coverage_snapshot {

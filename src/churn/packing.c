@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define CODE(codec, items, count) ((items) = codec_array(codec, items, count, sizeof *(items)))
-
 static void code_outline(struct codec *codec, struct outline *outline)
 {
 	struct sparse_matrix *line_units = &outline->line_units;
@@ -16,8 +14,8 @@ static void code_outline(struct codec *codec, struct outline *outline)
 	outline->units = units;
 	for (size_t i = 0; !codec->failed && i < outline->unit_count; i++)
 		units[i].name = codec_text(codec, units[i].name);
-	if (line_units->start && CODE(codec, line_units->start, line_units->row_count + 1))
-		CODE(codec, line_units->items, line_units->start[line_units->row_count]);
+	if (line_units->start && CODEC_ITEMS(codec, line_units->start, line_units->row_count + 1))
+		CODEC_ITEMS(codec, line_units->items, line_units->start[line_units->row_count]);
 }
 
 static void code_file(struct codec *codec, struct churn_file *file)
@@ -27,7 +25,7 @@ static void code_file(struct codec *codec, struct churn_file *file)
 	file->language = codec_text(codec, file->language);
 	file->fallback = codec_text(codec, file->fallback);
 	code_outline(codec, &file->outline);
-	CODE(codec, file->moves, file->move_count);
+	CODEC_ITEMS(codec, file->moves, file->move_count);
 }
 
 static void code_unit(struct codec *codec, struct churn_unit *unit)
@@ -40,7 +38,7 @@ static void code_unit(struct codec *codec, struct churn_unit *unit)
 		defines[i] = codec_text(codec, defines[i]);
 	unit->name = codec_text(codec, unit->name);
 	unit->new_name = codec_text(codec, unit->new_name);
-	CODE(codec, unit->probes, unit->probe_count);
+	CODEC_ITEMS(codec, unit->probes, unit->probe_count);
 }
 
 static void code_edit(struct codec *codec, struct churn_edit *edit)
@@ -49,15 +47,15 @@ static void code_edit(struct codec *codec, struct churn_edit *edit)
 	edit->what = codec_text(codec, edit->what);
 	edit->changed_words = codec_text(codec, edit->changed_words);
 	edit->statement_words = codec_text(codec, edit->statement_words);
-	CODE(codec, edit->probes, edit->probe_count);
-	CODE(codec, edit->old_marks.items, edit->old_marks.count);
-	CODE(codec, edit->new_marks.items, edit->new_marks.count);
+	CODEC_ITEMS(codec, edit->probes, edit->probe_count);
+	CODEC_ITEMS(codec, edit->old_marks.items, edit->old_marks.count);
+	CODEC_ITEMS(codec, edit->new_marks.items, edit->new_marks.count);
 }
 
 static void code_site(struct codec *codec, struct diff_site *site)
 {
-	CODE(codec, site->old.nodes, site->old.count);
-	CODE(codec, site->new.nodes, site->new.count);
+	CODEC_ITEMS(codec, site->old.nodes, site->old.count);
+	CODEC_ITEMS(codec, site->new.nodes, site->new.count);
 }
 
 static void code_costs(struct codec *codec, struct edit_cost *costs, size_t count)
@@ -76,7 +74,7 @@ static void code_costs(struct codec *codec, struct edit_cost *costs, size_t coun
 		previous = cost->whole;
 		if (is_shared)
 			cost->whole = costs[i - 1].whole;
-		else if (cost->whole && CODE(codec, cost->whole, 1))
+		else if (cost->whole && CODEC_ITEMS(codec, cost->whole, 1))
 			code_site(codec, &cost->whole->site);
 	}
 }

@@ -100,6 +100,7 @@ struct load {
 	struct change_list changes; /* between the two sides */
 
 	struct catalog catalog;
+	uint64_t store_stamp; /* when the catalog was read */
 	struct names commit_ids;
 	struct stored_commit *commits; /* beside commit_ids */
 	uint8_t *cycle_roles;	       /* CYCLE_ bits, by cycle of the catalog */
@@ -155,6 +156,8 @@ int load_opened(struct load *load, struct error *err);
 int load_drift(struct load *load, struct error *err);
 /* The coverage, carried to the older side. Needs the churn, and reads the database again. */
 int load_coverage(struct load *load, struct error *err);
+/* load_drift and load_coverage, through the cache. */
+int load_carried_coverage(struct load *load, struct error *err);
 int load_outlines(struct load *load, struct error *err);
 /* Tells test code from production code, and counts the changed units of the latter. */
 int load_test_code(struct load *load, struct error *err);

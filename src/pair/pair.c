@@ -47,6 +47,7 @@ static int load_facts(struct load *load, struct error *err)
 {
 	if (store_read_begin(&load->catalog, load->store, load->arena, err) < 0)
 		return -1;
+	load->store_stamp = store_stamp(load->store);
 
 	bool has_failed = load_cycles(load, err) < 0 || load_sightings(load, err) < 0 ||
 			  (!load->given_suite.count && drop_removed_tests(load, err) < 0) ||
@@ -77,9 +78,8 @@ static int load_steps(struct load *load, struct error *err)
 	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
 	    load_facts(load, err) < 0 ||
 	    (!load->given_suite.count && add_written_tests(load, err) < 0) ||
-	    load_churn(load, err) < 0 || load_drift(load, err) < 0 ||
-	    load_coverage(load, err) < 0 || load_outlines(load, err) < 0 ||
-	    load_test_code(load, err) < 0)
+	    load_churn(load, err) < 0 || load_carried_coverage(load, err) < 0 ||
+	    load_outlines(load, err) < 0 || load_test_code(load, err) < 0)
 		return -1;
 	load_reach(load);
 	load_changes_reach(load);

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 void error_damaged(struct error *err, const struct store *store, const char *what)
@@ -278,6 +280,20 @@ void store_read_end(struct store *store)
 {
 	if (store->depth && --store->depth == 0)
 		end_transaction(store);
+}
+
+uint64_t store_stamp(const struct store *store)
+{
+	struct stat file;
+
+	/* Some file systems keep times to two seconds, and would not show another write. */
+	if (stat(store->path, &file) < 0 || time(NULL) - file.st_mtime <= 2)
+		return 0;
+
+	const uint64_t facts[] = { file.st_dev, file.st_ino, (uint64_t)file.st_size,
+				   (uint64_t)file.st_mtime, (uint64_t)file.st_ctime };
+
+	return hash_bytes(facts, sizeof facts, 0);
 }
 
 int store_read_check(struct store *store, struct error *err)

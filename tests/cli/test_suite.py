@@ -1,6 +1,8 @@
 """Which tests a pair has, and where the coverage of each comes from."""
 import gzip
+import os
 import shutil
+import sqlite3
 
 import pytest
 from project import Project, ROOT, junit, lcov
@@ -49,6 +51,25 @@ def test_each_test_has_its_nearest_coverage_carried_through_every_edit(project):
     assert [(each["age_commits"], each["tests"]) for each in report["coverage"]["sources"]] \
         == [(0, 1), (1, 1), (2, 1)]
     assert "for 2 tests from as far back as" in project.sooner("rank", "--budget", "50%").stdout
+
+
+def test_joined_coverage_is_cached_until_the_change_or_the_database_differs(project):
+    folder = project.path / ".git/sooner"
+    project.commit({"a.c": SOURCE, "b.c": SOURCE.replace("(int", "2(int")})
+    cover(project, {"old": F, "other": {"b.c": [3]}})
+    project.commit({"a.c": "int top;\n" + SOURCE})
+    cover(project, {"new": {"a.c": [8]}})
+    os.utime(folder / "sooner.db", (1, 1))
+    edit(project, "+ 1", "- 1")
+    assert project.json("rank") == project.json("rank")
+    with sqlite3.connect(folder / "cache.db") as cache:
+        assert cache.execute("SELECT 1 FROM entry WHERE key LIKE 'coverage %'").fetchall()
+    assert reaching(project) == ["old"]
+    edit(project, "+ 1", "- 1", "b.c")
+    assert reaching(project) == ["old", "other"]
+    cover(project, {"new": {"a.c": [4]}})
+    os.utime(folder / "sooner.db", (2, 2))
+    assert reaching(project) == ["new", "old", "other"]
 
 
 def test_a_test_that_runs_leave_out_stays_and_is_named(project):
