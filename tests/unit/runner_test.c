@@ -46,7 +46,8 @@ TEST(settings_beat_the_command_which_beats_the_files)
 	static const char *const command[] = { "/opt/bin/ctest" };
 
 	assert_contains(chosen(), "set runner.name to one of");
-	assert_string_equal(chosen_with_file("test_a.py"), "pytest");
+	assert_string_equal(chosen_with_file("test_a.py"), "unittest");
+	assert_string_equal(chosen_with_file("conftest.py"), "pytest");
 	assert_string_equal(chosen_with_file("Makefile.am"), "automake");
 	assert_string_equal(chosen_with_file("CMakeLists.txt"), "ctest");
 	assert_string_equal(chosen_with_file("go.mod"), "go");
