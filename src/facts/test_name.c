@@ -98,7 +98,7 @@ static const char *dotted(const char *scope, struct arena *arena)
 
 	for (const char *at = scope; *at; at++) {
 		at += text_starts_with(at, "::");
-		buffer_putc(&text, strchr(":/$", *at) ? '.' : *at);
+		buffer_add(&text, strchr(":/$", *at) ? "." : at, 1);
 	}
 	return buffer_finish(&text, arena);
 }
