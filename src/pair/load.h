@@ -100,6 +100,7 @@ struct load {
 	struct change_list changes; /* between the two sides */
 
 	struct catalog catalog;
+	uint64_t store_stamp; /* when the catalog was read */
 	struct names commit_ids;
 	struct stored_commit *commits; /* beside commit_ids */
 	uint8_t *cycle_roles;	       /* CYCLE_ bits, by cycle of the catalog */
@@ -155,6 +156,8 @@ int load_opened(struct load *load, struct error *err);
 int load_drift(struct load *load, struct error *err);
 /* The coverage, carried to the older side. Needs the churn, and reads the database again. */
 int load_coverage(struct load *load, struct error *err);
+/* load_drift and load_coverage, through the cache. */
+int load_carried_coverage(struct load *load, struct error *err);
 int load_outlines(struct load *load, struct error *err);
 /* Tells test code from production code, and counts the changed units of the latter. */
 int load_test_code(struct load *load, struct error *err);
@@ -169,7 +172,9 @@ void load_change_features(struct load *load);
 /* Needs the churn and the whole suite, and reads the database again. */
 int load_mutants(struct load *load, struct error *err);
 
-/* Fills in the change features' words, edit_words, word_tests, centrality and word_count. */
+/* Fills in running, referring and by_mention. It needs the words. */
+void load_edit_links(struct change_features *features, struct load *load);
+/* Fills in the change features that are about words. It needs their families. */
 void load_shared_words(struct change_features *features, struct load *load);
 
 /* Indexes the source, once. */
