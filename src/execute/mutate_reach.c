@@ -109,6 +109,7 @@ static void spare_by_older(struct spared_tests *out, const struct pair *pair,
 			   const struct mutant_plan *plan, struct arena *arena)
 {
 	const struct suite *suite = &pair->suite;
+	const struct sparse_matrix *referring = &pair->references.unit_tests;
 	bool *is_spared = arena_array(arena, suite->count, sizeof *is_spared);
 
 	out->names = suite->names;
@@ -121,14 +122,18 @@ static void spare_by_older(struct spared_tests *out, const struct pair *pair,
 	memset(is_spared, true, suite->count);
 	for (uint32_t test = 0; test < suite->count; test++)
 		if (!(suite->flags[test] & TEST_MEASURED) ||
-		    sparse_row_size(&pair->test_units, test) ||
-		    pair->features->is_in_edited_file[test] || pair->features->edited[test] ||
+		    sparse_row_size(&pair->test_units, test) || pair->features->edited[test] ||
 		    pair_opens_changed_data(pair, test))
 			require_test(is_spared, entries, test);
 	for (size_t mention = 0; mention < pair->mention_count; mention++)
 		for (size_t i = 0; i < sparse_row_size(&pair->mention_tests, mention); i++)
 			require_test(is_spared, entries,
 				     sparse_row(&pair->mention_tests, mention)[i]);
+	/* Coverage often leaves out test code, so a changed helper is followed by its name. */
+	for (size_t unit = 0; unit < referring->row_count; unit++)
+		for (size_t i = 0; pair->is_test_code[unit] && i < sparse_row_size(referring, unit);
+		     i++)
+			require_test(is_spared, entries, sparse_row(referring, unit)[i]);
 	for (size_t i = 0; i < plan->count; i++)
 		if (plan->items[i].mutation.function_first &&
 		    pair->unit_reach[plan->items[i].unit] == REACH_TESTED)
