@@ -187,6 +187,7 @@ def fill_format_2(project, database):
     project.sooner("--db", database, "import", project.report("base.csv", history))
     project.sooner("--db", database, "collect", "--", sys.executable, "-m", "pytest")
     project.sooner("--db", database, "run", "v1", "--", "go", "test", "-vet=off", "./...")
+    project.sooner("--db", database, "mutate", "v1..v2", "--", sys.executable, "-m", "pytest")
 
 
 # Tests, cycles, passes, failures, and pairs of a test and a line.
