@@ -88,6 +88,9 @@ struct strategy_list {
 int call_strategies(struct strategy_list *out, struct call *call, struct error *err);
 /* Loads the pair that the first operand names, or the default one. */
 int call_pair(struct pair **out, struct call *call, enum pair_depth depth, struct error *err);
+/* The same for any range, or NULL for the default, and any settings. */
+int call_pair_named(struct pair **out, struct call *call, const char *text, enum pair_depth depth,
+		    const struct settings *settings, struct error *err);
 /* Fails, saying what to type, if the pair's suite is empty. */
 int pair_require_tests(const struct pair *pair, struct error *err);
 

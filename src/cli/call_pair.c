@@ -40,14 +40,19 @@ static void note_doubts(const struct pair *pair)
 
 int call_pair(struct pair **out, struct call *call, enum pair_depth depth, struct error *err)
 {
-	const char *text = call->operands.count ? call->operands.items[0] : NULL;
+	return call_pair_named(out, call, call->operands.count ? call->operands.items[0] : NULL,
+			       depth, call->settings, err);
+}
+
+int call_pair_named(struct pair **out, struct call *call, const char *text, enum pair_depth depth,
+		    const struct settings *settings, struct error *err)
+{
 	struct range range;
 
 	*out = NULL;
 	if (workspace_range(&range, call->workspace, text, err) < 0 ||
 	    check_history(&range, call, err) < 0 ||
-	    pair_load(out, call->workspace, &range, depth, call->settings, &call->progress, err) <
-		    0)
+	    pair_load(out, call->workspace, &range, depth, settings, &call->progress, err) < 0)
 		return -1;
 	note_doubts(*out);
 	return 0;

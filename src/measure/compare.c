@@ -2,45 +2,13 @@
 
 #include "compare.h"
 
+#include "sooner/statistics.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 /* With fewer cycles than the least, a bootstrap's interval is far too narrow. */
 enum { RESAMPLES = 2000, LEAST_BOOTSTRAP_CYCLES = 10 };
-
-double compare_mean(const double *values, size_t count)
-{
-	double total = 0;
-	size_t known = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		if (!isnan(values[i])) {
-			total += values[i];
-			known++;
-		}
-	}
-	return known ? total / (double)known : NAN;
-}
-
-static int compare_numbers(const void *left, const void *right)
-{
-	double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
-/* Sorts the values. */
-static double quantile(double *values, size_t count, double share)
-{
-	if (!count)
-		return NAN;
-
-	double at = share * (double)(count - 1), below = floor(at);
-
-	qsort(values, count, sizeof *values, compare_numbers);
-	return values[(size_t)below] +
-	       (at - below) * (values[(size_t)ceil(at)] - values[(size_t)below]);
-}
 
 struct failure_times {
 	double first, last;
@@ -84,8 +52,8 @@ void compare_with_given(struct replay_score *score, const struct replay_run *own
 			delayed += own[seed].found_seconds[i] >
 				   given[seed].found_seconds[i] + LEAST_SECONDS / 2;
 	}
-	score->first_gain = quantile(first_gains, count, 0.5);
-	score->last_gain = quantile(last_gains, count, 0.5);
+	score->first_gain = quantile_of(first_gains, count, 0.5);
+	score->last_gain = quantile_of(last_gains, count, 0.5);
 	score->delayed =
 		failure_count ? (double)delayed / (double)(failure_count * seed_count) : NAN;
 	free(first_gains);
@@ -123,8 +91,8 @@ static void bootstrap(struct replay_lead *lead, const double *differences, size_
 			total += differences[rng_below(&rng, count)];
 		means[sample] = total / (double)count;
 	}
-	lead->low = quantile(means, RESAMPLES, 0.025);
-	lead->high = quantile(means, RESAMPLES, 0.975);
+	lead->low = quantile_of(means, RESAMPLES, 0.025);
+	lead->high = quantile_of(means, RESAMPLES, 0.975);
 	lead->is_clear = lead->low > 0 || lead->high < 0;
 }
 
@@ -141,7 +109,7 @@ struct replay_lead replay_lead(const struct replay *replay, size_t leader, size_
 			differences[count++] = sense_of(measure) * (ahead[i] - behind[i]);
 	}
 
-	struct replay_lead lead = { compare_mean(differences, count), NAN, NAN, false };
+	struct replay_lead lead = { mean_of_known(differences, count), NAN, NAN, false };
 
 	if (count >= LEAST_BOOTSTRAP_CYCLES)
 		bootstrap(&lead, differences, count);

@@ -4,8 +4,6 @@
 
 #include "replay_run.h"
 
-/* The mean of the values that are not NAN; NAN if there is none. */
-double compare_mean(const double *values, size_t count);
 /* Sets the gains and the delays. own and given each hold a replay run for every seed. */
 void compare_with_given(struct replay_score *score, const struct replay_run *own,
 			const struct replay_run *given, size_t seed_count,

@@ -4,7 +4,9 @@
 #include "sooner/replay.h"
 
 #include "compare.h"
+
 #include "replay_run.h"
+#include "sooner/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -148,9 +150,9 @@ static void average_seeds(struct replay_score *score, const struct replay_run *s
 		by_cycle[i] /= count;
 	}
 	score->by_cycle[measure] = by_cycle;
-	score->mean[measure] = compare_mean(by_cycle, replay->cycle_count);
+	score->mean[measure] = mean_of_known(by_cycle, replay->cycle_count);
 	for (size_t seed = 0; seed < replay->seed_count; seed++) {
-		double mean = compare_mean(seeds[seed].by_cycle[measure], replay->cycle_count);
+		double mean = mean_of_known(seeds[seed].by_cycle[measure], replay->cycle_count);
 
 		squares += pow(mean - score->mean[measure], 2);
 	}

@@ -16,6 +16,8 @@ SHELLS = {
 CASES = [
     ("expl", "explain"), ("rank --bud", "rank --budget"), ("help pru", "help prune"),
     ("eval -s total,rocket-e", "eval -s total,rocket-ema"),
+    ("eval --baseline rand", "eval --baseline random"),
+    ("eval --sweep kernel.la", "eval --sweep kernel.lambda="),
     ("rank --format mark", "rank --format markdown"), ("rank --format=js", "rank --format=json"),
     ("--set kernel.la", "--set kernel.lambda="), ("churn HEAD..rel", "churn HEAD..release-1"),
     ("import --at rel", "import --at release-1"), ("import repo", "import report.info"),

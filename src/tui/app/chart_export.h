@@ -11,6 +11,5 @@ void text_export(struct app *app, const char *stem, const char *suffix, const ch
 
 /* For a prompt that asks "(y/n)". */
 bool answer_is_yes(const char *text);
-void chart_svg(struct buffer *out, const struct chart *chart, const char *title);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "tui/app/framework.h"
 
-enum { PANE_VERSIONS, PANE_CHART, PANE_KERNEL, PANE_RANKINGS };
+enum { PANE_VERSIONS, PANE_CHART, PANE_KERNEL, PANE_RANKINGS, PANE_STUDY, PANE_STUDY_PAIRS };
 enum { THREE_PANES_COLS = 78, LEAST_ZOOMED_TESTS = 8 };
 
 static const char *const kernel_keys[] = {
@@ -246,6 +246,10 @@ static void toggle_mark(struct app *app)
 
 static bool go_back(struct app *app)
 {
+	if (compare_state(app)->study.is_shown) {
+		study_close(app);
+		return true;
+	}
 	if (!app->versions.has_mark)
 		return false;
 	toggle_mark(app);
@@ -293,10 +297,16 @@ static void update(struct app *app, unsigned changes)
 			show_unit(app, app->unit);
 	}
 	select_at_cursor(app);
+	study_update(app, changes);
 }
 
 static void layout(struct app *app, struct rect area, struct rect *frames)
 {
+	if (compare_state(app)->study.is_shown) {
+		study_layout(app, area, &frames[PANE_STUDY], &frames[PANE_STUDY_PAIRS]);
+		return;
+	}
+
 	struct rect top = rect_take_top(&area, MIN((area.height * 4 + 3) / 7, area.height / 2 + 2));
 	bool has_all = top.width >= THREE_PANES_COLS;
 	bool has_kernel = has_all || app_focused(app)->draw == draw_kernel;
@@ -315,7 +325,7 @@ static void layout(struct app *app, struct rect area, struct rect *frames)
 static const struct pane panes[] = {
 	[PANE_VERSIONS] = {
 		.name = "versions", .draw = compare_draw_versions,
-		.hints = "version-mark version-kind range granularity reload",
+		.hints = "version-mark version-kind study range granularity reload",
 		.terms = "pair, version list, churn, unit, coverage age",
 		.list = version_list, .row_text = version_text, .moved = versions_choose,
 		.open = focus_rankings },
@@ -337,6 +347,16 @@ static const struct pane panes[] = {
 		.terms = "c, d, u, vs, marks, time, unit, diversity, strategy",
 		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
 		.open = open_test, .adjust = step_ranking, .point = point_at_ranking },
+	[PANE_STUDY] = {
+		.name = "study", .draw = study_draw_strategies, .hints = "back strategies",
+		.terms = "all pairs, interval and p, A12, APSC, APFD, APFDc",
+		.list = study_strategy_list, .open = study_choose_baseline,
+		.adjust = study_step_measure },
+	[PANE_STUDY_PAIRS] = {
+		.name = "study-pairs", .draw = study_draw_pairs,
+		.hints = "back strategies version-kind", .terms = "all pairs, pair, unit, fault",
+		.list = study_pair_list, .row_text = study_pair_text, .open = study_open_pair,
+		.adjust = study_step_measure },
 };
 
 static const struct action actions[] = {
@@ -356,6 +376,8 @@ static const struct action actions[] = {
 	  .help = "Write the chart to an SVG or CSV file" },
 	{ .name = "failing-next", .keys = "F", .run = next_failing, .hint = "failing",
 	  .help = "Go to the next test that fails on the newer version" },
+	{ .name = "study", .keys = "a", .run = study_toggle, .hint = "all pairs",
+	  .help = "Compare the strategies over all pairs, or go back" },
 	{ .name = "version-kind", .keys = "v", .run = toggle_versions, .hint = "tags/commits",
 	  .help = "List tags or commits" },
 	{ .name = "version-mark", .keys = "m", .run = toggle_mark, .hint = "mark",
@@ -378,5 +400,7 @@ const struct view view_compare = {
 	.state_size = sizeof(struct compare_state),
 	.layout = layout,
 	.update = update,
+	.leave = study_close,
 	.back = go_back,
+	.release = study_state_release,
 };

@@ -2,6 +2,7 @@
 #ifndef SOONER_TUI_COMPARE_VIEW_H
 #define SOONER_TUI_COMPARE_VIEW_H
 
+#include "study.h"
 #include "tui/app/app.h"
 
 extern const struct view view_compare;
@@ -12,6 +13,7 @@ struct compare_state {
 	struct range range;		 /* that the cursor was placed in */
 	uint32_t unit;			 /* whose tests are marked, or NO_INDEX */
 	struct sliders kernel;
+	struct study_state study;
 	bool by_time, shows_difference;
 	size_t baseline; /* counted from the last curve */
 	int zoom;

@@ -4,6 +4,7 @@
 
 #include "draw.h"
 
+#include "sooner/chart.h"
 #include "sooner/settings.h"
 
 /* A cursor in a list of rows. Its owner sets count; drawing scrolls it and records its area. */
@@ -81,46 +82,8 @@ void sliders_draw(struct sliders *sliders, const struct settings *settings,
 /* The one under the cursor, for app_nudge; NULL if there are none. */
 const struct setting *sliders_setting(const struct sliders *sliders);
 
-/* A step curve: from x[i] on, its value is y[i]. */
-struct series {
-	char letter; /* names it without colour, and draws it in ASCII */
-	unsigned style;
-	const char *label;
-	const double *x; /* rising; NULL for 1, 2, 3... */
-	const double *y; /* NAN leaves a gap */
-	size_t count;
-	double start;	/* the value before the first x, or NAN */
-	double summary; /* for the legend, such as the area; NAN for none */
-};
-
-enum axis_unit { AXIS_COUNT, AXIS_SECONDS, AXIS_SHARE, AXIS_NUMBER };
-
-struct axis {
-	enum axis_unit unit;
-	double least, most;
-	const char *name; /* of x; may be NULL */
-};
-
-struct chart {
-	const struct series *series;
-	size_t series_count;
-	struct axis x, y;
-	int zoom;     /* each step halves the x axis; it follows the cursor */
-	size_t focus; /* the series that wins where several share a cell */
-	const struct series
-		*baseline; /* if set, differences from it are drawn, on their own scale */
-	bool has_cursor;   /* the legend then gives each value there */
-	double cursor;
-	const char *summary_title;
-	bool frees_corner; /* the curves rise early, so the legend can stand inside the plot */
-};
-
 /* Returns where the curves are. */
 struct rect chart_draw(const struct chart *chart, struct rect area);
 double series_value_at(const struct series *series, double x);
-/* The least round step that cuts an axis into no more than so many parts. */
-double axis_tick_step(const struct axis *axis, int parts);
-/* The label of a round value. */
-struct short_text axis_tick_text(enum axis_unit unit, double value);
 
 #endif
