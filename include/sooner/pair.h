@@ -130,7 +130,6 @@ struct pair {
 		const struct coverage_source *sources; /* the nearest first */
 		size_t source_count;
 		size_t unmeasured_units; /* changed or added between the nearest and range.from */
-		bool has_instructions;
 		/* Carried to the lines of range.from, sorted by path. */
 		const struct file_coverage *files;
 		size_t file_count;
@@ -260,6 +259,10 @@ enum curve_kind {
 	CURVE_EDITS,	 /* the changed statements that some test reaches */
 	CURVE_FAULTS,
 };
+
+/* A warning if coverage.weight asks for instructions and some file has no counts; else NULL. */
+const char *coverage_weight_warning(const struct pair_coverage *coverage,
+				    const struct settings *settings);
 
 /* Takes any order of the suite, so that a learner's own can be drawn too. */
 struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uint32_t *order,

@@ -80,6 +80,8 @@ struct rank_output {
 struct strategy {
 	const char *name, *summary;
 	const char *formula; /* one line, for help and lessons */
+	/* How it differs from the paper that it comes from, as a clause; NULL if it does not. */
+	const char *departure;
 	unsigned needs;
 	bool is_random; /* depends on the setting seed */
 	bool reorders;	/* changes the order while tests run */

@@ -38,6 +38,15 @@ static void note_doubts(const struct pair *pair)
 			   example);
 }
 
+bool pair_note_weight(const struct pair *pair, const struct settings *settings)
+{
+	const char *warning = coverage_weight_warning(&pair->coverage, settings);
+
+	if (warning)
+		print_note("coverage.weight is instructions, but %s", warning);
+	return warning != NULL;
+}
+
 int call_pair(struct pair **out, struct call *call, enum pair_depth depth, struct error *err)
 {
 	return call_pair_named(out, call, call->operands.count ? call->operands.items[0] : NULL,
@@ -55,6 +64,7 @@ int call_pair_named(struct pair **out, struct call *call, const char *text, enum
 	    pair_load(out, call->workspace, &range, depth, settings, &call->progress, err) < 0)
 		return -1;
 	note_doubts(*out);
+	pair_note_weight(*out, call->settings);
 	return 0;
 }
 

@@ -51,6 +51,25 @@ const struct command command_settings = {
 	.run = run_settings,
 };
 
+/* Strategies that depart in the same way stand together in the table, and share a note. */
+static void note_departures(void)
+{
+	struct buffer names = { 0 };
+
+	for (size_t i = 0; i < strategy_count; i++) {
+		const char *departure = strategy_table[i]->departure;
+
+		if (!departure)
+			continue;
+		buffer_printf(&names, "%s%s", names.length ? ", " : "", strategy_table[i]->name);
+		if (i + 1 < strategy_count && strategy_table[i + 1]->departure == departure)
+			continue;
+		print_note("not as published: %s: %s", buffer_text(&names), departure);
+		buffer_truncate(&names, 0);
+	}
+	buffer_release(&names);
+}
+
 static int run_strategies(struct call *call, struct error *err)
 {
 	static const struct column columns[] = {
@@ -58,6 +77,7 @@ static int run_strategies(struct call *call, struct error *err)
 		{ "needs", "needs", COLUMN_TEXT },
 		{ "summary", "order", COLUMN_TEXT },
 		{ "formula", NULL, COLUMN_TEXT },
+		{ "departure", NULL, COLUMN_TEXT },
 	};
 	struct table table = { columns, COUNT_OF(columns), &call->arena, { 0 } };
 
@@ -71,15 +91,22 @@ static int run_strategies(struct call *call, struct error *err)
 		table_text(&table, needs_coverage ? "coverage" : others);
 		table_text(&table, strategy->summary);
 		table_text(&table, strategy->formula);
+		table_text(&table, strategy->departure);
 	}
-	return print_listing(call, &table, "strategies");
+
+	int status = print_listing(call, &table, "strategies");
+
+	if (call->format == FORMAT_TEXT)
+		note_departures();
+	return status;
 }
 
 const struct command command_strategies = {
 	.name = "strategies",
 	.summary = "list the strategies",
 	.description =
-		"Lists every strategy, with what it needs. sooner-strategies(7) describes them.",
+		"Lists every strategy, with what it needs and where it departs from its paper. "
+		"sooner-strategies(7) describes them.",
 	.reports = true,
 	.run = run_strategies,
 };

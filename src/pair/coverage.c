@@ -339,8 +339,6 @@ int load_coverage(struct load *load, struct error *err)
 	qsort(files, carry.files.count, sizeof *files, compare_files);
 	pair->coverage.files = files;
 	pair->coverage.file_count = carry.files.count;
-	for (size_t i = 0; i < carry.files.count; i++)
-		pair->coverage.has_instructions |= files[i].instructions != NULL;
 	free(carry.files.items);
 	free(carry.gathered.items);
 	names_release(&carry.gathered_paths);

@@ -68,6 +68,22 @@ void load_line_values(struct load *load)
 	}
 }
 
+const char *coverage_weight_warning(const struct pair_coverage *coverage,
+				    const struct settings *settings)
+{
+	size_t uncounted = 0;
+
+	if (settings->coverage.weight != WEIGH_INSTRUCTIONS)
+		return NULL;
+	for (size_t i = 0; i < coverage->file_count; i++)
+		uncounted += !coverage->files[i].instructions;
+	if (!uncounted)
+		return NULL;
+	return uncounted == coverage->file_count
+		       ? "the coverage has no instruction counts, so lines are counted"
+		       : "some files have no instruction counts, so their lines are counted";
+}
+
 struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uint32_t *order,
 				 enum curve_kind kind, struct arena *arena)
 {

@@ -143,10 +143,18 @@ static const struct strategy_ops total_ops = { .rank = rank_total },
 				 unchanged_ops = { .rank = rank_unchanged },
 				 combined_ops = { .rank = rank_combined };
 
+static const char new_tests_departure[] =
+	"new tests are ranked too, while the paper has only those of the older version";
+static const char kernel_departure[] =
+	"diversity is taken by statement, with constants for inserted and removed ones, while the "
+	"paper takes 1 - similarity of whole functions (kernel.scope=whole); new tests are ranked "
+	"too";
+
 const struct strategy strategy_total = {
 	.name = "total",
 	.summary = "most units covered first",
 	.formula = "c + d + u",
+	.departure = new_tests_departure,
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &total_ops,
 	.step = &counts_step,
@@ -156,6 +164,7 @@ const struct strategy strategy_churn = {
 	.name = "churn",
 	.summary = "highest share of changed units first",
 	.formula = "(c + d) / (c + d + u)",
+	.departure = new_tests_departure,
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &churn_ops,
 	.step = &counts_step,
@@ -165,6 +174,7 @@ const struct strategy strategy_unchanged = {
 	.name = "unchanged",
 	.summary = "highest share of unchanged units first",
 	.formula = "u / (c + d + u)",
+	.departure = new_tests_departure,
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &unchanged_ops,
 	.step = &counts_step,
@@ -174,6 +184,7 @@ const struct strategy strategy_combined = {
 	.name = "combined",
 	.summary = "most changed units first",
 	.formula = "c + d, then u",
+	.departure = new_tests_departure,
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.ops = &combined_ops,
 	.step = &combined_step,
@@ -183,6 +194,7 @@ const struct strategy strategy_churn_tk = {
 	.name = "churn-tk",
 	.summary = "churn, with each change counted by its diversity",
 	.formula = "(diversity + d) / (diversity + d + u)",
+	.departure = kernel_departure,
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.uses_kernel = true,
 	.ops = &churn_ops,
@@ -193,6 +205,7 @@ const struct strategy strategy_unchanged_tk = {
 	.name = "unchanged-tk",
 	.summary = "unchanged, with each change counted by its diversity",
 	.formula = "u / (diversity + d + u)",
+	.departure = kernel_departure,
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.uses_kernel = true,
 	.ops = &unchanged_ops,
@@ -203,6 +216,7 @@ const struct strategy strategy_combined_tk = {
 	.name = "combined-tk",
 	.summary = "combined, with each change counted by its diversity",
 	.formula = "diversity + d, then u",
+	.departure = kernel_departure,
 	.needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	.uses_kernel = true,
 	.ops = &combined_ops,

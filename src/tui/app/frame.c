@@ -82,10 +82,13 @@ static void draw_coverage(struct app *app, struct pen *pen)
 
 	const struct pair *pair = app->comparison->pair;
 	const struct suite *suite = &pair->suite;
+	const char *warning = coverage_weight_warning(&pair->coverage, &app->settings);
 	size_t unmeasured = 0;
 
 	for (size_t test = 0; pair->coverage.present && test < suite->count; test++)
 		unmeasured += !(suite->flags[test] & TEST_MEASURED);
+	if (warning)
+		pen_printf(pen, STYLE_WARN | STYLE_BOLD, "Note: %s.  ", warning);
 	draw_age(app, pen);
 	pen_count(pen, STYLE_PLAIN, suite->count, suite->count == 1 ? "test" : "tests");
 	if (pair->faults.row_count)

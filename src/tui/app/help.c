@@ -84,6 +84,18 @@ static void list_terms(struct app *app, const char *glossary, enum term_scope sc
 	}
 }
 
+static void list_strategies(struct app *app)
+{
+	popup_heading(app, "Strategies");
+	for (size_t i = 0; i < strategy_count; i++) {
+		const struct strategy *strategy = strategy_table[i];
+
+		popup_item(app, strategy->name, "%s\n%s", strategy->summary, strategy->formula);
+		if (strategy->departure)
+			popup_item(app, "", "* Not as published: %s.", strategy->departure);
+	}
+}
+
 void glossary_open(struct app *app)
 {
 	char *path = share_path("glossary");
@@ -96,10 +108,7 @@ void glossary_open(struct app *app)
 		popup_open(app, "Terms");
 		for (enum term_scope scope = IN_PANE; scope <= ELSEWHERE; scope++)
 			list_terms(app, buffer_text(&glossary), scope);
-		popup_heading(app, "Strategies");
-		for (size_t i = 0; i < strategy_count; i++)
-			popup_item(app, strategy_table[i]->name, "%s\n%s",
-				   strategy_table[i]->summary, strategy_table[i]->formula);
+		list_strategies(app);
 	}
 	buffer_release(&glossary);
 	free(path);

@@ -3,6 +3,8 @@
 
 #include "app.h"
 
+#include <stdlib.h>
+
 enum { COLUMN_LETTER, COLUMN_NAME, COLUMN_SUMMARY };
 
 /* The strategy's index in app->strategies; app->strategy_count if it is off. */
@@ -29,7 +31,7 @@ static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size
 	if (column == COLUMN_LETTER) {
 		buffer_printf(&cell->text, "[%c]", is_on ? 'A' + (int)place : ' ');
 	} else if (column == COLUMN_NAME) {
-		buffer_puts(&cell->text, strategy->name);
+		buffer_printf(&cell->text, "%s%s", strategy->name, strategy->departure ? " *" : "");
 	} else if (lacks) {
 		cell->style = STYLE_WARN;
 		buffer_printf(&cell->text, "unavailable: %s", lacks);
@@ -62,8 +64,10 @@ void strategy_menu_open(struct app *app)
 		[COLUMN_NAME] = { .width = 16 },
 		[COLUMN_SUMMARY] = { .width = 10, .grows = true, .cuts_end = true },
 	};
+	char *title = xformat("Strategies (* departs from its paper; %s says how)",
+			      app_key(app, "terms").text);
 
-	menu_open(app, &(struct menu){ .title = "Strategies",
+	menu_open(app, &(struct menu){ .title = title,
 				       .grid = { .columns = columns,
 						 .column_count = COUNT_OF(columns),
 						 .fill = fill_cell,
@@ -72,4 +76,5 @@ void strategy_menu_open(struct app *app)
 				       .width = 96,
 				       .stays_open = true,
 				       .choose = toggle });
+	free(title);
 }

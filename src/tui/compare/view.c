@@ -344,7 +344,7 @@ static const struct pane panes[] = {
 	[PANE_RANKINGS] = {
 		.name = "rankings", .draw = compare_draw_rankings, .frames_itself = true,
 		.hints = "pair-previous,pair-next strategies kernel failing-next range granularity",
-		.terms = "c, d, u, vs, marks, time, unit, diversity, strategy",
+		.terms = "c, d, u, vs, marks, time, unit, diversity, strategy, suite",
 		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
 		.open = open_test, .adjust = step_ranking, .point = point_at_ranking },
 	[PANE_STUDY] = {
