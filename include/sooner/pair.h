@@ -258,6 +258,7 @@ enum curve_kind {
 	CURVE_CHANGED,	 /* CovProfit over the lines of changed and deleted units */
 	CURVE_EDITS,	 /* the changed statements that some test reaches */
 	CURVE_FAULTS,
+	CURVE_PLANTED, /* the planted faults that some test finds */
 };
 
 /* A warning if coverage.weight asks for instructions and some file has no counts; else NULL. */

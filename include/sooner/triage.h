@@ -96,6 +96,7 @@ enum blind_kind {
 	BLIND_STALE, /* the coverage is past coverage.max-age, or there is none */
 	BLIND_UNCOVERED,
 	BLIND_UNREACHED, /* some test reaches it, but none that was selected or ran */
+	BLIND_SURVIVED,	 /* a planted fault that no test finds */
 	BLIND_NEW,
 	BLIND_OUTSIDE,
 	BLIND_UNMEASURED,

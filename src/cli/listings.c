@@ -73,10 +73,8 @@ static void note_departures(void)
 static int run_strategies(struct call *call, struct error *err)
 {
 	static const struct column columns[] = {
-		{ "name", "strategy", COLUMN_TEXT },
-		{ "needs", "needs", COLUMN_TEXT },
-		{ "summary", "order", COLUMN_TEXT },
-		{ "formula", NULL, COLUMN_TEXT },
+		{ "name", "strategy", COLUMN_TEXT }, { "needs", "needs", COLUMN_TEXT },
+		{ "summary", "order", COLUMN_TEXT }, { "formula", NULL, COLUMN_TEXT },
 		{ "departure", NULL, COLUMN_TEXT },
 	};
 	struct table table = { columns, COUNT_OF(columns), &call->arena, { 0 } };

@@ -2,6 +2,8 @@
 
 #include "triage_report.h"
 
+#include "sooner/planted.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -9,7 +11,8 @@ enum { MOST_SPOTS = 5, MOST_FILES = 10 };
 
 /* The kinds of blind spot that are changes, not tests or the age of the coverage. */
 static const unsigned change_kinds = 1u << BLIND_UNCOVERED | 1u << BLIND_UNREACHED |
-				     1u << BLIND_NEW | 1u << BLIND_OUTSIDE | 1u << BLIND_UNMEASURED;
+				     1u << BLIND_SURVIVED | 1u << BLIND_NEW | 1u << BLIND_OUTSIDE |
+				     1u << BLIND_UNMEASURED;
 
 static void print_group(const struct blind_group *group, enum blind_kind kind,
 			void (*print)(const char *fmt, ...))
@@ -160,6 +163,18 @@ static json_t *json_cover(const struct triage *triage, struct arena *arena)
 			 cover->is_exact, "ids", json_texts(triage_cover_names(triage, arena)));
 }
 
+static json_t *json_planted(const struct pair *pair, const struct test_selection *selection)
+{
+	struct planted_tally tally = planted_tally_of(pair, selection->selected);
+
+	if (!pair->mutant_count)
+		return json_null();
+	return json_pack("{s:o, s:o, s:o, s:o}", "faults", json_count(tally.count), "found",
+			 json_count(tally.found), "found_by_suite",
+			 json_count(tally.found_by_suite), "unattributed",
+			 json_count(tally.unattributed));
+}
+
 static json_t *json_history(const struct backtest *backtest, const struct failures_caught *caught)
 {
 	if (!backtest || !backtest->count)
@@ -192,6 +207,7 @@ void triage_add_json(json_t *report, const struct triage *triage, struct arena *
 	json_object_set_new(report, "selection", json_selection(&triage->selection, pair));
 	json_object_set_new(report, "left_out", json_rest(triage_left_out(triage)));
 	json_object_set_new(report, "least_time", json_cover(triage, arena));
+	json_object_set_new(report, "planted", json_planted(pair, &triage->selection));
 	json_object_set_new(report, "history", json_history(triage->backtest, &triage->caught));
 }
 

@@ -26,7 +26,7 @@ void unchecked_add_json(json_t *report, const struct blind_spots *blind);
 	{                                                                                          \
 		"fail-on", 0, "KIND,...",                                                          \
 			"exit with 1 on these blind spots: stale, uncovered, unreached, new, "     \
-			"outside, "                                                                \
+			"survived, outside, "                                                      \
 			"unmeasured, aged, unknown, guessed",                                      \
 			true                                                                       \
 	}

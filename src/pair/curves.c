@@ -91,6 +91,9 @@ struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uin
 	const struct suite *suite = &pair->suite;
 	int weight = weighted->settings.coverage.weight;
 
+	if (kind == CURVE_PLANTED)
+		return curve_of_targets(order, suite->count, suite->seconds, &pair->planted_faults,
+					arena);
 	if (kind == CURVE_EDITS || kind == CURVE_FAULTS)
 		return curve_of_targets(order, suite->count, suite->seconds,
 					kind == CURVE_EDITS

@@ -178,8 +178,9 @@ const struct strategy strategy_rocket = {
 	.name = "rocket",
 	.summary = "most failures in the last few runs first",
 	.formula = "0.7 x1 + 0.2 x2 + 0.1 (x3 + ...), x = +1 for a failure and -1 for a pass",
-	.departure = "by default it sums a test's last five runs, while the paper sums them all "
-		     "(rocket.window=0); a test longer than the budget goes last, not one class down",
+	.departure =
+		"by default it sums a test's last five runs, while the paper sums them all "
+		"(rocket.window=0); a test longer than the budget goes last, not one class down",
 	.needs = NEEDS_HISTORY | NEEDS_BUDGET,
 	.settings = SETTING_KEYS("rocket.window"),
 	.ops = &(const struct strategy_ops){ .start = start_windows,

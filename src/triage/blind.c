@@ -4,6 +4,7 @@
 #include "sooner/triage.h"
 
 #include "sooner/change_features.h"
+#include "sooner/planted.h"
 #include "sooner/syntax.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ const char *blind_kind_name(enum blind_kind kind)
 		[BLIND_UNKNOWN] = "unknown",
 		[BLIND_GUESSED] = "guessed",
 		[BLIND_UNREACHED] = "unreached",
+		[BLIND_SURVIVED] = "survived",
 		[BLIND_UNSEEN] = "unseen",
 	};
 
@@ -245,6 +247,7 @@ struct blind_spots blind_spots_of(const struct pair *pair, const struct settings
 		free(survey.spots[kind].items);
 	}
 	names_release(&survey.unmeasured_paths);
+	blind.groups[BLIND_SURVIVED] = survivors_of(pair, arena);
 	note_age(&blind, pair, settings, arena);
 	return blind;
 }
@@ -315,9 +318,12 @@ bool blind_spots_any(const struct blind_spots *blind)
 const char *blind_spots_objection(const struct blind_spots *blind, const struct pair *pair,
 				  enum blind_kind kind)
 {
+	bool has_new_code = pair->unit_count[UNIT_CHANGED] || pair->unit_count[UNIT_ADDED];
+
+	if (kind == BLIND_SURVIVED && has_new_code && !pair->mutant_count)
+		return "no faults are planted in this change; 'sooner mutate' plants them";
 	if ((kind == BLIND_UNCOVERED || kind == BLIND_UNREACHED) && !pair->coverage.present &&
-	    (pair->unit_count[UNIT_CHANGED] || pair->unit_count[UNIT_DELETED] ||
-	     pair->unit_count[UNIT_ADDED]))
+	    (has_new_code || pair->unit_count[UNIT_DELETED]))
 		kind = BLIND_STALE;
 	if (kind == BLIND_AGED && !blind->groups[kind].summary)
 		kind = BLIND_STALE;

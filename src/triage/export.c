@@ -2,6 +2,8 @@
 
 #include "sooner/export.h"
 
+#include "sooner/planted.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -128,6 +130,24 @@ static const char *cover_line(const struct cover *cover, struct arena *arena)
 			    cover->is_exact ? "" : "; an upper bound");
 }
 
+static const char *planted_line(const struct triage *triage, struct arena *arena)
+{
+	struct planted_tally tally =
+		planted_tally_of(triage->ranking->weighted->pair, triage->selection.selected);
+	struct buffer line = { 0 };
+
+	if (!tally.count && !tally.unattributed)
+		return NULL;
+	buffer_printf(&line, "this selection finds %zu of %zu planted fault%s", tally.found,
+		      tally.count, plural(tally.count));
+	if (tally.found < tally.count)
+		buffer_printf(&line, "; the whole suite finds %zu", tally.found_by_suite);
+	if (tally.unattributed)
+		buffer_printf(&line, "; not counted: %zu found by no known test of the suite",
+			      tally.unattributed);
+	return buffer_finish(&line, arena);
+}
+
 static const char *caught_line(const struct triage *triage, struct arena *arena)
 {
 	const struct failures_caught *caught = &triage->caught;
@@ -192,6 +212,7 @@ struct triage_lines triage_lines(const struct triage *triage, struct arena *aren
 		{ "Selected", selected_line(triage, arena) },
 		{ "Left out", rest_line(triage, arena) },
 		{ "Least time", cover_line(&triage->cover, arena) },
+		{ "Planted", planted_line(triage, arena) },
 		{ "Precaution", precaution_line(&triage->selection, arena) },
 		{ "Rules", rules_line(triage, arena) },
 		{ "History", has_backtest ? caught_line(triage, arena) : NULL },

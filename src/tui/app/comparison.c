@@ -307,6 +307,9 @@ static struct comparison *plan_comparison(const struct comparison_inputs *inputs
 	comparison->curve = inputs->curve;
 	if (comparison->curve == CURVE_ALL_LINES && comparison->pair->depth != PAIR_WHOLE)
 		comparison->curve = CURVE_CHANGED;
+	if (comparison->curve == CURVE_FAULTS && !comparison->pair->faults.row_count &&
+	    comparison->pair->mutant_count)
+		comparison->curve = CURVE_PLANTED;
 	if (old && !is_affected(NULL, &old->weighted->settings, &inputs->settings)) {
 		comparison->memory = shared_hold(old->memory);
 		comparison->weighted = old->weighted;

@@ -31,7 +31,11 @@ struct strategy_result {
 struct comparison {
 	struct pair *pair;
 	const struct weighted_pair *weighted;
-	enum curve_kind curve; /* changed code stands in for all lines while those are loading */
+	/*
+	 * Changed code stands in for all lines while those are loading, and planted faults for real
+	 * ones where the pair has none.
+	 */
+	enum curve_kind curve;
 	struct strategy_result results[MOST_STRATEGIES];
 	size_t result_count;
 	struct strategy_result own; /* its label is NULL if there is none */

@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#include "sooner/planted.h"
+
 #include <stdlib.h>
 
 enum { COLUMN_NAME, COLUMN_DIVERSITY, COLUMN_BAR, COLUMN_TESTS, COLUMN_REACH, COLUMN_EDITS };
@@ -56,6 +58,9 @@ static void fill_reach(struct grid_cell *cell, const struct pair *pair,
 	if (row->is_missed) {
 		cell->style = STYLE_BAD | STYLE_BOLD;
 		buffer_puts(&cell->text, row->tests ? "! in part" : "! no test");
+	} else if (unit_survivor_count(pair, row->unit)) {
+		cell->style = STYLE_BAD | STYLE_BOLD;
+		buffer_puts(&cell->text, "* survivor");
 	} else if (!row->is_known) {
 		buffer_puts(&cell->text, reach_name(pair->unit_reach[row->unit]));
 	}
@@ -156,7 +161,7 @@ static void draw_footer(struct app *app, const struct panel *panel)
 		buffer_puts(&text, row->remark);
 	} else {
 		const struct churn_unit *unit = &pair->churn->units[row->unit];
-		size_t missed = 0, mentions = 0;
+		size_t missed = 0, mentions = 0, survivors = unit_survivor_count(pair, row->unit);
 
 		for (size_t i = 0; i < pair->mention_count; i++)
 			mentions += pair->mentions[i].unit == row->unit;
@@ -169,6 +174,9 @@ static void draw_footer(struct app *app, const struct panel *panel)
 		if (row->tests && missed)
 			buffer_printf(&text, "; none reaches %zu of its %zu edit%s", missed,
 				      unit->edit_count, plural(unit->edit_count));
+		if (survivors)
+			buffer_printf(&text, "; %zu planted fault%s", survivors,
+				      survivors == 1 ? " survives" : "s survive");
 		if (mentions)
 			buffer_printf(&text, "; mentioned in %zu function%s", mentions,
 				      plural(mentions));

@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#include "sooner/planted.h"
+
 #include <stdlib.h>
 
 enum { DIVERSITY_COLS = 4, LEVEL_COLS = 2, SPARE_COLS = 4, ROOMY_COLS = 50 };
@@ -87,14 +89,32 @@ static void draw_margin(struct pen *pen, const struct source_page *page, const s
 		pen_printf(pen, STYLE_PLAIN, "%*s", page->tests_cols, "?");
 }
 
-static void draw_gutter(struct pen *pen, const struct source_page *page, uint32_t line, int sign,
-			unsigned style)
+/* Whether that mutant survived on a line of the newer side. */
+static bool survives_at(const struct reading *reading, size_t mutant, uint32_t line)
 {
+	const struct pair *pair = reading->comparison->pair;
+
+	return survivor_is_at(&pair->mutants[mutant], pair->churn, reading->unit,
+			      (struct line_span){ line, line });
+}
+
+static void draw_gutter(struct pen *pen, const struct source_page *page, size_t side, uint32_t line,
+			int sign, unsigned style)
+{
+	size_t mutant_count = side == SIDE_NEW ? page->reading->comparison->pair->mutant_count : 0;
+	bool has_survivor = false;
+
+	for (size_t i = 0; line && i < mutant_count; i++)
+		has_survivor |= survives_at(page->reading, i, line);
 	if (line)
 		pen_printf(pen, STYLE_DIM, "%*u", page->number_cols, line);
 	else
 		pen_repeat(pen, STYLE_PLAIN, " ", page->number_cols);
-	pen_printf(pen, style, "%c ", sign);
+	pen_printf(pen, style, "%c", sign);
+	if (has_survivor)
+		pen_put(pen, STYLE_BAD | STYLE_BOLD | STYLE_REVERSE, "*");
+	else
+		pen_put(pen, style, " ");
 }
 
 static void draw_line(struct pen *pen, const struct source_page *page, const struct diff_row *row,
@@ -106,7 +126,7 @@ static void draw_line(struct pen *pen, const struct source_page *page, const str
 	unsigned colour = side_colours[side];
 
 	/* Comments and layout differ without marks, and count for nothing. */
-	draw_gutter(pen, page, row->at[side], row->differs ? "-+"[side] : ' ',
+	draw_gutter(pen, page, side, row->at[side], row->differs ? "-+"[side] : ' ',
 		    line.marks.count ? colour | STYLE_BOLD : STYLE_DIM);
 	/* A wholly added or removed line is all marks, and would glare if reversed. */
 	source_line_draw(pen, line, hidden_indent(page, line) + reading->shift,
@@ -121,7 +141,7 @@ static void draw_node(struct pen *pen, const struct source_page *page, const str
 	long levels = (long)node->depth - page->reading->shift / LEVEL_COLS;
 	unsigned style = node->differs ? side_colours[side] | STYLE_BOLD : STYLE_PLAIN;
 
-	draw_gutter(pen, page, starts_line ? node->line : 0,
+	draw_gutter(pen, page, side, starts_line ? node->line : 0,
 		    !node->differs   ? ' '
 		    : node->is_token ? "-+"[side]
 				     : '~',
@@ -265,6 +285,28 @@ static void limit_shift(const struct source_page *page, int shown)
 	page->reading->shift = MIN(page->reading->shift, most);
 }
 
+/* Names the survivors on the cursor's line. False if it has none. */
+static bool draw_survivors(const struct source_page *page, const struct panel *panel)
+{
+	const struct reading *reading = page->reading;
+	const struct pair *pair = reading->comparison->pair;
+	const struct diff_row *row = &page->layout->rows.items[page->layout->list.cursor];
+	uint32_t line = reading->view.rows[row->place].new;
+	struct buffer text = { 0 };
+
+	for (size_t i = 0; line && row->at[SIDE_NEW] && i < pair->mutant_count; i++) {
+		if (!survives_at(reading, i, line))
+			continue;
+		buffer_puts(&text, text.length ? ", " : "* planted, and no test finds it: ");
+		mutant_describe(&text, &pair->mutants[i]);
+	}
+	if (!text.length)
+		return false;
+	churn_footer(panel, &page->layout->list, STYLE_BAD, text.data);
+	buffer_release(&text);
+	return true;
+}
+
 static void draw_footer(const struct source_page *page, const struct panel *panel)
 {
 	const struct reading *reading = page->reading;
@@ -381,5 +423,6 @@ void reading_draw(struct app *app, const struct panel *panel)
 	limit_shift(&page, shown);
 	for (int i = 0; i < shown; i++)
 		draw_row(pen_at(area, i), &page, list->top + (size_t)i, panel->is_focused);
-	draw_footer(&page, panel);
+	if (!draw_survivors(&page, panel))
+		draw_footer(&page, panel);
 }

@@ -400,14 +400,14 @@ static const struct pane panes[] = {
 		.name = "changes", .draw = changes_draw, .frames_itself = true,
 		.hints = "open unit-tests hot-spots trees edit untested-next pair-previous,pair-next "
 			 "churn-weights changes-group",
-		.terms = "change list, diversity, reach, unit, churn",
+		.terms = "change list, diversity, reach, unit, churn, survivor",
 		.list = change_list, .row_text = changes_text, .moved = changes_moved,
 		.open = read_unit, .adjust = reading_shift },
 	[PANE_SOURCE] = {
 		.name = "source", .draw = reading_draw,
 		.hints = "change-previous,change-next trees source-stack unit-next,unit-previous "
 			 "unit-tests edit back",
-		.terms = "edit, syntax tree, diversity, reach",
+		.terms = "edit, syntax tree, diversity, reach, survivor",
 		.list = reading_list, .row_text = reading_text, .moved = reading_moved,
 		.open = read_unit, .adjust = reading_shift },
 	[PANE_TESTS] = {

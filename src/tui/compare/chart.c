@@ -8,11 +8,36 @@
 #include <stdlib.h>
 
 static const char *const curve_titles[] = {
-	[CURVE_ALL_LINES] = "CovProfit, all lines",
-	[CURVE_CHANGED] = "CovProfit, changed code",
-	[CURVE_EDITS] = "Changed statements reached",
-	[CURVE_FAULTS] = "Faults found",
+	[CURVE_ALL_LINES] = "CovProfit, all lines",   [CURVE_CHANGED] = "CovProfit, changed code",
+	[CURVE_EDITS] = "Changed statements reached", [CURVE_FAULTS] = "Faults found",
+	[CURVE_PLANTED] = "Planted faults found",
 };
+
+static bool counts_faults(enum curve_kind curve)
+{
+	return curve == CURVE_FAULTS || curve == CURVE_PLANTED;
+}
+
+/* The caller frees it. */
+static char *explain_faultlessness(const struct app *app)
+{
+	const struct pair *pair = app->comparison->pair;
+	struct buffer text = { 0 };
+
+	if (app->comparison->curve == CURVE_PLANTED)
+		buffer_puts(&text, pair->mutant_count
+					   ? "No test of the suite finds a planted fault."
+					   : "No faults are planted in this pair.");
+	else if (pair->has_verdicts)
+		buffer_printf(&text, "No test fails on %s, so there is no fault to find.",
+			      pair->range.to.name);
+	else
+		buffer_printf(&text, "No results are stored for %s, so its faults are unknown.",
+			      pair->range.to.name);
+	buffer_printf(&text, "\n\n%s plants faults, and %s shows the next curve.",
+		      app_key(app, "mutate").text, app_key(app, "chart-curve").text);
+	return text.data;
+}
 
 /* Why the curves have nothing to show. The caller frees it. */
 static char *explain_emptiness(const struct app *app)
@@ -20,13 +45,8 @@ static char *explain_emptiness(const struct app *app)
 	const struct pair *pair = app->comparison->pair;
 	struct short_text key = app_key(app, "chart-curve");
 
-	if (app->comparison->curve == CURVE_FAULTS)
-		return xformat(pair->has_verdicts
-				       ? "No test fails on %s, so there is no fault to find.\n\n"
-					 "%s shows the next curve."
-				       : "No results are stored for %s, so its faults are "
-					 "unknown.\n\n%s shows the next curve.",
-			       pair->range.to.name, key.text);
+	if (counts_faults(app->comparison->curve))
+		return explain_faultlessness(app);
 	if (!pair->coverage.present)
 		return xformat("No coverage for this pair. Type\n"
 			       "  sooner collect --at %s\n"
@@ -68,7 +88,7 @@ static void set_axes(struct chart *chart, struct app *app)
 	if (chart->has_cursor)
 		chart->cursor = state->by_time ? lead->elapsed[state->rows.cursor]
 					       : (double)state->rows.cursor + 1;
-	if (app->comparison->curve == CURVE_FAULTS)
+	if (counts_faults(app->comparison->curve))
 		chart->summary_title = state->by_time ? "APFDc" : "APFD";
 	else
 		chart->summary_title = state->by_time ? "area" : "APSC";
@@ -79,7 +99,7 @@ static struct chart make_chart(struct app *app, struct series *all)
 {
 	const struct compare_state *state = compare_state(app);
 	const struct comparison *comparison = app->comparison;
-	struct chart chart = { .series = all, .frees_corner = app->curve != CURVE_FAULTS };
+	struct chart chart = { .series = all, .frees_corner = !counts_faults(app->curve) };
 
 	if (!comparison)
 		return chart;
@@ -124,18 +144,21 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 	struct series all[MOST_STRATEGIES + 1];
 	struct chart chart = make_chart(app, all);
 	struct panel panel = *unopened;
+	bool is_current =
+		comparison && (comparison->curve == app->curve ||
+			       (counts_faults(comparison->curve) && counts_faults(app->curve)));
 
 	panel_open(&panel);
 	if (chart.series_count) {
 		chart_draw(&chart, panel.inside);
-	} else if (comparison &&
-		   (comparison->curve == app->curve || !comparison->pair->coverage.present)) {
+	} else if (is_current || (comparison && !comparison->pair->coverage.present)) {
 		char *why = explain_emptiness(app);
 
 		draw_notice(panel.inside, why);
 		free(why);
 	}
-	draw_title(&panel, &chart, chart.series_count ? comparison->curve : app->curve);
+	draw_title(&panel, &chart,
+		   chart.series_count || is_current ? comparison->curve : app->curve);
 
 	struct pen footer = panel_footer(&panel);
 

@@ -183,11 +183,16 @@ static void reset_kernel(struct app *app)
 	app_say(app, "The kernel has its default settings again.");
 }
 
+/* Planted faults get a turn of their own only beside real ones, for which they else stand in. */
 void compare_next_curve(struct app *app)
 {
-	app->curve = app->curve == CURVE_ALL_LINES ? CURVE_CHANGED
-		     : app->curve == CURVE_CHANGED ? CURVE_FAULTS
-						   : CURVE_ALL_LINES;
+	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
+	bool has_both = pair && pair->faults.row_count && pair->mutant_count;
+
+	app->curve = app->curve == CURVE_ALL_LINES	      ? CURVE_CHANGED
+		     : app->curve == CURVE_CHANGED	      ? CURVE_FAULTS
+		     : app->curve == CURVE_FAULTS && has_both ? CURVE_PLANTED
+							      : CURVE_ALL_LINES;
 }
 
 static void toggle_time(struct app *app)
@@ -332,7 +337,7 @@ static const struct pane panes[] = {
 	[PANE_CHART] = {
 		.name = "chart", .draw = compare_draw_chart, .frames_itself = true,
 		.hints = "strategy-next strategies chart-baseline chart-export pair-previous,pair-next",
-		.terms = "legend, CovProfit, APSC, APFD, APFDc, fault, difference",
+		.terms = "legend, CovProfit, APSC, APFD, APFDc, fault, planted fault, difference",
 		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
 		.open = open_test, .adjust = step_cursor },
 	[PANE_KERNEL] = {
@@ -361,7 +366,7 @@ static const struct pane panes[] = {
 
 static const struct action actions[] = {
 	{ .name = "chart-curve", .keys = "c", .run = compare_next_curve, .hint = "curve",
-	  .help = "Chart all lines, changed code, or faults found" },
+	  .help = "Chart all lines, changed code, faults or planted faults" },
 	{ .name = "chart-time", .keys = "t", .run = toggle_time, .hint = "time",
 	  .help = "Chart against tests or against time" },
 	{ .name = "chart-zoom-in", .keys = "+ =", .run = zoom_in, .hint = "zoom",

@@ -21,6 +21,9 @@ static const struct goal {
 			  "of the changes" },
 	[CURVE_FAULTS] = { "Faults found", "Find the failing tests; a verdict shows once you pick.",
 			   "of the faults" },
+	[CURVE_PLANTED] = { "Planted faults found",
+			    "Find the planted faults with the fewest tests.",
+			    "of the planted faults" },
 };
 
 static struct exercise *exercise_of(struct app *app)

@@ -14,11 +14,10 @@
 static const char *const mode_names[] = {
 	[MODE_CONTENTS] = "learn", [MODE_EXERCISE] = "exercise", [MODE_STEPS] = "steps", NULL
 };
-static const char *const curve_names[] = { [CURVE_ALL_LINES] = "lines",
-					   [CURVE_CHANGED] = "changed",
-					   [CURVE_EDITS] = "edits",
-					   [CURVE_FAULTS] = "faults",
-					   NULL };
+static const char *const curve_names[] = {
+	[CURVE_ALL_LINES] = "lines", [CURVE_CHANGED] = "changed", [CURVE_EDITS] = "edits",
+	[CURVE_FAULTS] = "faults",   [CURVE_PLANTED] = "planted", NULL
+};
 static const char *const axis_names[] = { "tests", "time", NULL };
 static const char *const popup_names[] = { "closed", "open", NULL };
 

@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#include "sooner/planted.h"
+
 #include <math.h>
 
 #define LABEL " %-9s"
@@ -88,6 +90,21 @@ static void draw_history(struct pen pen, const struct triage_state *state)
 	}
 }
 
+static void draw_planted(struct pen pen, const struct triage *triage)
+{
+	struct planted_tally tally =
+		planted_tally_of(triage->ranking->weighted->pair, triage->selection.selected);
+	bool is_roomy = pen_room(&pen) >= ROOMY_COLS;
+
+	pen_printf(&pen, STYLE_ACCENT | STYLE_BOLD, LABEL, "Planted");
+	pen_put(&pen, STYLE_PLAIN, is_roomy ? "this selection finds " : "finds ");
+	pen_printf(&pen, (tally.found < tally.count ? STYLE_WARN : STYLE_GOOD) | STYLE_BOLD,
+		   "%zu of %zu", tally.found, tally.count);
+	pen_printf(&pen, STYLE_PLAIN, " planted fault%s", plural(tally.count));
+	if (is_roomy && tally.found < tally.count)
+		pen_printf(&pen, STYLE_PLAIN, "; all tests find %zu", tally.found_by_suite);
+}
+
 /* What qualifies the figures goes in the bottom border, where there is always room. */
 static void draw_caveats(struct pen pen, const struct triage_state *state)
 {
@@ -119,6 +136,8 @@ void triage_draw_budget(struct app *app, const struct panel *panel)
 	draw_selected(pen_at(panel->inside, 1), triage);
 	draw_rest(pen_at(panel->inside, 2), triage);
 	draw_history(pen_at(panel->inside, 3), state);
+	if (triage->ranking->weighted->pair->mutant_count)
+		draw_planted(pen_at(panel->inside, 4), triage);
 	draw_caveats(footer, state);
 	if (!triage->selection.rule_outcomes.whole_suite_for && !state->backtest.partial &&
 	    !state->backtest.without_change)

@@ -8,7 +8,7 @@
 /* The kinds that are a gap in the testing, not only in what is known of it, stand out more. */
 static void put_heading(struct pen *pen, const struct blind_spots *blind, enum blind_kind kind)
 {
-	bool is_grave = kind == BLIND_STALE || kind == BLIND_UNCOVERED;
+	bool is_grave = kind == BLIND_STALE || kind == BLIND_UNCOVERED || kind == BLIND_SURVIVED;
 
 	pen_put(pen, (is_grave ? STYLE_BAD : STYLE_WARN) | STYLE_BOLD, is_grave ? "! " : "? ");
 	pen_prose(pen, is_grave ? STYLE_BAD | STYLE_BOLD : STYLE_BOLD, blind->groups[kind].summary,

@@ -73,6 +73,8 @@ static void open_blind(struct app *app)
 		test_details_open(app, spot->test);
 	else if (spot->unit != NO_INDEX)
 		app_jump(app, view_table[VIEW_CHURN], NULL, spot->unit);
+	else if (row->kind == BLIND_SURVIVED)
+		app_say(app, "This pair did not change %s:%u.", spot->path, spot->line);
 	else
 		app_say(app,
 			"%s is %s. The settings rule.raise, rule.suite and rule.ignore say "
@@ -218,10 +220,18 @@ static bool go_back(struct app *app)
 	return true;
 }
 
+/* Planted faults take one more row. */
+static int budget_rows(struct app *app)
+{
+	const struct comparison *comparison = triage_state(app)->plan.comparison;
+
+	return BUDGET_ROWS + (comparison && comparison->pair->mutant_count);
+}
+
 static void lay_out_stacked(struct app *app, struct rect *area, struct rect *frames)
 {
 	const struct triage_state *state = triage_state(app);
-	int headings = 0, room = area->height - BUDGET_ROWS;
+	int headings = 0, room = area->height - budget_rows(app);
 
 	for (size_t kind = 0; kind < BLIND_KIND_COUNT; kind++)
 		headings += state->triage.blind.groups[kind].summary != NULL;
@@ -246,7 +256,7 @@ static void layout(struct app *app, struct rect area, struct rect *frames)
 		lay_out_stacked(app, &area, frames);
 	}
 	/* A window too low for all keeps the slider and the selection's own figures. */
-	frames[PANE_BUDGET] = rect_take_top(&area, MIN(BUDGET_ROWS, area.height - 3));
+	frames[PANE_BUDGET] = rect_take_top(&area, MIN(budget_rows(app), area.height - 3));
 	frames[triage_state(app)->shows_run ? PANE_RUN : PANE_TESTS] = area;
 }
 
@@ -255,7 +265,7 @@ static void layout(struct app *app, struct rect area, struct rect *frames)
 static const struct pane panes[] = {
 	[PANE_BLIND] = {
 		.name = "blind-spots", .draw = triage_draw_blind, .frames_itself = true,
-		.hints = "open back find", .terms = "blind spot, change, coverage age",
+		.hints = "open back find", .terms = "blind spot, change, coverage age, survivor",
 		.list = blind_list, .row_text = blind_text, .open = open_blind,
 		.adjust = step_budget },
 	[PANE_CHART] = {
@@ -265,7 +275,7 @@ static const struct pane panes[] = {
 	[PANE_BUDGET] = {
 		.name = "budget", .draw = triage_draw_budget,
 		.hints = "left,right budget confidence open",
-		.terms = "budget, change, least time, caught, confidence",
+		.terms = "budget, change, least time, caught, confidence, planted fault",
 		.open = triage_open_figures, .adjust = step_budget },
 	[PANE_TESTS] = {
 		.name = "tests", .draw = triage_draw_tests,
