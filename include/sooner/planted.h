@@ -7,7 +7,7 @@
 struct planted_tally {
 	size_t count; /* those that tests of the suite find, and the survivors */
 	size_t found, found_by_suite;
-	size_t unattributed; /* not counted: found, but by no known test of the suite */
+	size_t uncounted; /* those that timed out, or that only tests outside the suite find */
 };
 
 /* selected is by test. */

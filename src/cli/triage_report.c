@@ -171,8 +171,8 @@ static json_t *json_planted(const struct pair *pair, const struct test_selection
 		return json_null();
 	return json_pack("{s:o, s:o, s:o, s:o}", "faults", json_count(tally.count), "found",
 			 json_count(tally.found), "found_by_suite",
-			 json_count(tally.found_by_suite), "unattributed",
-			 json_count(tally.unattributed));
+			 json_count(tally.found_by_suite), "uncounted",
+			 json_count(tally.uncounted));
 }
 
 static json_t *json_history(const struct backtest *backtest, const struct failures_caught *caught)

@@ -2,6 +2,8 @@
 
 #include "sooner/demo.h"
 
+#include "demo_mutants.h"
+
 #include "sooner/import.h"
 #include "sooner/patches.h"
 
@@ -20,6 +22,7 @@ struct demo_builder {
 	DIR *listing;
 	struct arena *arena;
 	struct progress *progress;
+	bool is_new;
 };
 
 /* Takes a string from malloc into the arena. */
@@ -92,6 +95,9 @@ static int import_snapshot(const struct demo_builder *builder, struct workspace 
 	if (rc == 0)
 		rc = import_file(builder, workspace,
 				 arena_format(arena, "%s/history.csv.gz", snapshot), NULL, err);
+	if (rc == 0)
+		rc = demo_store_mutants(workspace, arena_format(arena, "%s/mutants.json", snapshot),
+					builder->is_new, arena, err);
 	names_release(&paths);
 	return rc;
 }
@@ -121,7 +127,7 @@ static int make_database(const struct demo_builder *builder, struct error *err)
 	return rc;
 }
 
-static int fill_folder(struct demo *out, const struct demo_builder *builder, struct error *err)
+static int fill_folder(struct demo *out, struct demo_builder *builder, struct error *err)
 {
 	const char *marker = arena_format(builder->arena, "%s/%s", builder->folder, marker_name);
 	struct patch_series series = {
@@ -131,7 +137,8 @@ static int fill_folder(struct demo *out, const struct demo_builder *builder, str
 		.email = "demo@example.org",
 	};
 
-	*out = (struct demo){ .folder = builder->folder, .is_new = !file_exists(marker) };
+	builder->is_new = !file_exists(marker);
+	*out = (struct demo){ .folder = builder->folder, .is_new = builder->is_new };
 	if (!out->is_new)
 		return make_database(builder, err);
 	if (next_child(builder->listing))

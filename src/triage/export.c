@@ -136,15 +136,16 @@ static const char *planted_line(const struct triage *triage, struct arena *arena
 		planted_tally_of(triage->ranking->weighted->pair, triage->selection.selected);
 	struct buffer line = { 0 };
 
-	if (!tally.count && !tally.unattributed)
+	if (!tally.count && !tally.uncounted)
 		return NULL;
 	buffer_printf(&line, "this selection finds %zu of %zu planted fault%s", tally.found,
 		      tally.count, plural(tally.count));
 	if (tally.found < tally.count)
 		buffer_printf(&line, "; the whole suite finds %zu", tally.found_by_suite);
-	if (tally.unattributed)
-		buffer_printf(&line, "; not counted: %zu found by no known test of the suite",
-			      tally.unattributed);
+	if (tally.uncounted)
+		buffer_printf(&line,
+			      "; not counted: %zu that timed out or that only other tests find",
+			      tally.uncounted);
 	return buffer_finish(&line, arena);
 }
 

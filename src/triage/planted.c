@@ -21,15 +21,10 @@ struct planted_tally planted_tally_of(const struct pair *pair, const bool *selec
 		tally.found += is_found;
 	}
 	for (size_t i = 0; i < pair->mutant_count; i++) {
-		const struct mutant *mutant = &pair->mutants[i];
-
-		if (mutant->killer_count || mutant->status == MUTANT_INVALID)
-			continue;
-		if (mutant->status == MUTANT_SURVIVED)
-			tally.count++;
-		else
-			tally.unattributed++;
+		tally.count += pair->mutants[i].status == MUTANT_SURVIVED;
+		tally.uncounted += pair->mutants[i].status != MUTANT_INVALID;
 	}
+	tally.uncounted -= tally.count;
 	return tally;
 }
 
