@@ -62,7 +62,7 @@ def test_random_keys_in_every_view(demo, seed):
     """Actions that run a command or write a file are unbound, and quitting is left to the end."""
     actions = re.findall(r'\.name = "([a-z-]+)",\s*\.keys',
                          "".join(path.read_text() for path in (ROOT / "src/tui").rglob("*.c")))
-    unbound = [name for name in actions if re.search(r"\b(run|edit|editor|export)\b", name)]
+    unbound = [name for name in actions if re.search(r"\b(run|mutate|edit|editor|export)\b", name)]
     bindings = [*unbound, "back", "quit Ctrl-X"]
     keys = [chr(code) for code in range(33, 127)] + ["é", "\x1b[<0;30;8M", "\x1b[<65;9;20M"]
     keys += [key for key in KEYS if not key.startswith("Ctrl-")] * 2 + list("12345[]jjkl") * 3

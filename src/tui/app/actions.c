@@ -226,7 +226,7 @@ static bool step_back(struct app *app)
 
 static void cancel(struct app *app)
 {
-	if (step_back(app))
+	if (step_back(app) || planting_stop(app))
 		return;
 	if (app->has_range)
 		job_cancel(app->worker, &app->range_job);
@@ -243,7 +243,7 @@ static void quit(struct app *app)
 
 static void go_back(struct app *app)
 {
-	if (!step_back(app))
+	if (!step_back(app) && !planting_remind(app))
 		quit(app);
 }
 
@@ -314,6 +314,8 @@ const struct action common_actions[] = {
 	  .help = "Save the changed settings to .sooner", .hint = "save" },
 	{ .name = "reload", .keys = "R", .run = app_reload,
 	  .help = "Read the repository and the database again", .hint = "reload" },
+	{ .name = "mutate", .keys = "P", .run = planting_ask,
+	  .help = "Plant faults in the pair, after showing the command" },
 	{ .name = "ascii", .keys = "A", .run = toggle_ascii, .in_popups = true,
 	  .help = "Draw with ASCII alone, or undo that" },
 	{ .name = "mouse", .keys = "M", .run = toggle_mouse, .in_popups = true,
@@ -325,7 +327,7 @@ const struct action common_actions[] = {
 	{ .name = "help", .keys = "?", .run = help_open, .in_popups = true,
 	  .help = "List the keys", .hint = "help" },
 	{ .name = "cancel", .keys = "Esc", .run = cancel, .in_popups = true,
-	  .help = "Go back, or stop loading", .hint = "back" },
+	  .help = "Go back, or stop loading or planting", .hint = "back" },
 	{ .name = "back", .keys = "q", .run = go_back, .in_popups = true,
 	  .help = "Go back, and finally quit", .hint = "back" },
 	{ .name = "quit", .keys = "Q", .run = quit, .in_popups = true,

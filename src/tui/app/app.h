@@ -173,7 +173,8 @@ struct app {
 	bool message_is_error, is_open, is_quitting, has_failed;
 	struct error failure;
 	double wake_at;
-	struct job *open_job, *range_job, *save_job;
+	struct job *open_job, *range_job, *save_job, *planting_job;
+	bool is_planting; /* planting_job is past its question */
 };
 
 /* Views and panes (views.c). */
