@@ -1,6 +1,7 @@
 """The demo: making it, what its history promises, and that its recording is true."""
 import csv
 import gzip
+import json
 import os
 import shutil
 import subprocess
@@ -129,7 +130,8 @@ def test_two_at_once_make_one_demo(folder):
     assert one.returncode == other.returncode == 0
 
 
-@pytest.mark.parametrize("damaged", ["patches/30-*", "uncommitted.patch", "recording/history*"])
+@pytest.mark.parametrize("damaged", ["patches/30-*", "uncommitted.patch", "recording/history*",
+                                     "recording/mutants*"])
 def test_damaged_data_leaves_nothing_behind(folder, damaged):
     program = shutil.copy(SOONER, folder.outside)
     share = shutil.copytree(ROOT / "share", folder.outside / "share", copy_function=shutil.copyfile)
@@ -178,6 +180,52 @@ def test_recording_again_gives_the_same(folder):
     if (folder.path / "gcc-version").read_text() != (RECORDING / "gcc-version").read_text():
         pytest.skip("the verdicts agree, but this gcc may count other lines")
     assert coverage(folder.path) == coverage(RECORDING)
+
+
+def mutants():
+    return json.loads((RECORDING / "mutants.json").read_text())
+
+
+def test_pairs_have_their_recorded_mutants(tally):
+    recorded = mutants()
+    assert len(recorded) == 14
+    for pair in ("v2.1", "v1.3..v1.4", "v2.2..v2.3"):
+        statuses = [mutant["status"] for mutant in recorded[pair]]
+        planted = tally.json("rank", pair)["planted"]
+        assert planted["faults"] - planted["found"] == statuses.count("survived")
+        assert planted["found"] + planted["uncounted"] == (
+            statuses.count("killed") + statuses.count("timeout"))
+        assert planted["found"] > 0
+
+
+def test_an_edited_working_tree_gets_no_recorded_mutants(demo):
+    demo.write({"src/eval.c": "\n" + (demo.path / "src/eval.c").read_text()})
+    shutil.rmtree(demo.path / ".git/sooner")
+    demo.sooner("demo", "--no-ui", ".")
+    assert demo.json("rank")["planted"] is None
+
+
+@pytest.mark.plain_only
+@pytest.mark.parametrize("pair", ["v2.1", "v2.1..v2.2"])
+def test_recorded_mutants_fail_the_same_tests_when_planted_by_hand(demo, pair):
+    def failing():
+        demo.call("make", "-s", "build/check")
+        tests = demo.call("build/check", "--list").stdout.split()
+        return {test for test in tests if demo.call("build/check", test, status=None).returncode}
+
+    if ".." in pair:
+        demo.git("checkout", "-f", pair.split("..")[1])
+    failing_anyway = failing()
+    ending = [mutant for mutant in mutants()[pair] if mutant["status"] in ("killed", "survived")]
+    for mutant in ending[::3]:
+        source = (demo.path / mutant["path"]).read_text()
+        lines = source.splitlines(keepends=True)
+        start = len("".join(lines[:mutant["line"] - 1])) + mutant["column"] - 1
+        assert source.startswith(mutant["before"], start)
+        demo.write({mutant["path"]: source[:start] + mutant["after"]
+                    + source[start + len(mutant["before"]):]})
+        assert sorted(failing() - failing_anyway) == mutant["killed_by"]
+        demo.write({mutant["path"]: source})
 
 
 def units(tally, pair):
