@@ -63,6 +63,7 @@ struct call {
 	struct progress progress;
 	struct arena arena;	  /* lives as long as the command */
 	struct text_list *values; /* by option */
+	bool has_noted_weight;
 };
 
 /* Fills in all but the workspace, the settings and the progress. */
@@ -108,8 +109,8 @@ void print_indented(const char *output, void (*print)(const char *fmt, ...));
 void print_suite_failure(const char *reason, void (*print)(const char *fmt, ...));
 /* Whole lines for another program, byte for byte; only a terminal gets them made printable. */
 void print_exact(const char *text);
-/* Warns if the pair's curves count lines though instructions were asked for. True if it did. */
-bool pair_note_weight(const struct pair *pair, const struct settings *settings);
+/* Warns, once in a call, if the pair's curves count lines though instructions were asked for. */
+void call_note_weight(struct call *call, const struct pair *pair, const struct settings *settings);
 void print_pair_title(const struct pair *pair);
 
 /* A JSON report with the program's version and the settings in force. */

@@ -38,13 +38,14 @@ static void note_doubts(const struct pair *pair)
 			   example);
 }
 
-bool pair_note_weight(const struct pair *pair, const struct settings *settings)
+void call_note_weight(struct call *call, const struct pair *pair, const struct settings *settings)
 {
 	const char *warning = coverage_weight_warning(&pair->coverage, settings);
 
-	if (warning)
-		print_note("coverage.weight is instructions, but %s", warning);
-	return warning != NULL;
+	if (!warning || call->has_noted_weight)
+		return;
+	print_note("coverage.weight is instructions, but %s", warning);
+	call->has_noted_weight = true;
 }
 
 int call_pair(struct pair **out, struct call *call, enum pair_depth depth, struct error *err)
@@ -64,7 +65,7 @@ int call_pair_named(struct pair **out, struct call *call, const char *text, enum
 	    pair_load(out, call->workspace, &range, depth, settings, &call->progress, err) < 0)
 		return -1;
 	note_doubts(*out);
-	pair_note_weight(*out, call->settings);
+	call_note_weight(call, *out, settings);
 	return 0;
 }
 

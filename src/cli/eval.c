@@ -99,6 +99,8 @@ static void add_pair_report(void *data, const struct pair *pair)
 	struct eval_report *report = data;
 	json_t *entry = json_pair_report(pair, report->call->settings);
 
+	for (size_t i = 0; i < report->study.variant_count; i++)
+		call_note_weight(report->call, pair, &report->study.variants[i].settings);
 	json_object_del(entry, "version");
 	json_object_del(entry, "settings");
 	json_array_append_new(report->pair_reports, entry);
