@@ -89,9 +89,18 @@ static uint32_t unit_of(const struct churn *churn, const struct mutant *survivor
 	return best;
 }
 
-static struct blind_spot spot_of(const struct churn *churn, const struct mutant *survivor,
+/* Where coverage is old, mutate tries tests on a unit though none is known to enter it. */
+static bool is_unrun(const struct pair *pair, const struct mutant *survivor)
+{
+	uint32_t unit = unit_of(pair->churn, survivor);
+
+	return survivor->is_unreached || (unit != NO_INDEX && pair->unit_reach[unit] == REACH_NONE);
+}
+
+static struct blind_spot spot_of(const struct pair *pair, const struct mutant *survivor,
 				 struct arena *arena)
 {
+	const struct churn *churn = pair->churn;
 	struct blind_spot spot = { .path = survivor->path,
 				   .line = survivor->line,
 				   .unit = unit_of(churn, survivor),
@@ -105,7 +114,7 @@ static struct blind_spot spot_of(const struct churn *churn, const struct mutant 
 	}
 	buffer_puts(&what, "planted: ");
 	mutant_describe(&what, survivor);
-	if (survivor->is_unreached)
+	if (is_unrun(pair, survivor))
 		buffer_puts(&what, "; no test runs it");
 	spot.what = buffer_finish(&what, arena);
 	return spot;
@@ -132,10 +141,11 @@ struct blind_group survivors_of(const struct pair *pair, struct arena *arena)
 		for (size_t i = 0; i < pair->mutant_count; i++) {
 			const struct mutant *mutant = &pair->mutants[i];
 
-			if (mutant->status != MUTANT_SURVIVED || mutant->is_unreached != unreached)
+			if (mutant->status != MUTANT_SURVIVED ||
+			    is_unrun(pair, mutant) != unreached)
 				continue;
-			spots[count++] = spot_of(pair->churn, mutant, arena);
-			unrun += mutant->is_unreached;
+			spots[count++] = spot_of(pair, mutant, arena);
+			unrun += (size_t)unreached;
 		}
 	}
 	return (struct blind_group){ summary_of(count - unrun, unrun, arena), spots, count };
