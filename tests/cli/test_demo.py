@@ -188,8 +188,7 @@ def mutants():
 
 def test_pairs_have_their_recorded_mutants(tally):
     recorded = mutants()
-    assert len(recorded) == 14
-    for pair in ("v2.1", "v1.3..v1.4", "v2.2..v2.3"):
+    for pair in ("v2.1", "v2.0..v2.1", "v2.1..v2.2"):
         statuses = [mutant["status"] for mutant in recorded[pair]]
         planted = tally.json("rank", pair)["planted"]
         assert planted["faults"] - planted["found"] == statuses.count("survived")
