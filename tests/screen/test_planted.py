@@ -52,7 +52,8 @@ def test_planted_faults_stand_in_for_real_ones_and_follow_the_weights(released):
         # Of four tests, the first finds two faults and the second one: 1 - 4/12 + 1/8.
         assert apfd(explorer) == "0.792"
         explorer.press("W", "/operator", "Enter", "h" * 20)
-        assert apfd(explorer) == "0.708"
+        # The loop's edit counts for nothing, so sums goes last: 1 - 9/12 + 1/8.
+        assert apfd(explorer) == "0.375"
         assert "P plants faults" in explorer.press("]")
         assert "CovProfit, all lines" in explorer.press("[", "c")
 
