@@ -158,7 +158,8 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 		free(why);
 	}
 	draw_title(&panel, &chart,
-		   chart.series_count || is_current ? comparison->curve : app->curve);
+		   comparison && (chart.series_count || is_current) ? comparison->curve
+								    : app->curve);
 
 	struct pen footer = panel_footer(&panel);
 
