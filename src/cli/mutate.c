@@ -115,7 +115,7 @@ static void print_text(struct call *call, const struct pair *pair,
 	else if (summary->count == summary->sample_count)
 		print_line("All were stored already; --again tries them anew.");
 	print_survivors(summary, false, "No test noticed these:", &call->arena);
-	print_survivors(summary, true, "No test runs these:", &call->arena);
+	print_survivors(summary, true, "No passing test runs these:", &call->arena);
 }
 
 static int parse_planting(struct planting *out, const struct call *call, struct error *err)

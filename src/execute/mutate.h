@@ -81,7 +81,7 @@ struct trials {
 	const uint32_t *stored_test; /* by listed test: its index in spared, or NO_INDEX */
 	VEC(uint8_t) plain;	     /* by test that the plain run knew: enum plain_result */
 	bool suite_fails;	     /* in the plain run, with no test to blame */
-	double open_seconds, longest_wait_seconds;
+	double open_seconds, longest_wait_seconds, margin_seconds;
 };
 
 enum plain_result { PLAIN_UNRUN, PLAIN_PASSES, PLAIN_FAILS, PLAIN_SKIPS };

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-/* A mutant's limits: so many times what the plain run took, and a margin for a busy machine. */
+/* A mutant's limits: so many times what the plain run took, and a margin. */
 enum { TIME_FACTOR = 5, TIME_MARGIN_SECONDS = 3, MEMORY_FACTOR = 2, MEMORY_MARGIN_MB = 512 };
+enum { MOST_LOAD = 10, LOAD_LIMIT_BYTES = 4096 };
 
 enum trial_state { TRIAL_SETTLED, TRIAL_WANTED, TRIAL_STARTED };
 
@@ -32,9 +33,22 @@ bool trials_build(const struct trials *trials)
 	       trials->runner->name_form == NAMES_JAVA;
 }
 
-static double limit_after(double plain_seconds)
+/* A failing test does work that a passing one never does, and that is slow on a busy machine. */
+static double margin_seconds(void)
 {
-	return clock_seconds() + TIME_FACTOR * plain_seconds + TIME_MARGIN_SECONDS;
+	struct buffer text = { 0 };
+	struct error unknown;
+	double load = file_read(&text, "/proc/loadavg", LOAD_LIMIT_BYTES, &unknown) == 0
+			      ? strtod(buffer_text(&text), NULL) / (double)processor_count()
+			      : 0;
+
+	buffer_release(&text);
+	return TIME_MARGIN_SECONDS * CLAMP(load, 1, MOST_LOAD);
+}
+
+static double limit_after(const struct trials *trials, double plain_seconds)
+{
+	return clock_seconds() + TIME_FACTOR * plain_seconds + trials->margin_seconds;
 }
 
 /* The time limit starts again with each verdict, so that many slow tests are no endless loop. */
@@ -47,7 +61,7 @@ static void note_event(struct trial *trial, double test_seconds)
 		trials->longest_wait_seconds = fmax(trials->longest_wait_seconds,
 						    fmax(now - trial->last_event, test_seconds));
 	else
-		trials->watchdog.deadline = limit_after(trials->longest_wait_seconds);
+		trials->watchdog.deadline = limit_after(trials, trials->longest_wait_seconds);
 	trial->last_event = now;
 }
 
@@ -304,7 +318,8 @@ int trials_run_mutant(struct mutant *out, struct trials *trials, size_t index, s
 	struct trial trial = { .trials = trials };
 	struct watchdog *watchdog = &trials->watchdog;
 
-	watchdog->deadline = limit_after(trials->open_seconds);
+	trials->margin_seconds = margin_seconds();
+	watchdog->deadline = limit_after(trials, trials->open_seconds);
 	if (watchdog_start(watchdog, err) < 0)
 		return -1;
 	out->status = run_mutant(&trial, index);

@@ -1,6 +1,9 @@
 """Planted faults in each language: which are made, and which a real test finds."""
-import node_projects
+import os
+from pathlib import Path
+
 import pytest
+from node_projects import MODULES
 
 CMAKE = """cmake_minimum_required(VERSION 3.16)
 project(small C)
@@ -9,6 +12,7 @@ add_executable(check test_lib.c lib.c)
 add_test(NAME big COMMAND check)
 """
 MAIN = "int main(void) { return !big(6) || big(0); }\n"
+NODE_TEST = 'const { big } = require("./lib");\nprocess.exit(+(!big(6) || big(0)));\n'
 
 
 def generic(run, build=""):
@@ -18,9 +22,10 @@ def generic(run, build=""):
 # The file, its text with a place for the change, the other files, the test, and a wrong result.
 # Each test checks that 6 is big and 0 is not, but not 5.
 PROJECTS = {
-    "python": ("lib.py", "def big(n):\n    return %s\n", {
-        "test_lib.py": "from lib import big\ndef test_big():\n    assert big(6) and not big(0)\n",
-        ".sooner": "[runner]\ncommand = /usr/bin/python3 -m pytest\n"},
+    "python": (
+        "lib.py", "def big(n):\n    return %s\n",
+        {"test_lib.py": "from lib import big\ndef test_big():\n    assert big(6) and not big(0)\n",
+         ".sooner": "[runner]\ncommand = /usr/bin/python3 -m pytest\n"},
         "test_lib.py::test_big", "None"),
     "c": ("lib.c", "int big(int n)\n{\n\treturn %s;\n}\n", {
         "CMakeLists.txt": CMAKE, "test_lib.c": "int big(int n);\n" + MAIN}, "big", "0"),
@@ -28,10 +33,11 @@ PROJECTS = {
         "test_lib.cpp": '#include "lib.hpp"\n' + MAIN,
         "Makefile": "check: test_lib.cpp lib.hpp\n\tc++ -o check test_lib.cpp\n",
         **generic("./check", "make")}, "big", "0"),
-    "go": ("lib.go", "package lib\n\nfunc Big(n int) bool {\n\treturn %s\n}\n", {
-        "go.mod": "module lib\n\ngo 1.19\n",
-        "lib_test.go": 'package lib\nimport "testing"\n'
-                       "func TestBig(t *testing.T) { if !Big(6) || Big(0) { t.Fail() } }\n"},
+    "go": (
+        "lib.go", "package lib\n\nfunc Big(n int) bool {\n\treturn %s\n}\n",
+        {"go.mod": "module lib\n\ngo 1.19\n",
+         "lib_test.go": 'package lib\nimport "testing"\n'
+                        "func TestBig(t *testing.T) { if !Big(6) || Big(0) { t.Fail() } }\n"},
         "lib#TestBig", "false"),
     "rust": ("src/lib.rs", "pub fn big(n: i32) -> bool {\n    %s\n}\n\n"
              "#[test]\nfn is_big() {\n    assert!(big(6) && !big(0));\n}\n", {
@@ -42,12 +48,12 @@ PROJECTS = {
                         " assert Lib.big(6) && !Lib.big(0); } }\n",
         **generic("java -ea LibTest", "javac -J-XX:TieredStopAtLevel=1 *.java")}, "big", "false"),
     "javascript": ("lib.js", "exports.big = function (n) {\n  return %s;\n};\n", {
-        "lib.test.js": 'const { big } = require("./lib");\nprocess.exit(+(!big(6) || big(0)));\n',
-        **generic("node lib.test.js")}, "big", "null"),
-    "typescript": ("src/lib.ts", "export function big(n: number): boolean {\n  return %s;\n}\n", {
-        "test/area.test.js": 'import { big } from "../src/lib";\n'
-                             'test("big", () => expect(big(6) && !big(0)).toBe(true));\n',
-        "test/volume.test.js": None}, "test/area.test.js#big", "false"),
+        "lib.test.js": NODE_TEST, **generic("node lib.test.js")}, "big", "null"),
+    "typescript": (
+        "lib.ts", "export function big(n: number): boolean {\n  return %s;\n}\n",
+        {"lib.test.js": NODE_TEST,
+         **generic("node lib.test.js", f"{MODULES}/.bin/esbuild lib.ts --format=cjs >lib.js")},
+        "big", "false"),
 }
 
 
@@ -55,8 +61,7 @@ PROJECTS = {
 @pytest.mark.parametrize("language", PROJECTS)
 def test_a_killed_fault_and_a_survivor(project, language):
     path, text, files, test, wrong = PROJECTS[language]
-    if language == "typescript":
-        node_projects.create(project, "vitest")
+    project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
     project.commit({path: text % "n < 0", **files}, tag="old")
     project.commit({path: text % "n > 5"})
     mutants = project.json("mutate", "old")["mutants"]
