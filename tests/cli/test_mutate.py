@@ -159,3 +159,17 @@ def test_a_suite_that_fails_anyway_is_refused(project):
     start(project, checks="broken False\n")
     project.commit({"lib.py": NEW})
     assert "no test passes" in project.sooner("mutate", "v1", status=3).stderr
+
+
+def test_eval_scores_by_the_planted_faults_that_are_found(project):
+    start(project, checks="other one() == 1\nbelow not big(0)\nabove big(6)\n")
+    project.commit({"lib.py": NEW}, tag="v2")
+    project.commit({"notes.txt": ""}, tag="v3")
+    cover(project, "v1")
+    project.sooner("mutate", "v1..v2")
+    place = project.ids("v1..v2", "-s", "unchanged").index("above") + 1
+    report = project.json("eval", "--all", "--mutants", "-s", "unchanged")
+    assert [(pair["to_name"], pair["faults"]) for pair in report["pairs"]] == [("v2", 2)]
+    assert report["strategies"][0]["apfd"] == pytest.approx(1 - place / 3 + 1 / 6)
+    assert [pair["reason"] for pair in report["unscored"]] == ["no faults were planted"]
+    assert project.json("eval", "v1..v2", "-s", "unchanged")["strategies"][0]["apfd"] is None
