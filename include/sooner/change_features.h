@@ -27,7 +27,8 @@ struct pair_references {
 		float strength; /* from REACH_STRENGTH on, the test is estimated to reach the unit
 				 */
 		uint32_t chain; /* its first link */
-	} * cells;		/* beside those of unit_tests */
+		bool is_by_import; /* the chain starts at the test's file, not at its code */
+	} * cells;		   /* beside those of unit_tests */
 	const struct chain_link *links;
 };
 

@@ -106,6 +106,8 @@ void print_suite_failure(const char *reason, void (*print)(const char *fmt, ...)
 /* Whole lines for another program, byte for byte; only a terminal gets them made printable. */
 void print_exact(const char *text);
 void print_pair_title(const struct pair *pair);
+/* Says how many tests have estimated reach, if any has. */
+void pair_note_estimates(const struct pair *pair, void (*print)(const char *fmt, ...));
 
 /* A JSON report with the program's version and the settings in force. */
 json_t *json_report(const struct settings *settings);

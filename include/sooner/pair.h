@@ -117,6 +117,21 @@ struct coverage_source {
 	size_t test_count;
 };
 
+/*
+ * Estimated reach, which stands in for the coverage of the tests that have none. It feeds orders
+ * and curves, and is no evidence that a change is checked.
+ */
+struct pair_estimate {
+	const bool *is_estimated; /* by test: it has no coverage, and its code is in the source */
+	size_t test_count;
+	/* Those tests only, for each unit of the churn with the strongest first; and the reverse.
+	 */
+	struct sparse_matrix unit_tests, test_units;
+	/* As the pair's own, with the estimates added. */
+	struct unit_counts counts;
+	size_t unchanged_count;
+};
+
 struct pair {
 	struct range range;
 	enum pair_depth depth;
@@ -161,6 +176,7 @@ struct pair {
 	size_t unit_count[3];	   /* by enum unit_status */
 	size_t unchanged_count;	   /* among covered and changed files; PAIR_WHOLE only */
 
+	struct pair_estimate estimate;
 	const struct change_features *features; /* sooner/change_features.h */
 
 	struct history past;	     /* the cycles from before the newer side */
@@ -197,6 +213,12 @@ void coverage_describe(struct buffer *out, const struct pair_coverage *coverage)
 size_t coverage_age(const struct pair_coverage *coverage);
 /* Whether it is from a later commit or another branch, as the pair's own past has none. */
 bool coverage_is_borrowed(const struct pair_coverage *coverage);
+/* Whether the reach of some test is measured or estimated. */
+bool pair_has_reach(const struct pair *pair);
+/* Whether a cell of the references is one of estimate.unit_tests. */
+bool pair_estimates_reach(const struct pair *pair, size_t cell);
+/* How many edits of production code a test is estimated to reach. */
+size_t pair_estimated_edits(const struct pair *pair, uint32_t test);
 /* Whether a test opens a data file that the pair changes. */
 bool pair_opens_changed_data(const struct pair *pair, uint32_t test);
 /* Appends the chain of one cell of the references, from the test's code to the changed unit. */
@@ -239,7 +261,7 @@ struct weighted_pair {
 	const struct pair *pair;
 	struct settings settings;
 	struct churn_weights weights;
-	struct unit_counts counts;
+	struct unit_counts counts; /* measured or estimated */
 	const struct weighted_change *change;
 };
 
@@ -253,7 +275,7 @@ enum curve_kind {
 	CURVE_FAULTS,
 };
 
-/* Takes any order of the suite, so that a learner's own can be drawn too. */
+/* Takes any order of the suite, such as a learner's own. Estimated reach counts as well. */
 struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uint32_t *order,
 				 enum curve_kind kind, struct arena *arena);
 

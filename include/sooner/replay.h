@@ -69,6 +69,7 @@ struct replay {
 	size_t cycle_count, failing_count, seed_count;
 	/* Cycles whose change was asked for, those that had one, and those with unit counts too. */
 	size_t asked_changes, found_changes, counted_changes;
+	size_t estimated_changes;	   /* those whose counts are estimates, at least in part */
 	size_t untimed_runs;		   /* runs whose duration had to be guessed */
 	size_t undated_cycles;		   /* these cannot overlap, and windows count them */
 	const struct replay_score *scores; /* beside the options' strategies */

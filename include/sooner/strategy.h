@@ -13,13 +13,14 @@ enum {
 	NEEDS_BUDGET = 8, /* optional, but a time budget changes its order */
 };
 
-/* What coverage says of each test, for one pair of versions. */
+/* What coverage or estimated reach says of each test, for one pair of versions. */
 struct unit_counts {
 	const uint32_t *changed, *deleted;  /* changed (c) and deleted (d) units covered */
 	const double *diversity;	    /* c, with each unit counted by its diversity */
 	struct sparse_matrix churned_units; /* test to changed and deleted units */
 	const uint32_t *unchanged;	    /* u; NULL unless all units are loaded */
 	struct sparse_matrix all_units;	    /* test to units; empty unless all units are loaded */
+	bool has_estimates;
 };
 
 struct weighted_change; /* sooner/change_features.h */
@@ -58,7 +59,7 @@ struct rank_input {
 	const double *expected_seconds;	      /* for blend; NULL to leave them to its history */
 	double budget_seconds;		      /* INFINITY without a time budget */
 	double now;			      /* seconds since 1970, or NAN */
-	const struct unit_counts *counts;     /* NULL without coverage */
+	const struct unit_counts *counts;     /* NULL if no reach is known */
 	const struct weighted_change *change; /* NULL without a pair of versions */
 	const uint32_t *given;		      /* the suite's own order; NULL if that is 0, 1, ... */
 };
@@ -111,8 +112,9 @@ struct step_query {
 	const struct rank_input *input;
 	const struct history *past;
 	const uint32_t *order;
-	const double *score;	 /* by test */
-	const bool *is_measured; /* by test: whether its coverage is known */
+	const double *score;	  /* by test */
+	const bool *is_measured;  /* by test: whether its coverage is known */
+	const bool *is_estimated; /* by test: whether its counts are estimates; may be NULL */
 	size_t position, row_count;
 };
 

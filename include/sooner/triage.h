@@ -71,6 +71,14 @@ struct test_selection candidates_select(const struct candidates *candidates, str
 struct test_selection selection_of(const struct ranking *ranking, struct budget budget,
 				   struct arena *arena);
 
+/* The edits of production code that tests are only estimated to reach. None counts as checked. */
+struct estimated_edits {
+	size_t reached, reachable;
+};
+
+/* selected is by test. */
+struct estimated_edits estimated_edits_of(const struct pair *pair, const bool *selected);
+
 enum { SHARD_LIMIT = 10000 };
 
 /* One shard: with "2/4", number is 2 and count is 4. Numbers start at 1. */

@@ -57,10 +57,11 @@ int pair_require_tests(const struct pair *pair, struct error *err)
 {
 	if (pair->suite.count)
 		return 0;
-	return fail(err, ERR_MISSING,
-		    "no tests are known at or before %s, and none was found in the source; record "
-		    "them with 'sooner collect', or read reports with 'sooner import'",
-		    pair->range.from.name);
+	return fail(
+		err, ERR_MISSING,
+		"no tests are known at or before %s: the source has none in a form that sooner "
+		"reads; 'sooner collect' asks the test runner, and 'sooner import' reads reports",
+		pair->range.from.name);
 }
 
 static json_t *coverage_json(const struct pair_coverage *coverage)
@@ -95,6 +96,9 @@ json_t *json_pair_report(const struct pair *pair, const struct settings *setting
 	json_object_set_new(report, "to_name", json_text(range->to.name));
 	json_object_set_new(report, "coverage",
 			    coverage->present ? coverage_json(coverage) : json_null());
+	if (pair->estimate.test_count)
+		json_object_set_new(report, "estimated_tests",
+				    json_integer((json_int_t)pair->estimate.test_count));
 	return report;
 }
 
@@ -103,4 +107,12 @@ void print_pair_title(const struct pair *pair)
 	print_line("%s..%s: %zu changed, %zu deleted, %zu added", pair->range.from.name,
 		   pair->range.to.name, pair->unit_count[UNIT_CHANGED],
 		   pair->unit_count[UNIT_DELETED], pair->unit_count[UNIT_ADDED]);
+}
+
+void pair_note_estimates(const struct pair *pair, void (*print)(const char *fmt, ...))
+{
+	if (pair->estimate.test_count)
+		print("~ reach is estimated from the source for %zu of %zu test%s; 'sooner "
+		      "collect' measures it",
+		      pair->estimate.test_count, pair->suite.count, plural(pair->suite.count));
 }

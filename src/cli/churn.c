@@ -13,7 +13,8 @@ static double line_or_unknown(uint32_t line)
 	return line ? (double)line : NAN;
 }
 
-static struct table unit_table(const struct weighted_pair *weighted, struct arena *arena)
+static struct table unit_table(const struct weighted_pair *weighted, bool is_text,
+			       struct arena *arena)
 {
 	static const struct column columns[] = {
 		{ "status", "status", COLUMN_TEXT }, { "diversity", "diversity", COLUMN_NUMBER },
@@ -36,14 +37,18 @@ static struct table unit_table(const struct weighted_pair *weighted, struct aren
 	for (size_t i = 0; i < churn->unit_count; i++) {
 		const struct churn_unit *unit = &churn->units[i];
 		bool remains = unit->status != UNIT_DELETED;
+		size_t estimated = sparse_row_size(&pair->estimate.unit_tests, i);
 		struct buffer edits = { 0 };
 
 		describe_edits(&edits, churn, unit);
 		table_text(&table, unit_status_name(unit->status));
 		table_number(&table, weighted->weights.unit_diversity[i]);
-		table_number(&table, reach_is_known(pair->unit_reach[i])
-					     ? (double)sparse_row_size(&pair->unit_tests, i)
-					     : NAN);
+		if (is_text && estimated && !reach_is_known(pair->unit_reach[i]))
+			table_text(&table, arena_format(arena, "~%zu", estimated));
+		else
+			table_number(&table, reach_is_known(pair->unit_reach[i])
+						     ? (double)sparse_row_size(&pair->unit_tests, i)
+						     : NAN);
 		table_text(&table, reach_name(pair->unit_reach[i]));
 		table_text(&table, churn_unit_path(churn, unit));
 		table_number(&table,
@@ -95,10 +100,14 @@ static void print_json(const struct weighted_pair *weighted, struct table *table
 
 	for (size_t i = 0; i < pair->churn->unit_count; i++) {
 		json_t *unit = json_array_get(units, i);
+		size_t estimated = sparse_row_size(&pair->estimate.unit_tests, i);
 
 		json_object_set_new(unit, "edits",
 				    edits_json(weighted, &pair->churn->units[i], &call->arena));
 		json_object_set_new(unit, "mentions", json_array());
+		if (estimated)
+			json_object_set_new(unit, "estimated",
+					    json_pack("{s:I}", "tests", (json_int_t)estimated));
 	}
 	for (const struct mention *m = pair->mentions; m < pair->mentions + pair->mention_count;
 	     m++)
@@ -149,6 +158,8 @@ static void print_text(const struct weighted_pair *weighted, struct table *table
 	for (size_t i = 0; i < pair->churn->unit_count; i++)
 		test_units += pair->is_test_code[i];
 	print_pair_title(pair);
+	if (pair->churn->unit_count)
+		pair_note_estimates(pair, print_line);
 	if (pair->churn->unit_count)
 		table_print(table, FORMAT_TEXT);
 	if (test_units)
@@ -249,7 +260,7 @@ static int run_churn(struct call *call, struct error *err)
 		return -1;
 
 	const struct weighted_pair *weighted = weighted_pair_of(pair, call->settings, &call->arena);
-	struct table table = unit_table(weighted, &call->arena);
+	struct table table = unit_table(weighted, call->format == FORMAT_TEXT, &call->arena);
 
 	if (call->format == FORMAT_JSON)
 		print_json(weighted, &table, call);

@@ -30,6 +30,7 @@ struct eval_report {
 	bool named; /* the user chose the strategies */
 	struct strategy_totals *tallies;
 	size_t pair_count, failing_count;
+	bool has_estimates;
 	json_t *pairs;
 };
 
@@ -40,6 +41,8 @@ static struct table tally_table(const struct eval_report *evaluation,
 	struct column *own = arena_copy(arena, columns, COUNT_OF(columns), sizeof *own);
 	struct table table = { own, COUNT_OF(columns), arena, { 0 } };
 
+	if (evaluation->has_estimates)
+		own[1 + SCORE_APSC].title = "~APSC";
 	if (pair_count == 1)
 		own[1 + SCORE_FIRST_POSITION].type = COLUMN_COUNT;
 	for (size_t s = 0; s < evaluation->strategies.count; s++) {
@@ -98,6 +101,7 @@ static int score_pair(struct eval_report *evaluation, const struct pair *pair,
 	json_object_set_new(entry, "faults", json_integer((json_int_t)faults->row_count));
 	json_object_set_new(entry, "strategies", table_json(&table));
 	json_array_append_new(evaluation->pairs, entry);
+	evaluation->has_estimates |= pair->estimate.test_count > 0;
 	evaluation->pair_count++;
 	evaluation->failing_count += faults->row_count > 0;
 	arena_release(&arena);
@@ -172,6 +176,9 @@ static void print_evaluation(struct eval_report *evaluation)
 		tally_table(evaluation, evaluation->tallies, evaluation->pair_count, &call->arena);
 
 	if (call->format != FORMAT_JSON) {
+		if (evaluation->has_estimates)
+			(call->format == FORMAT_TEXT ? print_line : print_note)(
+				"~ tests without coverage count with their estimated reach");
 		table_print(&table, call->format);
 		return;
 	}

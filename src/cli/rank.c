@@ -21,7 +21,7 @@ struct rank_request {
 	bool wants_figures; /* the blind spots and what is said of the selection */
 };
 
-enum { AT_U = 4, AT_SELECTED = 7, AT_COVPROFIT = 8 };
+enum { AT_U = 4, AT_SELECTED = 7, AT_COVPROFIT = 8, AT_CHANGES = 9 };
 
 static const struct column test_columns[] = {
 	{ "rank", "#", COLUMN_COUNT },
@@ -33,13 +33,44 @@ static const struct column test_columns[] = {
 	{ "estimated_seconds", NULL, COLUMN_SECONDS },
 	[AT_SELECTED] = { "selected", "run", COLUMN_FLAG },
 	[AT_COVPROFIT] = { "covprofit", "covprofit", COLUMN_SHARE },
-	{ "changes_reached", "changes", COLUMN_SHARE },
+	[AT_CHANGES] = { "changes_reached", "changes", COLUMN_SHARE },
 	{ "c_diversity", NULL, COLUMN_NUMBER },
 	{ "score", NULL, COLUMN_NUMBER },
 	{ NULL, "test", COLUMN_TEXT },
 };
 
-static struct table test_table(const struct triage *triage, struct arena *arena)
+/* counts may be NULL. Only text can mark an estimate, so other formats leave it unknown here. */
+static void add_count(struct table *table, const struct pair *pair, const uint32_t *counts,
+		      uint32_t test, bool is_text)
+{
+	if (counts && is_text && pair->estimate.is_estimated[test])
+		table_text(table, arena_format(table->arena, "~%u", counts[test]));
+	else
+		table_number(table, counts && pair->suite.flags[test] & TEST_MEASURED
+					    ? (double)counts[test]
+					    : NAN);
+}
+
+/* tests is the JSON form of the table. */
+static json_t *with_estimates(json_t *tests, const struct ranking *ranking)
+{
+	const struct unit_counts *counts = &ranking->weighted->counts;
+	const struct pair *pair = ranking->weighted->pair;
+
+	for (size_t i = 0; i < pair->suite.count; i++) {
+		uint32_t test = ranking->order[i];
+
+		if (pair->estimate.is_estimated[test])
+			json_object_set_new(json_array_get(tests, i), "estimated",
+					    json_pack("{s:I, s:I, s:I}", "c",
+						      (json_int_t)counts->changed[test], "d",
+						      (json_int_t)counts->deleted[test], "u",
+						      (json_int_t)counts->unchanged[test]));
+	}
+	return tests;
+}
+
+static struct table test_table(const struct triage *triage, bool is_text, struct arena *arena)
 {
 	const struct ranking *ranking = triage->ranking;
 	const struct weighted_pair *weighted = ranking->weighted;
@@ -51,6 +82,10 @@ static struct table test_table(const struct triage *triage, struct arena *arena)
 		arena_copy(arena, test_columns, COUNT_OF(test_columns), sizeof *columns);
 	struct table table = { columns, COUNT_OF(test_columns), arena, { 0 } };
 
+	if (weighted->pair->estimate.test_count) {
+		columns[AT_COVPROFIT].title = "~covprofit";
+		columns[AT_CHANGES].title = "~changes";
+	}
 	if (!counts->unchanged)
 		columns[AT_U].title = columns[AT_COVPROFIT].title = NULL;
 	if (triage->selection.count == suite->count)
@@ -61,10 +96,9 @@ static struct table test_table(const struct triage *triage, struct arena *arena)
 
 		table_number(&table, (double)i + 1);
 		table_text(&table, suite->names[test]);
-		table_number(&table, measured ? (double)counts->changed[test] : NAN);
-		table_number(&table, measured ? (double)counts->deleted[test] : NAN);
-		table_number(&table,
-			     measured && counts->unchanged ? (double)counts->unchanged[test] : NAN);
+		add_count(&table, weighted->pair, counts->changed, test, is_text);
+		add_count(&table, weighted->pair, counts->deleted, test, is_text);
+		add_count(&table, weighted->pair, counts->unchanged, test, is_text);
 		table_number(&table, suite->flags[test] & TEST_TIMED ? suite->seconds[test] : NAN);
 		table_number(&table, suite->seconds[test]);
 		table_number(&table, triage->selection.selected[test]);
@@ -134,7 +168,7 @@ static void print_ranked(const struct triage *triage, struct call *call,
 			 const struct rank_request *request)
 {
 	const struct pair *pair = triage->ranking->weighted->pair;
-	struct table table = test_table(triage, &call->arena);
+	struct table table = test_table(triage, call->format == FORMAT_TEXT, &call->arena);
 
 	if (call->format == FORMAT_JSON) {
 		json_t *report = json_pair_report(pair, call->settings);
@@ -142,12 +176,14 @@ static void print_ranked(const struct triage *triage, struct call *call,
 		json_object_set_new(report, "strategy", json_text(request->strategy->name));
 		if (request->wants_figures)
 			triage_add_json(report, triage, &call->arena);
-		json_object_set_new(report, "tests", table_json(&table));
+		json_object_set_new(report, "tests",
+				    with_estimates(table_json(&table), triage->ranking));
 		json_print(report);
 		return;
 	}
 	if (call->format == FORMAT_TEXT)
 		print_pair_title(pair);
+	pair_note_estimates(pair, call->format == FORMAT_TEXT ? print_line : print_note);
 	if (call->format == FORMAT_TEXT && request->wants_figures)
 		triage_print(triage, &call->arena);
 	else if (call->format == FORMAT_TEXT)

@@ -160,6 +160,12 @@ static void warn_of_unknowns(const struct league *league)
 		    strategy_needs(replay->scores[i].strategy, settings) & NEEDS_CHANGE)
 			print_note("%s needs coverage, and sees only ties in a replay",
 				   replay->scores[i].strategy->name);
+		else if (replay->estimated_changes &&
+			 strategy_needs(replay->scores[i].strategy, settings) & NEEDS_CHANGE)
+			print_note("%s sees estimated reach in place of missing coverage in %zu "
+				   "cycle%s",
+				   replay->scores[i].strategy->name, replay->estimated_changes,
+				   plural(replay->estimated_changes));
 	}
 }
 

@@ -125,6 +125,7 @@ void unchecked_add_json(json_t *report, const struct blind_spots *blind)
 
 static json_t *json_selection(const struct test_selection *selection, const struct pair *pair)
 {
+	struct estimated_edits estimated = estimated_edits_of(pair, selection->selected);
 	json_t *object = json_object();
 
 	json_object_set_new(object, "tests", json_count(selection->count));
@@ -137,6 +138,11 @@ static json_t *json_selection(const struct test_selection *selection, const stru
 	json_object_set_new(object, "reached_changes", json_count(selection->reached_edits));
 	json_object_set_new(object, "reached_share",
 			    json_share(selection->reached_edits, selection->reachable_edits));
+	if (estimated.reachable)
+		json_object_set_new(object, "estimated",
+				    json_pack("{s:o, s:o}", "reachable_changes",
+					      json_count(estimated.reachable), "reached_changes",
+					      json_count(estimated.reached)));
 	json_object_set_new(object, "whole_suite_for",
 			    json_text(selection->rule_outcomes.whole_suite_for));
 	json_object_set_new(object, "unmeasurable_change", json_text(selection->unmeasurable_path));

@@ -32,6 +32,7 @@ struct step step_of(const struct ranking *ranking, size_t position, size_t most_
 				    .order = ranking->order,
 				    .score = ranking->score,
 				    .is_measured = is_measured,
+				    .is_estimated = pair->estimate.is_estimated,
 				    .position = position,
 				    .row_count = MIN(most_rows, pair->suite.count - position) };
 

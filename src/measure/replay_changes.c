@@ -63,6 +63,7 @@ static int load_change(struct replay *out, struct shared_replay *shared, size_t 
 	out->asked_changes++;
 	out->found_changes += change->handle != NULL;
 	out->counted_changes += change->counts != NULL;
+	out->estimated_changes += change->counts && change->counts->has_estimates;
 	if (change->handle)
 		VEC_PUSH(shared->loaded, cycle);
 	return rc;

@@ -12,7 +12,7 @@ enum { SOURCE_LIMIT_BYTES = 8 << 20 };
 struct pair_internals {
 	atomic_size_t holders;
 	struct arena arena;
-	/* By enum coverage_weight. */
+	/* What curves count, with estimated reach. The first two are by enum coverage_weight. */
 	struct line_values all_lines[2], changed_lines[2];
 	struct sparse_matrix production_edit_tests; /* the rows of test code are empty */
 };
@@ -82,6 +82,14 @@ struct sighting {
 	bool is_foreign; /* from another branch, and so of no account */
 };
 
+/* A function or a churned unit of the older side, which tests may be estimated to reach. */
+struct estimated_code {
+	const char *path;
+	struct line_span lines;
+	uint32_t body_line; /* the first that runs only when it is called */
+	bool is_churned;
+};
+
 struct load {
 	struct pair *pair;
 	struct arena *arena; /* the pair's */
@@ -130,6 +138,10 @@ struct load {
 	struct written_tests written;	     /* comes with the index */
 	struct test_roots roots;	     /* by test of the suite */
 	const struct reference_graph *graph; /* NULL without the index */
+
+	const uint32_t *first_unit; /* by coverage file, in the counts' all_units; if whole */
+	const struct estimated_code *code;
+	struct sparse_matrix code_tests; /* beside code: the tests estimated to reach each */
 };
 
 /* Those up to load_opened need the database to be open for reading. */
@@ -169,6 +181,9 @@ void load_line_values(struct load *load);
 int load_references(struct load *load, struct error *err);
 int load_mentions(struct load *load, struct error *err);
 void load_change_features(struct load *load);
+int load_estimate(struct load *load, struct error *err);
+/* A part of load_estimate: adds load.code to the lines that curves count. */
+void load_estimated_lines(struct load *load);
 
 /* Fills in running, referring and by_mention. It needs the words. */
 void load_edit_links(struct change_features *features, struct load *load);
@@ -179,6 +194,8 @@ void load_shared_words(struct change_features *features, struct load *load);
 int load_index(struct load *load, struct error *err);
 /* In the index; NO_INDEX if the unit's file is not there. */
 uint32_t definition_of_unit(const struct load *load, const struct churn_unit *unit);
+/* Whether a test's first reference is a module that it merely stands in, among other tests. */
+bool is_only_file_of_test(const struct load *load, uint32_t test, uint32_t definition);
 /* Lists the files of the older side, once. */
 int load_old_files(struct load *load, struct error *err);
 /* Reads a file of the older side. out->path is NULL if there is none that can be source. */

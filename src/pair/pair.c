@@ -87,7 +87,7 @@ static int load_steps(struct load *load, struct error *err)
 	if (load_references(load, err) < 0 || load_mentions(load, err) < 0)
 		return -1;
 	load_change_features(load);
-	return 0;
+	return load_estimate(load, err);
 }
 
 static void load_release(struct load *load)

@@ -243,6 +243,7 @@ static void count_unchanged(struct load *load)
 	for (size_t unit = 0; unit < unit_tests.row_count; unit++)
 		for (size_t i = 0; !churned[unit] && i < sparse_row_size(&unit_tests, unit); i++)
 			unchanged[sparse_row(&unit_tests, unit)[i]]++;
+	load->first_unit = first_unit;
 	pair->counts.unchanged = unchanged;
 	pair->counts.all_units = sparse_transpose(&unit_tests, load->arena);
 }

@@ -57,6 +57,17 @@ uint32_t definition_of_unit(const struct load *load, const struct churn_unit *un
 		    : NO_INDEX;
 }
 
+bool is_only_file_of_test(const struct load *load, uint32_t test, uint32_t definition)
+{
+	if (source_index_file_of(&load->index, definition)->first_definition != definition)
+		return false;
+	for (size_t i = 0; i < sparse_row_size(&load->roots.bodies, test); i++)
+		if (graph_node_of(load->graph, sparse_row(&load->roots.bodies, test)[i]) ==
+		    definition)
+			return false;
+	return true;
+}
+
 struct chain_builder {
 	struct load *load;
 	struct graph_search search;
@@ -115,8 +126,10 @@ static void add_tests_of_search(struct chain_builder *builder, uint32_t unit)
 			continue;
 		sparse_add(&builder->tests, unit, test);
 		VEC_PUSH(builder->cells,
-			 (struct referring_test){ reached.strength,
-						  keep_chain(builder, reached.from) });
+			 (struct referring_test){
+				 reached.strength, keep_chain(builder, reached.from),
+				 is_only_file_of_test(builder->load, test,
+						      search->reached.items[reached.from].node) });
 	}
 }
 

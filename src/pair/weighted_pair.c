@@ -38,14 +38,17 @@ const struct weighted_pair *weighted_pair_of(const struct pair *pair,
 	weighted->pair = pair;
 	weighted->settings = *settings;
 	weighted->weights = churn_weigh(pair->churn, &settings->kernel, arena);
-	for (size_t unit = 0; unit < pair->churn->unit_count; unit++) {
-		const uint32_t *tests = sparse_row(&pair->unit_tests, unit);
+	for (size_t test = 0; test < pair->suite.count; test++) {
+		const struct sparse_matrix *churned = &pair->estimate.counts.churned_units;
 
-		if (pair->churn->units[unit].status == UNIT_CHANGED && !pair->is_test_code[unit])
-			for (size_t i = 0; i < sparse_row_size(&pair->unit_tests, unit); i++)
-				diversity[tests[i]] += weighted->weights.unit_diversity[unit];
+		for (size_t i = 0; i < sparse_row_size(churned, test); i++) {
+			uint32_t unit = sparse_row(churned, test)[i];
+
+			if (pair->churn->units[unit].status == UNIT_CHANGED)
+				diversity[test] += weighted->weights.unit_diversity[unit];
+		}
 	}
-	weighted->counts = pair->counts;
+	weighted->counts = pair->estimate.counts;
 	weighted->counts.diversity = diversity;
 	weighted->change = weighted_change_of(weighted, arena);
 	return weighted;

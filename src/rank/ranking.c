@@ -9,7 +9,7 @@ enum pair_depth pair_depth_for(const struct strategy *strategy, const struct set
 
 const char *pair_lacks(const struct pair *pair, const struct strategy *strategy)
 {
-	if (strategy->needs & (NEEDS_CHANGE | NEEDS_ALL_UNITS) && !pair->coverage.present)
+	if (strategy->needs & (NEEDS_CHANGE | NEEDS_ALL_UNITS) && !pair_has_reach(pair))
 		return "needs coverage";
 	if (strategy->needs & NEEDS_HISTORY && pair->past.cycle_count == 0)
 		return "needs past results";
@@ -38,7 +38,7 @@ struct rank_input pair_rank_input(const struct weighted_pair *weighted, struct b
 	struct rank_input input = suite_rank_input(&pair->suite, &weighted->settings, budget);
 
 	input.now = (double)pair->range.to.time;
-	input.counts = pair->coverage.present ? &weighted->counts : NULL;
+	input.counts = pair_has_reach(pair) ? &weighted->counts : NULL;
 	input.change = weighted->change;
 	return input;
 }

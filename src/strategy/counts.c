@@ -117,12 +117,14 @@ static void write_working(struct buffer *out, const struct step_state *step, uin
 static void write_facts(struct buffer *out, const struct step_state *step, uint32_t test)
 {
 	const struct unit_counts *counts = step->query->input->counts;
+	bool is_estimated = step->query->is_estimated && step->query->is_estimated[test];
 
-	if (!step->query->is_measured[test]) {
+	if (!step->query->is_measured[test] && !is_estimated) {
 		buffer_puts(out, "Its coverage is unknown, so each count is taken as 0.");
 		return;
 	}
-	buffer_printf(out, "It covers c = %u changed", counts->changed[test]);
+	buffer_printf(out, "It %s c = %u changed",
+		      is_estimated ? "is estimated to reach" : "covers", counts->changed[test]);
 	if (step->strategy->uses_kernel)
 		buffer_printf(out, " (diversity %.4g)", counts->diversity[test]);
 	buffer_printf(out, ", d = %u deleted and u = %u unchanged units.", counts->deleted[test],

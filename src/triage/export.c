@@ -100,6 +100,19 @@ static const char *selected_line(const struct triage *triage, struct arena *aren
 	return buffer_finish(&line, arena);
 }
 
+static const char *estimate_line(const struct triage *triage, struct arena *arena)
+{
+	struct estimated_edits edits =
+		estimated_edits_of(triage->ranking->weighted->pair, triage->selection.selected);
+
+	if (!edits.reachable)
+		return NULL;
+	return arena_format(arena, "reaches ~%zu of ~%zu%s change%s, by the source alone",
+			    edits.reached, edits.reachable,
+			    triage->selection.reachable_edits ? " more" : "",
+			    plural(edits.reachable));
+}
+
 static const char *rest_line(const struct triage *triage, struct arena *arena)
 {
 	struct left_out rest = triage_left_out(triage);
@@ -190,6 +203,7 @@ struct triage_lines triage_lines(const struct triage *triage, struct arena *aren
 	bool has_backtest = triage->backtest && triage->backtest->count;
 	const struct triage_line all[] = {
 		{ "Selected", selected_line(triage, arena) },
+		{ "Estimate", estimate_line(triage, arena) },
 		{ "Left out", rest_line(triage, arena) },
 		{ "Least time", cover_line(&triage->cover, arena) },
 		{ "Precaution", precaution_line(&triage->selection, arena) },

@@ -438,3 +438,24 @@ struct test_selection selection_shard(const struct test_selection *whole,
 			take(&walk, whole->tests[i]);
 	return end_walk(&walk, arena);
 }
+
+struct estimated_edits estimated_edits_of(const struct pair *pair, const bool *selected)
+{
+	const struct sparse_matrix *tests = &pair->estimate.unit_tests;
+	struct estimated_edits edits = { 0 };
+
+	for (size_t index = 0; index < pair->churn->unit_count; index++) {
+		const struct churn_unit *unit = &pair->churn->units[index];
+		size_t count = pair->is_test_code[index] ? 0 : sparse_row_size(tests, index);
+		size_t untested = 0;
+		bool is_reached = false;
+
+		for (size_t i = 0; count && i < unit->edit_count; i++)
+			untested += pair->edit_reach[unit->first_edit + i] != REACH_TESTED;
+		for (size_t i = 0; i < count && !is_reached; i++)
+			is_reached = selected[sparse_row(tests, index)[i]];
+		edits.reachable += untested;
+		edits.reached += is_reached ? untested : 0;
+	}
+	return edits;
+}

@@ -39,8 +39,10 @@ static int find_unjoined(struct database_status *out, struct database_survey *su
 static const char *coverage_advice(const struct database_status *status, struct arena *arena)
 {
 	if (status->covered_count == 0)
-		return "Record each test's coverage with 'sooner collect', or read a report with "
-		       "'sooner import FILE'.";
+		return "Reach is only estimated from the source. 'sooner collect' would add "
+		       "measured "
+		       "reach, durations, and the changes that no test runs; 'sooner import FILE' "
+		       "reads a report.";
 	if (!status->nearest)
 		return "No coverage belongs to HEAD or an ancestor of it: run 'sooner collect', or "
 		       "fetch more history if this clone is shallow.";

@@ -192,7 +192,7 @@ def test_a_broken_runner_is_no_pass(runnable):
 
 def test_small_windows_and_missing_data_are_drawn(bare_history):
     with triage(bare_history, size=(50, 14)) as explorer:
-        assert "No tests are known" in explorer.text
+        assert "No tests were found" in explorer.text
         assert "no selection" in explorer.press("l", "m", "p", "B", "Enter", "B", "r")
         report = bare_history.report("v1.xml", junit({"one": 1}))
         bare_history.sooner("import", "--at", "v1", report)

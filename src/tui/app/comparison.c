@@ -287,9 +287,11 @@ static struct strategy_result plan_result(const struct comparison *comparison,
 	} else if (before) {
 		result.earlier_position = before->ranking.position;
 		result.earlier_memory = shared_hold(before->ranking_memory);
-	} else if (comparison->pair->coverage.present &&
+	} else if (pair_has_reach(comparison->pair) &&
 		   pair_depth_for(strategy, settings) > comparison->pair->depth) {
-		result.lacks = "is waiting for the rest of the coverage";
+		result.lacks = comparison->pair->coverage.present
+				       ? "is waiting for the rest of the coverage"
+				       : "is waiting for the rest of the estimate";
 	} else {
 		result.lacks = pair_lacks(comparison->pair, strategy);
 	}

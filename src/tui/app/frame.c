@@ -32,7 +32,9 @@ static void draw_pair(struct app *app, struct pen *pen)
 	pen_count(pen, STYLE_WARN, pair->unit_count[UNIT_CHANGED], "changed");
 	pen_count(pen, STYLE_BAD, pair->unit_count[UNIT_DELETED], "deleted");
 	pen_count(pen, STYLE_GOOD, pair->unit_count[UNIT_ADDED], "added");
-	if (pair->depth == PAIR_WHOLE)
+	if (pair->estimate.unchanged_count > pair->unchanged_count)
+		pen_printf(pen, STYLE_PLAIN, "  ~%zu unchanged", pair->estimate.unchanged_count);
+	else if (pair->depth == PAIR_WHOLE)
 		pen_count(pen, STYLE_PLAIN, pair->unchanged_count, "unchanged");
 	if (pair->other_files.count)
 		pen_count(pen, STYLE_PLAIN, pair->other_files.count,
@@ -60,6 +62,10 @@ static void draw_age(const struct app *app, struct pen *pen)
 	size_t age = coverage_age(coverage), units = coverage->unmeasured_units;
 	struct buffer origin = { 0 };
 
+	if (!coverage->present && pair->estimate.test_count) {
+		pen_put(pen, STYLE_WARN, "~ Estimated from the source; no coverage yet.");
+		return;
+	}
 	if (!coverage->present) {
 		pen_printf(pen, STYLE_WARN, "No coverage of %s or before.", pair->range.from.name);
 		return;
@@ -85,11 +91,14 @@ static void draw_coverage(struct app *app, struct pen *pen)
 	size_t unmeasured = 0;
 
 	for (size_t test = 0; pair->coverage.present && test < suite->count; test++)
-		unmeasured += !(suite->flags[test] & TEST_MEASURED);
+		unmeasured +=
+			!(suite->flags[test] & TEST_MEASURED) && !pair->estimate.is_estimated[test];
 	draw_age(app, pen);
 	pen_count(pen, STYLE_PLAIN, suite->count, suite->count == 1 ? "test" : "tests");
 	if (pair->faults.row_count)
 		pen_count(pen, STYLE_BAD, pair->faults.row_count, "failing");
+	if (pair->coverage.present && pair->estimate.test_count)
+		pen_count(pen, STYLE_WARN, pair->estimate.test_count, "estimated (~)");
 	if (unmeasured)
 		pen_count(pen, STYLE_WARN, unmeasured, "without coverage");
 	if (suite->guessed_count)

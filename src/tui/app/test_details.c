@@ -34,9 +34,10 @@ static void list_numbers(struct app *app, uint32_t test)
 	const struct pair *pair = app->comparison->pair;
 	const struct unit_counts *counts = &app->comparison->weighted->counts;
 
-	if (!(pair->suite.flags[test] & TEST_MEASURED))
+	if (!(pair->suite.flags[test] & TEST_MEASURED) && !pair->estimate.is_estimated[test])
 		return;
-	popup_heading(app, "Units that it covers");
+	popup_heading(app, pair->estimate.is_estimated[test] ? "Units that it is estimated to reach"
+							     : "Units that it covers");
 	popup_item(app, "c", "%u changed unit%s; %.2f by diversity", counts->changed[test],
 		   plural(counts->changed[test]), counts->diversity[test]);
 	popup_item(app, "d", "%u deleted", counts->deleted[test]);

@@ -213,7 +213,7 @@ bool app_draw_missing(const struct app *app, struct rect area)
 		return true;
 	}
 
-	char *advice = xformat("No tests are known for this pair. Type\n"
+	char *advice = xformat("No tests were found in the source. To ask the test runner, type\n"
 			       "  sooner collect --at %s\n"
 			       "and then press %s here.",
 			       app->comparison->pair->range.from.name, app_key(app, "reload").text);

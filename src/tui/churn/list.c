@@ -95,6 +95,8 @@ static void fill_cell(struct grid_cell *cell, const void *data, size_t index, si
 					    .share = row->diversity };
 	} else if (column == COLUMN_TESTS && row->is_known) {
 		buffer_printf(&cell->text, "%zu", row->tests);
+	} else if (column == COLUMN_TESTS && row->estimated_tests) {
+		buffer_printf(&cell->text, "~%zu", row->estimated_tests);
 	} else if (column == COLUMN_TESTS) {
 		buffer_putc(&cell->text, '?');
 	} else if (column == COLUMN_REACH && row->kind == ROW_UNIT) {
@@ -117,18 +119,23 @@ void changes_text(struct buffer *out, struct app *app, size_t index)
 static void draw_title(const struct change_list_pane *pane, const struct panel *panel)
 {
 	struct buffer title = { 0 };
-	size_t missed = 0, unknown = 0;
+	size_t missed = 0, unknown = 0, estimated = 0;
 
 	for (size_t i = 0; i < pane->rows.count; i++) {
 		missed += pane->rows.items[i].is_missed;
-		unknown += pane->rows.items[i].kind == ROW_UNIT && !pane->rows.items[i].is_known;
+		if (pane->rows.items[i].kind == ROW_UNIT && !pane->rows.items[i].is_known)
+			*(pane->rows.items[i].estimated_tests ? &estimated : &unknown) += 1;
 	}
 	if (missed)
 		buffer_printf(&title, ": %zu with edits that no test reaches", missed);
 	if (unknown)
 		buffer_printf(&title, "%s %zu of unknown reach", missed ? "," : ":", unknown);
+	if (estimated)
+		buffer_printf(&title, "%s %zu estimated (~)", title.length ? "," : ":", estimated);
 	if (pane->test)
-		panel_title(panel, STYLE_PLAIN, "Changes covered by %s", pane->test);
+		panel_title(panel, STYLE_PLAIN, "Changes %s by %s",
+			    pane->is_test_estimated ? "estimated to be reached" : "covered",
+			    pane->test);
 	else
 		panel_title(panel, STYLE_PLAIN, "Changes%s", buffer_text(&title));
 	buffer_release(&title);

@@ -7,6 +7,8 @@
 
 enum { COLUMN_PLACE, COLUMN_MARK, COLUMN_NAME, COLUMN_EDITS, COLUMN_TIME };
 
+enum { MOST_CHAIN_ROWS = 3 };
+
 struct reaching_test_table {
 	const struct pair *pair;
 	const struct churn_unit *unit;
@@ -38,10 +40,34 @@ static void add_tests(struct app *app, const struct sparse_matrix *tests, size_t
 		VEC_PUSH(pane->rows,
 			 (struct test_row){ test, mention,
 					    lead->lacks ? test : lead->ranking.position[test],
-					    edits[test] });
+					    edits[test], SIZE_MAX });
 	}
 	if (count)
 		qsort(pane->rows.items + first, count, sizeof *pane->rows.items, by_place);
+}
+
+static void add_estimated_tests(struct app *app, uint32_t unit)
+{
+	const struct pair *pair = app->comparison->pair;
+	const struct sparse_matrix *tests = &pair->references.unit_tests;
+	struct test_list_pane *pane = &churn_state(app)->tests;
+	const struct strategy_result *lead = lead_of(app);
+	size_t first = pane->rows.count;
+
+	for (size_t cell = tests->start[unit]; cell < tests->start[unit + 1]; cell++) {
+		uint32_t test = tests->items[cell];
+
+		if (pair_estimates_reach(pair, cell))
+			VEC_PUSH(pane->rows,
+				 (struct test_row){
+					 .test = test,
+					 .mention = NO_INDEX,
+					 .place = lead->lacks ? test : lead->ranking.position[test],
+					 .chain = cell });
+	}
+	if (pane->rows.count > first)
+		qsort(pane->rows.items + first, pane->rows.count - first, sizeof *pane->rows.items,
+		      by_place);
 }
 
 static void add_rows(struct app *app, uint32_t index)
@@ -54,11 +80,13 @@ static void add_rows(struct app *app, uint32_t index)
 		for (size_t i = 0; i < sparse_row_size(&pair->edit_tests, edit); i++)
 			edits[sparse_row(&pair->edit_tests, edit)[i]]++;
 	add_tests(app, &pair->unit_tests, index, NO_INDEX, edits);
+	add_estimated_tests(app, index);
 	for (uint32_t mention = 0; mention < pair->mention_count; mention++) {
 		if (pair->mentions[mention].unit != index)
 			continue;
-		VEC_PUSH(churn_state(app)->tests.rows,
-			 (struct test_row){ .test = NO_INDEX, .mention = mention });
+		VEC_PUSH(churn_state(app)->tests.rows, (struct test_row){ .test = NO_INDEX,
+									  .mention = mention,
+									  .chain = SIZE_MAX });
 		add_tests(app, &pair->mention_tests, mention, mention, edits);
 	}
 	free(edits);
@@ -137,6 +165,8 @@ static void fill_cell(struct grid_cell *cell, const void *data, size_t index, si
 	} else if (column == COLUMN_NAME) {
 		buffer_puts(&cell->text, row->mention == NO_INDEX ? "" : " ");
 		cell_put_test(cell, suite->names[row->test]);
+	} else if (column == COLUMN_EDITS && row->chain != SIZE_MAX) {
+		buffer_puts(&cell->text, "~");
 	} else if (column == COLUMN_EDITS && row->mention == NO_INDEX) {
 		buffer_printf(&cell->text, "%u/%zu", row->edits, shown->unit->edit_count);
 	} else if (column == COLUMN_TIME) {
@@ -158,6 +188,21 @@ static const char *why_none(enum reach reach)
 	};
 
 	return reasons[reach];
+}
+
+/* Takes the bottom of the area, for the chain by which a row's test is estimated to reach the unit.
+ */
+static void draw_chain(struct rect *area, const struct pair *pair, const struct test_row *row)
+{
+	struct rect rows = rect_take_bottom(area, MIN(area->height / 3, MOST_CHAIN_ROWS));
+	struct buffer text = { 0 };
+
+	if (row->chain == SIZE_MAX)
+		return;
+	buffer_puts(&text, "~ ");
+	chain_describe(&text, &pair->references, row->chain, glyph(" → ", " -> "));
+	draw_paragraph(rows, STYLE_ACCENT, text.data);
+	buffer_release(&text);
 }
 
 void unit_tests_draw(struct app *app, const struct panel *panel)
@@ -185,13 +230,24 @@ void unit_tests_draw(struct app *app, const struct panel *panel)
 		[COLUMN_TIME] = { "time", 7, .align = ALIGN_RIGHT, .minor = 1 },
 	};
 	struct grid grid = { columns, COUNT_OF(columns), true, fill_cell, &shown };
+	bool has_estimates = sparse_row_size(&pair->estimate.unit_tests, index);
+	struct rect area = panel->inside;
 
-	panel_title(panel, STYLE_PLAIN, "Tests of %s", shown.unit->name);
+	panel_title(panel, STYLE_PLAIN, "%s of %s",
+		    has_estimates && pair->unit_reach[index] != REACH_TESTED ? "Estimated tests"
+									     : "Tests",
+		    shown.unit->name);
 	if (!pane->rows.count) {
-		draw_notice(panel->inside, why_none(pair->unit_reach[index]));
+		draw_notice(panel->inside,
+			    !pair->coverage.present && pair->estimate.test_count
+				    ? "Unknown: there is no coverage, and the source shows no "
+				      "likely way from a test to this unit."
+				    : why_none(pair->unit_reach[index]));
 		return;
 	}
-	grid_draw(&grid, &pane->list, panel->inside, panel->is_focused);
+	if (has_estimates)
+		draw_chain(&area, pair, unit_tests_selected(app));
+	grid_draw(&grid, &pane->list, area, panel->is_focused);
 	if (!lead->lacks) {
 		char *text = xformat("# is the place in %s", lead->label);
 

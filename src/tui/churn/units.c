@@ -9,7 +9,7 @@
 
 struct file_order {
 	double highest;
-	double measured; /* the summed diversity of the units whose tests are known */
+	double measured; /* the summed diversity of the units whose tests are known or estimated */
 };
 
 struct sorted_unit {
@@ -57,13 +57,16 @@ uint32_t changes_unit(struct app *app)
 	return changes_selected(app) ? changes_selected(app)->unit : NO_INDEX;
 }
 
-/* Flags the units that a test runs, and the declarations whose mentions it runs. */
+/* Flags the units that a test runs or is estimated to reach, and the declarations whose mentions it
+ * runs. */
 static void flag_covered(bool *flags, const struct pair *pair, const char *name)
 {
 	uint32_t test = text_find(name, pair->suite.names, pair->suite.count);
 
-	if (test == NO_INDEX || !pair->coverage.present)
+	if (test == NO_INDEX)
 		return;
+	for (size_t i = 0; i < sparse_row_size(&pair->estimate.test_units, test); i++)
+		flags[sparse_row(&pair->estimate.test_units, test)[i]] = true;
 	for (size_t i = 0; i < sparse_row_size(&pair->test_units, test); i++)
 		flags[sparse_row(&pair->test_units, test)[i]] = true;
 	for (size_t m = 0; m < pair->mention_count; m++)
@@ -82,6 +85,7 @@ static struct sorted_unit unit_row(const struct comparison *comparison, uint32_t
 		.unit = index,
 		.path = churn_unit_path(pair->churn, unit),
 		.diversity = is_added ? -1 : comparison->weighted->weights.unit_diversity[index],
+		.estimated_tests = sparse_row_size(&pair->estimate.unit_tests, index),
 		.is_known = reach_is_known(pair->unit_reach[index]),
 		.is_missed = pair->unit_reach[index] == REACH_NONE,
 	};
@@ -134,7 +138,12 @@ static size_t sort_units(struct sorted_unit *units, const struct comparison *com
 		struct file_order *file = &files[units[i].file];
 
 		file->highest = MAX(file->highest, units[i].row.diversity);
-		file->measured += units[i].row.is_known ? units[i].row.diversity : 0;
+		file->measured +=
+			units[i].row.is_known ||
+					(units[i].row.estimated_tests &&
+					 !comparison->pair->is_test_code[units[i].row.unit])
+				? units[i].row.diversity
+				: 0;
 	}
 	for (size_t i = 0; i < count; i++)
 		units[i].order = files[units[i].file];
@@ -206,8 +215,14 @@ static void add_rows(struct change_list_pane *pane, const struct comparison *com
 			VEC_PUSH(pane->rows, heading_row(comparison->pair, units + i, count - i));
 		VEC_PUSH(pane->rows, units[i].row);
 	}
-	if (!pane->test)
+	if (pane->test) {
+		const struct pair *pair = comparison->pair;
+		uint32_t test = text_find(pane->test, pair->suite.names, pair->suite.count);
+
+		pane->is_test_estimated = test != NO_INDEX && pair->estimate.is_estimated[test];
+	} else {
 		add_remarks(pane, comparison->pair, &scratch);
+	}
 	arena_release(&scratch);
 }
 

@@ -18,7 +18,7 @@ struct change_row {
 	uint32_t unit; /* NO_INDEX unless ROW_UNIT */
 	const char *path, *remark;
 	double diversity; /* of a file, its units' highest; -1 for what was added */
-	size_t tests;
+	size_t tests, estimated_tests;
 	bool is_known, is_missed; /* the count of tests is known; some edit has no test */
 };
 
@@ -29,7 +29,7 @@ struct change_list_pane {
 	/* The selected unit, which is looked for again in each new pair. */
 	char *path, *name;
 	char *test; /* if set, only what this test covers is listed */
-	bool is_flat;
+	bool is_test_estimated, is_flat;
 };
 
 /* The tests of the selected unit (tests.c). */
@@ -38,6 +38,7 @@ struct test_row {
 	uint32_t test, mention; /* either or both; else NO_INDEX */
 	uint32_t place;		/* in the leading ranking */
 	uint32_t edits;		/* of the unit, that it reaches */
+	size_t chain; /* if its reach is estimated, its cell of the references; else SIZE_MAX */
 };
 
 struct test_list_pane {

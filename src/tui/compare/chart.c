@@ -14,6 +14,18 @@ static const char *const curve_titles[] = {
 	[CURVE_FAULTS] = "Faults found",
 };
 
+/* The caller frees it. */
+static char *title_of(const struct comparison *comparison, enum curve_kind curve)
+{
+	bool is_estimate =
+		comparison && comparison->pair->estimate.test_count && curve != CURVE_FAULTS;
+
+	return xformat("%s%s", curve_titles[curve],
+		       !is_estimate			    ? ""
+		       : comparison->pair->coverage.present ? ", in part estimated"
+							    : ", estimated");
+}
+
 /* Why the curves have nothing to show. The caller frees it. */
 static char *explain_emptiness(const struct app *app)
 {
@@ -27,19 +39,23 @@ static char *explain_emptiness(const struct app *app)
 				       : "No results are stored for %s, so its faults are "
 					 "unknown.\n\n%s shows the next curve.",
 			       pair->range.to.name, key.text);
-	if (!pair->coverage.present)
-		return xformat("No coverage for this pair. Type\n"
-			       "  sooner collect --at %s\n"
-			       "or, with a report at hand,\n"
-			       "  sooner import --at %s FILE\n"
-			       "and then press %s here.",
-			       pair->range.from.name, pair->range.from.name,
-			       app_key(app, "reload").text);
+	if (!pair_has_reach(pair))
+		return xformat(
+			"No coverage for this pair, and no test code to estimate it from. Type\n"
+			"  sooner collect --at %s\n"
+			"or, with a report at hand,\n"
+			"  sooner import --at %s FILE\n"
+			"and then press %s here.",
+			pair->range.from.name, pair->range.from.name, app_key(app, "reload").text);
 	if (app->comparison->curve == CURVE_ALL_LINES)
-		return xstrdup("No test covers any line.");
+		return xstrdup(pair->coverage.present
+				       ? "No test covers any line."
+				       : "The source shows no way from a test to other code.");
 	return xformat("%s\n\n%s shows the next curve.",
-		       pair->churn->unit_count ? "No test covers the changed code."
-					       : "No code changed in this pair.",
+		       !pair->churn->unit_count ? "No code changed in this pair."
+		       : pair->coverage.present
+			       ? "No test covers the changed code."
+			       : "No test is estimated to reach changed production code.",
 		       key.text);
 }
 
@@ -70,6 +86,8 @@ static void set_axes(struct chart *chart, struct app *app)
 					       : (double)state->rows.cursor + 1;
 	if (app->comparison->curve == CURVE_FAULTS)
 		chart->summary_title = state->by_time ? "APFDc" : "APFD";
+	else if (app->comparison->pair->estimate.test_count)
+		chart->summary_title = state->by_time ? "~area" : "~APSC";
 	else
 		chart->summary_title = state->by_time ? "area" : "APSC";
 }
@@ -99,17 +117,25 @@ void compare_export_chart(struct app *app)
 	struct series all[MOST_STRATEGIES + 1];
 	struct chart chart = make_chart(app, all);
 
-	if (chart.series_count)
-		chart_export(app, &chart, curve_titles[app->comparison->curve]);
-	else
+	if (!chart.series_count) {
 		app_say(app, "There is no curve to export.");
+		return;
+	}
+
+	char *title = title_of(app->comparison, app->comparison->curve);
+
+	chart_export(app, &chart, title);
+	free(title);
 }
 
-static void draw_title(const struct panel *panel, const struct chart *chart, enum curve_kind curve)
+static void draw_title(const struct panel *panel, const struct chart *chart,
+		       const struct comparison *comparison, enum curve_kind curve)
 {
+	char *name = title_of(comparison, curve);
 	struct buffer title = { 0 };
 
-	buffer_puts(&title, curve_titles[curve]);
+	buffer_puts(&title, name);
+	free(name);
 	if (chart->baseline)
 		buffer_printf(&title, ", minus %c", chart->baseline->letter);
 	if (chart->zoom)
@@ -129,13 +155,13 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 	if (chart.series_count) {
 		chart_draw(&chart, panel.inside);
 	} else if (comparison &&
-		   (comparison->curve == app->curve || !comparison->pair->coverage.present)) {
+		   (comparison->curve == app->curve || !pair_has_reach(comparison->pair))) {
 		char *why = explain_emptiness(app);
 
 		draw_notice(panel.inside, why);
 		free(why);
 	}
-	draw_title(&panel, &chart, chart.series_count ? comparison->curve : app->curve);
+	draw_title(&panel, &chart, comparison, chart.series_count ? comparison->curve : app->curve);
 
 	struct pen footer = panel_footer(&panel);
 

@@ -32,10 +32,11 @@ struct ranking_table {
 
 static bool reaches_unit(const struct pair *pair, uint32_t test, uint32_t unit)
 {
-	if (unit == NO_INDEX || !pair->coverage.present)
-		return false;
-	for (size_t i = 0; i < sparse_row_size(&pair->test_units, test); i++)
-		if (sparse_row(&pair->test_units, test)[i] == unit)
+	const struct sparse_matrix *units =
+		pair->estimate.is_estimated[test] ? &pair->estimate.test_units : &pair->test_units;
+
+	for (size_t i = 0; unit != NO_INDEX && i < sparse_row_size(units, test); i++)
+		if (sparse_row(units, test)[i] == unit)
 			return true;
 	return false;
 }
@@ -60,7 +61,7 @@ static void fill_mark(struct grid_cell *cell, const struct ranking_table *table,
 		buffer_puts(&cell->text, rise > 0 ? glyph("↑", "^") : glyph("↓", "v"));
 	} else if (reaches_unit(pair, test, table->unit)) {
 		cell->style = STYLE_ACCENT | STYLE_BOLD;
-		buffer_puts(&cell->text, glyph("•", "*"));
+		buffer_puts(&cell->text, pair->estimate.is_estimated[test] ? "~" : glyph("•", "*"));
 	} else if (pair->suite.flags[test] & TEST_FAILS) {
 		cell->style = STYLE_BAD | STYLE_BOLD;
 		buffer_puts(&cell->text, glyph("✗", "x"));
@@ -91,8 +92,11 @@ static void fill_count(struct grid_cell *cell, const struct ranking_table *table
 	const uint32_t *counts = column == COLUMN_CHANGED   ? all->changed
 				 : column == COLUMN_DELETED ? all->deleted
 							    : all->unchanged;
+	const struct pair *pair = table->comparison->pair;
+	bool is_estimate = counts && pair->estimate.is_estimated[test];
 
-	if (!counts || !(table->comparison->pair->suite.flags[test] & TEST_MEASURED)) {
+	buffer_puts(&cell->text, is_estimate ? "~" : "");
+	if (!counts || !(is_estimate || pair->suite.flags[test] & TEST_MEASURED)) {
 		buffer_puts(&cell->text, "?");
 	} else if (!counts[test]) {
 		cell->style = STYLE_DIM;
@@ -170,16 +174,19 @@ static void draw_table(const struct ranking_table *table, struct list *rows,
 		[COLUMN_NAME] = { "test", CLAMP(cols - 28, 12, ROOMY_NAME_COLS), .grows = true },
 	};
 
-	if (pair->coverage.present) {
+	if (pair_has_reach(pair)) {
 		bool has_decimals = table->result->strategy->uses_kernel;
+		int mark_cols = pair->estimate.test_count > 0;
 
 		columns[COLUMN_CHANGED] = number_column(
-			"c", has_decimals ? 4 : count_cols(counts->changed, tests), 1);
-		columns[COLUMN_DELETED] = number_column("d", count_cols(counts->deleted, tests), 4);
+			"c", mark_cols + (has_decimals ? 4 : count_cols(counts->changed, tests)),
+			1);
+		columns[COLUMN_DELETED] =
+			number_column("d", mark_cols + count_cols(counts->deleted, tests), 4);
 		columns[COLUMN_UNCHANGED] =
-			number_column("u", count_cols(counts->unchanged, tests), 3);
+			number_column("u", mark_cols + count_cols(counts->unchanged, tests), 3);
 	}
-	if (cols >= LEAST_RANKING_COLS - 2 || !pair->coverage.present)
+	if (cols >= LEAST_RANKING_COLS - 2 || !pair_has_reach(pair))
 		columns[COLUMN_TIME] = number_column("time", 7, 5);
 	if (table->other) {
 		*strchr(versus, '?') =

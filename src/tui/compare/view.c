@@ -252,22 +252,37 @@ static bool go_back(struct app *app)
 	return true;
 }
 
+/* The first row of a ranking with one of a unit's tests; SIZE_MAX if it has none. */
+static size_t first_row(const struct ranking *ranking, const struct sparse_matrix *unit_tests,
+			uint32_t unit)
+{
+	size_t first = SIZE_MAX;
+
+	for (size_t i = 0; i < sparse_row_size(unit_tests, unit); i++)
+		first = MIN(first, ranking->position[sparse_row(unit_tests, unit)[i]]);
+	return first;
+}
+
 /* Puts the cursor on the first test that reaches the unit. */
 static void show_unit(struct app *app, uint32_t unit)
 {
 	const struct pair *pair = app->comparison->pair;
 	const struct strategy_result *lead = compare_lead(app);
-	size_t count = pair->coverage.present ? sparse_row_size(&pair->unit_tests, unit) : 0;
-	struct list *rows = test_list(app);
+	const char *name = pair->churn->units[unit].name;
+	size_t measured = sparse_row_size(&pair->unit_tests, unit);
+	size_t estimated = sparse_row_size(&pair->estimate.unit_tests, unit);
 
 	compare_state(app)->unit = unit;
-	for (size_t i = 0; i < count && !lead->lacks; i++) {
-		size_t row = lead->ranking.position[sparse_row(&pair->unit_tests, unit)[i]];
-
-		rows->cursor = i == 0 ? row : MIN(rows->cursor, row);
-	}
-	app_say(app, "%s marks the tests that reach %s: %zu.", glyph("•", "*"),
-		pair->churn->units[unit].name, count);
+	if (measured + estimated && !lead->lacks)
+		test_list(app)->cursor =
+			first_row(&lead->ranking,
+				  measured ? &pair->unit_tests : &pair->estimate.unit_tests, unit);
+	if (estimated && !measured)
+		app_say(app, "~ marks the tests that are estimated to reach %s: %zu.", name,
+			estimated);
+	else
+		app_say(app, "%s marks the tests that reach %s: %zu.", glyph("•", "*"), name,
+			measured);
 }
 
 static void update(struct app *app, unsigned changes)

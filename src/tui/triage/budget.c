@@ -29,6 +29,7 @@ static void draw_selected(struct pen pen, const struct triage *triage)
 	const struct pair *pair = triage->ranking->weighted->pair;
 	const struct test_selection *selection = &triage->selection;
 	size_t reached = selection->reached_edits, reachable = selection->reachable_edits;
+	struct estimated_edits estimated = estimated_edits_of(pair, selection->selected);
 	bool is_roomy = pen_room(&pen) >= ROOMY_COLS;
 
 	pen_printf(&pen, STYLE_GOOD | STYLE_BOLD, LABEL, "Selected");
@@ -43,6 +44,11 @@ static void draw_selected(struct pen pen, const struct triage *triage)
 		if (is_roomy)
 			pen_printf(&pen, STYLE_PLAIN, " of %zu reachable change%s", reachable,
 				   plural(reachable));
+	} else if (estimated.reachable) {
+		pen_printf(&pen, STYLE_WARN,
+			   is_roomy ? "; estimated to reach ~%zu of ~%zu changes"
+				    : "; est. ~%zu of ~%zu",
+			   estimated.reached, estimated.reachable);
 	} else if (pair->churn->edit_count) {
 		pen_put(&pen, STYLE_WARN,
 			is_roomy ? "; no test is known to reach a change" : "; no known reach");

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { REACHED, CAUGHT, CURVE_COUNT };
+enum { REACHED, CAUGHT, ESTIMATED, CURVE_COUNT };
 
 /* A point for each step, and one for the budget in force, so that the legend agrees with it. */
 struct gain_curves {
@@ -18,17 +18,19 @@ struct gain_curves {
 	struct chart chart;
 };
 
-static void add_point(struct gain_curves *gains, double seconds, double reached, double caught)
+static void add_point(struct gain_curves *gains, double seconds, double reached, double caught,
+		      double estimated)
 {
 	gains->seconds[gains->count] = seconds;
 	gains->shares[REACHED][gains->count] = reached;
+	gains->shares[ESTIMATED][gains->count] = estimated;
 	gains->shares[CAUGHT][gains->count++] = caught;
 }
 
 static void add_series(struct gain_curves *gains, size_t curve, const char *label)
 {
 	gains->series[gains->chart.series_count++] = (struct series){
-		.letter = curve == REACHED ? 'R' : 'C',
+		.letter = "RCE"[curve],
 		.style = style_of_series(curve),
 		.label = label,
 		.x = gains->seconds,
@@ -62,6 +64,8 @@ static void trace_gains(struct gain_curves *gains, const struct triage_state *st
 	size_t reachable = triage->selection.reachable_edits, backtest = state->backtest.count;
 	double total = state->plan.candidates.costs.total_seconds,
 	       share = triage_budget_share(triage);
+	struct estimated_edits estimated =
+		estimated_edits_of(state->plan.comparison->pair, triage->selection.selected);
 	bool is_time = isfinite(budget_seconds(triage->budget, total));
 
 	*gains = (struct gain_curves){ .chart = { .series = gains->series,
@@ -74,15 +78,18 @@ static void trace_gains(struct gain_curves *gains, const struct triage_state *st
 			add_point(gains, share * total,
 				  (double)triage->selection.reached_edits /
 					  (double)MAX(reachable, 1),
-				  (double)triage->caught.runs / (double)MAX(backtest, 1));
+				  (double)triage->caught.runs / (double)MAX(backtest, 1),
+				  (double)estimated.reached / (double)MAX(estimated.reachable, 1));
 		add_point(gains, budget_steps[i] * total, state->plan.reached[i],
-			  state->backtest.caught[i]);
+			  state->backtest.caught[i], state->plan.estimated[i]);
 	}
 	gains->chart.x.most = axis_end_seconds(gains);
 	if (reachable)
 		add_series(gains, REACHED, "changes reached");
 	if (backtest)
 		add_series(gains, CAUGHT, "failing runs caught");
+	if (estimated.reachable)
+		add_series(gains, ESTIMATED, "~changes, estimated");
 }
 
 /* One row of a bar for each budget. Those within the budget in force are coloured. */

@@ -121,13 +121,16 @@ static int plan_run(struct job *job, struct error *err)
 	plan->candidates = candidates_of(&plan->ranking, &plan->arena);
 	plan->blind = blind_spots_of(pair, &weighted->settings, &plan->arena);
 	plan->cover = pair_quickest_cover(pair, &plan->arena);
-	for (size_t i = 0; plan->candidates.reachable_edits && i < BUDGET_STEPS; i++) {
+	for (size_t i = 0; pair_has_reach(pair) && i < BUDGET_STEPS; i++) {
 		struct budget budget = { BUDGET_TIME_SHARE, budget_steps[i] };
 		struct test_selection selection =
 			candidates_select(&plan->candidates, budget, &job->arena);
+		struct estimated_edits estimated = estimated_edits_of(pair, selection.selected);
 
 		plan->reached[i] =
-			(double)selection.reached_edits / (double)selection.reachable_edits;
+			(double)selection.reached_edits / (double)MAX(selection.reachable_edits, 1);
+		plan->estimated[i] =
+			(double)estimated.reached / (double)MAX(estimated.reachable, 1);
 		arena_release(&job->arena);
 	}
 	return 0;

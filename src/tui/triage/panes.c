@@ -159,6 +159,8 @@ static void fill_test(struct grid_cell *cell, const void *data, size_t row, size
 		buffer_printf(&cell->text, "%u", state->plan.ranking.position[test] + 1);
 	} else if (column == COLUMN_TEST) {
 		cell_put_test(cell, pair->suite.names[test]);
+	} else if (column == COLUMN_CHANGES && pair->estimate.is_estimated[test]) {
+		buffer_printf(&cell->text, "~%zu", pair_estimated_edits(pair, test));
 	} else if (column == COLUMN_CHANGES && !(flags & TEST_MEASURED)) {
 		buffer_puts(&cell->text, "?");
 	} else if (column == COLUMN_CHANGES) {

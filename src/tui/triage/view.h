@@ -15,7 +15,8 @@ struct triage_plan {
 	struct candidates candidates;
 	struct blind_spots blind;
 	struct cover cover;
-	double reached[BUDGET_STEPS]; /* the share of the reachable changes */
+	double reached[BUDGET_STEPS],
+		estimated[BUDGET_STEPS]; /* the share of the reachable changes */
 	struct arena arena;
 };
 
