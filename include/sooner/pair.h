@@ -30,6 +30,8 @@ int workspace_churn_summary(struct churn_summary *out, struct workspace *workspa
 /* A pair of versions, with all that is known about it. */
 
 enum pair_depth {
+	/* Without the source index, and so without tests. PAIR_CHANGES if any is recorded. */
+	PAIR_CHURN,
 	PAIR_CHANGES, /* only what bears on the change: enough for blend */
 	PAIR_WHOLE,   /* also u, all units and the curves over all lines */
 };

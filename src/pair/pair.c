@@ -74,10 +74,16 @@ static int load_changes(struct load *load, struct error *err)
 /* The database is closed while files are compared, so that no import waits for a long parse. */
 static int load_steps(struct load *load, struct error *err)
 {
+	struct pair *pair = load->pair;
+
 	if (workspace_repo(&load->repo, load->workspace, err) < 0 || load_changes(load, err) < 0 ||
 	    workspace_store(&load->store, load->workspace, STORE_READ, err) < 0 ||
-	    load_facts(load, err) < 0 ||
-	    (!load->given_suite.count && add_written_tests(load, err) < 0) ||
+	    load_facts(load, err) < 0)
+		return -1;
+	if (pair->depth == PAIR_CHURN && pair->suite.count)
+		pair->depth = PAIR_CHANGES;
+	if ((!load->given_suite.count && pair->depth != PAIR_CHURN &&
+	     add_written_tests(load, err) < 0) ||
 	    load_churn(load, err) < 0 || load_carried_coverage(load, err) < 0 ||
 	    load_outlines(load, err) < 0 || load_test_code(load, err) < 0)
 		return -1;

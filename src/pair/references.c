@@ -33,6 +33,8 @@ static bool needs_references(const struct load *load)
 {
 	const struct pair *pair = load->pair;
 
+	if (pair->depth == PAIR_CHURN)
+		return false;
 	for (size_t i = 0; i < pair->churn->unit_count; i++)
 		if (pair->churn->units[i].define_count)
 			return true;

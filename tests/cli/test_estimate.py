@@ -121,10 +121,11 @@ REFERENCES = {
         "lib.c": '#include "lib.h"\nint fits(int n) { return CAPPED(n); }\n',
         "tests/a_test.cc": "TEST(A, far) {}\nTEST(A, near) { fits(1); }\n"},
     "c-table": {
+        "lib.h": "int step(int n);\n",
         "lib.c": "static int first(void) { return 111; }\n"
                  "static int (*const steps[])(void) = { first };\n"
                  "int step(int n) { return steps[n](); }\n",
-        "tests/a_test.cc": "TEST(A, far) {}\nTEST(A, near) { step(0); }\n"},
+        "tests/a_test.cc": '#include "lib.h"\nTEST(A, far) {}\nTEST(A, near) { step(0); }\n'},
     "go-method": {
         "go.mod": "module m\n",
         "a.go": "package m\ntype Box struct{}\nfunc (b Box) Size() int { return 111 }\n",

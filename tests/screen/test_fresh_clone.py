@@ -17,6 +17,6 @@ def test_every_view_marks_its_estimates(project):
         churn = explorer.press("q", "2")
         assert "Estimated tests of inner" in churn
         assert "~ test_outer → outer → inner" in churn
-        triage = explorer.press("3")
-        assert "~1 of ~1" in triage
+        triage = explorer.press("3", "b", *"1tests", "Enter")
+        assert "estimated: ~1 of ~1" in triage
         assert "no coverage of" in triage

@@ -83,7 +83,7 @@ static void draw_age(const struct app *app, struct pen *pen)
 /* Describes the coverage, most important facts first, since a narrow screen cuts the end off. */
 static void draw_coverage(struct app *app, struct pen *pen)
 {
-	if (!app->comparison)
+	if (!app->comparison || app->comparison->pair->depth == PAIR_CHURN)
 		return;
 
 	const struct pair *pair = app->comparison->pair;

@@ -150,7 +150,7 @@ static void start_load(struct app *app, const struct range *range, const struct 
 	load->range = *range;
 	load->settings = app->settings;
 	load->key = pair_key(range, &app->settings);
-	load->depth = entry || app->pairs->is_quick ? PAIR_WHOLE : PAIR_CHANGES;
+	load->depth = entry || app->pairs->is_quick ? PAIR_WHOLE : PAIR_CHURN;
 	job_start(app->worker, &app->pairs->job, &load->job);
 }
 

@@ -213,6 +213,12 @@ bool app_draw_missing(const struct app *app, struct rect area)
 		return true;
 	}
 
+	if (app->comparison->pair->depth == PAIR_CHURN) {
+		draw_notice(area, glyph("Looking for tests in the source…",
+					"Looking for tests in the source..."));
+		return true;
+	}
+
 	char *advice = xformat("No tests were found in the source. To ask the test runner, type\n"
 			       "  sooner collect --at %s\n"
 			       "and then press %s here.",

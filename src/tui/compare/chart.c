@@ -154,7 +154,7 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 	panel_open(&panel);
 	if (chart.series_count) {
 		chart_draw(&chart, panel.inside);
-	} else if (comparison &&
+	} else if (comparison && comparison->pair->depth != PAIR_CHURN &&
 		   (comparison->curve == app->curve || !pair_has_reach(comparison->pair))) {
 		char *why = explain_emptiness(app);
 

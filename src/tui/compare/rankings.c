@@ -167,11 +167,14 @@ static void draw_table(const struct ranking_table *table, struct list *rows,
 	const struct unit_counts *counts = &table->comparison->weighted->counts;
 	size_t tests = pair->suite.count, last = rows->top + (size_t)panel->inside.height;
 	int cols = panel->inside.width;
+	/* The marks of estimates take room, which minor columns give up, not the names. */
+	int least_name_cols = pair->estimate.test_count ? 18 : 12;
 	char versus[] = "vs ?";
 	struct grid_column columns[COLUMN_ELSEWHERE + 1] = {
 		[COLUMN_RANK] = number_column("#", digits_of(MIN(tests, last)), 0),
 		[COLUMN_MARK] = { "", 1 },
-		[COLUMN_NAME] = { "test", CLAMP(cols - 28, 12, ROOMY_NAME_COLS), .grows = true },
+		[COLUMN_NAME] = { "test", CLAMP(cols - 28, least_name_cols, ROOMY_NAME_COLS),
+				  .grows = true },
 	};
 
 	if (pair_has_reach(pair)) {

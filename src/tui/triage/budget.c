@@ -46,7 +46,7 @@ static void draw_selected(struct pen pen, const struct triage *triage)
 				   plural(reachable));
 	} else if (estimated.reachable) {
 		pen_printf(&pen, STYLE_WARN,
-			   is_roomy ? "; estimated to reach ~%zu of ~%zu changes"
+			   is_roomy ? "; changes reached, estimated: ~%zu of ~%zu"
 				    : "; est. ~%zu of ~%zu",
 			   estimated.reached, estimated.reachable);
 	} else if (pair->churn->edit_count) {
