@@ -157,14 +157,18 @@ static void add_mentions(struct index_builder *builder, struct key_span *span,
 	}
 }
 
-/* A prototype only announces a function, and would take half of its mentions. */
+/*
+ * A prototype only announces a function, and would take half of its mentions. A table of pointers
+ * to functions has parameters too, but is given a value.
+ */
 static bool is_prototype(const struct syntax_unit *unit)
 {
 	uint64_t roles = 0;
 
 	for (uint32_t i = 0; i < unit->nodes->size; i++)
 		roles |= unit->nodes[i].roles;
-	return roles & ROLE(PARAMETERS) && !(roles & (ROLE(BLOCK) | ROLE(LAMBDA) | ROLE(MEMBERS)));
+	return roles & ROLE(PARAMETERS) &&
+	       !(roles & (ROLE(BLOCK) | ROLE(LAMBDA) | ROLE(MEMBERS) | ROLE(ASSIGNMENT)));
 }
 
 static struct key_span names_of(struct index_builder *builder, const struct syntax_unit *unit,
