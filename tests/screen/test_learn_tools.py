@@ -56,7 +56,7 @@ def value_of(working):
     """What the left side of a filled formula comes to."""
     if working in ("no runs", "never failed"):
         return 0
-    text = re.sub(r"[a-z]+", "", working).replace("^", "**")
+    text = re.sub(r"(?!e-\d)[a-z]+", "", working).replace("^", "**")
     return eval(re.sub(r"(\d)\(", r"\1 * (", text), {"__builtins__": {}})
 
 
@@ -72,6 +72,7 @@ def stepping(demo):
 
 
 def test_each_formula_comes_to_its_score_and_picks_as_rank_does(demo, stepping):
+    stepping.resize(200, 20)  # a pane too narrow for blend's working shows only the result
     for strategy in WORKED:
         order = demo.ids("v2.0..v2.1", "-s", strategy)
         stepping.press("o", f"ui.strategies={strategy}", "Enter")
