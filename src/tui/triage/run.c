@@ -230,6 +230,8 @@ static struct triage_run *run_new(const struct triage_state *state)
 	*ranking = (struct ranking){ .weighted = shown->weighted,
 				     .strategy = shown->strategy,
 				     .input = shown->input };
+	ranking->order = arena_copy(&run->arena, shown->order, shown->weighted->pair->suite.count,
+				    sizeof *shown->order);
 	pthread_mutex_init(&run->lock, NULL);
 	run->comparison = comparison_hold(state->plan.comparison);
 	run->execution = (struct execution){
