@@ -41,9 +41,9 @@ def check_collect_then_run(project, runner, source, failing, passed, skipped=1):
 
     replace(project, source, "side * side * side", "side * side + side")
     assert reaching(project) == [failing]
-    # The durations that collect measured vary with the machine's load, and must not set the order.
-    done = project.sooner("run", "--fail-fast", "--set", "blend.cost=0", "--format", "json",
-                          status=1)
+    # Neither measured durations nor a race between jobs may decide which test ends first.
+    done = project.sooner("run", "--fail-fast", "--jobs", "1", "--set", "blend.cost=0",
+                          "--format", "json", status=1)
     report = json.loads(done.stdout)
     assert [(test["id"], test["verdict"]) for test in report["tests"]] == [(failing, "fail")]
     assert project.git("status", "--porcelain") == f"M {source}"
