@@ -108,7 +108,7 @@ static void add_namesake(struct name_resolver *resolver, size_t file_number, uin
 }
 
 #define EACH_NAMESAKE(namesake, resolver, list, key, next)                                         \
-	for (const struct namesake *namesake =                                                     \
+	for (const struct namesake *(namesake) =                                                   \
 		     namesake_at(resolver, index_map_get(&(resolver)->list, key));                 \
 	     namesake; (namesake) = namesake_at(resolver, (namesake)->next))
 
