@@ -29,6 +29,7 @@ struct study_pair {
 	size_t unchanged_count, test_count, fault_count;
 	size_t missed_faults; /* of a file's faults, those that name no test of the suite */
 	bool has_coverage, knows_faults;
+	bool has_reach;			    /* measured or estimated */
 	const char *unscored;		    /* why it is in no mean, or NULL */
 	const struct study_result *results; /* by row; NULL if it was not ranked */
 };
@@ -50,6 +51,7 @@ struct study {
 
 	VEC(struct study_pair) pairs;
 	size_t scored_count, faulty_count; /* of the pairs; the latter are scored and have faults */
+	bool has_estimates; /* some scored pair has tests with only an estimated reach */
 	struct arena arena;
 };
 

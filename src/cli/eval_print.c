@@ -109,6 +109,7 @@ static struct table strategy_rows(const struct eval_report *report, const struct
 	if (groups & WITH_MEANS) {
 		struct column *scores = add_columns(&table, score_columns, SCORE_COUNT);
 
+		scores[SCORE_APSC].title = study_measure_name(&report->study, SCORE_APSC);
 		if (pair_count == 1 && report->study.seed_count == 1)
 			scores[SCORE_FIRST_POSITION].type = COLUMN_COUNT;
 	}
@@ -210,7 +211,7 @@ static void note_missing_coverage(const struct study *study)
 	for (size_t i = 0; i < study->strategy_count; i++)
 		is_needed |= (study->strategies[i]->needs & (NEEDS_CHANGE | NEEDS_ALL_UNITS)) != 0;
 	for (size_t i = 0; i < study->pairs.count; i++)
-		count += !study->pairs.items[i].unscored && !study->pairs.items[i].has_coverage;
+		count += !study->pairs.items[i].unscored && !study->pairs.items[i].has_reach;
 	if (count && is_needed)
 		print_note("without coverage of %zu pair%s, the strategies that need it are scored "
 			   "there by the suite's own order",
@@ -356,6 +357,9 @@ static void print_json(const struct eval_report *report)
 void eval_print(struct eval_report *report)
 {
 	note_missing_coverage(&report->study);
+	if (report->study.has_estimates && report->call->format != FORMAT_JSON)
+		(report->call->format == FORMAT_TEXT ? print_line : print_note)(
+			"~ tests without coverage count with their estimated reach");
 	if (report->call->format == FORMAT_JSON)
 		print_json(report);
 	else if (report->call->format == FORMAT_CSV)

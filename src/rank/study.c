@@ -137,6 +137,7 @@ static int add_pair(struct study *study, const struct pair *pair, bool may_borro
 				    .unchanged_count = pair->unchanged_count,
 				    .test_count = pair->suite.count,
 				    .has_coverage = pair->coverage.present,
+				    .has_reach = pair_has_reach(pair),
 				    .unscored = why_not_ranked(study, pair, may_borrow) };
 
 	for (size_t i = 0; i < COUNT_OF(entry.unit_count); i++)
@@ -144,8 +145,9 @@ static int add_pair(struct study *study, const struct pair *pair, bool may_borro
 	entry.knows_faults = study->faults_path || study->by_planted_faults || pair->has_verdicts;
 	if (!entry.unscored && score_variants(&entry, study, pair, workspace, progress, err) < 0)
 		return -1;
-	if (!entry.unscored && !entry.has_coverage && !entry.fault_count)
+	if (!entry.unscored && !entry.has_reach && !entry.fault_count)
 		entry.unscored = "it has neither coverage nor faults";
+	study->has_estimates |= !entry.unscored && pair->estimate.test_count;
 	study->scored_count += !entry.unscored;
 	study->faulty_count += entry.fault_count > 0;
 	VEC_PUSH(study->pairs, entry);

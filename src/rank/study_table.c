@@ -197,7 +197,7 @@ const char *study_finding(const struct study_table *table, size_t row)
 const char *study_measure_name(const struct study *study, enum score measure)
 {
 	if (measure == SCORE_APSC)
-		return "APSC";
+		return study->has_estimates ? "~APSC" : "APSC";
 	if (study->by_planted_faults)
 		return measure == SCORE_APFD ? "APFD of planted faults" : "APFDc of planted faults";
 	return measure == SCORE_APFD ? "APFD" : "APFDc";

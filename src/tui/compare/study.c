@@ -226,7 +226,8 @@ static void fill_strategy(struct grid_cell *cell, const void *data, size_t index
 
 static const char *measure_name(const struct study_state *state)
 {
-	struct study asked = { .by_planted_faults = measures[state->measure].by_planted_faults };
+	struct study asked = { .has_estimates = state->study.has_estimates,
+			       .by_planted_faults = measures[state->measure].by_planted_faults };
 
 	return study_measure_name(&asked, measures[state->measure].score);
 }
