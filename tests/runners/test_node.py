@@ -51,7 +51,7 @@ def test_a_crash_fails_its_file_and_the_others_still_run(project, runner):
     node_projects.create(project, runner, {
         "test/crash.test.js": "test('dies', () => process.kill(process.pid, 'SIGKILL'));\n"})
     ran = verdicts(project.json("run", "HEAD", "--jobs", "1", status=1))
-    assert ran.pop("test/crash.test.js") == "fail"
+    assert ran.pop("test/crash.test.js#dies") == "fail"
     assert list(ran.values()) == ["pass"] * 6
 
 

@@ -69,7 +69,8 @@ def test_unittest_fixtures_and_imports_that_fail(project):
         "import unittest\n" + case("Up", "setUpClass", "1 / 0")
         + case("Skip", "setUpClass", "raise unittest.SkipTest()")
         + case("Down", "tearDownClass", "1 / 0"))})
-    assert verdicts(run(project, *UNITTEST, status=1)) == {
+    # Tearing down fails the test that ran last, so the order is fixed.
+    assert verdicts(run(project, "-s", "given", *UNITTEST, status=1)) == {
         "Up::test_1": "fail", "Up::test_2": "fail", "Skip::test_1": "skip", "Skip::test_2": "skip",
         "Down::test_1": "pass", "Down::test_2": "fail", "test_b.py": "fail"}
     assert sorted(project.sooner("rank", "--format", "unittest").stdout.split())[-2:] == [
