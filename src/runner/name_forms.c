@@ -50,7 +50,8 @@ static const char *as_node_id(const char *name, const struct python_modules *mod
 {
 	struct test_name parts = test_name_parse(name, arena);
 
-	if (parts.path || strstr(name, "::"))
+	/* A file that does not load is a test, and "test_a.py" is no function py of test_a. */
+	if (parts.path || strstr(name, "::") || text_ends_with(name, ".py"))
 		return name;
 
 	uint32_t module = *parts.scope ? names_find(&modules->dotted, name) : NO_INDEX;
