@@ -322,9 +322,11 @@ static int take_build_flags(struct harness *harness, struct error *err)
 		if (refused)
 			return refuse(refused, err);
 		is_go |= strcmp(word, "test") == 0;
-		if (jobs && !*jobs && i + 1 < words.count)
+		if (!jobs)
+			continue;
+		if (!*jobs && i + 1 < words.count)
 			jobs = words.items[i + 1];
-		if (jobs && number_parse(&number, jobs) && number >= 1)
+		if (number_parse(&number, jobs) && number >= 1)
 			harness->usual_jobs = (size_t)MIN(number, MOST_JOBS);
 	}
 	return 0;
