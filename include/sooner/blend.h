@@ -6,7 +6,14 @@
 #include "sooner/strategy.h"
 
 /* The reasons to expect a failure. Each is shared out among the tests, and then weighted. */
-enum blend_feature { BLEND_EDITS, BLEND_REFERENCES, BLEND_WORDS, BLEND_PAST, BLEND_FEATURE_COUNT };
+enum blend_feature {
+	BLEND_EDITS,
+	BLEND_REFERENCES,
+	BLEND_WORDS,
+	BLEND_BEST_BETS,
+	BLEND_PAST,
+	BLEND_FEATURE_COUNT
+};
 
 extern const struct blend_weight {
 	const char *name;
@@ -19,7 +26,7 @@ extern const struct blend_weight {
 struct blend_terms {
 	double shares[BLEND_FEATURE_COUNT], early;
 	double parameter_penalty; /* 0 without a pair of versions */
-	uint32_t sets_ahead;
+	uint32_t best_bet_count, sets_ahead;
 };
 
 /* What blend expects of a test from past results alone, the facts behind it, and the outcome. */

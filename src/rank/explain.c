@@ -163,6 +163,7 @@ static void say_references(struct explainer *explainer)
 		struct buffer chain = { 0 };
 
 		if (references->cells[cell].strength < REACH_STRENGTH ||
+		    references->cells[cell].is_by_import ||
 		    cell_of(&pair->unit_tests, order[i], explainer->test) != SIZE_MAX ||
 		    count++ >= MOST_UNITS)
 			continue;
@@ -250,6 +251,9 @@ static void say_adjustments(struct explainer *explainer, const struct prediction
 {
 	const struct blend_terms *terms = &prediction->terms;
 
+	if (terms->best_bet_count)
+		say(explainer, "best-bet", "is the best bet for %u edit%s", terms->best_bet_count,
+		    plural(terms->best_bet_count));
 	if (terms->parameter_penalty > 1)
 		say(explainer, "crowding",
 		    "yields to other tests, as %u of its parameter sets come first",

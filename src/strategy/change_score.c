@@ -10,9 +10,8 @@
 #include <math.h>
 
 const struct blend_weight blend_weights[BLEND_FEATURE_COUNT] = {
-	[BLEND_EDITS] = { "edits", 1 },
-	[BLEND_REFERENCES] = { "references", 1 },
-	[BLEND_WORDS] = { "words", 0.1 },
+	[BLEND_EDITS] = { "edits", 1 },	  [BLEND_REFERENCES] = { "references", 1 },
+	[BLEND_WORDS] = { "words", 0.1 }, [BLEND_BEST_BETS] = { "best bets", 0.2 },
 	[BLEND_PAST] = { "past", 1 },
 };
 
@@ -187,6 +186,41 @@ double change_score_evidence(const struct prediction *prediction)
 	return chance_of(prediction) > 0 ? 1 - past / chance_of(prediction) : 0;
 }
 
+static void score_all(double *score, const struct prediction *predictions,
+		      const struct rank_input *in)
+{
+	for (size_t test = 0; test < in->test_count; test++)
+		score[test] = chance_of(&predictions[test]) * predictions[test].ageing /
+			      pow(predictions[test].seconds, in->settings->blend.cost);
+}
+
+/* Each edit gives its size to its best test, so that every edit is tried early. */
+static void place_best_bets(struct prediction *predictions, const double *score,
+			    const struct rank_input *in)
+{
+	const struct sparse_matrix *tests = &in->change->features->running.tests;
+	double sum = 0, total = sqrt(risk_of(in->change));
+
+	for (size_t edit = 0; edit < tests->row_count; edit++)
+		sum += sparse_row_size(tests, edit) ? in->change->edit_size[edit] : 0;
+	for (size_t edit = 0; sum > 0 && edit < tests->row_count; edit++) {
+		uint32_t best = NO_INDEX;
+
+		for (size_t cell = tests->start[edit]; cell < tests->start[edit + 1]; cell++) {
+			uint32_t test = tests->items[cell];
+
+			if (best == NO_INDEX || score[test] > score[best] ||
+			    (score[test] == score[best] && test < best))
+				best = test;
+		}
+		if (best != NO_INDEX) {
+			predictions[best].terms.shares[BLEND_BEST_BETS] +=
+				total * in->change->edit_size[edit] / sum;
+			predictions[best].terms.best_bet_count++;
+		}
+	}
+}
+
 /*
  * A test that is new, edited, raised by a rule or has just failed gets the highest chance of any
  * test on top of its own.
@@ -241,15 +275,15 @@ void change_score_apply(double *score, struct prediction *predictions, const str
 			struct arena *arena)
 {
 	share_past(predictions, in);
-	if (in->change) {
-		share_change(predictions, in, arena);
-		raise_early(predictions, in);
+	if (!in->change) {
+		score_all(score, predictions, in);
+		return;
 	}
-	for (size_t test = 0; test < in->test_count; test++)
-		score[test] = chance_of(&predictions[test]) * predictions[test].ageing /
-			      pow(predictions[test].seconds, in->settings->blend.cost);
-	if (in->change) {
-		penalize_parameter_sets(score, predictions, in, arena);
-		pin(score, in);
-	}
+	share_change(predictions, in, arena);
+	score_all(score, predictions, in);
+	place_best_bets(predictions, score, in);
+	raise_early(predictions, in);
+	score_all(score, predictions, in);
+	penalize_parameter_sets(score, predictions, in, arena);
+	pin(score, in);
 }

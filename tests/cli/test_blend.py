@@ -41,7 +41,8 @@ def test_the_one_test_that_runs_the_edit_comes_first(calc):
 def test_a_rename_pulls_less_than_a_condition(calc):
     calc.write(edited(("int a, int b", "int x, int b"), ("a + b", "x + b"),
                       ("a > LIMIT", "a >= LIMIT")))
-    assert set(calc.ids(*FREE)[:2]) == {"clips", "broad"}
+    assert calc.ids(*FREE)[0] == "clips"
+    assert set(calc.ids(*FREE, "--set", "blend.words=0")[:2]) == {"clips", "broad"}
 
 
 def test_a_changed_constant_is_followed_to_its_uses_in_other_files(project):
@@ -103,6 +104,45 @@ def test_many_tests_of_one_change_do_not_crowd_out_another(project, name):
     project.sooner("import", project.report("c.info", lcov(hits)))
     project.write(edited(("a + b", "a - b"), ("a * 2", "a + 2")))
     assert any(test.startswith("doubles") for test in project.ids()[:3])
+
+
+def test_a_slow_user_of_a_changed_table_is_not_buried_by_quick_tests(project):
+    source = 'const char *names[] = {"old"};\nconst char *name(int i) { return names[i]; }\n'
+    project.commit({"a.c": source + "int other(void) { return 1; }\n"})
+    users, others = ["slow", "quick_a", "quick_b"], [f"other_{i}" for i in range(50)]
+    hits = {test: {"a.c": [2 if test in users else 3]} for test in users + others}
+    project.sooner("import", project.report("c.info", lcov(hits)),
+                   project.report("r.xml", junit({**dict.fromkeys(hits, 0.01), "slow": 5})))
+    project.write({"a.c": (project.path / "a.c").read_text().replace("old", "new")})
+    assert sorted(project.ids()[:3]) == sorted(users)
+
+
+def test_passing_neighbours_do_not_bury_a_test_that_runs_the_edit(project):
+    users, others = [f"user{i}" for i in range(9)], [f"other{i:02}" for i in range(60)]
+    project.commit({"calc.c": SOURCE, "list": "\n".join(users + others),
+                    ".sooner": "[runner]\nlist = cat list\nrun = true\n"})
+    hits = {test: {"calc.c": [5 if test in users else 17]} for test in users + others}
+    project.sooner("import", project.report("c.info", lcov(hits)),
+                   project.report("r.xml", junit({test: 4 if test in users else 0.001
+                                                  for test in hits})))
+    project.write(edited(("a + b", "a - b")))
+    ran = [line.split()[-1] for line in project.sooner("run").stdout.splitlines()
+           if line.startswith("pass ")]
+    assert sorted(ran[:9]) == users
+
+
+def test_references_find_the_tests_that_take_a_cached_result(project):
+    source = "@cache\ndef table():\n    return 1\ndef lookup():\n    return table()\n"
+    names = ["test_first", "test_unrelated", "test_later"]
+    project.commit({"lib.py": source, "test_all.py": (
+        "import lib\ndef test_first():\n    lib.lookup()\ndef test_unrelated():\n    pass\n"
+        "def test_later():\n    lib.lookup()\n")})
+    lines = dict(zip(names, [{"lib.py": [3, 5]}, {"test_all.py": [5]}, {"lib.py": [5]}]))
+    project.sooner("import", project.report("c.info", lcov(lines)))
+    project.write({"lib.py": source.replace("1", "2")})
+    assert project.ids() == ["test_first", "test_later", "test_unrelated"]
+    assert "is estimated to reach the change: test_later → lookup → table" \
+        in reasons(project, "test_later")
 
 
 def test_further_parameter_sets_fade(project):
