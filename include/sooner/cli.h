@@ -112,6 +112,8 @@ void print_exact(const char *text);
 /* Warns, once in a call, if the pair's curves count lines though instructions were asked for. */
 void call_note_weight(struct call *call, const struct pair *pair, const struct settings *settings);
 void print_pair_title(const struct pair *pair);
+/* Says how many tests have estimated reach, if any has. */
+void pair_note_estimates(const struct pair *pair, void (*print)(const char *fmt, ...));
 
 /* A JSON report with the program's version and the settings in force. */
 json_t *json_report(const struct settings *settings);

@@ -23,7 +23,8 @@ static void release(struct job *job)
 /* False if the pair that was asked for is not on the screen, which it then says. */
 static bool start(struct app *app, const struct job_ops *ops)
 {
-	if (!app->comparison || !same_range(&app->comparison->pair->range, &app->range)) {
+	if (!app->comparison || app->comparison->pair->depth == PAIR_CHURN ||
+	    !same_range(&app->comparison->pair->range, &app->range)) {
 		app_say(app, "There is no pair to plant faults in yet.");
 		return false;
 	}

@@ -39,6 +39,18 @@ static char *explain_faultlessness(const struct app *app)
 	return text.data;
 }
 
+/* The caller frees it. */
+static char *title_of(const struct comparison *comparison, enum curve_kind curve)
+{
+	bool is_estimate =
+		comparison && comparison->pair->estimate.test_count && !counts_faults(curve);
+
+	return xformat("%s%s", curve_titles[curve],
+		       !is_estimate			    ? ""
+		       : comparison->pair->coverage.present ? ", in part estimated"
+							    : ", estimated");
+}
+
 /* Why the curves have nothing to show. The caller frees it. */
 static char *explain_emptiness(const struct app *app)
 {
@@ -47,19 +59,23 @@ static char *explain_emptiness(const struct app *app)
 
 	if (counts_faults(app->comparison->curve))
 		return explain_faultlessness(app);
-	if (!pair->coverage.present)
-		return xformat("No coverage for this pair. Type\n"
-			       "  sooner collect --at %s\n"
-			       "or, with a report at hand,\n"
-			       "  sooner import --at %s FILE\n"
-			       "and then press %s here.",
-			       pair->range.from.name, pair->range.from.name,
-			       app_key(app, "reload").text);
+	if (!pair_has_reach(pair))
+		return xformat(
+			"No coverage for this pair, and no test code to estimate it from. Type\n"
+			"  sooner collect --at %s\n"
+			"or, with a report at hand,\n"
+			"  sooner import --at %s FILE\n"
+			"and then press %s here.",
+			pair->range.from.name, pair->range.from.name, app_key(app, "reload").text);
 	if (app->comparison->curve == CURVE_ALL_LINES)
-		return xstrdup("No test covers any line.");
+		return xstrdup(pair->coverage.present
+				       ? "No test covers any line."
+				       : "The source shows no way from a test to other code.");
 	return xformat("%s\n\n%s shows the next curve.",
-		       pair->churn->unit_count ? "No test covers the changed code."
-					       : "No code changed in this pair.",
+		       !pair->churn->unit_count ? "No code changed in this pair."
+		       : pair->coverage.present
+			       ? "No test covers the changed code."
+			       : "No test is estimated to reach changed production code.",
 		       key.text);
 }
 
@@ -90,6 +106,8 @@ static void set_axes(struct chart *chart, struct app *app)
 					       : (double)state->rows.cursor + 1;
 	if (counts_faults(app->comparison->curve))
 		chart->summary_title = state->by_time ? "APFDc" : "APFD";
+	else if (app->comparison->pair->estimate.test_count)
+		chart->summary_title = state->by_time ? "~area" : "~APSC";
 	else
 		chart->summary_title = state->by_time ? "area" : "APSC";
 }
@@ -119,17 +137,25 @@ void compare_export_chart(struct app *app)
 	struct series all[MOST_STRATEGIES + 1];
 	struct chart chart = make_chart(app, all);
 
-	if (chart.series_count)
-		chart_export(app, &chart, curve_titles[app->comparison->curve]);
-	else
+	if (!chart.series_count) {
 		app_say(app, "There is no curve to export.");
+		return;
+	}
+
+	char *title = title_of(app->comparison, app->comparison->curve);
+
+	chart_export(app, &chart, title);
+	free(title);
 }
 
-static void draw_title(const struct panel *panel, const struct chart *chart, enum curve_kind curve)
+static void draw_title(const struct panel *panel, const struct chart *chart,
+		       const struct comparison *comparison, enum curve_kind curve)
 {
+	char *name = title_of(comparison, curve);
 	struct buffer title = { 0 };
 
-	buffer_puts(&title, curve_titles[curve]);
+	buffer_puts(&title, name);
+	free(name);
 	if (chart->baseline)
 		buffer_printf(&title, ", minus %c", chart->baseline->letter);
 	if (chart->zoom)
@@ -151,13 +177,14 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 	panel_open(&panel);
 	if (chart.series_count) {
 		chart_draw(&chart, panel.inside);
-	} else if (is_current || (comparison && !comparison->pair->coverage.present)) {
+	} else if (comparison && comparison->pair->depth != PAIR_CHURN &&
+		   (comparison->curve == app->curve || !pair_has_reach(comparison->pair))) {
 		char *why = explain_emptiness(app);
 
 		draw_notice(panel.inside, why);
 		free(why);
 	}
-	draw_title(&panel, &chart,
+	draw_title(&panel, &chart, comparison,
 		   comparison && (chart.series_count || is_current) ? comparison->curve
 								    : app->curve);
 
