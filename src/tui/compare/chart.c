@@ -178,7 +178,7 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 	if (chart.series_count) {
 		chart_draw(&chart, panel.inside);
 	} else if (comparison && comparison->pair->depth != PAIR_CHURN &&
-		   (comparison->curve == app->curve || !pair_has_reach(comparison->pair))) {
+		   (is_current || !pair_has_reach(comparison->pair))) {
 		char *why = explain_emptiness(app);
 
 		draw_notice(panel.inside, why);
