@@ -86,6 +86,8 @@ struct strategy_list {
 
 /* The option strategy as names parted by commas; count is 0 if absent. */
 int call_strategies(struct strategy_list *out, struct call *call, struct error *err);
+/* Reports the names in each @FILE that stand for none of the tests. */
+void call_note_unknown_tests(struct call *call, struct text_list tests);
 /* Loads the pair that the first operand names, or the default one. */
 int call_pair(struct pair **out, struct call *call, enum pair_depth depth, struct error *err);
 /* The same for any range, or NULL for the default, and any settings. */

@@ -202,6 +202,8 @@ size_t test_name_node_path_length(const char *name);
  */
 const char *test_name_node_id(const char *scope, const char *function, const struct names *modules,
 			      const char *const *paths, struct arena *arena);
+/* With a space for each " > ", as Stryker and jest-junit join the titles of nested tests. */
+const char *test_name_flat(const char *name, struct arena *arena);
 /* The innermost class or module of the scope; "" if there is none. */
 const char *test_name_class(const struct test_name *name);
 

@@ -3,6 +3,7 @@
 #define SOONER_FORMATS_H
 
 #include "sooner/facts.h"
+#include "sooner/mutants.h"
 #include "sooner/settings.h"
 
 struct source;
@@ -30,6 +31,7 @@ struct report {
 	VEC(struct report_cycle) cycles;
 	struct names opened_paths; /* of the data files that tests opened, from the top */
 	VEC(struct opened_file) opened;
+	VEC(struct mutant) mutants; /* with paths as the report spells them */
 	struct names warnings;
 	/* The file read last holds coverage, but neither it nor the options gave that a test. */
 	bool names_no_test;
@@ -58,6 +60,8 @@ int report_add_range(struct report *report, uint32_t test, uint32_t path, uint32
 		     uint32_t last, struct error *err);
 void report_add_opened(struct report *report, uint32_t test, const char *path);
 void report_add_run(struct report *report, uint32_t cycle, struct test_run run);
+/* Copies what the mutant points to. */
+void report_add_mutant(struct report *report, struct mutant mutant);
 /* Makes one run of each test's runs in a cycle: failed if any failed, with their mean duration. */
 void report_finish(struct report *report);
 void report_release(struct report *report);
@@ -81,7 +85,7 @@ struct read_options {
 
 struct reader {
 	const char *name, *summary;
-	bool has_coverage, has_results;
+	bool has_coverage, has_results, has_mutants;
 	/* By content: head is the start of the file, unpacked. */
 	bool (*recognizes)(const char *head, size_t length);
 	int (*read)(struct report *report, struct source *in, const struct read_options *options,

@@ -3,6 +3,7 @@
 #define SOONER_IMPORT_H
 
 #include "sooner/formats.h"
+#include "sooner/matrix.h"
 #include "sooner/workspace.h"
 
 /* Which results form one cycle, where their files name none. */
@@ -35,7 +36,7 @@ struct import_outcome {
 	const struct imported_file *files;
 	size_t file_count;
 	struct version version; /* what at stood for; its id is "" if nothing was stored there */
-	size_t measured_tests, matched_files;
+	size_t measured_tests, matched_files, mutant_count;
 	struct text_list unmatched, ambiguous; /* paths, as the report spells them */
 	struct text_list notes;		       /* sentences for the user, also about those paths */
 	struct store_changes changes;
@@ -50,5 +51,15 @@ int import_report(struct import_outcome *out, struct workspace *workspace, struc
 /* paths are report files, sooner databases, or folders of them. */
 int import_files(struct import_outcome *out, struct workspace *workspace, struct text_list paths,
 		 const struct import_options *options, struct arena *arena, struct error *err);
+
+struct matrix_files {
+	const char *coverage, *faults; /* either may be NULL */
+	enum test_axis axis;
+	bool dry_run;
+};
+
+/* Each replaces the stored matrix of its kind. The database must hold no commit's coverage. */
+int import_matrices(struct import_outcome *out, struct workspace *workspace,
+		    const struct matrix_files *files, struct arena *arena, struct error *err);
 
 #endif

@@ -88,6 +88,13 @@ int store_read_mutants(struct mutant_set *set, struct store *store, struct arena
 /* 1 if any pair with that newer side has mutants, else 0. Needs no read transaction. */
 int store_has_mutants(struct store *store, const char *to, struct error *err);
 
+/* The tests of a matrix, in its order; none if it is not stored. id is from sooner/matrix.h. */
+int store_read_matrix_tests(const uint32_t **tests, size_t *count, struct store *store,
+			    const struct catalog *catalog, const char *id, struct arena *arena,
+			    struct error *err);
+/* False too if the file cannot be read at once. */
+bool store_holds_matrices(const char *path);
+
 /* Looks for damage in all of the file, not only in what is read. */
 int store_read_check(struct store *store, struct error *err);
 
@@ -141,7 +148,7 @@ struct store_batch {
 struct store_changes {
 	int64_t first_new_id; /* of the new cycles, if there are any */
 	size_t new_aliases, new_cycles, extended_cycles, known_cycles;
-	size_t changed_snapshots, changed_listings;
+	size_t changed_snapshots, changed_listings, changed_mutants;
 };
 
 int store_write(struct store_changes *out, struct store *store, const struct store_batch *batches,

@@ -25,6 +25,8 @@ const struct settings *workspace_settings(const struct workspace *workspace);
 /* The repository's name, or the database's. */
 const char *workspace_name(const struct workspace *workspace);
 bool workspace_has_repo(const struct workspace *workspace);
+/* Whether its database holds matrices. They form its one pair, and it has no repository. */
+bool workspace_has_matrices(const struct workspace *workspace);
 /* The top of the work tree; NULL if there is none. */
 const char *workspace_top(const struct workspace *workspace);
 /* NULL with neither a repository nor a database. */

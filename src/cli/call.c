@@ -3,6 +3,8 @@
 
 #include "sooner/cli.h"
 
+#include "sooner/order_file.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -42,15 +44,16 @@ int call_strategies(struct strategy_list *out, struct call *call, struct error *
 	struct text_list lists = call_options(call, "strategy");
 
 	*out = (struct strategy_list){
-		arena_array(&call->arena, strategy_count, sizeof *out->items), 0
+		arena_array(&call->arena, strategy_count + MOST_ORDER_FILES, sizeof *out->items), 0
 	};
 	for (size_t i = 0; i < lists.count; i++) {
-		char *rest = arena_strdup(&call->arena, lists.items[i]);
-
-		for (const char *name; (name = strtok_r(rest, ", ", &rest));) {
+		for (const char *rest = lists.items[i]; *(rest += strspn(rest, ", "));) {
+			const char *name =
+				arena_strndup(&call->arena, rest, strategy_name_length(rest));
 			const struct strategy *strategy;
 			size_t place = 0;
 
+			rest += strlen(name);
 			if (strategy_find(&strategy, name, err) < 0)
 				return -1;
 			while (place < out->count && out->items[place] != strategy)
@@ -60,4 +63,18 @@ int call_strategies(struct strategy_list *out, struct call *call, struct error *
 		}
 	}
 	return 0;
+}
+
+void call_note_unknown_tests(struct call *call, struct text_list tests)
+{
+	/* A project's .sooner may name any file, whose lines must not end up in a public log. */
+	bool quotes = call_flag(call, "strategy");
+
+	for (size_t i = 0; tests.count && order_file_at(i); i++) {
+		const char *note =
+			order_file_unknown(order_file_at(i), tests, quotes, &call->arena);
+
+		if (note)
+			print_note("%s", note);
+	}
 }

@@ -3,6 +3,7 @@
 
 #include "sooner/cli.h"
 
+#include "sooner/matrix.h"
 #include "sooner/triage.h"
 
 /* With the true change unknown, leaving tests out would be blind. */
@@ -109,6 +110,11 @@ json_t *json_pair_report(const struct pair *pair, const struct settings *setting
 
 void print_pair_title(const struct pair *pair)
 {
+	if (matrix_is_id(pair->range.from.id)) {
+		print_line("Matrices: %zu tests, %zu items covered, %zu faults found",
+			   pair->suite.count, pair->unchanged_count, pair->faults.row_count);
+		return;
+	}
 	print_line("%s..%s: %zu changed, %zu deleted, %zu added", pair->range.from.name,
 		   pair->range.to.name, pair->unit_count[UNIT_CHANGED],
 		   pair->unit_count[UNIT_DELETED], pair->unit_count[UNIT_ADDED]);

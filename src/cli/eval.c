@@ -102,6 +102,8 @@ static void add_pair_report(void *data, const struct pair *pair)
 	json_object_del(entry, "version");
 	json_object_del(entry, "settings");
 	json_array_append_new(report->pair_reports, entry);
+	for (size_t test = 0; test < pair->suite.count; test++)
+		names_add(&report->tests, pair->suite.names[test]);
 }
 
 static int score_one(struct eval_report *report, struct strategy_list named, struct error *err)
@@ -219,6 +221,8 @@ static int run_study(struct eval_report *report, struct error *err)
 	if ((report->has_many ? score_many : score_one)(report, named, err) < 0 ||
 	    require_ranked_pair(&report->study, err) < 0)
 		return -1;
+	call_note_unknown_tests(call,
+				(struct text_list){ report->tests.items, report->tests.count });
 	if (report->measure == SCORE_COUNT)
 		report->measure = report->study.faulty_count ? SCORE_APFD : SCORE_APSC;
 	report->table =
@@ -241,12 +245,13 @@ static int run_eval(struct call *call, struct error *err)
 	int rc = run_study(&report, err);
 
 	json_decref(report.pair_reports);
+	names_release(&report.tests);
 	study_release(&report.study);
 	return rc;
 }
 
 static const struct option_spec options[] = {
-	{ "strategy", 's', "NAME,...", "the strategies; without it, all", true },
+	{ "strategy", 's', "NAME,...", "strategies or @FILEs; without it, all", true },
 	{ "faults", 0, "FILE", "a CSV with the columns fault and test, or a results file", false },
 	{ "mutants", 0, NULL, "score by the planted faults that are stored for each pair", false },
 	{ "all", 0, NULL, "every pair of neighbouring versions, as the explorer lists them",

@@ -14,6 +14,7 @@ struct eval_report {
 	enum score measure;
 	struct study_table table;
 	json_t *pair_reports; /* the sides and coverage of each of the study's pairs */
+	struct names tests;   /* of all the pairs */
 };
 
 /* Its name in JSON and CSV, and for --by. */

@@ -55,6 +55,7 @@ static int run_explain(struct call *call, struct error *err)
 	if (call_strategy(&strategy, call, err) < 0 ||
 	    call_pair(&pair, call, pair_depth_for(strategy, call->settings), err) < 0)
 		return -1;
+	call_note_unknown_tests(call, (struct text_list){ pair->suite.names, pair->suite.count });
 	if (pair_require_tests(pair, err) == 0)
 		rc = ranking_of(&ranking, weighted_pair_of(pair, call->settings, &call->arena),
 				strategy, (struct budget){ BUDGET_NONE }, &call->arena,
@@ -71,7 +72,7 @@ static int run_explain(struct call *call, struct error *err)
 
 static const struct option_spec options[] = {
 	{ "test", 0, "ID", "the test, or a part of its name that no other has", false },
-	{ "strategy", 's', "NAME", "the strategy", false },
+	{ "strategy", 's', "NAME", "the strategy, or @FILE", false },
 	{ NULL },
 };
 

@@ -53,6 +53,7 @@ static void print_overview(void)
 		print_entry(printf("  %s", command_table[i]->name), command_table[i]->summary, 12);
 	puts("\nOptions:");
 	print_options(common_options);
+	print_options(command_explore.options);
 	puts("\nA RANGE is FROM..TO, FROM...TO (from their merge base), or FROM alone (against\n"
 	     "the working tree). Without one, FROM is the nearest commit that has coverage.\n\n"
 	     "'sooner COMMAND --help' describes a command, and 'man sooner' everything.");

@@ -41,7 +41,7 @@ static struct table file_table(const struct import_outcome *outcome, struct aren
 static bool changed_anything(const struct store_changes *changes)
 {
 	return changes->new_aliases || changes->new_cycles || changes->extended_cycles ||
-	       changes->changed_snapshots || changes->changed_listings;
+	       changes->changed_snapshots || changes->changed_listings || changes->changed_mutants;
 }
 
 static void print_changes(const struct import_outcome *outcome)
@@ -66,6 +66,12 @@ static void print_changes(const struct import_outcome *outcome)
 	if (changes->extended_cycles)
 		print_line("Added results to %zu stored cycle%s.", changes->extended_cycles,
 			   plural(changes->extended_cycles));
+	if (changes->changed_mutants && outcome->mutant_count)
+		print_line("Stored %zu planted fault%s for the pairs that end at %s.",
+			   outcome->mutant_count, plural(outcome->mutant_count), name);
+	else if (changes->changed_mutants)
+		print_line("Stored %zu planted fault%s.", changes->changed_mutants,
+			   plural(changes->changed_mutants));
 	if (changes->changed_listings)
 		print_line("Stored the list of all tests%s%s.", at, name);
 }
@@ -84,6 +90,8 @@ static void print_json(const struct import_outcome *outcome, struct table *table
 			  "extended_cycles", (json_int_t)changes->extended_cycles,
 			  "unmatched_paths", json_texts(outcome->unmatched), "ambiguous_paths",
 			  json_texts(outcome->ambiguous)));
+	json_object_set_new(report, "planted_faults",
+			    json_integer((json_int_t)outcome->mutant_count));
 	json_print(report);
 }
 
@@ -131,12 +139,77 @@ static int read_options(struct import_options *options, const struct call *call,
 	return 0;
 }
 
+static int read_matrix_options(struct matrix_files *files, const struct call *call,
+			       struct error *err)
+{
+	static const char *const report_options[] = { "at",	"test",	 "complete", "map",
+						      "column", "cycle", "date",     "cycle-per" };
+	const char *axis = call_option(call, "tests-in");
+
+	if (call->operands.count)
+		return fail(err, ERR_USAGE, "import '%s' and the matrices one after the other",
+			    call->operands.items[0]);
+	for (size_t i = 0; i < COUNT_OF(report_options); i++)
+		if (call_flag(call, report_options[i]))
+			return fail(err, ERR_USAGE, "--%s does not apply to a matrix",
+				    report_options[i]);
+	if (!files->dry_run && !call_flag(call, "db"))
+		return fail(err, ERR_USAGE,
+			    "matrices need a database of their own; name one with --db");
+	if (axis && strcmp(axis, "rows") != 0 && strcmp(axis, "columns") != 0)
+		return fail(err, ERR_USAGE, "--tests-in takes rows or columns, not '%s'", axis);
+	if (axis)
+		files->axis = strcmp(axis, "rows") == 0 ? TESTS_IN_ROWS : TESTS_IN_COLUMNS;
+	return 0;
+}
+
+static int run_matrix_import(struct call *call, struct error *err)
+{
+	struct matrix_files files = { .coverage = call_option(call, "coverage-matrix"),
+				      .faults = call_option(call, "fault-matrix"),
+				      .dry_run = call_flag(call, "dry-run") };
+	struct import_outcome outcome;
+
+	if (read_matrix_options(&files, call, err) < 0 ||
+	    import_matrices(&outcome, call->workspace, &files, &call->arena, err) < 0)
+		return -1;
+
+	struct table table = file_table(&outcome, &call->arena);
+
+	if (call->format == FORMAT_JSON)
+		print_json(&outcome, &table, call->settings);
+	else if (call->format == FORMAT_CSV)
+		table_print(&table, call->format);
+	for (size_t f = 0; call->format == FORMAT_TEXT && f < outcome.file_count; f++) {
+		const struct imported_file *file = &outcome.files[f];
+		size_t count = file->counts.covered_lines;
+		bool has_faults = files.faults && f + 1 == outcome.file_count;
+
+		print_line("%s: %zu test%s, %zu %s%s %s.", file->path, file->counts.tests,
+			   plural(file->counts.tests), count, has_faults ? "fault" : "item",
+			   plural(count), has_faults ? "found" : "covered");
+	}
+	if (call->format == FORMAT_TEXT && !files.dry_run)
+		print_line(
+			"%s",
+			changed_anything(&outcome.changes)
+				? "Stored. With the same --db, try 'rank', 'eval' or the explorer."
+				: "Nothing new: the database is unchanged.");
+	return STATUS_OK;
+}
+
 static int run_import(struct call *call, struct error *err)
 {
 	struct settings settings = *call->settings;
 	struct import_options options = { .settings = &settings, .progress = &call->progress };
 	struct import_outcome outcome;
 
+	if (call_flag(call, "coverage-matrix") || call_flag(call, "fault-matrix"))
+		return run_matrix_import(call, err);
+	if (call_flag(call, "tests-in"))
+		return fail(err, ERR_USAGE, "--tests-in needs --coverage-matrix or --fault-matrix");
+	if (!call->operands.count)
+		return fail(err, ERR_USAGE, "import needs FILE...; see 'sooner import --help'");
 	if (read_options(&options, call, err) < 0 ||
 	    append(&settings.import.map, call, "map", err) < 0 ||
 	    append(&settings.import.column, call, "column", err) < 0 ||
@@ -175,6 +248,13 @@ static const struct option_spec option_specs[] = {
 	{ .name = "cycle-per",
 	  .value = "file|folder",
 	  .help = "make a cycle of each file or subfolder" },
+	{ .name = "coverage-matrix",
+	  .value = "FILE",
+	  .help = "a plain table of what each test covers; needs --db" },
+	{ .name = "fault-matrix",
+	  .value = "FILE",
+	  .help = "the same for the faults that each test finds" },
+	{ .name = "tests-in", .value = "rows|columns", .help = "which way round those tables are" },
 	{ 0 },
 };
 
@@ -186,8 +266,8 @@ const struct command command_import = {
 		"Reads files and folders into the database, all or nothing. Formats are told "
 		"by content, and any may be gzipped. All results of one call are one cycle, "
 		"unless a table names its own. In a folder, a coverage file that names no "
-		"test is named after it. Importing a file twice changes nothing.",
-	.least_operands = 1,
+		"test is named after it. Importing a file twice changes nothing. A report of "
+		"Stryker or PIT gives planted faults.",
 	.most_operands = SIZE_MAX,
 	.reports = true,
 	.options = option_specs,

@@ -156,6 +156,8 @@ static int parse_words(struct option_parser *parser, struct error *err)
 			if (parse_option(parser, word, err) < 0)
 				return -1;
 		} else if (may_be_command && command_find(word)) {
+			if (call_flag(call, "strategy"))
+				return fail(err, ERR_USAGE, "--strategy goes after '%s'", word);
 			call->command = command_find(word);
 		} else if (may_be_command && parser->next < parser->end && command_nearest(word) &&
 			   !text_starts_with(*parser->next, "--set") &&

@@ -233,6 +233,7 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct ra
 	    ranking_of(&ranking, weighted_pair_of(pair, call->settings, arena), request->strategy,
 		       triage.budget, arena, &call->progress, err) < 0)
 		return -1;
+	call_note_unknown_tests(call, (struct text_list){ pair->suite.names, pair->suite.count });
 	triage.selection = selection_of(&ranking, triage.budget, arena);
 	if (request->wants_figures || request->gates || triage.budget.kind != BUDGET_NONE) {
 		triage.blind = blind_spots_of(pair, call->settings, arena);
@@ -319,7 +320,8 @@ static int run_rank(struct call *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-	{ "strategy", 's', "NAME", "the strategy; 'man sooner-strategies' lists them", false },
+	{ "strategy", 's', "NAME", "a strategy of 'man sooner-strategies', or @FILE for an order",
+	  false },
 	{ "budget", 0, "B",
 	  "a time (20m), a share of the total time (25%), 50tests, or a "
 	  "share of the reachable changed code (95%cov)",

@@ -115,7 +115,9 @@ static void add_order(struct buffer *csv, const struct history *history,
 
 	for (size_t i = 0; i < order->ran_count; i++) {
 		csv_add_text(csv, cycle->name);
-		buffer_printf(csv, ",%s,", score->strategy->name);
+		buffer_putc(csv, ',');
+		csv_add_text(csv, score->strategy->name);
+		buffer_putc(csv, ',');
 		csv_add_text(csv, history->test_names[cycle->runs[order->runs[i]].test]);
 		buffer_putc(csv, '\n');
 	}
@@ -295,6 +297,8 @@ static int run_replay(struct call *call, struct error *err)
 	    (orders_path && write_orders(&league, orders_path, err) < 0))
 		return -1;
 	warn_of_unknowns(&league);
+	call_note_unknown_tests(
+		call, (struct text_list){ league.history.test_names, league.history.test_count });
 
 	struct table table = league_table(&league, &call->arena);
 
@@ -308,8 +312,8 @@ static int run_replay(struct call *call, struct error *err)
 }
 
 static const struct option_spec options[] = {
-	{ "strategy", 's', "NAME,...", "the strategies; without it, all that need no coverage",
-	  true },
+	{ "strategy", 's', "NAME,...",
+	  "strategies or @FILEs; without it, all that need no coverage", true },
 	{ "budget", 0, "B", "what each cycle may take, such as 20m, 50% or 50tests", false },
 	{ "seeds", 0, "N", "replay with N seeds, and give the mean and the spread", false },
 	{ "by", 0, "MEASURE", "compare by apfd, apfdc, napfd, recall or caught", false },

@@ -162,6 +162,7 @@ static int run_pair(struct call *call, const struct pair *pair, const struct str
 
 	struct test_selection selection = selection_of(&ranking, execution.budget, &call->arena);
 
+	call_note_unknown_tests(call, (struct text_list){ pair->suite.names, pair->suite.count });
 	if (!pair->suite.count)
 		print_note("no test is known yet, so they run unranked; "
 			   "'sooner collect' records what a ranking needs");
@@ -231,7 +232,7 @@ const struct command command_run = {
 	.reports = true,
 	.options =
 		(const struct option_spec[]){
-			{ "strategy", 's', "NAME", "the strategy", false },
+			{ "strategy", 's', "NAME", "the strategy, or @FILE", false },
 			{ "budget", 0, "B", "how much to run, as for rank", false },
 			{ "shard", 0, "I/N", "run part I of N parts of equal time", false },
 			FAIL_ON_OPTION,

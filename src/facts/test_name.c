@@ -163,3 +163,13 @@ const char *test_name_class(const struct test_name *name)
 
 	return dot ? dot + 1 : name->scope;
 }
+
+const char *test_name_flat(const char *name, struct arena *arena)
+{
+	struct buffer flat = { 0 };
+
+	for (const char *joint; (joint = strstr(name, " > ")); name = joint + strlen(" >"))
+		buffer_add(&flat, name, (size_t)(joint - name));
+	buffer_puts(&flat, name);
+	return buffer_finish(&flat, arena);
+}

@@ -5,8 +5,9 @@
 
 /* The first that recognises a file reads it, so the formats with the least structure come last. */
 const struct reader *const reader_table[] = {
-	&coveragepy_reader, &junit_reader,   &jacoco_reader,  &cobertura_reader,       &lcov_reader,
-	&go_cover_reader,   &trs_reader,     &tap_reader,     &coveragepy_json_reader, &gcov_reader,
+	&coveragepy_reader, &junit_reader,   &jacoco_reader,	      &cobertura_reader,
+	&lcov_reader,	    &pit_reader,     &stryker_reader,	      &go_cover_reader,
+	&trs_reader,	    &tap_reader,     &coveragepy_json_reader, &gcov_reader,
 	&teamscale_reader,  &go_test_reader, &history_reader,
 };
 const size_t reader_count = COUNT_OF(reader_table);
@@ -33,10 +34,11 @@ static int refuse(const struct source *in, struct error *err)
 		  "this is a ZIP archive or a workbook; unpack it, or save it as CSV" },
 		{ "\x01\xc0\xc0",
 		  "this is JaCoCo's execution data; import the XML report made of it" },
-		{ "{", "unknown format: this JSON is not from gcov, coverage.py, Teamscale or go "
-		       "test; have the tool write LCOV or JUnit XML" },
-		{ "<", "unknown format: this XML is not JUnit, JaCoCo or Cobertura; have the tool "
-		       "write one of those, or LCOV" },
+		{ "{", "unknown format: this JSON is not from gcov, coverage.py, Teamscale, go "
+		       "test or Stryker; have the tool write LCOV or JUnit XML" },
+		{ "<",
+		  "unknown format: this XML is not JUnit, JaCoCo, Cobertura or PIT; have the tool "
+		  "write one of those, or LCOV" },
 		{ "adcg",
 		  "these are gcov's raw counters; import what gcov --json-format makes of them" },
 	};
@@ -51,7 +53,8 @@ static int refuse(const struct source *in, struct error *err)
 		err, ERR_FORMAT,
 		"unknown format; sooner-formats(5) lists what can be read. If this is a table of "
 		"CI history, name its columns cycle, test and verdict, or map each with --set "
-		"import.column=ROLE=HEADER");
+		"import.column=ROLE=HEADER. If it is a matrix, give it as --coverage-matrix or "
+		"--fault-matrix");
 }
 
 int reader_run(struct report *report, const struct reader *reader, struct source *in,

@@ -117,7 +117,7 @@ bool verdict_find(uint8_t *out, const struct verdict_word *words, const char *wo
 
 extern const struct reader cobertura_reader, coveragepy_reader, coveragepy_json_reader, gcov_reader,
 	go_cover_reader, go_test_reader, history_reader, jacoco_reader, junit_reader, lcov_reader,
-	tap_reader, teamscale_reader, trs_reader;
+	pit_reader, stryker_reader, tap_reader, teamscale_reader, trs_reader;
 
 /* Whether head is a history table once import.column is applied. */
 bool history_recognizes_with(const char *head, const struct settings *settings);

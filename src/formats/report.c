@@ -220,6 +220,23 @@ void report_add_run(struct report *report, uint32_t cycle, struct test_run run)
 	report->held_bytes += 2 * sizeof run;
 }
 
+void report_add_mutant(struct report *report, struct mutant mutant)
+{
+	struct arena *arena = &report->arena;
+	char *path = arena_strdup(arena, mutant.path);
+
+	for (char *at = path; (at = strchr(at, '\\'));)
+		*at = '/';
+	mutant.path = path;
+	mutant.before = arena_strdup(arena, mutant.before);
+	mutant.after = arena_strdup(arena, mutant.after);
+	mutant.killers =
+		arena_copy(arena, mutant.killers, mutant.killer_count, sizeof *mutant.killers);
+	VEC_PUSH(report->mutants, mutant);
+	report->held_bytes += strlen(path) + strlen(mutant.before) + strlen(mutant.after) +
+			      mutant.killer_count * sizeof *mutant.killers + NAME_OVERHEAD_BYTES;
+}
+
 void report_add_result(struct report *report, struct test_alias alias, struct test_run run)
 {
 	run.test = report_test(report, alias);
@@ -311,6 +328,7 @@ void report_release(struct report *report)
 	free(report->measured.items);
 	free(report->hits.items);
 	free(report->cycles.items);
+	free(report->mutants.items);
 	names_release(&report->paths);
 	names_release(&report->opened_paths);
 	free(report->opened.items);
@@ -373,6 +391,9 @@ struct report_counts report_count(const struct report *report)
 		count_file(&counts, tests, &report->hits.items[p]);
 	for (size_t c = 0; c < report->cycles.count; c++)
 		count_cycle(&counts, tests, &report->cycles.items[c]);
+	for (size_t m = 0; m < report->mutants.count; m++)
+		for (size_t i = 0; i < report->mutants.items[m].killer_count; i++)
+			bits_set(tests, report->mutants.items[m].killers[i]);
 	counts.tests = bits_count(tests, word_count);
 	free(tests);
 	return counts;

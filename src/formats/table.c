@@ -8,7 +8,6 @@
 
 /* The header is sought in this much of the file. */
 enum { HEAD_LINES = 100, HEAD_BYTES = 64 * 1024 };
-enum { COLUMN_LIMIT = 16384 };
 
 struct table_parse {
 	const struct table_handlers *handlers;
@@ -96,7 +95,7 @@ static void on_cell(void *cell, size_t length, void *data)
 {
 	struct table_parse *walk = data;
 
-	if (++walk->cell_count <= COLUMN_LIMIT)
+	if (++walk->cell_count <= TABLE_COLUMN_LIMIT)
 		add_trimmed(&walk->text, length ? cell : "");
 }
 
@@ -108,7 +107,8 @@ static void on_row(int terminator, void *data)
 
 	(void)terminator;
 	walk->cells.count = 0;
-	for (size_t i = 0; i < MIN(walk->cell_count, COLUMN_LIMIT); i++, cell += strlen(cell) + 1) {
+	for (size_t i = 0; i < MIN(walk->cell_count, TABLE_COLUMN_LIMIT);
+	     i++, cell += strlen(cell) + 1) {
 		VEC_PUSH(walk->cells, cell);
 		if (*cell)
 			filled = i + 1;

@@ -4,6 +4,9 @@
 
 #include "reading.h"
 
+/* Cells past this many are dropped. */
+enum { TABLE_COLUMN_LIMIT = 16384 };
+
 struct table_row {
 	const char *const *cells; /* without white space around them */
 	size_t count, line;

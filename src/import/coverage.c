@@ -28,10 +28,9 @@ void hits_absorb(struct line_hits *into, const struct line_hits *from, const uin
 	free(lines.items);
 }
 
-static struct text_list paths_with(const struct importing *importing, const ptrdiff_t *matches,
-				   ptrdiff_t outcome)
+static struct text_list paths_with(const struct importing *importing, const struct names *paths,
+				   const ptrdiff_t *matches, ptrdiff_t outcome)
 {
-	const struct names *paths = &importing->report->paths;
 	const char **items = arena_array(importing->arena, paths->count, sizeof *items);
 	size_t count = 0;
 
@@ -58,15 +57,15 @@ static const char *tracked_example(const struct file_list *files, const char *pa
 }
 
 static int fail_unmatched(const struct importing *importing, const struct file_list *files,
-			  struct error *err)
+			  const char *what, struct error *err)
 {
 	const struct import_outcome *out = importing->out;
 	const char *path = (out->ambiguous.count ? out->ambiguous : out->unmatched).items[0];
 
 	return fail(err, ERR_FORMAT,
-		    "no path in the coverage matches %s file of %s: the report has %.600s, and the "
+		    "no path in the %s matches %s file of %s: the report has %.600s, and the "
 		    "commit has %.600s; " MAP_ADVICE,
-		    out->ambiguous.count ? "just one" : "a", out->version.name, path,
+		    what, out->ambiguous.count ? "just one" : "a", out->version.name, path,
 		    tracked_example(files, path));
 }
 
@@ -189,29 +188,41 @@ static void pack_opened(struct new_snapshot *out, struct importing *importing,
 	out->opened = sets;
 }
 
-int importing_coverage(struct new_snapshot *out, struct importing *importing, struct error *err)
+int importing_match_paths(ptrdiff_t **matches, struct file_list *files, struct importing *importing,
+			  const struct names *reported, const char *what, struct error *err)
 {
 	struct import_outcome *outcome = importing->out;
-	const struct names *reported = &importing->report->paths;
-	ptrdiff_t *matches = arena_array(&importing->scratch, reported->count, sizeof *matches);
-	struct names covered = { 0 };
 	struct go_modules modules;
+	struct repo *repo;
+
+	*matches = arena_array(&importing->scratch, reported->count, sizeof **matches);
+	if (workspace_repo(&repo, importing->workspace, err) < 0 ||
+	    repo_files(files, repo, outcome->version.id, &importing->scratch, err) < 0 ||
+	    go_modules_read(&modules, repo, files, &importing->scratch, err) < 0 ||
+	    paths_match(*matches, reported, files, modules, importing->settings->import.map,
+			workspace_top(importing->workspace), err) < 0)
+		return -1;
+	outcome->unmatched = paths_with(importing, reported, *matches, PATH_UNMATCHED);
+	outcome->ambiguous = paths_with(importing, reported, *matches, PATH_AMBIGUOUS);
+	if (reported->count &&
+	    outcome->unmatched.count + outcome->ambiguous.count == reported->count)
+		return fail_unmatched(importing, files, what, err);
+	note_left_out(importing, outcome->unmatched, "no file");
+	note_left_out(importing, outcome->ambiguous, "several files");
+	return 0;
+}
+
+int importing_coverage(struct new_snapshot *out, struct importing *importing, struct error *err)
+{
+	struct names covered = { 0 };
 	struct file_list files;
+	ptrdiff_t *matches;
 	struct repo *repo;
 
 	if (workspace_repo(&repo, importing->workspace, err) < 0 ||
-	    repo_files(&files, repo, outcome->version.id, &importing->scratch, err) < 0 ||
-	    go_modules_read(&modules, repo, &files, &importing->scratch, err) < 0 ||
-	    paths_match(matches, reported, &files, modules, importing->settings->import.map,
-			workspace_top(importing->workspace), err) < 0)
+	    importing_match_paths(&matches, &files, importing, &importing->report->paths,
+				  "coverage", err) < 0)
 		return -1;
-	outcome->unmatched = paths_with(importing, matches, PATH_UNMATCHED);
-	outcome->ambiguous = paths_with(importing, matches, PATH_AMBIGUOUS);
-	if (reported->count &&
-	    outcome->unmatched.count + outcome->ambiguous.count == reported->count)
-		return fail_unmatched(importing, &files, err);
-	note_left_out(importing, outcome->unmatched, "no file");
-	note_left_out(importing, outcome->ambiguous, "several files");
 
 	int rc = pack_files(out, &covered, importing, &files, matches, err);
 

@@ -3,6 +3,8 @@
 
 #include "importing.h"
 
+#include "sooner/matrix.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,8 +118,8 @@ static void list_file(struct report_merger *merger, const char *path, const char
 							format, counts });
 }
 
-static int take_report(struct report_merger *merger, struct report *read, const char *format,
-		       struct input_file input, struct error *err)
+static int take_report(struct report_merger *merger, struct report *read,
+		       const struct reader *reader, struct input_file input, struct error *err)
 {
 	bool dry_run = merger->importing.options->dry_run;
 
@@ -135,7 +137,9 @@ static int take_report(struct report_merger *merger, struct report *read, const 
 	for (size_t i = 0; i < read->warnings.count; i++)
 		names_add(&merger->report.warnings, read->warnings.items[i]);
 	report_finish(read);
-	list_file(merger, input.path, format, report_count(read));
+	list_file(merger, input.path, reader->name, report_count(read));
+	if (reader->has_mutants)
+		return importing_add_mutants(&merger->importing, read, input.path, err);
 	if (!dry_run)
 		absorb(merger, read, input);
 	return 0;
@@ -158,8 +162,13 @@ static int add_report_file(struct report_merger *merger, struct input_file input
 	struct report read = { 0 };
 	int rc = report_read(&read, &reader, input.path, &options, err);
 
-	if (rc == 0) {
-		rc = take_report(merger, &read, reader->name, input, err);
+	/* A build folder may hold an old one, and nothing in it says of which commit. */
+	if (input.inner && reader && reader->has_mutants && (rc == 0 || err->kind == ERR_FORMAT)) {
+		importing_note(importing, "skipped the mutation report %s; name it to import it",
+			       input.path);
+		rc = 0;
+	} else if (rc == 0) {
+		rc = take_report(merger, &read, reader, input, err);
 	} else if (input.inner && !reader && err->kind == ERR_FORMAT) {
 		if (merger->skipped_count++ == 0)
 			merger->first_skipped = arena_strdup(&importing->scratch, input.path);
@@ -193,6 +202,12 @@ static int add_file(struct report_merger *merger, struct input_file input, struc
 	if (store_export(&batch, &counts, input.path, importing->settings->database.wait_seconds,
 			 &importing->scratch, err) < 0)
 		return -1;
+	for (size_t i = 0; i < batch.snapshot_count; i++)
+		if (matrix_is_id(batch.snapshots[i].commit))
+			return fail(
+				err, ERR_FORMAT,
+				"%s holds matrices, which belong to no commit; open it with --db",
+				input.path);
 	VEC_PUSH(importing->batches, batch);
 	list_file(merger, input.path, "sooner", counts);
 	return 0;

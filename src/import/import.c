@@ -227,11 +227,26 @@ static int add_report(struct importing *importing, struct error *err)
 	return 0;
 }
 
+static int add_mutants(struct importing *importing, struct error *err)
+{
+	const char *at = importing->options->at;
+	struct store_batch batch;
+
+	if (!importing->mutation_report.mutants.count)
+		return 0;
+	if (resolve(&importing->out->version, importing->workspace, at ? at : "HEAD", err) < 0)
+		return fail_within(err, "planted faults belong to a commit");
+	if (importing_mutants(&batch, importing, err) < 0)
+		return -1;
+	VEC_PUSH(importing->batches, batch);
+	return 0;
+}
+
 static int store_all(struct importing *importing, struct error *err)
 {
 	struct store *store;
 
-	if (add_report(importing, err) < 0 ||
+	if (add_report(importing, err) < 0 || add_mutants(importing, err) < 0 ||
 	    workspace_store(&store, importing->workspace, STORE_WRITE, err) < 0)
 		return -1;
 	if (importing->batches.count == 0)
@@ -257,6 +272,7 @@ int importing_finish(struct importing *importing, int rc, struct error *err)
 	free(importing->notes.items);
 	free(importing->batches.items);
 	index_map_release(&importing->labelled);
+	report_release(&importing->mutation_report);
 	arena_release(&importing->scratch);
 	return rc;
 }

@@ -192,6 +192,9 @@ void load_edit_links(struct change_features *features, struct load *load);
 /* Fills in the change features that are about words. It needs their families. */
 void load_shared_words(struct change_features *features, struct load *load);
 
+/* Takes the place of all steps before load_reach, for a workspace that has matrices. */
+int load_matrices(struct load *load, struct error *err);
+
 /* Indexes the source, once. */
 int load_index(struct load *load, struct error *err);
 /* In the index; NO_INDEX if the unit's file is not there. */

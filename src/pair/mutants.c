@@ -33,10 +33,15 @@ static uint32_t *find_in_suite(struct load *load, const struct catalog *catalog)
 	uint32_t *found = arena_array(&load->scratch, catalog->test_count, sizeof *found);
 	uint32_t *written = arena_array(&load->scratch, catalog->test_count, sizeof *written);
 	struct names names = { 0 };
+	struct index_map by_flat_name = { 0 };
 	size_t first = suite->count;
 
-	for (size_t test = 0; test < suite->count; test++)
+	for (size_t test = 0; test < suite->count; test++) {
 		names_add(&names, suite->names[test]);
+		*index_map_slot(&by_flat_name,
+				hash_text(test_name_flat(suite->names[test], &load->scratch))) =
+			(uint32_t)test;
+	}
 	while (first && suite->flags[first - 1] & TEST_WRITTEN)
 		first--;
 	written_names_match(written, catalog->test_names, catalog->test_count, suite->names + first,
@@ -50,7 +55,12 @@ static uint32_t *find_in_suite(struct load *load, const struct catalog *catalog)
 			name[length] = '\0';
 		if (found[known] == NO_INDEX && written[known] != NO_INDEX)
 			found[known] = (uint32_t)first + written[known];
+		if (found[known] == NO_INDEX)
+			found[known] = index_map_get(
+				&by_flat_name, hash_text(test_name_flat(catalog->test_names[known],
+									&load->scratch)));
 	}
+	index_map_release(&by_flat_name);
 	names_release(&names);
 	return found;
 }

@@ -7,7 +7,7 @@
 
 int load_old_files(struct load *load, struct error *err)
 {
-	if (load->old_files.items)
+	if (load->old_files.items || !load->repo)
 		return 0;
 	return repo_files(&load->old_files, load->repo, load->pair->range.from.id, &load->scratch,
 			  err);
@@ -72,7 +72,7 @@ static int load_changes(struct load *load, struct error *err)
 }
 
 /* The database is closed while files are compared, so that no import waits for a long parse. */
-static int load_steps(struct load *load, struct error *err)
+static int load_versions(struct load *load, struct error *err)
 {
 	struct pair *pair = load->pair;
 
@@ -86,6 +86,14 @@ static int load_steps(struct load *load, struct error *err)
 	     add_written_tests(load, err) < 0) ||
 	    load_churn(load, err) < 0 || load_carried_coverage(load, err) < 0 ||
 	    load_outlines(load, err) < 0 || load_test_code(load, err) < 0)
+		return -1;
+	return 0;
+}
+
+static int load_steps(struct load *load, struct error *err)
+{
+	if ((workspace_has_matrices(load->workspace) ? load_matrices : load_versions)(load, err) <
+	    0)
 		return -1;
 	load_reach(load);
 	load_changes_reach(load);

@@ -85,6 +85,8 @@ static int summarise(struct buffer *packed, struct workspace *workspace, const s
 	struct range_diff diff;
 	struct repo *repo;
 
+	if (workspace_has_matrices(workspace))
+		return 0;
 	if (workspace_repo(&repo, workspace, err) < 0 ||
 	    sources_compare(&diff, repo, range, options, scratch, err) < 0)
 		return -1;

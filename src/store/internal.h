@@ -187,8 +187,8 @@ void sets_resolve(const struct test_set *sets, size_t count, const struct store 
 
 int mutant_sets_read(const struct mutant_set **out, size_t *count, struct store *store,
 		     struct arena *arena, struct error *err);
-int mutants_write(struct store *store, const struct store_batch *batch, const uint32_t *ids,
-		  struct error *err);
+int mutants_write(struct store_changes *changes, struct store *store,
+		  const struct store_batch *batch, const uint32_t *ids, struct error *err);
 int mutants_drop_tests(struct store *store, const bool *dropped, struct error *err);
 
 /* listings.c and commits.c */

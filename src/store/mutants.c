@@ -92,18 +92,21 @@ static int write_mutant(struct store *store, const struct mutant_set *set,
 
 	encode_measured(&blob, killers);
 
-	int rc = sql(NULL, store, err,
-		     "INSERT OR REPLACE INTO mutant VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		     "tttiittiib", set->from, set->to, mutant->path, (int64_t)mutant->line,
-		     (int64_t)mutant->column, mutant->before, mutant->after,
-		     (int64_t)mutant->status, (int64_t)mutant->is_unreached, &blob);
+	int rc = sql(
+		NULL, store, err,
+		"INSERT INTO mutant VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+		"SET (status, unreached, tests) = (?8, ?9, ?10) "
+		"WHERE (status, unreached, tests) != (?8, ?9, ?10)",
+		"tttiittiib", set->from, set->to, mutant->path, (int64_t)mutant->line,
+		(int64_t)mutant->column, mutant->before, mutant->after, (int64_t)mutant->status,
+		(int64_t)mutant->is_unreached, &blob);
 
 	buffer_release(&blob);
 	return rc;
 }
 
-int mutants_write(struct store *store, const struct store_batch *batch, const uint32_t *ids,
-		  struct error *err)
+int mutants_write(struct store_changes *changes, struct store *store,
+		  const struct store_batch *batch, const uint32_t *ids, struct error *err)
 {
 	int rc = 0;
 
@@ -125,6 +128,7 @@ int mutants_write(struct store *store, const struct store_batch *batch, const ui
 			for (size_t i = 0; i < killers.count; i++)
 				killers.items[i].id = ids[mutant->killers[i]];
 			rc = write_mutant(store, set, mutant, killers, err);
+			changes->changed_mutants += rc == 0 && sqlite3_changes(store->db) > 0;
 		}
 	}
 	return rc;

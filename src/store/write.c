@@ -21,7 +21,7 @@ static int write_batches(struct store_changes *changes, struct store *store,
 		if (cycles_write(changes, store, &batches[b], ids[b], progress, err) < 0 ||
 		    sessions_write(store, &batches[b], ids[b], err) < 0 ||
 		    listings_write(changes, store, &batches[b], ids[b], err) < 0 ||
-		    mutants_write(store, &batches[b], ids[b], err) < 0 ||
+		    mutants_write(changes, store, &batches[b], ids[b], err) < 0 ||
 		    commits_write(store, &batches[b], err) < 0)
 			return -1;
 	}

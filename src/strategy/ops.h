@@ -12,6 +12,7 @@ struct ranker {
 	const struct strategy *strategy;
 	struct settings settings;
 	const char *const *names; /* by test of the history */
+	size_t name_count;
 	const uint64_t *name_hash;
 	struct tracker tracker;
 	struct bloom bloom;

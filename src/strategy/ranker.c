@@ -17,6 +17,7 @@ static struct ranker *ranker_start(const struct strategy *strategy, const struct
 	ranker->strategy = strategy;
 	ranker->settings = *settings;
 	ranker->names = history->test_names;
+	ranker->name_count = history->test_count;
 	ranker->name_hash = name_hash;
 	tracker_init(&ranker->tracker, history->test_count, &ranker->arena);
 	bloom_init(&ranker->bloom, settings, history->test_count, &ranker->arena);

@@ -3,6 +3,8 @@
 
 #include "ops.h"
 
+#include "sooner/order_file.h"
+
 #include <string.h>
 
 const struct strategy *const strategy_table[] = {
@@ -42,6 +44,8 @@ int strategy_find(const struct strategy **out, const char *name, struct error *e
 {
 	const char *names[COUNT_OF(strategy_table)];
 
+	if (*name == '@')
+		return order_file_find(out, name, err);
 	for (size_t i = 0; i < strategy_count; i++) {
 		names[i] = strategy_table[i]->name;
 		if (strcmp(names[i], name) == 0) {

@@ -3,9 +3,24 @@
 
 #include "sooner/workspace.h"
 
+#include "sooner/matrix.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const struct version matrix_versions[] = {
+	{ .id = COVERAGE_MATRIX_ID, .name = COVERAGE_MATRIX_ID, .subject = "the coverage matrix" },
+	{ .id = FAULT_MATRIX_ID, .name = FAULT_MATRIX_ID, .subject = "the fault matrix" },
+};
+
+static int matrix_range(struct range *out, const char *text, struct error *err)
+{
+	*out = (struct range){ .from = matrix_versions[0], .to = matrix_versions[1] };
+	if (text && strcmp(text, COVERAGE_MATRIX_ID ".." FAULT_MATRIX_ID) != 0)
+		return fail(err, ERR_USAGE, "matrices have no versions, so leave out '%s'", text);
+	return 0;
+}
 
 static int read_catalog(struct catalog *out, struct workspace *workspace, struct arena *arena,
 			struct error *err)
@@ -119,6 +134,8 @@ int workspace_range(struct range *out, struct workspace *workspace, const char *
 	const char *dots = text ? strstr(text, "..") : NULL;
 	struct repo *repo;
 
+	if (workspace_has_matrices(workspace))
+		return matrix_range(out, text, err);
 	if (workspace_repo(&repo, workspace, err) < 0)
 		return -1;
 	out->lacks_history = false;
@@ -136,6 +153,11 @@ int workspace_differs(bool *out, struct workspace *workspace, const struct range
 	struct change_list changes = { 0 };
 	struct arena arena = { 0 };
 	struct repo *repo;
+
+	*out = false;
+	if (workspace_has_matrices(workspace))
+		return 0;
+
 	int rc = workspace_repo(&repo, workspace, err);
 
 	if (rc == 0)
@@ -163,6 +185,13 @@ int workspace_timeline(struct timeline *out, struct workspace *workspace, enum v
 	struct catalog catalog;
 	struct repo *repo;
 
+	if (workspace_has_matrices(workspace)) {
+		static const bool is_covered[] = { true, false };
+
+		*out = (struct timeline){ VERSIONS_TAGS, matrix_versions, is_covered,
+					  COUNT_OF(matrix_versions), false };
+		return 0;
+	}
 	if (workspace_repo(&repo, workspace, err) < 0 ||
 	    repo_resolve(&head, repo, "HEAD", err) < 0 || repo_work_version(&work, repo, err) < 0 ||
 	    read_catalog(&catalog, workspace, arena, err) < 0 ||

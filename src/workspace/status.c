@@ -105,6 +105,13 @@ int workspace_status(struct database_status *out, struct workspace *workspace, s
 		out->first_cycle = survey.catalog.cycles[0];
 		out->last_cycle = survey.catalog.cycles[out->cycle_count - 1];
 	}
-	out->advice = advise(out, workspace_has_repo(workspace), arena);
+	static const char *const matrix_advice[] = {
+		"These are matrices: see their order with 'rank', score it with 'eval', or leave "
+		"out the command to explore."
+	};
+
+	out->advice = workspace_has_matrices(workspace)
+			      ? (struct text_list){ matrix_advice, 1 }
+			      : advise(out, workspace_has_repo(workspace), arena);
 	return rc;
 }

@@ -17,6 +17,7 @@ struct workspace {
 	enum store_mode store_mode;
 	bool store_is_file; /* not the empty stand-in for a database that does not exist */
 	struct cache *cache;
+	bool has_matrices;
 };
 
 static const char *user_settings_path(struct arena *arena)
@@ -52,6 +53,11 @@ static int read_settings(struct workspace *workspace, struct text_list assignmen
 	struct arena *arena = &workspace->arena;
 
 	settings_init(settings);
+	/* The usual strategies go by a change, and matrices have none. */
+	if (workspace->has_matrices) {
+		settings->strategy = "additional";
+		settings->ui.strategies = "additional,total,given";
+	}
 
 	int rc = settings_file_read(settings, arena, user_settings_path(arena), err);
 
@@ -87,8 +93,13 @@ int workspace_open(struct workspace **out, const struct workspace_options *optio
 	struct workspace *workspace = xcalloc(1, sizeof *workspace);
 
 	*out = NULL;
-	repo_open(&workspace->repo, options->folder ? options->folder : ".",
-		  &workspace->repo_error);
+	workspace->has_matrices = options->database && store_holds_matrices(options->database);
+	if (workspace->has_matrices)
+		error_set(&workspace->repo_error, ERR_MISSING,
+			  "this needs a repository, and %s holds only matrices", options->database);
+	else
+		repo_open(&workspace->repo, options->folder ? options->folder : ".",
+			  &workspace->repo_error);
 	find_places(workspace, options->database);
 	if (read_settings(workspace, options->settings, err) < 0) {
 		workspace_close(workspace);
@@ -124,6 +135,11 @@ const char *workspace_name(const struct workspace *workspace)
 bool workspace_has_repo(const struct workspace *workspace)
 {
 	return workspace->repo != NULL;
+}
+
+bool workspace_has_matrices(const struct workspace *workspace)
+{
+	return workspace->has_matrices;
 }
 
 const char *workspace_top(const struct workspace *workspace)

@@ -59,6 +59,7 @@ TEST(each_reader_takes_its_own_samples)
 			assert_ptr_equal(reader, reader_table[r]);
 			assert_int_equal(report.paths.count > 0, reader->has_coverage);
 			assert_int_equal(report.cycles.count > 0, reader->has_results);
+			assert_int_equal(report.mutants.count > 0, reader->has_mutants);
 			report_release(&report);
 		}
 		names_release(&paths);
@@ -71,6 +72,8 @@ TEST(a_document_cut_anywhere_is_an_error)
 					"jacoco/grouped.xml",
 					"cobertura/methods.xml",
 					"teamscale/two-tests.json",
+					"pit/full-matrix.xml",
+					"stryker/nested-titles.json",
 					"coveragepy-json/contexts.json",
 					"coveragepy/arcs.gz" };
 	struct buffer whole = { 0 };

@@ -2,6 +2,8 @@
 
 #include "framework.h"
 
+#include "sooner/order_file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -342,6 +344,33 @@ void comparison_drop(struct app *app)
 		put_comparison(app, NULL);
 }
 
+static bool is_ranked(const struct comparison_inputs *inputs, const struct strategy *strategy)
+{
+	for (size_t i = 0; i < inputs->strategy_count; i++)
+		if (inputs->strategies[i] == strategy)
+			return true;
+	return false;
+}
+
+/* Once for each pair and file, so that moving a slider does not bring the message back. */
+static void report_unknown_tests(struct app *app, const struct comparison_inputs *inputs)
+{
+	const struct comparison_inputs *before = &app->comparisons->current;
+	struct text_list tests = { inputs->pair->suite.names, inputs->pair->suite.count };
+	struct arena arena = { 0 };
+
+	for (size_t i = 0; i < inputs->strategy_count; i++) {
+		const struct strategy *strategy = inputs->strategies[i];
+		bool is_told = before->pair == inputs->pair && is_ranked(before, strategy);
+		const char *note =
+			is_told ? NULL : order_file_unknown(strategy, tests, true, &arena);
+
+		if (note)
+			app_say(app, "%s", note);
+	}
+	arena_release(&arena);
+}
+
 static void comparison_done(struct app *app, struct job *job, const struct error *err)
 {
 	struct comparison_job *work = (struct comparison_job *)job;
@@ -349,6 +378,7 @@ static void comparison_done(struct app *app, struct job *job, const struct error
 	if (err)
 		return;
 	work->comparison->arrived = clock_seconds();
+	report_unknown_tests(app, &work->inputs);
 	app->comparisons->current = work->inputs;
 	put_comparison(app, comparison_hold(work->comparison));
 }

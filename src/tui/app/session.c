@@ -3,6 +3,8 @@
 
 #include "framework.h"
 
+#include "sooner/order_file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,7 +71,7 @@ int strategies_parse(const struct strategy **out, size_t *count, const char *nam
 {
 	*count = 0;
 	while (*(names += strspn(names, ", "))) {
-		char *name = xstrndup(names, strcspn(names, ", "));
+		char *name = xstrndup(names, strategy_name_length(names));
 		const struct strategy *strategy;
 		int status = strategy_find(&strategy, name, err);
 		size_t place = 0;
@@ -240,7 +242,7 @@ static int open_run(struct job *job, struct error *err)
 
 	if (workspace_open(&workspace, &open->options, err) < 0)
 		return -1;
-	open->has_repo = workspace_has_repo(workspace);
+	open->has_repo = workspace_has_repo(workspace) || workspace_has_matrices(workspace);
 	/* Without a repository, workspace_range fails with the message that we want. */
 	if (!open->has_repo && !open->allows_no_repo &&
 	    workspace_range(&range, workspace, open->range, err) < 0) {

@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#include "sooner/order_file.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -152,14 +154,17 @@ void history_open_strategies(struct app *app)
 		{ .width = 3 }, { .width = 16 }, { .width = 10, .grows = true, .cuts_end = true }
 	};
 	struct history_view *state = history_state(app);
+	size_t count = state->offered_count;
 
+	for (size_t i = 0; order_file_at(i); i++)
+		state->offered[count++] = order_file_at(i);
 	if (state->past)
 		menu_open(app, &(struct menu){ .title = "Strategies that need no coverage",
 					       .grid = { .columns = columns,
 							 .column_count = COUNT_OF(columns),
 							 .fill = fill_menu_cell,
 							 .data = state },
-					       .count = state->offered_count,
+					       .count = count,
 					       .width = 96,
 					       .stays_open = true,
 					       .choose = toggle });

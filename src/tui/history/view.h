@@ -56,7 +56,7 @@ struct history_view {
 	struct list league;
 	struct budget budget;
 	bool leaves_out;		 /* a budget or a selection is in force */
-	const struct strategy **offered; /* those that need no coverage */
+	const struct strategy **offered; /* those that need no coverage; then room for files */
 	size_t offered_count;
 	size_t measure; /* see history_measure */
 	bool has_own_measure, is_smoothed, shows_difference;
