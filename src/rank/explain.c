@@ -270,6 +270,8 @@ static const char *blend_formula(const struct prediction *prediction, double sco
 	struct buffer text = { 0 };
 
 	for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++) {
+		if (feature != BLEND_EDITS && terms->shares[feature] == 0)
+			continue;
 		buffer_printf(&text, "%s%s %.3g", feature ? " + " : "(",
 			      blend_weights[feature].name, terms->shares[feature]);
 		if (blend_weights[feature].weight != 1)

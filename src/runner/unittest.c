@@ -90,7 +90,7 @@ static void write_dotted_names(struct buffer *out, const char *const *tests, siz
 			if (text_starts_with(at, ".py::") || strcmp(at, ".py") == 0)
 				at += 2;
 			else if (*at != ':' || at[1] != ':')
-				buffer_putc(out, *at == '/' || *at == ':' ? '.' : *at);
+				buffer_putc(out, (char)(*at == '/' || *at == ':' ? '.' : *at));
 		}
 		buffer_putc(out, '\n');
 	}
