@@ -15,7 +15,8 @@ struct explanation {
 	const char *formula; /* the strategy's, with the test's numbers where it has any */
 };
 
-struct explanation explanation_of(const struct ranking *ranking, uint32_t test,
+/* arrow joins the steps of a chain of references. */
+struct explanation explanation_of(const struct ranking *ranking, uint32_t test, const char *arrow,
 				  struct arena *arena);
 
 /* The test with this name in any alias, or else the only one that has the text in its name. */

@@ -38,6 +38,9 @@ int workspace_save_settings(struct workspace *workspace, const struct settings *
 int workspace_repo(struct repo **out, struct workspace *workspace, struct error *err);
 int workspace_store(struct store **out, struct workspace *workspace, enum store_mode mode,
 		    struct error *err);
+/* What the database holds at this moment, with no read left open. */
+int workspace_catalog(struct catalog *out, struct workspace *workspace, struct arena *arena,
+		      struct error *err);
 struct cache *workspace_cache(struct workspace *workspace);
 
 /* store_write, with a record of each commit that the batches name. */

@@ -9,7 +9,7 @@ static void print_explanation(struct call *call, const struct ranking *ranking, 
 	static const struct column columns[] = { { "kind", NULL, COLUMN_TEXT },
 						 { "text", NULL, COLUMN_TEXT } };
 	const struct pair *pair = ranking->weighted->pair;
-	struct explanation explanation = explanation_of(ranking, test, &call->arena);
+	struct explanation explanation = explanation_of(ranking, test, " → ", &call->arena);
 	struct table table = { columns, COUNT_OF(columns), &call->arena, { 0 } };
 
 	if (call->format == FORMAT_TEXT) {

@@ -58,18 +58,6 @@ static const char *shard_cycle_prefix(const char *commit, size_t shard_count, st
 	return arena_format(arena, "run-%.10s-of-%zu.", commit, shard_count);
 }
 
-static int read_catalog(struct catalog *out, struct workspace *workspace, struct arena *arena,
-			struct error *err)
-{
-	struct store *store;
-
-	if (workspace_store(&store, workspace, STORE_READ, err) < 0 ||
-	    store_read_begin(out, store, arena, err) < 0)
-		return -1;
-	store_read_end(store);
-	return 0;
-}
-
 int execution_load_shard_pair(struct pair **out, struct workspace *workspace,
 			      const struct range *range, enum pair_depth depth, size_t shard_count,
 			      struct progress *progress, struct error *err)
@@ -80,7 +68,7 @@ int execution_load_shard_pair(struct pair **out, struct workspace *workspace,
 	int rc = -1;
 
 	if (workspace_range(&work, workspace, "HEAD", err) == 0 &&
-	    read_catalog(&catalog, workspace, &arena, err) == 0) {
+	    workspace_catalog(&catalog, workspace, &arena, err) == 0) {
 		const char *prefix = shard_cycle_prefix(work.from.id, shard_count, &arena);
 		/* The first shard's own cycle will stand before any that is dated after its start.
 		 */
@@ -666,7 +654,7 @@ static int begin_cycle(struct selection_run *run, struct error *err)
 	if (workspace_range(&work, run->workspace, "HEAD", err) < 0 ||
 	    workspace_differs(&differs, run->workspace, &work, err) < 0 ||
 	    require_writable(run->workspace, err) < 0 ||
-	    read_catalog(&catalog, run->workspace, &run->arena, err) < 0)
+	    workspace_catalog(&catalog, run->workspace, &run->arena, err) < 0)
 		return -1;
 	run->summary->has_commit = !differs;
 	run->cycle.merges = true;

@@ -10,7 +10,7 @@
 
 static void explain_step(struct step *step, const struct ranking *ranking, struct arena *arena)
 {
-	struct explanation why = explanation_of(ranking, step->rows[0].test, arena);
+	struct explanation why = explanation_of(ranking, step->rows[0].test, " -> ", arena);
 	struct buffer facts = { 0 };
 
 	for (size_t i = 0; i < why.count; i++)
@@ -18,7 +18,8 @@ static void explain_step(struct step *step, const struct ranking *ranking, struc
 			      i + 1 < why.count ? "; " : ".");
 	step->facts = buffer_finish(&facts, arena);
 	for (size_t i = 0; i < step->row_count; i++)
-		step->rows[i].working = explanation_of(ranking, step->rows[i].test, arena).formula;
+		step->rows[i].working =
+			explanation_of(ranking, step->rows[i].test, " -> ", arena).formula;
 }
 
 struct step step_of(const struct ranking *ranking, size_t position, size_t most_rows,

@@ -139,7 +139,7 @@ static void say_coverage(struct explainer *explainer)
 }
 
 /* The chains of references to the changed units that coverage does not show the test to enter. */
-static void say_references(struct explainer *explainer)
+static void say_references(struct explainer *explainer, const char *arrow)
 {
 	const struct pair *pair = explainer->pair;
 	const struct churn *churn = pair->churn;
@@ -167,7 +167,7 @@ static void say_references(struct explainer *explainer)
 		    cell_of(&pair->unit_tests, order[i], explainer->test) != SIZE_MAX ||
 		    count++ >= MOST_UNITS)
 			continue;
-		chain_describe(&chain, references, cell, " → ");
+		chain_describe(&chain, references, cell, arrow);
 		say(explainer, "references", "is estimated to reach the change: %s",
 		    buffer_finish(&chain, explainer->arena));
 	}
@@ -303,7 +303,8 @@ static const char *formula_of(const struct explainer *explainer)
 					   ranking->strategy->formula, score);
 }
 
-struct explanation explanation_of(const struct ranking *ranking, uint32_t test, struct arena *arena)
+struct explanation explanation_of(const struct ranking *ranking, uint32_t test, const char *arrow,
+				  struct arena *arena)
 {
 	const struct pair *pair = ranking->weighted->pair;
 	struct explainer explainer = {
@@ -312,7 +313,7 @@ struct explanation explanation_of(const struct ranking *ranking, uint32_t test, 
 
 	say_standing(&explainer);
 	say_coverage(&explainer);
-	say_references(&explainer);
+	say_references(&explainer, arrow);
 	if (ranking->predictions)
 		say_words(&explainer);
 	say_history(&explainer);

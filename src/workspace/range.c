@@ -7,18 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int read_catalog(struct catalog *out, struct workspace *workspace, struct arena *arena,
-			struct error *err)
-{
-	struct store *store;
-
-	if (workspace_store(&store, workspace, STORE_READ, err) < 0 ||
-	    store_read_begin(out, store, arena, err) < 0)
-		return -1;
-	store_read_end(store);
-	return 0;
-}
-
 /* Leaves range->from alone if no coverage belongs to the past of start. */
 static int base_by_coverage(struct range *range, struct workspace *workspace, struct repo *repo,
 			    const char *start, int64_t horizon, struct error *err)
@@ -165,7 +153,7 @@ int workspace_timeline(struct timeline *out, struct workspace *workspace, enum v
 
 	if (workspace_repo(&repo, workspace, err) < 0 ||
 	    repo_resolve(&head, repo, "HEAD", err) < 0 || repo_work_version(&work, repo, err) < 0 ||
-	    read_catalog(&catalog, workspace, arena, err) < 0 ||
+	    workspace_catalog(&catalog, workspace, arena, err) < 0 ||
 	    list_versions(&listed, &kind, repo, limit, arena, err) < 0)
 		return -1;
 

@@ -234,3 +234,15 @@ int workspace_history(struct history *out, struct workspace *workspace, struct a
 				 catalog.cycle_count };
 	return rc;
 }
+
+int workspace_catalog(struct catalog *out, struct workspace *workspace, struct arena *arena,
+		      struct error *err)
+{
+	struct store *store;
+
+	if (workspace_store(&store, workspace, STORE_READ, err) < 0 ||
+	    store_read_begin(out, store, arena, err) < 0)
+		return -1;
+	store_read_end(store);
+	return 0;
+}

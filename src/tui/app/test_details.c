@@ -21,7 +21,8 @@ static void list_reasons(struct app *app, uint32_t test)
 	if (result->lacks)
 		return;
 
-	struct explanation explanation = explanation_of(&result->ranking, test, &arena);
+	struct explanation explanation =
+		explanation_of(&result->ranking, test, glyph(" → ", " -> "), &arena);
 
 	for (size_t i = 0; i < explanation.count; i++)
 		popup_item(app, i ? "" : "why", "%s", explanation.reasons[i].text);
