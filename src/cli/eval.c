@@ -131,7 +131,9 @@ static int score_one(struct eval_report *report, struct strategy_list named, str
 		if (scored->missed_faults)
 			print_note("%zu of the faults name no test of the suite, and are left out",
 				   scored->missed_faults);
-		if (!scored->knows_faults)
+		if (!scored->knows_faults && workspace_has_matrices(call->workspace))
+			print_note("faults are unknown: import them with --fault-matrix");
+		else if (!scored->knows_faults)
 			print_note("faults are unknown: import results at %s, or give --faults or "
 				   "--mutants",
 				   pair->range.to.is_work_tree ? "a commit" : pair->range.to.name);

@@ -78,6 +78,11 @@ def test_blank_lines_are_tests_that_find_nothing(folder):
     assert apfd(folder, "given") == [1 - 2 / 4 + 1 / 8]
 
 
+def test_coverage_alone_says_how_to_add_faults(folder):
+    load(folder, coverage=COVERAGE)
+    assert "--fault-matrix" in folder.sooner("--db", "book.db", "eval").stderr
+
+
 def test_faults_alone_score_an_order(folder):
     load(folder, faults=table(GRID))
     assert apfd(folder, "given") == [0.5]
