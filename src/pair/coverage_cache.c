@@ -70,7 +70,6 @@ static bool restore(struct load *load, const struct buffer *packed, uint64_t inp
 	coverage->files = carried->files;
 	coverage->file_count = carried->file_count;
 	coverage->unmeasured_units = carried->unmeasured_units;
-	for (size_t i = 0; i < carried->file_count; i++)
 	for (size_t i = 0; i < carried->unseen_count; i++)
 		VEC_PUSH(load->unseen_lines, carried->unseen_lines[i]);
 	for (size_t i = 0; i < carried->drift_path_count; i++)
