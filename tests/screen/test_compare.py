@@ -114,7 +114,7 @@ def test_without_coverage_it_says_what_to_type_and_then_reloads(bare_history, re
     with Explorer(bare_history, "v1..v2") as explorer:
         assert "2 changed" in explorer.lines[0]
         assert "sooner collect --at v1" in explorer.text
-        assert re.search(r"total +unavailable: needs coverage", explorer.press("s"))
+        assert re.search(r"total \* +unavailable: needs coverage", explorer.press("s"))
         bare_history.sooner("import", "--at", "v1", *reports)
         explorer.press("Esc", "R")
         assert ranking(explorer, "A combined-tk")[0] == "sums"
