@@ -4,6 +4,17 @@
 #include "sooner/cli.h"
 #include "sooner/explain.h"
 
+static void print_weights(void)
+{
+	struct buffer text = { 0 };
+
+	for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++)
+		buffer_printf(&text, "%s%s %g", feature ? ", " : "", blend_weights[feature].name,
+			      blend_weights[feature].weight);
+	print_line("The parts include their weights: %s.", text.data);
+	buffer_release(&text);
+}
+
 static void print_explanation(struct call *call, const struct ranking *ranking, uint32_t test)
 {
 	static const struct column columns[] = { { "kind", NULL, COLUMN_TEXT },
@@ -19,6 +30,8 @@ static void print_explanation(struct call *call, const struct ranking *ranking, 
 		for (size_t i = 0; i < explanation.count; i++)
 			print_line("  %s", explanation.reasons[i].text);
 		print_line("Score: %s", explanation.formula);
+		if (ranking->predictions)
+			print_weights();
 		return;
 	}
 	for (size_t i = 0; i < explanation.count; i++) {

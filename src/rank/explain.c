@@ -267,16 +267,17 @@ static const char *blend_formula(const struct prediction *prediction, double sco
 				 struct arena *arena)
 {
 	const struct blend_terms *terms = &prediction->terms;
+	const double least_part = 0.003;
+	double parts[BLEND_FEATURE_COUNT], sum = 0;
 	struct buffer text = { 0 };
 
-	for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++) {
-		if (feature != BLEND_EDITS && terms->shares[feature] == 0)
-			continue;
-		buffer_printf(&text, "%s%s %.3g", feature ? " + " : "(",
-			      blend_weights[feature].name, terms->shares[feature]);
-		if (blend_weights[feature].weight != 1)
-			buffer_printf(&text, " * %g", blend_weights[feature].weight);
-	}
+	for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++)
+		sum += parts[feature] = blend_weights[feature].weight * terms->shares[feature];
+	/* A part that rounding would hide only makes the line too long for a pane. */
+	for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++)
+		if (parts[feature] >= least_part * sum)
+			buffer_printf(&text, "%s%s %.3g", text.length ? " + " : "(",
+				      blend_weights[feature].name, parts[feature]);
 	if (terms->early > 0)
 		buffer_printf(&text, " + early %.3g", terms->early);
 	buffer_puts(&text, ")");
