@@ -174,13 +174,16 @@ static int run_matrix_import(struct call *call, struct error *err)
 	    import_matrices(&outcome, call->workspace, &files, &call->arena, err) < 0)
 		return -1;
 
-	struct table table = file_table(&outcome, &call->arena);
+	if (call->format != FORMAT_TEXT) {
+		struct table table = file_table(&outcome, &call->arena);
 
-	if (call->format == FORMAT_JSON)
-		print_json(&outcome, &table, call->settings);
-	else if (call->format == FORMAT_CSV)
-		table_print(&table, call->format);
-	for (size_t f = 0; call->format == FORMAT_TEXT && f < outcome.file_count; f++) {
+		if (call->format == FORMAT_JSON)
+			print_json(&outcome, &table, call->settings);
+		else
+			table_print(&table, call->format);
+		return STATUS_OK;
+	}
+	for (size_t f = 0; f < outcome.file_count; f++) {
 		const struct imported_file *file = &outcome.files[f];
 		size_t count = file->counts.covered_lines;
 		bool has_faults = files.faults && f + 1 == outcome.file_count;
@@ -189,7 +192,7 @@ static int run_matrix_import(struct call *call, struct error *err)
 			   plural(file->counts.tests), count, has_faults ? "fault" : "item",
 			   plural(count), has_faults ? "found" : "covered");
 	}
-	if (call->format == FORMAT_TEXT && !files.dry_run)
+	if (!files.dry_run)
 		print_line(
 			"%s",
 			changed_anything(&outcome.changes)

@@ -85,8 +85,7 @@ TEST(fixtures_and_hooks_are_set_up)
 {
 	static const char *const files[] = {
 		"a.c",
-		"void setUp() {} void start() {} void adds() {} void f() { RUN_TEST(adds, start); "
-		"}",
+		"void setUp() {} void start() {} void adds() {} void f() {RUN_TEST(adds, start);}",
 		"a.cc",
 		"class Z : public Test { void SetUp(); };\nvoid Z::SetUp() {}\nTEST_F(Z, Two) {}\n",
 		"a.test.js",
