@@ -105,7 +105,7 @@ bool llvm_mapping_is_known(const struct llvm_program *program)
 /* Functions name their table by the start of its MD5 sum. */
 static uint64_t hash_of_table(struct bytes table)
 {
-	uint8_t digest[MD5_DIGEST_LENGTH];
+	uint8_t digest[MD5_DIGEST_LENGTH] = { 0 };
 	struct bytes start = bytes_of(digest, sizeof digest);
 	MD5_CTX context;
 
