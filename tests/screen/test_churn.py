@@ -104,7 +104,9 @@ def test_from_a_test_to_the_changes_that_it_covers(calc):
 
 def test_a_declaration_leads_to_its_mentions_and_their_tests(demo):
     with Explorer(demo, "v1.8..v1.9", size=(200, 50)) as explorer:
-        assert "coverage cannot see it; mentioned in" in explorer.press("2", "T")
+        assert "coverage cannot see it; 2 planted faults survive; mentioned in" \
+            in explorer.press("2", "z")
+        explorer.press("z", "T")
         assert re.match(r"mentioned in find_exact +units.c:\d+", explorer.selected("Tests"))
         explorer.press("/fuel", "Enter")
         assert "✗" in explorer.selected("Tests of units")
