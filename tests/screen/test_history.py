@@ -135,3 +135,16 @@ def test_the_league_follows_the_changes_and_their_weights(demo):
         explorer.press("o", "weight.control=0", "Enter")
         wanted = replayed(demo, ["blend"], "apfd", "--set", "weight.control=0")
         assert league(explorer)["blend"] == wanted["blend"]
+
+
+def test_cycles_that_rest_on_estimated_reach_are_counted(project):
+    files = {"lib.py": "def one():\n    return 1\n",
+             "test_lib.py": "import lib\ndef test_one():\n    assert lib.one() == 1\n"}
+    rows = ["cycle,test,verdict,commit"]
+    for cycle, verdict in enumerate(["pass", "fail"], 1):
+        project.commit({**files, "lib.py": files["lib.py"].replace("1", str(cycle))})
+        commit = project.call("git", "rev-parse", "HEAD").stdout.strip()
+        rows.append(f"{cycle},test_lib.py::test_one,{verdict},{commit}")
+    project.sooner("import", project.report("h.csv", "\n".join(rows) + "\n"))
+    with Explorer(project, size=WIDE) as explorer:
+        assert "1 with estimated reach" in explorer.press("4")

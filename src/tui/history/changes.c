@@ -40,6 +40,7 @@ static void changes_done(struct app *app, struct job *job, const struct error *e
 	arena_absorb(&state->changes.arena, &job->arena);
 	state->changes.replayed = asked->key;
 	state->changes.found_count = err ? 0 : asked->replay.found_changes;
+	state->changes.estimated_count = err ? 0 : asked->replay.estimated_changes;
 	for (size_t i = 0; i < asked->count; i++) {
 		struct replayed_strategy *entry = asked->entries[i];
 

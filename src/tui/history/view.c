@@ -401,6 +401,9 @@ static void draw_header(struct app *app, struct pen *pen)
 	if (state->past->untimed_runs)
 		pen_count(pen, STYLE_WARN, state->past->untimed_runs,
 			  state->past->untimed_runs == 1 ? "untimed run" : "untimed runs");
+	if (state->changes.wanted && state->changes.wanted == state->changes.replayed &&
+	    state->changes.estimated_count)
+		pen_count(pen, STYLE_WARN, state->changes.estimated_count, "with estimated reach");
 }
 
 static void draw_date(struct pen *pen, double started)

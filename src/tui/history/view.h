@@ -47,7 +47,7 @@ struct history_view {
 	struct {
 		struct job *job;
 		uint64_t wanted, replayed; /* hashes of what it depends on; 0 for nothing */
-		size_t found_count;
+		size_t found_count, estimated_count;
 		struct arena arena; /* has the scores of those strategies, once replayed */
 	} changes;
 
