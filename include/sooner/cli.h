@@ -106,6 +106,8 @@ void progress_bar_clear(void);
 /* One line on standard output; and one on standard error, after "sooner: ". */
 void print_line(const char *fmt, ...) PRINTF_LIKE(1, 2);
 void print_note(const char *fmt, ...) PRINTF_LIKE(1, 2);
+/* Appends the first few names, as in "a, b and 3 more". */
+void list_first_names(struct buffer *out, struct text_list names, size_t most);
 /* Both print through print_line or print_note. */
 void print_indented(const char *output, void (*print)(const char *fmt, ...));
 void print_suite_failure(const char *reason, void (*print)(const char *fmt, ...));

@@ -31,10 +31,7 @@ static void note_tests(struct text_list tests, const char *what)
 {
 	struct buffer names = { 0 };
 
-	for (size_t i = 0; i < MIN(tests.count, NAMED_TESTS); i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "", tests.items[i]);
-	if (tests.count > NAMED_TESTS)
-		buffer_printf(&names, " and %zu more", tests.count - NAMED_TESTS);
+	list_first_names(&names, tests, NAMED_TESTS);
 	if (tests.count)
 		print_note("%s: %s", what, names.data);
 	buffer_release(&names);

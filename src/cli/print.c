@@ -157,3 +157,11 @@ void print_suite_failure(const char *reason, void (*print)(const char *fmt, ...)
 	print("the suite failed, apart from its tests:");
 	print_indented(reason, print);
 }
+
+void list_first_names(struct buffer *out, struct text_list names, size_t most)
+{
+	for (size_t i = 0; i < MIN(names.count, most); i++)
+		buffer_printf(out, "%s%s", i ? ", " : "", names.items[i]);
+	if (names.count > most)
+		buffer_printf(out, " and %zu more", names.count - most);
+}

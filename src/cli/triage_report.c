@@ -66,10 +66,7 @@ void triage_note_data_files(const struct pair *pair, void (*print)(const char *f
 	struct text_list paths = pair_data_files(pair, arena);
 	struct buffer names = { 0 };
 
-	for (size_t i = 0; i < MIN(paths.count, MOST_FILES); i++)
-		buffer_printf(&names, "%s%s", i ? ", " : "", paths.items[i]);
-	if (paths.count > MOST_FILES)
-		buffer_printf(&names, " and %zu more", paths.count - MOST_FILES);
+	list_first_names(&names, paths, MOST_FILES);
 	if (paths.count)
 		print("also changed, but not compared as code: %s", buffer_text(&names));
 	buffer_release(&names);

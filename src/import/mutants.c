@@ -143,15 +143,12 @@ int importing_mutants(struct store_batch *out, struct importing *importing, stru
 {
 	struct mutant_set *set = arena_array(&importing->scratch, 1, sizeof *set);
 	struct catalog catalog;
-	struct store *store;
 
 	*set = (struct mutant_set){ .from = "", .to = importing->out->version.id };
 	*out = (struct store_batch){ .mutant_sets = set, .mutant_set_count = 1 };
 	if (place_mutants(set, importing, err) < 0 ||
-	    workspace_store(&store, importing->workspace, STORE_READ, err) < 0 ||
-	    store_read_begin(&catalog, store, &importing->scratch, err) < 0)
+	    workspace_catalog(&catalog, importing->workspace, &importing->scratch, err) < 0)
 		return -1;
-	store_read_end(store);
 	name_killers(out, importing, &catalog);
 	importing->out->mutant_count = set->count;
 	return 0;
