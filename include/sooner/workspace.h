@@ -19,6 +19,8 @@ struct workspace_options {
 /* Reads the settings. Having no repository is no error until one is needed. */
 int workspace_open(struct workspace **out, const struct workspace_options *options,
 		   struct error *err);
+/* The same project and settings, with connections of its own, for another thread to use. */
+int workspace_copy(struct workspace **out, const struct workspace *from, struct error *err);
 void workspace_close(struct workspace *workspace);
 /* Valid until the workspace is closed. */
 const struct settings *workspace_settings(const struct workspace *workspace);

@@ -98,6 +98,7 @@ static void app_release(struct app *app)
 {
 	worker_free(app->worker);
 	app->worker = NULL;
+	workspace_close(app->planting_workspace);
 	popup_close(app);
 	prompt_close(app);
 	for (size_t i = 0; i < VIEW_COUNT; i++)

@@ -12,7 +12,7 @@ struct workspace {
 	struct settings settings;
 	struct repo *repo;
 	struct error repo_error; /* why there is no repository */
-	const char *name, *database_path, *cache_path;
+	const char *folder, *name, *database_path, *cache_path;
 	struct store *store;
 	enum store_mode store_mode;
 	bool store_is_file; /* not the empty stand-in for a database that does not exist */
@@ -93,13 +93,14 @@ int workspace_open(struct workspace **out, const struct workspace_options *optio
 	struct workspace *workspace = xcalloc(1, sizeof *workspace);
 
 	*out = NULL;
+	workspace->folder =
+		arena_strdup(&workspace->arena, options->folder ? options->folder : ".");
 	workspace->has_matrices = options->database && store_holds_matrices(options->database);
 	if (workspace->has_matrices)
 		error_set(&workspace->repo_error, ERR_MISSING,
 			  "this needs a repository, and %s holds only matrices", options->database);
 	else
-		repo_open(&workspace->repo, options->folder ? options->folder : ".",
-			  &workspace->repo_error);
+		repo_open(&workspace->repo, workspace->folder, &workspace->repo_error);
 	find_places(workspace, options->database);
 	if (read_settings(workspace, options->settings, err) < 0) {
 		workspace_close(workspace);
@@ -176,6 +177,26 @@ static void own_texts(struct workspace *workspace)
 			list->items = items;
 		}
 	}
+}
+
+int workspace_copy(struct workspace **out, const struct workspace *from, struct error *err)
+{
+	struct repo *repo = NULL;
+
+	*out = NULL;
+	if (from->repo && repo_open(&repo, from->folder, err) < 0)
+		return -1;
+
+	struct workspace *copy = *out = xcalloc(1, sizeof *copy);
+
+	copy->repo = repo;
+	copy->repo_error = from->repo_error;
+	copy->has_matrices = from->has_matrices;
+	copy->folder = arena_strdup(&copy->arena, from->folder);
+	copy->settings = from->settings;
+	own_texts(copy);
+	find_places(copy, from->database_path);
+	return 0;
 }
 
 int workspace_save_settings(struct workspace *workspace, const struct settings *settings,

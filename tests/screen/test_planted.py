@@ -129,6 +129,16 @@ def test_the_key_shows_the_command_and_then_plants(calc):
         assert f"finds {killed} of {killed + survived} planted" in explorer.text
 
 
+def test_the_command_that_was_shown_is_the_one_that_plants(calc):
+    with_test(calc, f"touch '{calc.outside}/shown'")
+    with Explorer(calc, "v1..v2") as explorer:
+        explorer.press("P")
+        with (calc.path / ".sooner").open("a") as settings:
+            settings.write(f"run = touch '{calc.outside}/other'\n")
+        explorer.press("y", "Enter")
+    assert (calc.outside / "shown").exists() and not (calc.outside / "other").exists()
+
+
 @pytest.mark.threads
 def test_escape_stops_the_planting_and_its_test(calc):
     os.mkfifo(calc.outside / "pid")
@@ -137,9 +147,8 @@ def test_escape_stops_the_planting_and_its_test(calc):
         explorer.press("P")
         explorer.send("y", "Enter")
         child = os.pidfd_open(int((calc.outside / "pid").read_text()))
-        explorer.send("q")
-        while "Faults are being planted" not in explorer.text:
-            assert explorer.read()
+        explorer.send_until("2 cycles", "4")
+        explorer.send_until("Faults are being planted", "q")
         assert "Stopped, with 0 more" in explorer.press("Esc")
     assert select.select([child], [], [], WAIT_SECONDS)[0], "the test is still running"
     os.close(child)

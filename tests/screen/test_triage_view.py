@@ -145,9 +145,7 @@ def runnable(calc):
 def start_endless_run(explorer, project):
     explorer.press("b", "100%", "Enter")
     explorer.press("r")
-    explorer.send("y", "Enter")
-    while "3 done, 1 failed" not in explorer.text:
-        assert explorer.read()
+    explorer.send_until("3 done, 1 failed", "y", "Enter")
     return os.pidfd_open(int((project.outside / "pid").read_text()))
 
 
@@ -182,6 +180,22 @@ def test_a_stopped_run_keeps_its_verdicts_and_leaves_no_child(runnable, ending):
     assert select.select([child], [], [], WAIT_SECONDS)[0], "the test is still running"
     os.close(child)
     assert runnable.json("replay")["failing_cycles"] == 2
+
+
+@pytest.mark.threads
+def test_the_other_views_load_while_tests_run_and_then_show_the_results(runnable):
+    with triage(runnable, "v1..v2") as explorer:
+        child = start_endless_run(explorer, runnable)
+        explorer.send_until("2 cycles", "4")
+        explorer.send_until("greet", "2")
+        explorer.send_until("twice", "]")
+        explorer.send_until("K in Triage stops them", "P")
+        explorer.send_until("3 done", "3")
+        explorer.send_until("2 cycles", "4")
+        explorer.send_until("K in Triage stops them", "q")
+        explorer.send("3", "K")
+        assert "3 cycles" in explorer.press("4")
+    os.close(child)
 
 
 def test_a_broken_runner_is_no_pass(runnable):

@@ -145,6 +145,12 @@ class Explorer:
         self.read_until(IDLE, start)
         return self.text
 
+    def send_until(self, wanted, *keys):
+        """Sends keys while the program is busy, and waits until the screen shows a text."""
+        self.send(*keys)
+        while wanted not in self.text:
+            assert self.read(), f"the program ended:\n{self.errors.read_text(errors='replace')}"
+
     def click(self, text, button=0):
         row = next(number for number, line in enumerate(self.lines) if text in line)
         event = f"\x1b[<{button};{self.lines[row].index(text) + 1};{row + 1}"

@@ -243,7 +243,7 @@ static void quit(struct app *app)
 
 static void go_back(struct app *app)
 {
-	if (!step_back(app) && !planting_remind(app))
+	if (!step_back(app) && !app_remind_executing(app))
 		quit(app);
 }
 

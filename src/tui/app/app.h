@@ -174,7 +174,8 @@ struct app {
 	struct error failure;
 	double wake_at;
 	struct job *open_job, *range_job, *save_job, *planting_job;
-	bool is_planting; /* planting_job is past its question */
+	bool is_planting;		      /* planting_job is past its question */
+	struct workspace *planting_workspace; /* while the question is open */
 };
 
 /* Views and panes (views.c). */
@@ -216,6 +217,8 @@ void app_ask_range(struct app *app, const char *text);
 /* Any setting; ui.strategies switches strategies. A mistake goes to the status line. */
 bool app_set(struct app *app, const char *key, const char *value);
 void app_nudge(struct app *app, const struct setting *setting, int steps);
+/* If tests are running or faults are being planted, says how to stop that and returns true. */
+bool app_remind_executing(struct app *app);
 /* Writes the settings that were changed to .sooner. */
 void app_save_settings(struct app *app);
 /* Opens the editor on a path of the repository. */

@@ -12,12 +12,22 @@ struct planting_job {
 	struct job job;
 	struct pair *pair; /* held */
 	const char *command;
+	struct workspace *copy; /* has the settings that give that command */
 	struct planting_summary summary;
 };
 
 static void release(struct job *job)
 {
-	pair_free(((struct planting_job *)job)->pair);
+	struct planting_job *asked = (struct planting_job *)job;
+
+	pair_free(asked->pair);
+	workspace_close(asked->copy);
+}
+
+static void forget_question(struct app *app)
+{
+	workspace_close(app->planting_workspace);
+	app->planting_workspace = NULL;
 }
 
 /* False if the pair that was asked for is not on the screen, which it then says. */
@@ -32,6 +42,10 @@ static bool start(struct app *app, const struct job_ops *ops)
 	struct planting_job *asked = job_new(ops, sizeof *asked);
 
 	asked->pair = pair_hold(app->comparison->pair);
+	if (ops->queue == QUEUE_EXECUTE) {
+		asked->job.workspace = app->planting_workspace;
+		app->planting_workspace = NULL;
+	}
 	job_start(app->worker, &app->planting_job, &asked->job);
 	return true;
 }
@@ -94,12 +108,13 @@ static void planted(struct app *app, struct job *job, const struct error *err)
 static void decline(struct app *app)
 {
 	popup_close(app);
+	forget_question(app);
 	app_say(app, "Nothing was run.");
 }
 
 static void take_answer(struct app *app, const char *text)
 {
-	static const struct job_ops ops = { "planting faults", QUEUE_WORKSPACE, plant, planted,
+	static const struct job_ops ops = { "planting faults", QUEUE_EXECUTE, plant, planted,
 					    release };
 
 	if (!answer_is_yes(text)) {
@@ -118,7 +133,7 @@ static int describe(struct job *job, struct error *err)
 				   &(struct planting){ .pair = asked->pair }, err);
 
 	asked->command = buffer_finish(&command, &job->arena);
-	return rc;
+	return rc < 0 ? -1 : workspace_copy(&asked->copy, job->workspace, err);
 }
 
 static void described(struct app *app, struct job *job, const struct error *err)
@@ -126,13 +141,17 @@ static void described(struct app *app, struct job *job, const struct error *err)
 	static const struct prompt_ops ops = {
 		.label = "Run it? (y/n): ", .accept = take_answer, .cancel = decline
 	};
-	const struct planting_job *asked = (struct planting_job *)job;
+	struct planting_job *asked = (struct planting_job *)job;
 	const struct range *range = &asked->pair->range;
 
 	if (err)
 		app_complain(app, err);
-	if (err || app->prompt || app->range_job || !same_range(range, &app->range))
+	if (err || app->prompt || app->range_job || !same_range(range, &app->range) ||
+	    app_remind_executing(app))
 		return;
+	forget_question(app);
+	app->planting_workspace = asked->copy;
+	asked->copy = NULL;
 	popup_open(app, "Plant faults");
 	popup_item(app, "command", "%s", asked->command);
 	popup_item(app, "in", "a temporary copy of %s",
@@ -142,20 +161,12 @@ static void described(struct app *app, struct job *job, const struct error *err)
 	prompt_open(app, &ops, "");
 }
 
-bool planting_remind(struct app *app)
-{
-	if (app->is_planting)
-		app_say(app, "Faults are being planted. %s stops that; %s stops it and quits.",
-			app_key(app, "cancel").text, app_key(app, "quit").text);
-	return app->is_planting;
-}
-
 void planting_ask(struct app *app)
 {
 	static const struct job_ops ops = { "finding the runner", QUEUE_WORKSPACE, describe,
 					    described, release };
 
-	if (!planting_remind(app))
+	if (!app_remind_executing(app))
 		start(app, &ops);
 }
 

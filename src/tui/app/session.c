@@ -344,6 +344,21 @@ void app_reload(struct app *app)
 		start_opening(app, &app->options, NULL, true);
 }
 
+bool app_remind_executing(struct app *app)
+{
+	if (!worker_status(app->worker).is_executing)
+		return false;
+	if (app->is_planting)
+		app_say(app, "Faults are being planted. %s stops that; %s stops it and quits.",
+			app_key(app, "cancel").text, app_key(app, "quit").text);
+	else
+		app_say(app, "Tests are running. %s%s stops them; %s stops them and quits.",
+			app_key(app, "run-stop").text,
+			app->view == view_table[VIEW_TRIAGE] ? "" : " in Triage",
+			app_key(app, "quit").text);
+	return true;
+}
+
 struct save_job {
 	struct job job;
 	struct settings settings;

@@ -18,8 +18,8 @@ struct worker {
 	struct worker_thread {
 		struct worker *worker;
 		pthread_t id;
-		bool computes;
-	} threads[2];
+		enum job_queue queue;
+	} threads[3];
 	size_t thread_count;
 };
 
@@ -48,6 +48,8 @@ static void job_free(struct job *job)
 {
 	if (job->ops->release)
 		job->ops->release(job);
+	if (job->queue == QUEUE_EXECUTE)
+		workspace_close(job->workspace);
 	arena_release(&job->arena);
 	free(job);
 }
@@ -120,7 +122,8 @@ void job_requeue(struct worker *worker, struct job *job, enum job_queue queue)
 static void run_job(struct worker *worker, struct job *job, bool has_workspace)
 {
 	job->is_running = true;
-	job->workspace = has_workspace ? worker->workspace : NULL;
+	if (has_workspace)
+		job->workspace = worker->workspace;
 	pthread_mutex_unlock(&worker->lock);
 	job->has_failed = job->ops->run(job, &job->err) < 0;
 	pthread_mutex_lock(&worker->lock);
@@ -137,16 +140,16 @@ static void *serve(void *data)
 {
 	struct worker_thread *thread = data;
 	struct worker *worker = thread->worker;
+	bool has_workspace = thread->queue == QUEUE_WORKSPACE;
 
 	pthread_mutex_lock(&worker->lock);
 	while (!worker->is_stopping) {
-		struct job *job =
-			first_waiting(worker, thread->computes ? QUEUE_COMPUTE : QUEUE_WORKSPACE);
+		struct job *job = first_waiting(worker, thread->queue);
 
-		if (!job && !thread->computes)
+		if (!job && has_workspace)
 			job = first_waiting(worker, QUEUE_SPARE);
 		if (job)
-			run_job(worker, job, !thread->computes);
+			run_job(worker, job, has_workspace);
 		else
 			pthread_cond_wait(&worker->has_work, &worker->lock);
 	}
@@ -157,6 +160,7 @@ static void *serve(void *data)
 int worker_new(struct worker **out, struct error *err)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT };
+	static const enum job_queue queues[] = { QUEUE_WORKSPACE, QUEUE_COMPUTE, QUEUE_EXECUTE };
 	struct worker *worker = xcalloc(1, sizeof *worker);
 	sigset_t blocked, before;
 	int problem = 0;
@@ -171,7 +175,7 @@ int worker_new(struct worker **out, struct error *err)
 	for (size_t i = 0; i < COUNT_OF(worker->threads) && !problem; i++) {
 		struct worker_thread *thread = &worker->threads[i];
 
-		*thread = (struct worker_thread){ .worker = worker, .computes = i > 0 };
+		*thread = (struct worker_thread){ .worker = worker, .queue = queues[i] };
 		problem = pthread_create(&thread->id, NULL, serve, thread);
 		worker->thread_count += !problem;
 	}
@@ -236,19 +240,23 @@ void worker_deliver(struct worker *worker, struct app *app)
 struct worker_status worker_status(struct worker *worker)
 {
 	struct worker_status status = { 0 };
+	const struct job *shown = NULL;
 
 	pthread_mutex_lock(&worker->lock);
 	status.has_jobs = worker->jobs;
 	for (struct job *job = worker->jobs; job; job = job->next) {
 		if (!job->slot || job->queue == QUEUE_SPARE)
 			continue;
-		if (!status.what) {
-			status.what = job->step;
-			status.done = job->steps_done;
-			status.total = job->step_count;
-			status.oldest = job->started;
-		}
+		if (!shown || shown->queue == QUEUE_EXECUTE)
+			shown = job;
+		status.is_executing |= job->queue == QUEUE_EXECUTE;
 		status.newest = MAX(status.newest, job->started);
+	}
+	if (shown) {
+		status.what = shown->step;
+		status.done = shown->steps_done;
+		status.total = shown->step_count;
+		status.oldest = shown->started;
 	}
 	pthread_mutex_unlock(&worker->lock);
 	return status;

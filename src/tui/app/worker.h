@@ -21,6 +21,7 @@ enum job_queue {
 	QUEUE_WORKSPACE, /* one at a time, in order, on the thread that has the workspace */
 	QUEUE_SPARE,	 /* background work on that thread: interrupted by those, then rerun */
 	QUEUE_COMPUTE,	 /* on a second thread, with no workspace: never waits for a load */
+	QUEUE_EXECUTE,	 /* runs the project's code on a third thread, with a workspace_copy */
 };
 
 struct job_ops {
@@ -36,7 +37,10 @@ struct job_ops {
 
 struct job {
 	const struct job_ops *ops;
-	/* For run. Only the job that opens the workspace changes this one. */
+	/*
+	 * For run. Only the job that opens the workspace changes this one. A job of QUEUE_EXECUTE
+	 * is given its own before it starts, and that is closed with it.
+	 */
 	struct workspace *workspace;
 	struct progress progress;
 	/* For results, and freed with the job: done keeps them with arena_absorb. */
@@ -63,8 +67,11 @@ void job_requeue(struct worker *worker, struct job *job, enum job_queue queue);
 /* For the main loop. */
 
 struct worker_status {
-	bool has_jobs;	  /* of any kind */
-	const char *what; /* of the oldest job that the user waits for; NULL if there is none */
+	bool has_jobs;	   /* of any kind */
+	bool is_executing; /* there is one of QUEUE_EXECUTE */
+	/* Of the oldest job that the user waits for, though of that one last; NULL if there is
+	 * none. */
+	const char *what;
 	size_t done, total;
 	double oldest, newest; /* when such jobs were started, by clock_seconds */
 };

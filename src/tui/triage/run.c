@@ -26,6 +26,7 @@ struct triage_run {
 	/* Fixed before any job starts. */
 	struct comparison *comparison; /* held until the run ends */
 	struct execution execution;
+	struct workspace *workspace; /* from the question until the job takes it */
 
 	/* The lock guards what the job adds while the screen reads it. */
 	pthread_mutex_t lock;
@@ -51,6 +52,7 @@ void triage_run_free(struct triage_run *run)
 	if (!run)
 		return;
 	comparison_free(run->comparison);
+	workspace_close(run->workspace);
 	pthread_mutex_destroy(&run->lock);
 	free(run->failures.items);
 	free(run->others.items);
@@ -156,6 +158,7 @@ static void decline(struct app *app)
 static void take_answer(struct app *app, const char *text)
 {
 	static const struct job_ops ops = { .what = "starting the tests",
+					    .queue = QUEUE_EXECUTE,
 					    .run = execute,
 					    .done = executed };
 	struct triage_state *state = triage_state(app);
@@ -170,6 +173,8 @@ static void take_answer(struct app *app, const char *text)
 	popup_close(app);
 	triage_run_free(state->run);
 	asked->run = state->run = state->proposal;
+	asked->job.workspace = state->run->workspace;
+	state->run->workspace = NULL;
 	state->proposal = NULL;
 	state->shows_run = true;
 	app_focus(app, "run");
@@ -183,7 +188,7 @@ static int describe(struct job *job, struct error *err)
 	int rc = execution_describe(&command, job->workspace, &asked->run->execution, err);
 
 	asked->command = buffer_finish(&command, &job->arena);
-	return rc;
+	return rc < 0 ? -1 : workspace_copy(&asked->run->workspace, job->workspace, err);
 }
 
 static void described(struct app *app, struct job *job, const struct error *err)
@@ -198,7 +203,7 @@ static void described(struct app *app, struct job *job, const struct error *err)
 
 	if (err)
 		app_complain(app, err);
-	if (err || app->view != &view_triage || app->prompt)
+	if (err || app->view != &view_triage || app->prompt || app_remind_executing(app))
 		return;
 	triage_run_free(state->proposal);
 	state->proposal = asked->run;
@@ -253,11 +258,7 @@ void triage_run_ask(struct app *app)
 					    described, release_proposal };
 	struct triage_state *state = triage_state(app);
 
-	if (triage_is_running(app)) {
-		app_say(app, "Tests are running; %s stops them.", app_key(app, "run-stop").text);
-		return;
-	}
-	if (!triage_is_settled(app))
+	if (app_remind_executing(app) || !triage_is_settled(app))
 		return;
 
 	struct run_job *asked = job_new(&ops, sizeof *asked);

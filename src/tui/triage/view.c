@@ -213,8 +213,7 @@ static bool go_back(struct app *app)
 	if (blind_has_focus(app) || (triage_state(app)->shows_run && !triage_is_running(app)))
 		focus_tests(app);
 	else if (triage_is_running(app))
-		app_say(app, "Tests are running. %s stops them; %s stops them and quits.",
-			app_key(app, "run-stop").text, app_key(app, "quit").text);
+		app_remind_executing(app);
 	else
 		return false;
 	return true;
