@@ -4,7 +4,7 @@ AM_CPPFLAGS = -I$(srcdir)/include -I$(srcdir)/src -DPKGDATADIR='"$(pkgdatadir)"'
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wno-format-nonliteral -Wvla -Wwrite-strings \
 	-Wno-missing-field-initializers
-AM_LDFLAGS = -Wl,--as-needed
+AM_LDFLAGS = $(AS_NEEDED)
 ARFLAGS = cr
 if WERROR
 AM_CFLAGS += -Werror
@@ -54,7 +54,7 @@ all-local:
 	@test -e share || test -L share || $(LN_S) '$(abs_srcdir)/share' share
 
 # It holds PKGDATADIR, which configuring again can change.
-src/base/files.$(OBJEXT): Makefile
+src/base/program.$(OBJEXT): Makefile
 
 distclean-local:
 	test ! -L share || rm share

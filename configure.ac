@@ -18,6 +18,29 @@ PKG_CHECK_MODULES([LIBRARIES],
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing])])
 AC_SEARCH_LIBS([pow], [m])
+AC_SEARCH_LIBS([iconv_open], [iconv])
+
+# Beyond POSIX.1-2008. glibc, musl and macOS have all of these.
+AC_CHECK_FUNCS([flock getloadavg memmem posix_spawn_file_actions_addchdir_np strcasestr strsep
+	timegm vasprintf], [], [AC_MSG_ERROR([the C library lacks $ac_func])])
+AC_CHECK_DECLS([FNM_LEADING_DIR, POSIX_SPAWN_SETSID], [],
+	[AC_MSG_ERROR([the C library lacks FNM_LEADING_DIR or POSIX_SPAWN_SETSID])],
+	[[#include <fnmatch.h>
+	#include <spawn.h>]])
+# The code has another way for each of these.
+AC_CHECK_FUNCS([pipe2 proc_listallpids pthread_condattr_setclock])
+AC_CHECK_HEADERS([mach-o/dyld.h])
+AC_CHECK_DECLS([environ], [], [], [[#include <unistd.h>]])
+AC_CHECK_MEMBER([struct stat.st_mtim], [],
+	[AC_DEFINE([st_mtim], [st_mtimespec], [The name that macOS has for this member.])])
+
+# Each library that is loaded without need slows every start.
+AC_MSG_CHECKING([whether the linker takes --as-needed])
+given_LDFLAGS=$LDFLAGS
+LDFLAGS="$LDFLAGS -Wl,--as-needed"
+AC_LINK_IFELSE([AC_LANG_PROGRAM], [AC_SUBST([AS_NEEDED], [-Wl,--as-needed]) AC_MSG_RESULT([yes])],
+	[AC_MSG_RESULT([no])])
+LDFLAGS=$given_LDFLAGS
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])

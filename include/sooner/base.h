@@ -2,6 +2,7 @@
 #ifndef SOONER_BASE_H
 #define SOONER_BASE_H
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -218,6 +219,12 @@ int progress_step(struct progress *progress, const char *what, size_t done, size
 		  struct error *err);
 bool progress_cancelled(struct progress *progress);
 
+/* pthread_create with a stack of 8 MiB, whatever the system's default. Returns an errno value. */
+int thread_start(pthread_t *out, void *(*run)(void *data), void *data);
+/* A condition for condition_wait, which is false once the seconds have passed. */
+void condition_init(pthread_cond_t *condition);
+bool condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, double seconds);
+
 size_t processor_count(void);
 /*
  * Calls work for each index below count, on all processors, and stops at the first failure.
@@ -234,6 +241,10 @@ double clock_seconds(void);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* The last place of a byte among the first length bytes, or NULL. */
+char *text_last_byte(const char *text, char byte, size_t length);
+/* Like strcmp, but runs of digits compare as numbers: v1.9 is before v1.10. */
+int text_compare_versions(const char *a, const char *b);
 static inline const char *plural(size_t count)
 {
 	return count == 1 ? "" : "s";

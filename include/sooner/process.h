@@ -6,6 +6,13 @@
 
 #include <sys/types.h>
 
+#if !HAVE_DECL_ENVIRON
+extern char **environ;
+#endif
+
+/* A pipe that no child inherits. flags is 0 or O_NONBLOCK, for both ends. */
+int pipe_open(int ends[2], int flags, struct error *err);
+
 /* The words of a command, or NAME=VALUE pairs, growing in an arena. Start it as {0}. */
 struct words {
 	const char **items; /* ends with NULL once anything was added */
@@ -80,6 +87,8 @@ void process_describe_end(struct buffer *out, const struct process *process);
 void process_stop(struct process *process);
 /* Stops it too. */
 void process_release(struct process *process);
+/* Reaches also the descendants that made a process group of their own, as timeout(1) does. */
+void process_kill_session(pid_t leader);
 
 struct process_size {
 	pid_t id;
@@ -88,6 +97,8 @@ struct process_size {
 
 /* The largest among the running children and their descendants; {0} if there is none. */
 struct process_size process_largest(void);
+/* The most that any of them has held, among those that have ended. */
+size_t process_peak_bytes(void);
 
 /* Makes signals such as SIGTERM cancel the work: ending at once would leave children running. */
 void process_cancel_on_signals(struct progress *progress);

@@ -1,4 +1,4 @@
-/* Reads, writes and lists files, and finds the program's own data. */
+/* Reads, writes and lists files. */
 #include "config.h"
 
 #include "sooner/base.h"
@@ -86,10 +86,15 @@ static int is_child(const struct dirent *entry)
 	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+	return text_compare_versions((*a)->d_name, (*b)->d_name);
+}
+
 int folder_list(struct names *out, const char *path, struct error *err)
 {
 	struct dirent **entries;
-	int count = scandir(path, &entries, is_child, versionsort), rc = 0;
+	int count = scandir(path, &entries, is_child, compare_entries), rc = 0;
 
 	if (count < 0)
 		return fail_on(err, "list", path);
@@ -114,31 +119,4 @@ const char *path_basename(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return slash ? slash + 1 : path;
-}
-
-char *share_path(const char *relative)
-{
-	/* A build folder, the unit tests in one, then an installation that was moved. */
-	static const char *const places[] = { "share", "../../share", "../share/sooner" };
-	char *program = realpath("/proc/self/exe", NULL), *found = NULL;
-	int folder_length = program ? (int)(path_basename(program) - program) : 0;
-
-	for (size_t i = 0; program && !found && i < COUNT_OF(places); i++) {
-		char *marker = xformat("%.*s%s/languages", folder_length, program, places[i]);
-
-		if (folder_exists(marker))
-			found = xformat("%.*s%s/%s", folder_length, program, places[i], relative);
-		free(marker);
-	}
-	free(program);
-	return found ? found : xformat("%s/%s", PKGDATADIR, relative);
-}
-
-uint64_t program_stamp(void)
-{
-	struct stat info = { 0 };
-
-	stat("/proc/self/exe", &info);
-	return hash_combine(hash_text(PACKAGE_VERSION),
-			    hash_combine((uint64_t)info.st_size, (uint64_t)info.st_mtime));
 }

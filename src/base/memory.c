@@ -36,7 +36,11 @@ void *xcalloc(size_t count, size_t size)
 
 void *xreallocarray(void *items, size_t count, size_t size)
 {
-	return checked(reallocarray(items, MAX(count, 1), MAX(size, 1)));
+	size_t bytes;
+
+	if (__builtin_mul_overflow(count, size, &bytes))
+		memory_exhausted();
+	return checked(realloc(items, MAX(bytes, 1)));
 }
 
 char *xstrdup(const char *text)

@@ -63,7 +63,7 @@ int parallel_each(size_t count,
 		*worker = (struct parallel_worker){ .job = &job,
 						    .number = started,
 						    .failed_index = SIZE_MAX };
-		if (pthread_create(&worker->thread, NULL, work_through, worker) != 0)
+		if (thread_start(&worker->thread, work_through, worker) != 0)
 			break;
 	}
 	work_through(&workers[0]);

@@ -3,7 +3,6 @@
 
 #include "sooner/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -16,6 +15,27 @@
 #include <unistd.h>
 
 enum { CHECK_INTERVAL_MS = 50, GRACE_SECONDS = 2 };
+
+/* Without pipe2, no child may start between the making of a pipe and its marking. */
+static pthread_rwlock_t inheritance_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+int pipe_open(int ends[2], int flags, struct error *err)
+{
+#if HAVE_PIPE2
+	int problem = pipe2(ends, O_CLOEXEC | flags) < 0 ? errno : 0;
+#else
+	pthread_rwlock_wrlock(&inheritance_lock);
+
+	int problem = pipe(ends) < 0 ? errno : 0;
+
+	for (int i = 0; i < 2 && !problem; i++) {
+		fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+		fcntl(ends[i], F_SETFL, flags);
+	}
+	pthread_rwlock_unlock(&inheritance_lock);
+#endif
+	return problem ? fail(err, ERR_IO, "cannot make a pipe: %s", strerror(problem)) : 0;
+}
 
 static bool sets_name_of(const char *const *pairs, size_t count, const char *pair)
 {
@@ -39,6 +59,16 @@ static struct words merge_environment(const struct words *added, struct arena *a
 		if (!sets_name_of(added->items, added->count, *pair))
 			WORDS_ADD(&merged, arena, *pair);
 	return merged;
+}
+
+/* macOS reports a program as missing if its path is relative to the child's folder. */
+static const char *program_of(const struct process_spec *spec, struct arena *arena)
+{
+	const char *program = spec->words.items[0];
+
+	if (spec->folder && *spec->folder == '/' && *program != '/' && strchr(program, '/'))
+		return arena_format(arena, "%s/%s", spec->folder, program);
+	return program;
 }
 
 /* Returns an errno value. */
@@ -68,11 +98,13 @@ static int spawn(pid_t *id, const struct process_spec *spec, int output)
 	posix_spawnattr_setsigmask(&attributes, &signals);
 	sigfillset(&signals);
 	posix_spawnattr_setsigdefault(&attributes, &signals);
+	pthread_rwlock_rdlock(&inheritance_lock);
 
 	int problem =
-		posix_spawnp(id, spec->words.items[0], &files, &attributes,
+		posix_spawnp(id, program_of(spec, &arena), &files, &attributes,
 			     (char *const *)spec->words.items, (char *const *)environment.items);
 
+	pthread_rwlock_unlock(&inheritance_lock);
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&files);
 	arena_release(&arena);
@@ -84,8 +116,8 @@ int process_start(struct process *process, const struct process_spec *spec, stru
 	int ends[2];
 
 	process_release(process);
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return fail(err, ERR_IO, "cannot make a pipe: %s", strerror(errno));
+	if (pipe_open(ends, 0, err) < 0)
+		return -1;
 	process->started = clock_seconds();
 
 	int problem = spawn(&process->id, spec, ends[1]);
@@ -154,29 +186,12 @@ static bool has_ended(const struct process *process)
 	       info.si_pid != 0;
 }
 
-/* Reaches also the descendants that made a process group of their own, as timeout(1) does. */
-static void kill_session(pid_t leader)
-{
-	DIR *all = opendir("/proc");
-
-	kill(-leader, SIGKILL);
-	if (!all)
-		return;
-	for (const struct dirent *entry; (entry = readdir(all));) {
-		pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (id > 0 && getsid(id) == leader)
-			kill(id, SIGKILL);
-	}
-	closedir(all);
-}
-
 static void reap(struct process *process)
 {
 	int status = 0;
 
 	process->seconds = clock_seconds() - process->started;
-	kill_session(process->id);
+	process_kill_session(process->id);
 	while (waitpid(process->id, &status, 0) < 0 && errno == EINTR)
 		;
 	gather(process);

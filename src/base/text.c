@@ -1,4 +1,4 @@
-/* Text for a terminal (widths, shortening), and suggestions for mistyped words. */
+/* Compares text, fits it to a terminal, and suggests what a mistyped word means. */
 #include "config.h"
 
 #include "sooner/base.h"
@@ -16,6 +16,40 @@ bool text_ends_with(const char *text, const char *suffix)
 	size_t length = strlen(text), suffix_length = strlen(suffix);
 
 	return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+char *text_last_byte(const char *text, char byte, size_t length)
+{
+	while (length--)
+		if (text[length] == byte)
+			return (char *)text + length;
+	return NULL;
+}
+
+int text_compare_versions(const char *a, const char *b)
+{
+	static const char digits[] = "0123456789";
+	const char *left = a, *right = b;
+
+	while (*left && *right) {
+		size_t length = 1;
+
+		if (strchr(digits, *left) && strchr(digits, *right)) {
+			left += strspn(left, "0");
+			right += strspn(right, "0");
+			length = strspn(left, digits);
+			if (length != strspn(right, digits))
+				return length < strspn(right, digits) ? -1 : 1;
+		}
+
+		int order = memcmp(left, right, length);
+
+		if (order)
+			return order;
+		left += length;
+		right += length;
+	}
+	return *left || *right ? strcmp(left, right) : strcmp(a, b);
 }
 
 struct text_character {

@@ -15,8 +15,8 @@ static void set_locale(void)
 {
 	setlocale(LC_CTYPE, "");
 	/* CI jobs often have no locale, and their logs should still keep names whole. */
-	if (MB_CUR_MAX == 1 && !isatty(STDOUT_FILENO))
-		setlocale(LC_CTYPE, "C.UTF-8");
+	if (MB_CUR_MAX == 1 && !isatty(STDOUT_FILENO) && !setlocale(LC_CTYPE, "C.UTF-8"))
+		setlocale(LC_CTYPE, "en_US.UTF-8");
 }
 
 /* An error can quote a runner's output, on further lines. */

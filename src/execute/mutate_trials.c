@@ -3,13 +3,14 @@
 
 #include "mutate.h"
 
+#include "sooner/process.h"
+
 #include <math.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 /* A mutant's limits: so many times what the plain run took, and a margin. */
 enum { TIME_FACTOR = 5, TIME_MARGIN_SECONDS = 3, MEMORY_FACTOR = 2, MEMORY_MARGIN_MB = 512 };
-enum { MOST_LOAD = 10, LOAD_LIMIT_BYTES = 4096 };
+enum { MOST_LOAD = 10 };
 
 enum trial_state { TRIAL_SETTLED, TRIAL_WANTED, TRIAL_STARTED };
 
@@ -36,14 +37,10 @@ bool trials_build(const struct trials *trials)
 /* A failing test does work that a passing one never does, and that is slow on a busy machine. */
 static double margin_seconds(void)
 {
-	struct buffer text = { 0 };
-	struct error unknown;
-	double load = file_read(&text, "/proc/loadavg", LOAD_LIMIT_BYTES, &unknown) == 0
-			      ? strtod(buffer_text(&text), NULL) / (double)processor_count()
-			      : 0;
+	double load = 0;
 
-	buffer_release(&text);
-	return TIME_MARGIN_SECONDS * CLAMP(load, 1, MOST_LOAD);
+	getloadavg(&load, 1);
+	return TIME_MARGIN_SECONDS * CLAMP(load / (double)processor_count(), 1, MOST_LOAD);
 }
 
 static double limit_after(const struct trials *trials, double plain_seconds)
@@ -266,7 +263,6 @@ int trials_run_plain(struct trials *trials, size_t count, struct error *err)
 {
 	struct trial trial = { .trials = trials, .is_plain = true };
 	struct watchdog *watchdog = &trials->watchdog;
-	struct rusage usage = { 0 };
 
 	watchdog->deadline = INFINITY;
 	watchdog->limit_bytes = SIZE_MAX;
@@ -278,10 +274,8 @@ int trials_run_plain(struct trials *trials, size_t count, struct error *err)
 	trial_close(&trial);
 	watchdog_stop(watchdog);
 	/* The watchdog's looks miss a short peak. */
-	getrusage(RUSAGE_CHILDREN, &usage);
-	watchdog->limit_bytes =
-		MEMORY_FACTOR * MAX(watchdog->peak_bytes, (size_t)usage.ru_maxrss << 10) +
-		((size_t)MEMORY_MARGIN_MB << 20);
+	watchdog->limit_bytes = MEMORY_FACTOR * MAX(watchdog->peak_bytes, process_peak_bytes()) +
+				((size_t)MEMORY_MARGIN_MB << 20);
 	return rc;
 }
 

@@ -5,8 +5,6 @@
 
 #include "sooner/process.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -51,10 +49,10 @@ int watchdog_start(struct watchdog *watchdog, struct error *err)
 	watchdog->progress.cancelled = false;
 	watchdog->is_ending = false;
 	watchdog->reason = WATCHDOG_QUIET;
-	if (pipe2(watchdog->wake, O_CLOEXEC) < 0)
-		return fail(err, ERR_IO, "cannot make a pipe: %s", strerror(errno));
+	if (pipe_open(watchdog->wake, 0, err) < 0)
+		return -1;
 
-	int problem = pthread_create(&watchdog->thread, NULL, watch, watchdog);
+	int problem = thread_start(&watchdog->thread, watch, watchdog);
 
 	if (!problem)
 		return 0;

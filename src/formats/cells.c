@@ -42,9 +42,9 @@ static bool make_plain(char *out, const char *text, char decimal_mark)
 	size_t lead = strspn(text, digits), mark;
 	bool may_group = lead >= 1 && lead <= 3 && *text != '0';
 
-	out = mempcpy(out, text, lead);
+	out = (char *)memcpy(out, text, lead) + lead;
 	for (text += lead; may_group && (mark = group_mark(text, decimal_mark)); text += mark + 3)
-		out = mempcpy(out, text + mark, 3);
+		out = (char *)memcpy(out, text + mark, 3) + 3;
 	for (; *text; text++, out++) {
 		*out = *text;
 		if (*text == decimal_mark)

@@ -63,7 +63,8 @@ static void add_components(struct buffer *path, const char *components)
 {
 	for (const char *at = components; *(at += strspn(at, "/\\"));) {
 		size_t length = strcspn(at, "/\\");
-		const char *text = buffer_text(path), *slash = memrchr(text, '/', path->length);
+		const char *text = buffer_text(path),
+			   *slash = text_last_byte(text, '/', path->length);
 		const char *last = slash ? slash + 1 : text;
 
 		if (length == 2 && strncmp(at, "..", 2) == 0 && *last && strcmp(last, "..") != 0) {

@@ -85,7 +85,7 @@ static int read_result(struct report *report, struct test_alias alias, const jso
 /* A uniform path such as a/b/T/m() is the class a.b.T and the name m(), as JUnit XML has them. */
 static struct test_alias split_uniform_path(char *path)
 {
-	char *slash = memrchr(path, '/', strcspn(path, "(["));
+	char *slash = text_last_byte(path, '/', strcspn(path, "(["));
 
 	if (!slash || !slash[1])
 		return (struct test_alias){ ALIAS_RESULT, "", path };

@@ -354,7 +354,7 @@ static int has_left_its_file(bool *out, struct removal_search *search, const str
 {
 	const struct test_name *name = &home->within;
 	const struct test_file *new;
-	bool is_inherited;
+	bool is_inherited = false;
 
 	if (test_file_read(&new, &search->files, home->file, err) < 0)
 		return -1;

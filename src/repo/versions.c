@@ -109,7 +109,7 @@ static void add_tag(struct repo *repo, const char *name, const git_oid *commit)
 	if (*index == NO_INDEX) {
 		*index = (uint32_t)repo->tags.count;
 		VEC_PUSH(repo->tags, tag);
-	} else if (strverscmp(name, repo->tags.items[*index].name) > 0) {
+	} else if (text_compare_versions(name, repo->tags.items[*index].name) > 0) {
 		repo->tags.items[*index] = tag;
 	}
 }

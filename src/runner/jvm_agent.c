@@ -66,7 +66,8 @@ static const char *find_jar(const struct java_library *library, struct arena *ar
 
 	find_fetched_jars(&jars, library, arena);
 	for (size_t i = 0; i < jars.count; i++)
-		if (!best || strverscmp(path_basename(jars.items[i]), path_basename(best)) > 0)
+		if (!best ||
+		    text_compare_versions(path_basename(jars.items[i]), path_basename(best)) > 0)
 			best = arena_strdup(arena, jars.items[i]);
 	names_release(&jars);
 	/* Maven's own plug-ins fetch JUnit 3, which has the same name as JUnit 4. */

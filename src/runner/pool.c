@@ -3,7 +3,6 @@
 
 #include "pool.h"
 
-#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -129,22 +128,13 @@ static void *serve(void *data)
 	return NULL;
 }
 
-static struct timespec time_after(double seconds)
-{
-	double then = clock_seconds() + seconds;
-
-	return (struct timespec){ (time_t)then, (long)((then - floor(then)) * 1e9) };
-}
-
 static void tick_until_ended(struct slot_pool *pool, size_t slot_count)
 {
 	const struct dispatch *dispatch = pool->dispatch;
 
 	pthread_mutex_lock(&pool->lock);
 	while (pool->slots_ended < slot_count) {
-		struct timespec due = time_after(dispatch->tick_seconds);
-
-		if (pthread_cond_timedwait(&pool->slot_ended, &pool->lock, &due) == 0)
+		if (condition_wait(&pool->slot_ended, &pool->lock, dispatch->tick_seconds))
 			continue;
 		pthread_mutex_unlock(&pool->lock);
 		dispatch->tick(dispatch->data);
@@ -161,20 +151,16 @@ int harness_run(struct harness *harness, const struct dispatch *dispatch, size_t
 				  .lock = PTHREAD_MUTEX_INITIALIZER,
 				  .changed = PTHREAD_COND_INITIALIZER };
 	pthread_t threads[MOST_JOBS];
-	pthread_condattr_t monotonic;
 	size_t started = 0;
 	int problem = 0;
 
-	pthread_condattr_init(&monotonic);
-	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-	pthread_cond_init(&pool.slot_ended, &monotonic);
-	pthread_condattr_destroy(&monotonic);
+	condition_init(&pool.slot_ended);
 	harness->is_halted = false;
 	harness->own_jobs = jobs;
 	harness->stopwatch.has_usual_jobs = !jobs || !harness->runs_own_jobs;
 	pool.slot_count = harness->runs_own_jobs ? 1 : harness_jobs(harness, jobs);
 	while (started < pool.slot_count &&
-	       (problem = pthread_create(&threads[started], NULL, serve, &pool)) == 0)
+	       (problem = thread_start(&threads[started], serve, &pool)) == 0)
 		started++;
 	if (dispatch->tick)
 		tick_until_ended(&pool, started);

@@ -68,7 +68,7 @@ struct alias_label label_of(const struct test_alias *alias, struct arena *arena)
 
 struct alias_label label_scoped(struct alias_label label)
 {
-	const char *dot = memrchr(label.text, '.', strcspn(label.text, "[(/: "));
+	const char *dot = text_last_byte(label.text, '.', strcspn(label.text, "[(/: "));
 
 	if (!label.scope_length && dot && !test_name_node_path_length(label.text)) {
 		label.scope_length = (size_t)(dot - label.text);
@@ -203,7 +203,7 @@ static void offer_node_ids(struct join_keys *out, const struct alias_label *labe
 			put_mangled(&out->text, *at == '.' ? "::" : at, *at == '.' ? 2 : 1);
 		buffer_puts(&out->text, "__");
 		finish_mangled(out, label->name);
-		module_end = memrchr(scope, '.', (size_t)(module_end - scope));
+		module_end = text_last_byte(scope, '.', (size_t)(module_end - scope));
 	}
 }
 
@@ -242,7 +242,7 @@ static void offer_endings(struct join_keys *out, const struct alias_label *label
 
 static void offer_mangled_endings(struct join_keys *out, const struct alias_label *label)
 {
-	const char *dot = memrchr(label->text, '.', label->scope_length);
+	const char *dot = text_last_byte(label->text, '.', label->scope_length);
 
 	if (label->scope_length)
 		finish_mangled(out, label->name);

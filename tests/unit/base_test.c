@@ -49,6 +49,39 @@ TEST(text_is_made_safe_and_shortened_by_columns)
 	buffer_release(&out);
 }
 
+TEST(numbers_in_names_compare_by_value)
+{
+	static const char *const sorted[] = { "",
+					      "0",
+					      "00",
+					      "01",
+					      "1",
+					      "2",
+					      "09",
+					      "10",
+					      "v",
+					      "v1",
+					      "v1.2",
+					      "v1.9",
+					      "v1.9-rc2",
+					      "v1.9-rc10",
+					      "v1.10",
+					      "v2",
+					      "v99999999999999999999",
+					      "v100000000000000000000",
+					      "va",
+					      "é" };
+
+	for (size_t i = 0; i < COUNT_OF(sorted); i++) {
+		for (size_t j = 0; j < COUNT_OF(sorted); j++) {
+			int order = text_compare_versions(sorted[i], sorted[j]);
+
+			assert_int_equal(order < 0, i < j);
+			assert_int_equal(order > 0, i > j);
+		}
+	}
+}
+
 TEST(durations_need_a_unit)
 {
 	double seconds;
@@ -121,6 +154,7 @@ int main(void)
 		cmocka_unit_test(names_are_numbered_by_first_appearance),
 		cmocka_unit_test(bits_are_walked_in_order),
 		cmocka_unit_test(text_is_made_safe_and_shortened_by_columns),
+		cmocka_unit_test(numbers_in_names_compare_by_value),
 		cmocka_unit_test(durations_need_a_unit),
 		cmocka_unit_test(a_bad_setting_is_named_and_changes_nothing),
 		cmocka_unit_test(every_setting_reads_back_what_it_prints),

@@ -176,7 +176,7 @@ int worker_new(struct worker **out, struct error *err)
 		struct worker_thread *thread = &worker->threads[i];
 
 		*thread = (struct worker_thread){ .worker = worker, .queue = queues[i] };
-		problem = pthread_create(&thread->id, NULL, serve, thread);
+		problem = thread_start(&thread->id, serve, thread);
 		worker->thread_count += !problem;
 	}
 	pthread_sigmask(SIG_SETMASK, &before, NULL);

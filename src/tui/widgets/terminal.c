@@ -4,6 +4,8 @@
 
 #include "draw.h"
 
+#include "sooner/process.h"
+
 #include <curses.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -152,8 +154,8 @@ int terminal_start(struct error *err)
 	if (!can_move_cursor())
 		return fail(err, ERR_USAGE, "the explorer cannot draw with TERM=%s; %s",
 			    type ? type : "", advice);
-	if (pipe2(terminal.wake, O_CLOEXEC | O_NONBLOCK) < 0)
-		return fail(err, ERR_IO, "cannot make a pipe: %s", strerror(errno));
+	if (pipe_open(terminal.wake, O_NONBLOCK, err) < 0)
+		return -1;
 	setlocale(LC_CTYPE, "");
 	/* First, so that curses installs none of its own. */
 	install_handlers();
