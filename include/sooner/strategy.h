@@ -104,6 +104,13 @@ unsigned strategy_needs(const struct strategy *strategy, const struct settings *
 /* Whether it, or the strategy that it starts from, looks at a rank_input's counts or change. */
 bool strategy_uses_change(const struct strategy *strategy, const struct settings *settings);
 
+/*
+ * Whether reordering would take more than some seconds in a replay of the history. It can grow with
+ * the square of a cycle's size. The answer comes from counts, and is the same on every machine.
+ */
+bool strategy_replays_slowly(const struct strategy *strategy, const struct settings *settings,
+			     const struct history *history);
+
 /* Learns from past, which may have no cycles, and orders the tests. out lives in the arena. */
 int strategy_rank(struct rank_output *out, const struct strategy *strategy,
 		  const struct rank_input *in, const struct history *past, struct arena *arena,

@@ -281,6 +281,17 @@ static void print_text(const struct league *league, struct table *table)
 	}
 }
 
+static void warn_of_slow_strategies(const struct league *league)
+{
+	for (size_t i = 0; i < league->options.strategy_count; i++) {
+		const struct strategy *strategy = league->options.strategies[i];
+
+		if (strategy_replays_slowly(strategy, league->call->settings, &league->history))
+			print_note("%s is slow on so many tests; -s chooses the strategies",
+				   strategy->name);
+	}
+}
+
 static int run_replay(struct call *call, struct error *err)
 {
 	const char *orders_path = call_option(call, "orders");
@@ -292,6 +303,7 @@ static int run_replay(struct call *call, struct error *err)
 	if (!league.history.cycle_count)
 		return fail(err, ERR_MISSING,
 			    "no results are stored; read some with 'sooner import FILE...'");
+	warn_of_slow_strategies(&league);
 	if (replay_with_changes(&league.replay, &league.history, call->workspace, league.options,
 				&call->arena, &call->progress, err) < 0 ||
 	    (orders_path && write_orders(&league, orders_path, err) < 0))

@@ -267,7 +267,8 @@ int replay_run_play(struct replay_run *replay_run, size_t until, struct error *e
 	struct replay_context *context = machine->context;
 
 	for (size_t step = 0; machine->closed_count < context->history->cycle_count; step++) {
-		if (step % STEPS_PER_REPORT == 0 &&
+		/* One step can be long, so each looks whether the replay is still wanted. */
+		if ((step % STEPS_PER_REPORT == 0 || progress_cancelled(context->progress)) &&
 		    progress_step(context->progress, "replaying cycles",
 				  atomic_load(&context->cycles_done), context->cycles_in_all,
 				  err) < 0)

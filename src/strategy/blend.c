@@ -73,5 +73,6 @@ const struct strategy strategy_blend = {
 					     .learn = learn_blend,
 					     .rank = rank_blend,
 					     .begin = begin_blend,
-					     .react = cofailure_react },
+					     .react = cofailure_react,
+					     .count_moves = cofailure_count_moves },
 };

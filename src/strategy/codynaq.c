@@ -154,7 +154,31 @@ static struct queue_limits flexible_queue(const struct settings *settings)
 				      .threshold = (size_t)settings->codynaq.threshold };
 }
 
-#define CODYNAQ_OPS(queue)                                                                         \
+/* Each verdict moves all of the dispatch queue. */
+static double moves_in_queue(size_t size, const struct history *history)
+{
+	double moves = 0;
+
+	for (size_t i = 0; i < history->cycle_count; i++) {
+		size_t count = history->cycles[i].run_count;
+
+		moves += (double)count * (double)MIN(count / 2, size);
+	}
+	return moves;
+}
+
+static double moves_in_whole_cycles(const struct settings *settings, const struct history *history)
+{
+	(void)settings;
+	return moves_in_queue(SIZE_MAX, history);
+}
+
+static double moves_in_limited_queue(const struct settings *settings, const struct history *history)
+{
+	return moves_in_queue((size_t)settings->codynaq.size, history);
+}
+
+#define CODYNAQ_OPS(queue, moves)                                                                  \
 	(&(const struct strategy_ops){ .base = base_name,                                          \
 				       .start = start_grid,                                        \
 				       .release = release_grid,                                    \
@@ -162,7 +186,8 @@ static struct queue_limits flexible_queue(const struct settings *settings)
 				       .rank = rank_from_base,                                     \
 				       .limits = (queue),                                          \
 				       .begin = begin_scores,                                      \
-				       .react = move_scores })
+				       .react = move_scores,                                       \
+				       .count_moves = (moves) })
 
 const struct strategy strategy_codynaq = {
 	.name = "codynaq",
@@ -171,7 +196,7 @@ const struct strategy strategy_codynaq = {
 	.needs = NEEDS_HISTORY,
 	.reorders = true,
 	.settings = SETTING_KEYS("codynaq.base", "history.cycles"),
-	.ops = CODYNAQ_OPS(single_queue),
+	.ops = CODYNAQ_OPS(single_queue, moves_in_whole_cycles),
 };
 
 const struct strategy strategy_codynaq_double = {
@@ -181,7 +206,7 @@ const struct strategy strategy_codynaq_double = {
 	.needs = NEEDS_HISTORY,
 	.reorders = true,
 	.settings = SETTING_KEYS("codynaq.base", "history.cycles", "codynaq.size"),
-	.ops = CODYNAQ_OPS(double_queue),
+	.ops = CODYNAQ_OPS(double_queue, moves_in_limited_queue),
 };
 
 const struct strategy strategy_codynaq_flexi = {
@@ -192,5 +217,5 @@ const struct strategy strategy_codynaq_flexi = {
 	.reorders = true,
 	.settings =
 		SETTING_KEYS("codynaq.base", "history.cycles", "codynaq.size", "codynaq.threshold"),
-	.ops = CODYNAQ_OPS(flexible_queue),
+	.ops = CODYNAQ_OPS(flexible_queue, moves_in_limited_queue),
 };

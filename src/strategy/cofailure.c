@@ -181,3 +181,25 @@ void cofailure_react(struct scheduled_cycle *scheduled, const struct ranker *ran
 	if (queue->by_name[ended].pattern.failed)
 		adjust_cofailing_tests(scheduled, queue->by_name[ended].pattern, failed);
 }
+
+/* Only tests with a failure in their pattern move each other from afar. */
+double cofailure_count_moves(const struct settings *settings, const struct history *history)
+{
+	struct arena scratch = { 0 };
+	struct cofailure_model *cofailure = cofailure_new(history->test_count, &scratch);
+	double moves = 0;
+
+	(void)settings;
+	for (size_t i = 0; i < history->cycle_count; i++) {
+		const struct cycle *cycle = &history->cycles[i];
+		size_t failed_before = 0;
+
+		for (size_t r = 0; r < cycle->run_count; r++)
+			failed_before += cofailure->patterns[cycle->runs[r].test].failed != 0;
+		moves += (double)failed_before * (double)failed_before / 2;
+		cofailure_learn(cofailure, &(struct cycle_results){ .runs = cycle->runs,
+								    .count = cycle->run_count });
+	}
+	arena_release(&scratch);
+	return moves;
+}

@@ -19,5 +19,6 @@ void cofailure_begin(struct scheduled_cycle *scheduled, const struct cofailure_m
 		     const struct prediction *predictions);
 void cofailure_react(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,
 		     bool failed);
+double cofailure_count_moves(const struct settings *settings, const struct history *history);
 
 #endif

@@ -61,6 +61,8 @@ struct strategy_ops {
 	/* Takes a verdict, moves the priorities of ready tests, and restores their heap. */
 	void (*react)(struct scheduled_cycle *scheduled, const struct ranker *ranker, uint32_t test,
 		      bool failed);
+	/* About how many priorities react would move in a replay of the history. */
+	double (*count_moves)(const struct settings *settings, const struct history *history);
 };
 
 /* What a strategy has at hand while it describes one step. */

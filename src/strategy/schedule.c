@@ -151,6 +151,14 @@ void schedule_report(struct schedule *schedule, uint32_t test, enum verdict verd
 		ranker->strategy->ops->react(scheduled, ranker, test, verdict == VERDICT_FAIL);
 }
 
+bool strategy_replays_slowly(const struct strategy *strategy, const struct settings *settings,
+			     const struct history *history)
+{
+	static const double most_moves = 5e8; /* a move takes some 10 ns */
+
+	return strategy->reorders && strategy->ops->count_moves(settings, history) > most_moves;
+}
+
 void schedule_free(struct schedule *schedule)
 {
 	if (!schedule)

@@ -1,11 +1,13 @@
 """The History view, on the demo and on a table without a repository."""
 import csv
 import re
+import subprocess
 
 import pytest
 from screen import Explorer
 
 WIDE = (160, 45)
+LARGE_SUITE = 40000
 TABLE = "cycle,test,duration,verdict\n" + "".join(
     f"{cycle},{test},{seconds},{int(fails)}\n" for cycle in range(1, 25)
     for test, seconds, fails in [("steady", 4, False), ("left", 1, cycle % 6 < 3),
@@ -135,6 +137,39 @@ def test_the_league_follows_the_changes_and_their_weights(demo):
         explorer.press("o", "weight.control=0", "Enter")
         wanted = replayed(demo, ["blend"], "apfd", "--set", "weight.control=0")
         assert league(explorer)["blend"] == wanted["blend"]
+
+
+@pytest.fixture
+def large(folder):
+    """Two cycles so large that codynaq would take long."""
+    rows = "".join(f"{cycle},t{test},{int(test == cycle)}\n"
+                   for cycle in (1, 2) for test in range(LARGE_SUITE))
+    folder.sooner("--db", "h.db", "import", folder.report("h.csv", "cycle,test,verdict\n" + rows))
+    return folder
+
+
+def league_row(explorer, name):
+    return next(row for row in explorer.pane("League") if re.match(f".[A-H] {name} ", row))
+
+
+@pytest.mark.threads
+def test_a_slow_strategy_waits_to_be_asked_and_escape_stops_it(large):
+    with Explorer(large, "--db", "h.db") as explorer:
+        assert "slow: not run" in league_row(explorer, "codynaq")
+        assert "codynaq is slow on so many tests; Enter" in explorer.text
+        assert set(league(explorer)) == {"blend", "rocket", "retecs", "random"}
+        explorer.press("/codynaq", "Enter")
+        explorer.send_until("replaying…", "Enter")
+        assert "Stopped the replay" in explorer.press("Esc")
+        assert "stopped" in league_row(explorer, "codynaq")
+        explorer.press("g", "Enter")
+        assert "slow: not run" in league_row(explorer, "codynaq")
+
+
+def test_the_command_warns_of_a_slow_strategy_before_it_starts(large):
+    assert "slow" not in large.sooner("--db", "h.db", "replay", "-s", "codynaq-flexi").stderr
+    with large.background("--db", "h.db", "replay", stderr=subprocess.PIPE) as replay:
+        assert "codynaq is slow" in replay.stderr.readline()
 
 
 def test_cycles_that_rest_on_estimated_reach_are_counted(project):

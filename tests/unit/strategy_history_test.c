@@ -302,6 +302,39 @@ TEST(blend_moves_tests_that_failed_together)
 	}
 }
 
+static char one_failure(size_t cycle, size_t test)
+{
+	return cycle == test ? 'F' : '.';
+}
+
+static char broken_build(size_t cycle, size_t test)
+{
+	return cycle == 0 || cycle == test ? 'F' : '.';
+}
+
+static bool is_slow(const char *name, const struct history *history)
+{
+	return strategy_replays_slowly(strategy_named(name), &settings, history);
+}
+
+TEST(quadratic_reordering_is_foreseen)
+{
+	struct history small = history_by(broken_build, 100, 100);
+	struct history large = history_by(one_failure, 5, 20000);
+	struct history broken = history_by(broken_build, 5, 20000);
+
+	for (size_t i = 0; i < strategy_count; i++) {
+		const char *name = strategy_table[i]->name;
+		bool is_codynaq = strcmp(name, "codynaq") == 0;
+
+		assert_false(is_slow(name, &small));
+		assert_int_equal(is_slow(name, &large), is_codynaq);
+		assert_int_equal(is_slow(name, &broken), is_codynaq || strcmp(name, "blend") == 0);
+	}
+	set("codynaq.size", "10000");
+	assert_true(is_slow("codynaq-double", &large));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -323,6 +356,7 @@ int main(void)
 		CASE(blend_divides_by_a_power_of_the_duration),
 		CASE(blend_moves_tests_with_similar_names),
 		CASE(blend_moves_tests_that_failed_together),
+		CASE(quadratic_reordering_is_foreseen),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -226,13 +226,15 @@ static bool step_back(struct app *app)
 
 static void cancel(struct app *app)
 {
-	if (step_back(app) || planting_stop(app))
+	if (step_back(app) || (app->view->stop && app->view->stop(app)))
 		return;
 	if (app->has_range)
 		job_cancel(app->worker, &app->range_job);
 	if (app->comparison && !same_range(&app->range, &app->comparison->pair->range)) {
 		app_set_range(app, &app->comparison->pair->range);
 		app_say(app, "Stopped loading.");
+	} else {
+		planting_stop(app);
 	}
 }
 
@@ -327,7 +329,7 @@ const struct action common_actions[] = {
 	{ .name = "help", .keys = "?", .run = help_open, .in_popups = true,
 	  .help = "List the keys", .hint = "help" },
 	{ .name = "cancel", .keys = "Esc", .run = cancel, .in_popups = true,
-	  .help = "Go back, or stop loading or planting", .hint = "back" },
+	  .help = "Go back, or stop loading, replaying or planting", .hint = "back" },
 	{ .name = "back", .keys = "q", .run = go_back, .in_popups = true,
 	  .help = "Go back, and finally quit", .hint = "back" },
 	{ .name = "quit", .keys = "Q", .run = quit, .in_popups = true,

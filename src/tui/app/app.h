@@ -90,6 +90,8 @@ struct view {
 	void (*leave)(struct app *app);
 	/* For Esc and q: leaves an inner screen or mode. False if there is none. */
 	bool (*back)(struct app *app);
+	/* For Esc, once there is nothing to leave: stops slow work. False if there is none. */
+	bool (*stop)(struct app *app);
 	/* Replace the pair in the top row, and the coverage in the status line. */
 	void (*header)(struct app *app, struct pen *pen);
 	void (*status)(struct app *app, struct pen *pen);

@@ -42,9 +42,9 @@ void keys_of(struct buffer *out, const struct settings *settings, const struct v
 void help_open(struct app *app);
 void glossary_open(struct app *app);
 
-/* planting.c. planting_stop is false, and does nothing, unless faults are being planted. */
+/* planting.c. planting_stop does nothing unless faults are being planted. */
 void planting_ask(struct app *app);
-bool planting_stop(struct app *app);
+void planting_stop(struct app *app);
 
 /* popup.c and prompt.c */
 const struct pane *popup_pane(const struct app *app);

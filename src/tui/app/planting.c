@@ -170,10 +170,9 @@ void planting_ask(struct app *app)
 		start(app, &ops);
 }
 
-bool planting_stop(struct app *app)
+void planting_stop(struct app *app)
 {
 	/* Not job_cancel, since what was finished is still to be reported. */
 	if (app->is_planting)
 		app->planting_job->progress.cancelled = true;
-	return app->is_planting;
 }

@@ -57,7 +57,8 @@ static void changes_release(struct job *job)
 
 static bool uses_change(const struct app *app, const struct replayed_strategy *entry)
 {
-	return entry->strategy && strategy_uses_change(entry->strategy, &app->settings);
+	return entry->strategy && !entry->is_slow &&
+	       strategy_uses_change(entry->strategy, &app->settings);
 }
 
 static void start_job(struct app *app)

@@ -114,6 +114,8 @@ static const char *explain_emptiness(struct app *app, struct arena *arena)
 
 	if (state->past && !state->past->failing_count)
 		return "No cycle has a failure, so there is nothing to score.";
+	if (state->past && state->is_stopped)
+		return "The replay was stopped.";
 	if (state->past)
 		return state->replay_job ? glyph("Replaying…", "Replaying...") : "";
 	if (state->load_job)

@@ -19,7 +19,8 @@ void stored_cycles_let_go(struct stored_cycles *past)
 void replayed_strategy_clear(struct replayed_strategy *entry)
 {
 	arena_release(&entry->arena);
-	*entry = (struct replayed_strategy){ .strategy = entry->strategy };
+	*entry = (struct replayed_strategy){ .strategy = entry->strategy,
+					     .is_asked = entry->strategy && entry->is_asked };
 }
 
 bool replayed_strategy_is_stale(const struct replayed_strategy *entry)
@@ -135,6 +136,7 @@ void history_load(struct app *app)
 					    .run = load_run,
 					    .done = load_done };
 
+	history_state(app)->is_stopped = false;
 	job_start(app->worker, &history_state(app)->load_job,
 		  job_new(&ops, sizeof(struct history_load_job)));
 }
@@ -244,6 +246,7 @@ struct replay_job {
 	struct settings settings;
 	struct budget budget;
 	struct replay replay;
+	bool is_asked, is_slow;
 };
 
 static int replay_job_run(struct job *job, struct error *err)
@@ -255,6 +258,11 @@ static int replay_job_run(struct job *job, struct error *err)
 					  .budget = asked->budget,
 					  .keeps_orders = true };
 
+	asked->is_slow =
+		!asked->is_asked &&
+		strategy_replays_slowly(asked->strategy, &asked->settings, &asked->past->history);
+	if (asked->is_slow)
+		return 0;
 	return replay_history(&asked->replay, &asked->past->history, &options, &job->arena,
 			      &job->progress, err);
 }
@@ -266,6 +274,7 @@ static void replay_job_done(struct app *app, struct job *job, const struct error
 
 	replayed_strategy_clear(entry);
 	entry->replayed = entry->wanted = asked->key;
+	entry->is_slow = asked->is_slow;
 	arena_absorb(&entry->arena, &job->arena);
 	if (err)
 		entry->problem = arena_strdup(&entry->arena, err->text);
@@ -295,6 +304,7 @@ static void start_replay(struct app *app, struct replayed_strategy *entry)
 	state->replaying = entry;
 	asked->past = state->past;
 	asked->entry = entry;
+	asked->is_asked = entry->is_asked;
 	asked->key = entry->wanted;
 	asked->strategy = entry->strategy;
 	asked->settings = app->settings;
@@ -332,8 +342,12 @@ void history_refresh(struct app *app)
 		return;
 	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
 		struct replayed_strategy *entry = &state->strategies[i];
+		uint64_t wanted = entry->strategy ? replay_key(app, entry->strategy) : 0;
 
-		entry->wanted = entry->strategy ? replay_key(app, entry->strategy) : 0;
+		/* Changing a setting or the budget asks for new scores. */
+		if (entry->wanted && entry->wanted != wanted)
+			state->is_stopped = false;
+		entry->wanted = wanted;
 		if (replayed_strategy_is_stale(entry) && (!next || entry == state->chosen))
 			next = entry;
 	}
@@ -342,7 +356,41 @@ void history_refresh(struct app *app)
 		job_cancel(app->worker, &state->replay_job);
 	history_list_sliders(app);
 	history_judge(app);
-	if (next && !state->replay_job && app->view == &view_history)
+
+	bool may_start = app->view == &view_history && !state->is_stopped;
+
+	if (next && !state->replay_job && may_start)
 		start_replay(app, next);
-	history_refresh_changes(app, !next && app->view == &view_history);
+	history_refresh_changes(app, !next && may_start);
+}
+
+bool history_stop(struct app *app)
+{
+	struct history_view *state = history_state(app);
+
+	if (state->is_stopped || (!state->load_job && !state->replay_job && !state->changes.job))
+		return false;
+	job_cancel(app->worker, &state->replay_job);
+	job_cancel(app->worker, &state->changes.job);
+	state->is_stopped = true;
+	for (size_t i = 0; i < MOST_STRATEGIES; i++)
+		state->strategies[i].is_asked &= !replayed_strategy_is_stale(&state->strategies[i]);
+	app_say(app, "Stopped the replay; %s in the league goes on.", app_key(app, "open").text);
+	return true;
+}
+
+bool history_go_on(struct app *app)
+{
+	struct history_view *state = history_state(app);
+	struct replayed_strategy *chosen = state->chosen;
+
+	if (!state->is_stopped && !chosen->is_slow)
+		return false;
+	if (chosen->is_slow) {
+		replayed_strategy_clear(chosen);
+		chosen->is_asked = true;
+	}
+	state->is_stopped = false;
+	history_refresh(app);
+	return true;
 }

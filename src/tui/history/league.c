@@ -137,6 +137,7 @@ static void toggle(struct app *app, size_t row)
 	} else if (place == MOST_STRATEGIES) {
 		state->chosen = &state->strategies[free_place];
 		state->chosen->strategy = state->offered[row];
+		state->is_stopped = false;
 	} else if (state->league.count <= 1) {
 		app_say(app, "At least one strategy must be on.");
 	} else {
@@ -186,7 +187,11 @@ static void put_verdict(struct grid_cell *cell, const struct history_view *state
 	const char *text = "may be noise";
 
 	cell->style = STYLE_WARN;
-	if (replayed_strategy_is_stale(entry)) {
+	if (entry->is_slow) {
+		text = "slow: not run";
+	} else if (replayed_strategy_is_stale(entry) && state->is_stopped) {
+		text = "stopped";
+	} else if (replayed_strategy_is_stale(entry)) {
 		text = entry == state->replaying ? glyph("replaying…", "replaying...") : "waiting";
 		cell->style = STYLE_ACCENT;
 	} else if (entry->problem) {
@@ -266,14 +271,46 @@ static void draw_table(struct history_view *state, struct rect area, bool is_foc
 		  area, is_focused);
 }
 
-static void add_notes(struct buffer *notes, const struct history_view *state, bool has_room)
+bool history_explain_wait(struct buffer *out, struct app *app,
+			  const struct replayed_strategy *entry)
 {
+	struct short_text key = app_key(app, "open");
+
+	if (entry->is_slow)
+		buffer_printf(out, "%s is slow on so many tests; %s on its league row replays it.",
+			      entry->strategy->name, key.text);
+	else if (replayed_strategy_is_stale(entry) && history_state(app)->is_stopped)
+		buffer_printf(out, "The replay was stopped; %s in the league goes on.", key.text);
+	else
+		return false;
+	return true;
+}
+
+/* Of the chosen strategy if it waits, else of any other. */
+static bool explain_any_wait(struct buffer *notes, struct app *app)
+{
+	const struct history_view *state = history_state(app);
+	bool waits = history_explain_wait(notes, app, state->chosen);
+
+	for (size_t i = 0; !waits && i < state->league.count; i++)
+		waits = history_explain_wait(notes, app, state->standings[i]);
+	return waits;
+}
+
+static void add_notes(struct buffer *notes, struct app *app, bool has_room)
+{
+	const struct history_view *state = history_state(app);
 	const struct replayed_strategy *chosen = state->chosen;
 	const struct replay_score *score = chosen->score;
 
 	if (chosen->problem) {
 		buffer_puts(notes, chosen->problem);
 		return;
+	}
+	if (explain_any_wait(notes, app)) {
+		if (!has_room)
+			return;
+		buffer_putc(notes, '\n');
 	}
 	if (has_room)
 		buffer_printf(notes, "%s: %s.\n", chosen->strategy->name,
@@ -296,7 +333,7 @@ void history_draw_league(struct app *app, const struct panel *panel)
 	struct buffer notes = { 0 };
 
 	panel_title(panel, STYLE_PLAIN, "League by %s", history_measure(state)->title);
-	add_notes(&notes, state, spare_rows > NOTE_ROWS + 1);
+	add_notes(&notes, app, spare_rows > NOTE_ROWS + 1);
 
 	int rows = wrap_rows(buffer_text(&notes), area.width - 2);
 

@@ -118,9 +118,21 @@ static void draw_findings(const struct shown_order *shown, size_t failures, stru
 		pen_printf(&pen, STYLE_PLAIN, "first failure at %zu", first + 1);
 }
 
-static void draw_order(struct history_view *state, const struct replayed_strategy *entry,
-		       struct rect area, bool is_focused)
+static void draw_absence(struct app *app, const struct replayed_strategy *entry, struct rect area)
 {
+	struct buffer text = { 0 };
+
+	if (!history_explain_wait(&text, app, entry))
+		buffer_puts(&text,
+			    entry->problem ? entry->problem : glyph("Replaying…", "Replaying..."));
+	draw_notice(area, text.data);
+	buffer_release(&text);
+}
+
+static void draw_order(struct app *app, const struct replayed_strategy *entry, struct rect area,
+		       bool is_focused)
+{
+	struct history_view *state = history_state(app);
 	enum replay_measure measure = history_measure(state)->measure;
 	size_t cycle = state->cycles.cursor;
 	bool is_chosen = entry == state->chosen;
@@ -131,8 +143,7 @@ static void draw_order(struct history_view *state, const struct replayed_strateg
 		   history_style(state, entry) | (is_chosen ? STYLE_BOLD | STYLE_UNDERLINE : 0),
 		   "%c %s", history_letter(state, entry), entry->strategy->name);
 	if (!entry->score) {
-		draw_notice(area,
-			    entry->problem ? entry->problem : glyph("Replaying…", "Replaying..."));
+		draw_absence(app, entry, area);
 		return;
 	}
 
@@ -181,7 +192,7 @@ void history_draw_orders(struct app *app, const struct panel *panel)
 		struct rect column = state->order_areas[place];
 
 		rect_take_right(&column, i + 1 < shown ? GAP_COLS : 0);
-		draw_order(state, &state->strategies[place], column, panel->is_focused);
+		draw_order(app, &state->strategies[place], column, panel->is_focused);
 	}
 	state->order_rows.area.x = panel->inside.x;
 	state->order_rows.area.width = panel->inside.width;

@@ -261,6 +261,12 @@ static void visit_sliders(struct app *app)
 	visit(app, PANE_SLIDERS);
 }
 
+static void open_strategy(struct app *app)
+{
+	if (!history_go_on(app))
+		visit_sliders(app);
+}
+
 static void visit_grid(struct app *app)
 {
 	visit(app, PANE_GRID);
@@ -462,7 +468,7 @@ static const struct pane panes[] = {
 		.hints = "history-tests history-orders history-strategies history-sliders",
 		.terms = "replay, behind, gain, APFD, APFDc, NAPFD, recall, mean score",
 		.list = league_list, .row_text = league_text, .moved = choose_at_cursor,
-		.open = visit_sliders, .adjust = step_cycle },
+		.open = open_strategy, .adjust = step_cycle },
 	[PANE_SLIDERS] = {
 		.name = "sliders", .draw = history_draw_sliders, .frames_itself = true,
 		.hints = "left,right history-reset history-follow history-budget save",
@@ -548,6 +554,7 @@ const struct view view_history = {
 	.update = update,
 	.leave = leave,
 	.back = go_back,
+	.stop = history_stop,
 	.header = draw_header,
 	.status = draw_status,
 	.release = history_release,

@@ -34,6 +34,8 @@ struct replayed_strategy {
 	const char *problem;		  /* why the replay failed */
 	struct replay_lead behind;	  /* how far the best is ahead */
 	bool is_judged, is_best;
+	bool is_slow;  /* it has no score, since its replay would take long and was not asked for */
+	bool is_asked; /* it is replayed however long that takes */
 	struct arena arena;
 };
 
@@ -55,6 +57,7 @@ struct history_view {
 	struct replayed_strategy *standings[MOST_STRATEGIES]; /* best first */
 	struct list league;
 	struct budget budget;
+	bool is_stopped;		 /* by the user: no replay starts until one is asked for */
 	bool leaves_out;		 /* a budget or a selection is in force */
 	const struct strategy **offered; /* those that need no coverage; then room for files */
 	size_t offered_count;
@@ -94,6 +97,9 @@ void history_load(struct app *app);
 /* Starts the replays that the state calls for, stops the others, and sorts the league. */
 void history_refresh(struct app *app);
 void history_judge(struct app *app);
+/* Both are false if there is no replay to stop, or none that waits for the user. */
+bool history_stop(struct app *app);
+bool history_go_on(struct app *app);
 void history_release(struct app *app);
 void stored_cycles_let_go(struct stored_cycles *past);
 void replayed_strategy_clear(struct replayed_strategy *entry);
@@ -113,6 +119,9 @@ struct short_text history_share_text(double share);
 struct short_text history_score_text(enum replay_measure measure, double value);
 char history_letter(const struct history_view *state, const struct replayed_strategy *entry);
 unsigned history_style(const struct history_view *state, const struct replayed_strategy *entry);
+/* Why a strategy is not being replayed, and how to ask for it. False if it does not wait. */
+bool history_explain_wait(struct buffer *out, struct app *app,
+			  const struct replayed_strategy *entry);
 void history_next_measure(struct app *app);
 void history_default_strategies(struct history_view *state);
 void history_choose(struct app *app, struct replayed_strategy *entry);
