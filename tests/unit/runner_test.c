@@ -15,7 +15,9 @@ static int prepare(void **state)
 
 	int rc = folder_make_temporary(&top, &err);
 
-	options = (struct runner_options){ .top = top, .settings = &settings.runner };
+	options = (struct runner_options){
+		.top = top, .folder = top, .folder_prefix = "", .settings = &settings.runner
+	};
 	return rc;
 }
 
