@@ -44,6 +44,8 @@ void git_start(void);
 const char *git_reason(void);
 /* For an object that cannot be read: says why that may be, and the remedy. */
 int fail_object(struct error *err, const struct repo *repo, const char *what, const char *name);
+/* Fails, with git's remedy, if git would not trust the repository that it finds from the folder. */
+int ownership_check(const char *folder, const char *git_folder, struct error *err);
 /* A call of git, to which the command is to be added. It runs no hook and uses no network. */
 struct process_spec git_program_spec(const char *git_folder, const char *work_tree,
 				     const char *index, struct arena *arena);

@@ -17,6 +17,7 @@ static void start_once(void)
 
 	git_libgit2_init();
 	git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
+	git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0); /* ownership_check takes its place */
 	git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)1 << 20);
 }
 
@@ -51,10 +52,9 @@ static char *clean_path(const char *path)
 	return real ? real : xstrdup(path);
 }
 
-static int fail_open(struct error *err, const char *folder, int code)
+static int fail_open(struct error *err, int code)
 {
-	char *reason = xstrdup(git_reason());
-	git_buf found = { 0 };
+	const char *reason = git_reason();
 
 	if (strstr(reason, "objectformat") || strstr(reason, "sha256")) {
 		error_set(err, ERR_IO,
@@ -65,27 +65,28 @@ static int fail_open(struct error *err, const char *folder, int code)
 			err, ERR_IO,
 			"this repository keeps its references as a reftable, which libgit2 cannot "
 			"read; run 'git refs migrate --ref-format=files'");
-	} else if (code != GIT_ENOTFOUND && code != GIT_EOWNER) {
+	} else if (code != GIT_ENOTFOUND) {
 		error_set(err, ERR_IO, "cannot open the repository: %s", reason);
-	} else if (git_repository_discover(&found, folder, 1, NULL) == 0) {
-		/* libgit2 1.5 calls another user's repository "not found". */
-		char *path = clean_path(found.ptr);
-
-		if (text_ends_with(path, "/.git"))
-			path[strlen(path) - strlen("/.git")] = '\0';
-		error_set(err, ERR_IO,
-			  "the repository belongs to another user; if you trust it, run "
-			  "'git config --global --add safe.directory %s'",
-			  path);
-		free(path);
 	} else {
 		error_set(err, ERR_MISSING,
 			  "not in a git repository; go to one, name it with -C, or try "
 			  "'sooner demo'");
 	}
-	git_buf_dispose(&found);
-	free(reason);
 	return -1;
+}
+
+/* Nothing of a repository's own configuration is read before its owner has been checked. */
+static int open_trusted(git_repository **out, const char *folder, struct error *err)
+{
+	git_buf found = { 0 };
+	int code = git_repository_discover(&found, folder, 1, NULL);
+	int rc = code < 0 ? fail_open(err, code) : ownership_check(folder, found.ptr, err);
+
+	git_buf_dispose(&found);
+	if (rc < 0)
+		return -1;
+	code = git_repository_open_ext(out, folder, GIT_REPOSITORY_OPEN_CROSS_FS, NULL);
+	return code < 0 ? fail_open(err, code) : 0;
 }
 
 static int read_shallow_commits(struct repo *repo, struct error *err)
@@ -109,11 +110,8 @@ int repo_open(struct repo **out, const char *folder, struct error *err)
 
 	*out = NULL;
 	git_start();
-
-	int code = git_repository_open_ext(&git, folder, GIT_REPOSITORY_OPEN_CROSS_FS, NULL);
-
-	if (code < 0)
-		return fail_open(err, folder, code);
+	if (open_trusted(&git, folder, err) < 0)
+		return -1;
 
 	struct repo *repo = xcalloc(1, sizeof *repo);
 

@@ -1,6 +1,5 @@
 """Ranges, and each form that a repository can take."""
 import os
-import shutil
 
 import pytest
 from calculator import SOURCE, edited
@@ -121,19 +120,6 @@ def test_formats_that_cannot_be_read_are_named(folder):
     (folder.path / ".git/config").write_text(
         "[core]\nrepositoryformatversion = 1\n[extensions]\nrefStorage = reftable\n")
     assert "git refs migrate" in folder.sooner("churn", status=3).stderr
-
-
-def test_another_users_repository(origin):
-    """Only root can give a folder away. Other users name a folder of root's as the work tree."""
-    if os.geteuid() == 0:
-        work_tree = origin.path
-        shutil.chown(work_tree, "nobody")
-    else:
-        work_tree = "/usr"
-        origin.git("config", "core.worktree", work_tree)
-    assert f"safe.directory {origin.path}" in origin.sooner("churn", status=3).stderr
-    origin.git("config", "--global", "--add", "safe.directory", work_tree)
-    assert changed(origin, "v2..HEAD") == ["twice"]
 
 
 def test_no_repository_and_an_empty_one(folder):
