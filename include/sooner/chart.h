@@ -29,7 +29,7 @@ struct chart {
 	size_t series_count;
 	struct axis x, y;
 	int zoom;     /* each step halves the x axis; it follows the cursor */
-	size_t focus; /* the series that wins where several share a cell */
+	size_t focus; /* the series that is drawn in bold */
 	const struct series
 		*baseline; /* if set, differences from it are drawn, on their own scale */
 	bool has_cursor;   /* the legend then gives each value there */

@@ -4,6 +4,9 @@
 
 #include "sooner/base.h"
 
+/* The pair to see first: a harmless rename all over the lexer hides one wrong loop condition. */
+#define DEMO_RANGE "v2.0..v2.1"
+
 struct demo {
 	const char *folder; /* absolute; in the arena */
 	bool is_new;	    /* false if it was there already */

@@ -21,7 +21,7 @@ static int run_demo(struct call *call, struct error *err)
 	if (call_flag(call, "no-ui"))
 		return STATUS_OK;
 	options.folder = demo.folder;
-	return tui_explore(&options, NULL, err);
+	return tui_explore(&options, DEMO_RANGE, err);
 }
 
 const struct command command_demo = {

@@ -85,6 +85,7 @@ static void app_init(struct app *app)
 	app->name = "";
 	app->last_action = "";
 	app->unit = NO_INDEX;
+	app->curve = CURVE_FAULTS;
 	app->view = view_table[0];
 	app->pairs = pairs_new();
 	app->comparisons = comparisons_new();

@@ -87,7 +87,7 @@ def test_from_a_unit_to_its_test_in_compare_and_back(calc):
         explorer.press("Enter")
         assert "greets" in explorer.selected("A combined-tk")
         assert "Tests of greet" in explorer.press("q")
-        assert "the tests that reach sum: 1" in explorer.press("K", "c")
+        assert "the tests that reach sum: 1" in explorer.press("K", "m")
 
 
 def test_from_a_test_to_the_changes_that_it_covers(calc):
@@ -137,6 +137,6 @@ def test_every_pane_in_ascii_and_at_the_least_size(demo):
     with Explorer(demo, "v1.0..v1.1", size=(200, 50), env={"LC_ALL": "C"}) as explorer:
         for size in (200, 50), (80, 40), (80, 24), (50, 14):
             explorer.resize(*size)
-            for keys, title in [("2", "Changes"), ("\r", "Source"), ("t", "Trees"), ("T", "Tests"),
+            for keys, title in [("2", "Changes"), ("\r", "Source"), ("y", "Trees"), ("T", "Tests"),
                                 ("W", "Kernel"), ("qqH", "Hot spots"), ("q", "Changes")]:
                 assert explorer.press(keys).isascii() and explorer.pane(title)

@@ -32,7 +32,7 @@ def test_differing_tokens_are_marked_without_colour(calc):
         assert marked(explorer) == ["<", "<="]
         explorer.press("d")
         assert [row[12:14] for row in explorer.pane("Source")[4:8]] == ["3 ", "4-", "4+", "5 "]
-        explorer.press("t")
+        explorer.press("y")
         assert marked(explorer) == ["<", "<="]
         assert re.search(r"~[ ╎]+binary_expression +│.*~[ ╎]+binary_expression", explorer.text)
         assert "Changes" in explorer.press("q")
@@ -55,7 +55,7 @@ def test_edits_are_stepped_through_and_brought_into_view(project):
         assert "7);" in explorer.selected("Source")
         explorer.press(",", "/step40", "Enter")
         assert "step40(n);" in explorer.selected("Source")
-        assert "step40" in explorer.press("t")
+        assert "step40" in explorer.press("y")
 
 
 def test_tabs_wide_characters_and_stray_bytes_stay_in_their_column(project):
@@ -72,7 +72,7 @@ def test_tabs_wide_characters_and_stray_bytes_stay_in_their_column(project):
             rules = {tuple(found.start() for found in re.finditer("[│┃]", line))
                      for line in explorer.lines[2:10]}
             assert len(rules) == 1
-        explorer.press("t", "G")
+        explorer.press("y", "G")
         assert b"\x07" not in explorer.output and "\u202e".encode() not in explorer.output
 
 
@@ -90,7 +90,7 @@ def test_a_file_without_a_grammar_says_so(project):
     fallback = project.json("churn", "v1..v2")["files"][0]["fallback"]
     with Explorer(project, "v1..v2") as explorer:
         assert fallback in explorer.press("2", "Enter") and "echo 2" in explorer.text
-        assert "no syntax tree" in explorer.press("t", "j", ".", "l")
+        assert "no syntax tree" in explorer.press("y", "j", ".", "l")
 
 
 def test_a_unit_of_50000_lines(project):
@@ -101,7 +101,7 @@ def test_a_unit_of_50000_lines(project):
         assert re.search(r"40003\+ +n -= 40000;", explorer.selected("Source"))
         explorer.press("G")
         assert "50003 of 50003" in explorer.text
-        explorer.press("t", ",")
+        explorer.press("y", ",")
         assert marked(explorer) == ["+=", "-="]
         assert re.search(r"… +━? *\d{6} of \d{6} $", explorer.pane("Trees")[-1])
 
@@ -128,7 +128,7 @@ def test_an_edit_deep_in_a_tree_or_far_along_a_line_is_found(project):
             assert {"1", "3"} <= set(marked(explorer))
             explorer.press(".")
             assert {"2", "4"} <= set(marked(explorer))
-            explorer.press(",", "t")
+            explorer.press(",", "y")
 
 
 def test_a_unit_too_large_for_the_whole_scope_says_so(project):

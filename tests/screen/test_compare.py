@@ -19,11 +19,12 @@ def test_rankings_are_those_of_rank(calc):
         assert ranking(explorer, "A combined-tk") == ["sums", "greets", "broad", "halves"]
         assert ranking(explorer, "B total") == calc.ids("v1..v2", "-s", "total")
         # It fails, covers no deleted or unchanged unit, and total has it two places later.
-        assert re.fullmatch(r"1 ✗ sums +0\.\d\d 0 0 +▲2", explorer.selected("A combined-tk"))
+        assert re.fullmatch(r"1 ✗ sums +1 0 0 0\.\d\d +▲2", explorer.selected("A combined-tk"))
 
 
 def test_the_legend_follows_the_cursor_the_curve_and_the_axis(calc):
     with Explorer(calc, "v1..v2", size=(132, 40)) as explorer:
+        assert "CovProfit, all lines" in explorer.press("c")
         # Of 7 lines, 4 come with the first test, 1 with the second and 2 with the third.
         assert legend(explorer, "combined-tk") == (None, "0.696", "57.1")
         explorer.press("j")
@@ -36,13 +37,14 @@ def test_the_legend_follows_the_cursor_the_curve_and_the_axis(calc):
         assert legend(explorer, "combined-tk")[1] == "0.900"
         assert "minus B" in explorer.press("t", "d")
         assert legend(explorer, "combined-tk")[2] == "+100.0"
-        assert "minus A" in explorer.press("b")
+        assert "minus A" in explorer.press("D")
         explorer.resize(80, 24)
         assert re.search(r"B total +0.375", "".join(explorer.pane("Faults")[-3:]))
 
 
 def test_equal_curves_are_named_as_such(calc):
     with Explorer(calc, "--set", "ui.strategies=given,combined", "v1..v2") as explorer:
+        explorer.press("c")
         assert legend(explorer, "combined")[0] == " = A"
 
 
@@ -146,7 +148,7 @@ def test_search_follow_and_details(calc):
 
 def test_zooming_a_pane_and_going_back(calc):
     with Explorer(calc, "v1..v2") as explorer:
-        assert "Kernel" not in explorer.press("z")
-        assert "Kernel" in explorer.press("q")
+        assert "Tags" not in explorer.press("z")
+        assert "Tags" in explorer.press("q")
         explorer.send("q")
         assert explorer.finish() == 0 and explorer.is_restored

@@ -9,7 +9,7 @@ def test_every_view_marks_its_estimates(project):
     project.commit({"app.py": APP, "test_a.py": TESTS, "test_b.py": "def test_idle(): pass\n"})
     project.commit({"app.py": APP.replace("n + 1", "n - 1")})
     with Explorer(project, size=(140, 40)) as explorer:
-        assert "CovProfit, all lines, estimated" in explorer.text
+        assert "CovProfit, changed code, estimated" in explorer.text
         assert "~APSC" in explorer.text
         assert "~1 ~0 ~1" in explorer.text
         assert "Estimated from the source" in explorer.status

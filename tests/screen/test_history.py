@@ -65,7 +65,7 @@ def test_without_a_repository_it_opens_on_the_history(table):
 
 def test_a_test_has_its_record_and_companions(table):
     with Explorer(table, "--db", "h.db", size=WIDE) as explorer:
-        explorer.press("t", "/flicker", "Enter")
+        explorer.press("T", "/flicker", "Enter")
         assert re.match(r"flicker +12 +100% *(✗·){12}", explorer.selected("Tests"))
         explorer.press("/left", "Enter")
         record = explorer.pane("Test left")
@@ -75,7 +75,7 @@ def test_a_test_has_its_record_and_companions(table):
 
 def test_a_cycle_shows_each_order_with_its_failures(table):
     with Explorer(table, "--db", "h.db", size=WIDE) as explorer:
-        explorer.press("c", "[")
+        explorer.press("O", "[")
         orders = "".join(explorer.pane("Cycle 23"))
         assert orders.count("✗ flicker") == len(league(explorer))
         assert "✗ left" not in orders
@@ -93,12 +93,12 @@ def test_with_no_history_it_says_what_to_type(project):
     project.commit({"a.c": "int a;\n"})
     with Explorer(project) as explorer:
         assert "sooner import FILE" in explorer.press("4")
-        explorer.press("t", "c", "W", "l", "F", "[", ">", "-", "r", "w", "0", "Enter")
+        explorer.press("T", "O", "W", "l", "F", "[", ">", "-", "v", "w", "0", "Enter")
 
 
 def test_ascii_alone(table):
     with Explorer(table, "--db", "h.db", env={"LC_ALL": "C"}) as explorer:
-        for keys in ("t", "Enter", "c", "W"):
+        for keys in ("T", "Enter", "O", "W"):
             assert explorer.press(keys).isascii()
 
 

@@ -9,7 +9,7 @@ from screen import KEYS, Explorer
 
 def test_help_and_hints_show_the_bindings_in_force(calc):
     with Explorer(calc, "--set", "ui.bind=pair-next c F2", "v1..v2", size=(120, 70)) as explorer:
-        assert "[ c pair" in explorer.lines[-1]
+        assert "[ c pair" in explorer.pane("Tags")[-1]
         assert "v1 → v2" in explorer.press("]")
         assert "v2 → v3" in explorer.press("c")
         assert re.search(r"c F2 +Go to the newer pair", explorer.press("?"))

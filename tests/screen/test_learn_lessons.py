@@ -17,11 +17,11 @@ TRIES = {
     "3-churn": [(["Enter"], r"exp_and_ln.*series_exp, which is deleted"),
                 (["jj", "j"], r"›4 ✗ cube_root"),
                 (["c"], r"CovProfit, changed code")],
-    "4-faults": [(["c", "c"], r"Faults found.*total +0\.074.*churn +0\.889"),
+    "4-faults": [(["c", "c", "c"], r"Faults found.*total +0\.074.*churn +0\.889"),
                  (["t"], r"APFDc"),
                  (["Enter", "/", "median_odd", "Enter", "Enter"], r"\d ✗ median_odd")],
-    "5-kernels": [(["t"], r"Trees of sort, diversity 0\.26"),
-                  (["j" * 9, "l" * 6, "l"], r"A combined-tk.* 2 . random_garbage +0\.60")],
+    "5-kernels": [(["y"], r"Trees of sort, diversity 0\.26"),
+                  (["j" * 9, "l" * 6, "l"], r"A combined-tk.* 2 . random_garbage +6 0 45 0\.60")],
     "6-history": [(["jj", "j"], r"Pick 4, random_sum_order: .* = -0\.8"),
                   (["j", "h" * 8, "h"], r"rocket +0\.788.*windows +0\.787")],
     "7-learning": [(["j", "l"], r"recent +0\.859.*reward +count.*retecs +0\.691"),
@@ -101,7 +101,7 @@ def test_a_wrong_answer_is_corrected_and_pages_turn_back(folder):
         assert "a) total" in box(explorer)
         explorer.press("a")
         assert box(explorer).startswith("Not quite. The answer: churn")
-        assert "Faults found" in explorer.press("Space") + explorer.press("c", "c")
+        assert "Faults found" in explorer.press("Space") + explorer.press("c", "c", "c")
         assert "CovProfit, all lines" in explorer.press("Backspace")
         assert " 2 of " in footer(explorer) and "Try:" in box(explorer)
         explorer.press("Backspace")

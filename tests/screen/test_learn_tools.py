@@ -13,7 +13,7 @@ def prose(explorer, title):
 
 def test_the_exercise_scores_the_learners_picks(calc):
     with Explorer(calc, "v1..v2", size=(100, 30)) as explorer:
-        assert "✗" not in explorer.press(*EXERCISE)
+        assert "✗" not in explorer.press(*EXERCISE, "c")
         # Of 7 lines, greets has 1, sums 4, broad 2, and halves one of those of broad.
         explorer.press("/", "greets", "Enter", "Enter")
         assert prose(explorer, "Cover") == (

@@ -48,22 +48,21 @@ def apfd(explorer):
 
 def test_planted_faults_stand_in_for_real_ones_and_follow_the_weights(released):
     with Explorer(released, "v1..v2", size=(132, 40)) as explorer:
-        assert "Planted faults found" in explorer.press("c", "c")
+        assert "Planted faults found" in explorer.text
         # Of four tests, the first finds two faults and the second one: 1 - 4/12 + 1/8.
         assert apfd(explorer) == "0.792"
         explorer.press("W", "/operator", "Enter", "h" * 20)
         # The loop's edit counts for nothing, so sums goes last: 1 - 9/12 + 1/8.
         assert apfd(explorer) == "0.375"
-        assert "P plants faults" in explorer.press("]")
+        assert "CovProfit, changed code" in explorer.press("]") and "P plant faults" in explorer.text
         assert "CovProfit, all lines" in explorer.press("[", "c")
 
 
 def test_beside_real_faults_they_have_a_curve_of_their_own(calc):
     with Explorer(plant(calc), "v1..v2") as explorer:
-        assert " Faults found" in explorer.press("c", "c")
-        assert "Planted faults found" in explorer.press("c")
-        assert "No faults are planted" in explorer.press("]")
-        assert "CovProfit, all lines" in explorer.press("c")
+        assert " Faults found" in explorer.text
+        for title in "all lines", "changed code", "Planted faults found", " Faults found":
+            assert title in explorer.press("c")
 
 
 def test_churn_marks_a_survivor_on_its_line(released):

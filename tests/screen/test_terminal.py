@@ -99,7 +99,7 @@ def test_suspend_and_resume(calc):
             assert explorer.is_restored
             start = len(explorer.output)
             explorer.send("\n")
-            explorer.read_until(b"Kernel", start)
+            explorer.read_until(b"Tags", start)
             assert pair in explorer.press(keys)
 
 

@@ -41,8 +41,8 @@ def test_the_slider_parts_the_ranking(calc, size):
         assert "is no budget" in explorer.press("b", "soon", "Enter")
         explorer.press("f")
         assert rows(explorer) == ["run greets", "run sums", "run broad", "|", "halves"]
-        assert "too little history" in explorer.press("c", "Enter")
-        assert "the budget is 30%" in explorer.press("c", "50%", "Enter")
+        assert "too little history" in explorer.press("%", "Enter")
+        assert "the budget is 30%" in explorer.press("%", "50%", "Enter")
 
 
 def test_blind_spots_come_first_and_lead_to_the_change(calc):
@@ -69,7 +69,7 @@ def test_rules_are_literal_and_saved(bare_history):
     with triage(bare_history, "v1..v2") as explorer:
         explorer.press("G", "p")
         assert rows(explorer) == ["pin t[*]", "|", "quick", "t[a]"]
-        explorer.press("m", "j", "d")
+        explorer.press("L", "j", "X")
         assert "out quick" in rows(explorer)
         explorer.press("S")
         assert bare_history.ids("--budget", "100%", "-s", "fastest") == ["t[a]", "t[*]"]
@@ -162,12 +162,12 @@ def test_a_run_shows_its_command_first_and_then_a_failures_output(runnable):
         assert "wanted 6, got 10" in explorer.press("Enter")
 
 
-@pytest.mark.parametrize("ending", ["K", "Ctrl-C", "Q", signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("ending", ["Ctrl-K", "Ctrl-C", "Q", signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.threads
 def test_a_stopped_run_keeps_its_verdicts_and_leaves_no_child(runnable, ending):
     with triage(runnable, "v1..v2") as explorer:
         child = start_endless_run(explorer, runnable)
-        if ending in ("K", "Ctrl-C"):
+        if ending in ("Ctrl-K", "Ctrl-C"):
             explorer.send("q", ending)
             assert "Stopped: 2 passed, 1 failed" in explorer.press()
         elif ending == "Q":
@@ -193,7 +193,7 @@ def test_the_other_views_load_while_tests_run_and_then_show_the_results(runnable
         explorer.send_until("3 done", "3")
         explorer.send_until("2 cycles", "4")
         explorer.send_until("K in Triage stops them", "q")
-        explorer.send("3", "K")
+        explorer.send("3", "Ctrl-K")
         assert "3 cycles" in explorer.press("4")
     os.close(child)
 
@@ -207,7 +207,7 @@ def test_a_broken_runner_is_no_pass(runnable):
 def test_small_windows_and_missing_data_are_drawn(bare_history):
     with triage(bare_history, size=(50, 14)) as explorer:
         assert "No tests were found" in explorer.text
-        assert "no selection" in explorer.press("l", "m", "p", "B", "Enter", "B", "r")
+        assert "no selection" in explorer.press("l", "L", "p", "B", "Enter", "B", "r")
         report = bare_history.report("v1.xml", junit({"one": 1}))
         bare_history.sooner("import", "--at", "v1", report)
         assert "no coverage of" in explorer.press("R")

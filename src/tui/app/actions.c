@@ -317,7 +317,7 @@ const struct action common_actions[] = {
 	{ .name = "reload", .keys = "R", .run = app_reload,
 	  .help = "Read the repository and the database again", .hint = "reload" },
 	{ .name = "mutate", .keys = "P", .run = planting_ask,
-	  .help = "Plant faults in the pair, after showing the command" },
+	  .help = "Plant faults in the pair, after showing the command", .hint = "plant faults" },
 	{ .name = "ascii", .keys = "A", .run = toggle_ascii, .in_popups = true,
 	  .help = "Draw with ASCII alone, or undo that" },
 	{ .name = "mouse", .keys = "M", .run = toggle_mouse, .in_popups = true,

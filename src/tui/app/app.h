@@ -13,8 +13,8 @@
  * changes state, and drawing only reads it. A view keeps showing its old result until the new one
  * arrives. Painting waits a few milliseconds for young jobs, so quick work shows in one frame.
  *
- * The keys of every view are in actions.c. A view's own keys win over them, but should not need
- * to: a b c d e i m p r t v w y, most capitals, Space and + - < > , . are left for the views.
+ * The keys of every view are in actions.c. A view's own keys win over them. Before giving an action
+ * a key, see what 'sooner keys' lists for it: a key should mean the same in every view that has it.
  */
 #ifndef SOONER_TUI_APP_APP_H
 #define SOONER_TUI_APP_APP_H
@@ -153,7 +153,8 @@ struct app {
 
 	/* Views may also write these. */
 	size_t lead;	       /* the strategy in front, an index into strategies */
-	enum curve_kind curve; /* which curve the comparison's results are to have */
+	enum curve_kind curve; /* the one asked for; see comparison.curve */
+	bool by_time;	       /* curves and their scores go by time, not by tests */
 	const struct lesson_hooks *lesson_hooks;
 	const char *pointed_pane; /* the name of a pane to highlight, or NULL */
 	struct arena arena;	  /* lives as long as the explorer */
@@ -169,6 +170,7 @@ struct app {
 	struct rect body, tabs[VIEW_COUNT];
 	struct pair_cache *pairs;
 	struct comparison_updater *comparisons;
+	struct sliders kernel; /* see kernel_pane.h */
 	struct popup *popup;
 	struct prompt *prompt;
 	char *search, *message;
@@ -194,6 +196,8 @@ const struct pane *app_focused(const struct app *app);
 /* Also ends the zoom on another pane. False if the view has no pane of that name. */
 bool app_focus(struct app *app, const char *pane_name);
 void app_select_test(struct app *app, const char *name);
+/* Whether the project is a database of matrices, which has one pair and no versions. */
+bool app_has_matrices(const struct app *app);
 /* The selected test in the comparison's suite, or NO_INDEX. */
 uint32_t app_test(const struct app *app);
 
@@ -242,8 +246,11 @@ struct short_text settings_key(const struct settings *settings, const char *acti
 bool app_has_action(const char *action_name);
 /* Whether the key runs that action in the action's own view. */
 bool app_is_key(const struct app *app, const char *action_name, const char *key);
-/* Writes hints, named as in struct pane, as far as whole ones fit. */
-void app_draw_hints(const struct app *app, struct pen *pen, const char *hints);
+/*
+ * Writes hints, named as in struct pane, as far as whole ones fit. Returns the columns that all of
+ * them need; pen may be NULL.
+ */
+int app_draw_hints(const struct app *app, struct pen *pen, const char *hints);
 
 /* Pop-ups, menus (popup.c) and prompts (prompt.c). Opening one closes the one before. */
 

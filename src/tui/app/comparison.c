@@ -4,6 +4,7 @@
 
 #include "sooner/order_file.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,6 +97,20 @@ void comparison_free(struct comparison *comparison)
 	result_release(&comparison->own);
 	shared_free(comparison->memory);
 	free(comparison);
+}
+
+bool curve_counts_faults(enum curve_kind curve)
+{
+	return curve == CURVE_FAULTS || curve == CURVE_PLANTED;
+}
+
+const char *comparison_score_name(const struct comparison *comparison, bool by_time)
+{
+	if (curve_counts_faults(comparison->curve))
+		return by_time ? "APFDc" : "APFD";
+	if (comparison->pair->estimate.test_count)
+		return by_time ? "~area" : "~APSC";
+	return by_time ? "area" : "APSC";
 }
 
 struct series comparison_series(const struct comparison *comparison,
@@ -214,6 +229,20 @@ static int comparison_run(struct job *job, struct error *err)
 
 /* On the drawing thread: deciding what is out of date. */
 
+bool is_kernel_setting(const char *key)
+{
+	return text_starts_with(key, "kernel.") || text_starts_with(key, "weight.");
+}
+
+static bool kernel_differs(const struct settings *before, const struct settings *now)
+{
+	for (size_t i = 0; i < setting_count; i++)
+		if (is_kernel_setting(setting_table[i].key) &&
+		    setting_differs(&setting_table[i], before, now))
+			return true;
+	return false;
+}
+
 static bool lists_key(const struct strategy *strategy, const char *key)
 {
 	for (const char *const *keys = strategy->settings; keys && *keys; keys++)
@@ -235,7 +264,7 @@ static bool affects(const char *key, const struct strategy *strategy,
 	if (!strategy || lists_key(strategy, key) ||
 	    (strategy->reorders && *settings->codynaq.base))
 		return true;
-	if (text_starts_with(key, "kernel.") || text_starts_with(key, "weight."))
+	if (is_kernel_setting(key))
 		return strategy->uses_kernel;
 	if (settings->select != SELECT_ALL || strcmp(key, "seed") == 0 ||
 	    strcmp(key, "select") == 0 || text_starts_with(key, "rule."))
@@ -276,18 +305,21 @@ static struct strategy_result plan_result(const struct comparison *comparison,
 {
 	const struct strategy_result *before = old ? result_of(old, strategy) : NULL;
 	struct strategy_result result = { .strategy = strategy, .label = strategy->name };
+	bool same_curve = old && old->curve == comparison->curve &&
+			  old->weighted->settings.coverage.weight == settings->coverage.weight;
 
 	if (before && !is_affected(strategy, &old->weighted->settings, settings)) {
 		result.ranking = before->ranking;
 		result.elapsed = before->elapsed;
 		result.ranking_memory = shared_hold(before->ranking_memory);
-		if (old->curve == comparison->curve &&
-		    old->weighted->settings.coverage.weight == settings->coverage.weight) {
+		if (same_curve) {
 			result.curve = before->curve;
 			result.curve_memory = shared_hold(before->curve_memory);
 		}
 	} else if (before) {
 		result.earlier_position = before->ranking.position;
+		result.earlier_area = same_curve ? before->curve.area : NAN;
+		result.earlier_time_area = same_curve ? before->curve.time_area : NAN;
 		result.earlier_memory = shared_hold(before->ranking_memory);
 	} else if (pair_has_reach(comparison->pair) &&
 		   pair_depth_for(strategy, settings) > comparison->pair->depth) {
@@ -300,6 +332,25 @@ static struct strategy_result plan_result(const struct comparison *comparison,
 	return result;
 }
 
+bool pair_has_curve(const struct pair *pair, enum curve_kind curve)
+{
+	if (curve == CURVE_FAULTS)
+		return pair->faults.row_count;
+	if (curve == CURVE_PLANTED)
+		return pair->planted_faults.row_count;
+	return curve == CURVE_ALL_LINES || pair->unit_count[UNIT_CHANGED] ||
+	       pair->unit_count[UNIT_DELETED];
+}
+
+enum curve_kind pair_curve_for(const struct pair *pair, enum curve_kind curve)
+{
+	if (curve == CURVE_FAULTS && !pair_has_curve(pair, curve))
+		curve = CURVE_PLANTED;
+	if (curve == CURVE_PLANTED && !pair_has_curve(pair, curve))
+		curve = CURVE_CHANGED;
+	return pair_has_curve(pair, curve) ? curve : CURVE_ALL_LINES;
+}
+
 static struct comparison *plan_comparison(const struct comparison_inputs *inputs,
 					  const struct comparison *old)
 {
@@ -308,12 +359,11 @@ static struct comparison *plan_comparison(const struct comparison_inputs *inputs
 	if (old && old->pair != inputs->pair)
 		old = NULL;
 	comparison->pair = inputs->pair;
-	comparison->curve = inputs->curve;
+	comparison->curve = pair_curve_for(inputs->pair, inputs->curve);
 	if (comparison->curve == CURVE_ALL_LINES && comparison->pair->depth != PAIR_WHOLE)
 		comparison->curve = CURVE_CHANGED;
-	if (comparison->curve == CURVE_FAULTS && !comparison->pair->faults.row_count &&
-	    comparison->pair->mutant_count)
-		comparison->curve = CURVE_PLANTED;
+	comparison->follows_kernel =
+		old && kernel_differs(&old->weighted->settings, &inputs->settings);
 	if (old && !is_affected(NULL, &old->weighted->settings, &inputs->settings)) {
 		comparison->memory = shared_hold(old->memory);
 		comparison->weighted = old->weighted;

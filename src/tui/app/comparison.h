@@ -25,20 +25,19 @@ struct strategy_result {
 	struct curve curve;
 	/* Each test's position before the last change of settings; NULL if not ranked again. */
 	const uint32_t *earlier_position;
+	double earlier_area, earlier_time_area; /* NAN if the curve was of another kind */
 	struct shared_memory *ranking_memory, *curve_memory, *earlier_memory;
 };
 
 struct comparison {
 	struct pair *pair;
 	const struct weighted_pair *weighted;
-	/*
-	 * Changed code stands in for all lines while those are loading, and planted faults for real
-	 * ones where the pair has none.
-	 */
+	/* By pair_curve_for; but changed code stands in for all lines while those are loading. */
 	enum curve_kind curve;
 	struct strategy_result results[MOST_STRATEGIES];
 	size_t result_count;
 	struct strategy_result own; /* its label is NULL if there is none */
+	bool follows_kernel;	    /* it was made because a setting of the kernel changed */
 	double arrived;		    /* by clock_seconds */
 	struct shared_memory *memory;
 	size_t holders;
@@ -51,6 +50,19 @@ struct comparison {
 struct comparison *comparison_hold(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
+bool curve_counts_faults(enum curve_kind curve);
+/* Whether the pair has the faults, or the changed or deleted code, that the curve is about. */
+bool pair_has_curve(const struct pair *pair, enum curve_kind curve);
+/*
+ * The curve itself if the pair has it. Else planted faults stand in for real ones, changed code for
+ * any faults, and all lines for changed code.
+ */
+enum curve_kind pair_curve_for(const struct pair *pair, enum curve_kind curve);
+/* Whether a key is that of the kernel's type, scope, decay or weights. */
+bool is_kernel_setting(const char *key);
+
+/* The name of the area under its curves, such as APFD. */
+const char *comparison_score_name(const struct comparison *comparison, bool by_time);
 /* A result's curve for a chart, against tests or time, with its letter and colour. */
 struct series comparison_series(const struct comparison *comparison,
 				const struct strategy_result *result, bool by_time);

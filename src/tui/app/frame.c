@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { LEAST_COLS = 50, LEAST_ROWS = 14, LEAST_BODY_ROWS = 9, MOST_MESSAGE_ROWS = 3 };
+enum { TITLED_TABS_COLS = 78, ALL_HELP_COLS = 100, PADDED_TABS_COLS = 130 };
 
 /* Work that ends sooner than this is not worth a flicker of the status line. */
 static const double QUIET_SECONDS = 0.12;
@@ -148,8 +149,11 @@ static void draw_status(struct app *app, struct rect row)
 	}
 }
 
-static void draw_tabs(struct app *app, struct pen *pen, bool with_titles)
+/* A cramped bar gives only the keys of the other views, and a roomy one pads each tab. */
+static void draw_tabs(struct app *app, struct pen *pen, int cols)
 {
+	const char *edge = glyph("│", "|");
+
 	for (size_t i = 0; i < VIEW_COUNT; i++) {
 		const struct view *view = view_table[i];
 
@@ -157,37 +161,37 @@ static void draw_tabs(struct app *app, struct pen *pen, bool with_titles)
 			continue;
 
 		char *action = xformat("view-%s", view->name);
-		struct short_text key = app_key(app, action);
-		int start = pen->x;
+		bool is_shown = view == app->view;
+		const char *pad = is_shown || cols >= PADDED_TABS_COLS ? " " : "";
+		struct pen tab = *pen;
 
-		if (view == app->view) {
-			pen_printf(pen, STYLE_REVERSE, " %s %s ", key.text, view->title);
-		} else {
-			pen_printf(pen, STYLE_ACCENT | STYLE_BOLD, " %s", key.text);
-			if (with_titles)
-				pen_printf(pen, STYLE_PLAIN, " %s", view->title);
-		}
-		app->tabs[i] = (struct rect){ pen->y, start, 1, pen->x - start };
+		tab.style = is_shown ? STYLE_REVERSE | STYLE_BOLD : STYLE_PLAIN;
+		pen_printf(&tab, STYLE_ACCENT | STYLE_BOLD, "%s%s", pad, app_key(app, action).text);
+		if (is_shown || cols >= TITLED_TABS_COLS)
+			pen_printf(&tab, STYLE_PLAIN, " %s%s", view->title, pad);
+		app->tabs[i] = (struct rect){ pen->y, pen->x, 1, tab.x - pen->x };
+		pen->x = tab.x;
+		pen_put(pen, STYLE_DIM, edge);
 		free(action);
 	}
 }
 
 static void draw_hint_bar(struct app *app, struct rect row)
 {
-	struct pen help =
-		pen_at(rect_take_right(&row, 6 + (int)strlen(app_key(app, "help").text) + 1), 0);
+	const char *always = row.width >= ALL_HELP_COLS ? "action-find terms help" : "terms help";
+	int cols = row.width;
+	struct pen help = pen_at(rect_take_right(&row, app_draw_hints(app, NULL, always)), 0);
 	struct pen pen = pen_at(row, 0);
 
 	if (app->prompt) {
 		pen_put(&pen, STYLE_PLAIN, " Enter accepts, Esc cancels");
 		return;
 	}
-	draw_tabs(app, &pen, row.width >= 70);
-	pen_put(&pen, STYLE_PLAIN, row.width >= 100 ? "   " : " ");
+	draw_tabs(app, &pen, cols);
 	app_draw_hints(app, &pen, app_active_pane(app)->hints);
 	if (!app->popup)
-		app_draw_hints(app, &pen, "pane-next pane-zoom terms");
-	app_draw_hints(app, &help, "help");
+		app_draw_hints(app, &pen, "pane-next pane-zoom");
+	app_draw_hints(app, &help, always);
 }
 
 static void draw_panes(struct app *app)

@@ -159,7 +159,8 @@ struct short_text app_key(const struct app *app, const char *action_name)
 	return settings_key(&app->settings, action_name);
 }
 
-static void draw_hint(const struct app *app, struct pen *pen, const char *names)
+/* Returns the columns that the hint needs. Without a pen, it only measures. */
+static int draw_hint(const struct app *app, struct pen *pen, const char *names)
 {
 	struct buffer keys = { 0 };
 	const char *word = NULL;
@@ -174,22 +175,29 @@ static void draw_hint(const struct app *app, struct pen *pen, const char *names)
 			buffer_printf(&keys, " %s", key.text);
 		}
 	}
-	if (word && (int)(keys.length + strlen(word)) + 2 <= pen_room(pen)) {
+
+	int cols = word ? (int)(keys.length + strlen(word)) + 2 : 0;
+
+	if (word && pen && cols <= pen_room(pen)) {
 		pen_put(pen, STYLE_ACCENT | STYLE_BOLD, keys.data);
 		pen_printf(pen, STYLE_PLAIN, " %s ", word);
 	}
 	buffer_release(&keys);
+	return cols;
 }
 
-void app_draw_hints(const struct app *app, struct pen *pen, const char *hints)
+int app_draw_hints(const struct app *app, struct pen *pen, const char *hints)
 {
+	int cols = 0;
+
 	while (hints && *(hints += strspn(hints, " "))) {
 		char *names = xstrndup(hints, strcspn(hints, " "));
 
-		draw_hint(app, pen, names);
+		cols += draw_hint(app, pen, names);
 		hints += strlen(names);
 		free(names);
 	}
+	return cols;
 }
 
 static void run_action(struct app *app, const struct action *action)

@@ -3,6 +3,8 @@
 
 #include "framework.h"
 
+#include "sooner/matrix.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -178,6 +180,11 @@ uint32_t app_test(const struct app *app)
 		app->comparison && app->test ? &app->comparison->pair->suite : NULL;
 
 	return suite ? text_find(app->test, suite->names, suite->count) : NO_INDEX;
+}
+
+bool app_has_matrices(const struct app *app)
+{
+	return app->has_range && matrix_is_id(app->range.from.id);
 }
 
 void app_say(struct app *app, const char *fmt, ...)

@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#include "tui/app/kernel_pane.h"
+
 #include <stdlib.h>
 
 enum { PANE_CHANGES, PANE_SOURCE, PANE_TESTS, PANE_HOT_SPOTS, PANE_WEIGHTS };
@@ -219,42 +221,6 @@ static void toggle_weights(struct app *app)
 		app_focus(app, "weights");
 }
 
-static void list_weights(struct app *app)
-{
-	const char **keys = arena_array(&app->arena, setting_count, sizeof *keys);
-	struct sliders *weights = &churn_state(app)->weights;
-
-	for (const struct setting *setting = setting_table; setting < setting_table + setting_count;
-	     setting++)
-		if (text_starts_with(setting->key, "kernel.") ||
-		    text_starts_with(setting->key, "weight."))
-			keys[weights->list.count++] = setting->key;
-	weights->keys = keys;
-}
-
-static void weight_text(struct buffer *out, struct app *app, size_t row)
-{
-	buffer_puts(out, churn_state(app)->weights.keys[row]);
-}
-
-static void describe_weight(struct app *app)
-{
-	const struct setting *setting = sliders_setting(&churn_state(app)->weights);
-
-	app_say(app, "%s: %s", setting->key, setting->help);
-}
-
-static void move_weight(struct app *app, int steps)
-{
-	app_nudge(app, sliders_setting(&churn_state(app)->weights), steps);
-}
-
-static void draw_weights(struct app *app, const struct panel *panel)
-{
-	panel_title(panel, STYLE_PLAIN, "Kernel");
-	sliders_draw(&churn_state(app)->weights, &app->settings, panel);
-}
-
 static bool go_back(struct app *app)
 {
 	struct churn_state *state = churn_state(app);
@@ -297,8 +263,6 @@ static void update(struct app *app, unsigned changes)
 {
 	struct churn_state *state = churn_state(app);
 
-	if (!state->weights.keys)
-		list_weights(app);
 	if (changes & CHANGED_JUMP)
 		take_jump(app);
 	if (changes & CHANGED_DATA)
@@ -388,11 +352,6 @@ static struct list *hot_list(struct app *app)
 	return &churn_state(app)->hot.list;
 }
 
-static struct list *weight_list(struct app *app)
-{
-	return &churn_state(app)->weights.list;
-}
-
 /* Rows are laid out by hand. */
 /* clang-format off */
 static const struct pane panes[] = {
@@ -421,10 +380,10 @@ static const struct pane panes[] = {
 		.terms = "hot spot, diversity, version list",
 		.list = hot_list, .row_text = hot_text, .open = open_hot_spot },
 	[PANE_WEIGHTS] = {
-		.name = "weights", .draw = draw_weights, .hints = "left,right save back",
+		.name = "weights", .draw = kernel_draw, .hints = "left,right save back",
 		.terms = "kernel, diversity, scope, weights, lambda, mu",
-		.list = weight_list, .row_text = weight_text, .moved = describe_weight,
-		.adjust = move_weight },
+		.list = kernel_list, .row_text = kernel_text, .moved = kernel_describe,
+		.adjust = kernel_move },
 };
 
 static const struct action actions[] = {
@@ -438,13 +397,13 @@ static const struct action actions[] = {
 	  .help = "Select the previous unit, from any pane" },
 	{ .name = "untested-next", .keys = "!", .run = next_missed, .hint = "untested",
 	  .help = "Select the next unit with an edit that no test reaches" },
-	{ .name = "trees", .keys = "t", .run = toggle_trees, .hint = "trees",
+	{ .name = "trees", .keys = "y", .run = toggle_trees, .hint = "trees",
 	  .help = "Show the two syntax trees, or the source again" },
 	{ .name = "source-stack", .keys = "d", .run = toggle_stacking, .hint = "diff",
 	  .help = "Show the source as a diff in one column, or side by side" },
 	{ .name = "unit-tests", .keys = "T", .run = toggle_tests, .hint = "tests",
 	  .help = "Go to the unit's tests, or back" },
-	{ .name = "unit-compare", .keys = "c", .run = show_in_compare, .hint = "compare",
+	{ .name = "unit-compare", .keys = "m", .run = show_in_compare, .hint = "compare",
 	  .help = "Mark the unit's tests in Compare" },
 	{ .name = "changes-all", .keys = "a", .run = list_all,
 	  .help = "List all changes, not only those of one test" },

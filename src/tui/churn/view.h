@@ -91,7 +91,6 @@ struct churn_state {
 	struct reading *reading; /* may show the previous unit until the new one loads */
 	struct job *reading_job;
 	struct hot_pane hot;
-	struct sliders weights;
 	bool is_reading, shows_trees, stacks, shows_hot_spots, shows_weights;
 	bool came_from_hot_spots;
 };

@@ -4,8 +4,11 @@
 #include "view.h"
 
 #include "tui/app/chart_export.h"
+#include "tui/app/kernel_pane.h"
 
 #include <stdlib.h>
+
+enum { MOST_SENTENCE_ROWS = 3, LEAST_CHART_ROWS = 7 };
 
 static const char *const curve_titles[] = {
 	[CURVE_ALL_LINES] = "CovProfit, all lines",   [CURVE_CHANGED] = "CovProfit, changed code",
@@ -13,37 +16,11 @@ static const char *const curve_titles[] = {
 	[CURVE_PLANTED] = "Planted faults found",
 };
 
-static bool counts_faults(enum curve_kind curve)
-{
-	return curve == CURVE_FAULTS || curve == CURVE_PLANTED;
-}
-
-/* The caller frees it. */
-static char *explain_faultlessness(const struct app *app)
-{
-	const struct pair *pair = app->comparison->pair;
-	struct buffer text = { 0 };
-
-	if (app->comparison->curve == CURVE_PLANTED)
-		buffer_puts(&text, pair->mutant_count
-					   ? "No test of the suite finds a planted fault."
-					   : "No faults are planted in this pair.");
-	else if (pair->has_verdicts)
-		buffer_printf(&text, "No test fails on %s, so there is no fault to find.",
-			      pair->range.to.name);
-	else
-		buffer_printf(&text, "No results are stored for %s, so its faults are unknown.",
-			      pair->range.to.name);
-	buffer_printf(&text, "\n\n%s plants faults, and %s shows the next curve.",
-		      app_key(app, "mutate").text, app_key(app, "chart-curve").text);
-	return text.data;
-}
-
 /* The caller frees it. */
 static char *title_of(const struct comparison *comparison, enum curve_kind curve)
 {
 	bool is_estimate =
-		comparison && comparison->pair->estimate.test_count && !counts_faults(curve);
+		comparison && comparison->pair->estimate.test_count && !curve_counts_faults(curve);
 
 	return xformat("%s%s", curve_titles[curve],
 		       !is_estimate			    ? ""
@@ -57,8 +34,6 @@ static char *explain_emptiness(const struct app *app)
 	const struct pair *pair = app->comparison->pair;
 	struct short_text key = app_key(app, "chart-curve");
 
-	if (counts_faults(app->comparison->curve))
-		return explain_faultlessness(app);
 	if (!pair_has_reach(pair))
 		return xformat(
 			"No coverage for this pair, and no test code to estimate it from. Type\n"
@@ -86,8 +61,7 @@ static void add_series(struct chart *chart, struct series *all, struct app *app,
 		return;
 	if (result == compare_lead(app))
 		chart->focus = chart->series_count;
-	all[chart->series_count++] =
-		comparison_series(app->comparison, result, compare_state(app)->by_time);
+	all[chart->series_count++] = comparison_series(app->comparison, result, app->by_time);
 }
 
 static void set_axes(struct chart *chart, struct app *app)
@@ -97,19 +71,14 @@ static void set_axes(struct chart *chart, struct app *app)
 	const struct strategy_result *lead = compare_lead(app);
 
 	chart->y = (struct axis){ .unit = AXIS_SHARE, .most = 1 };
-	chart->x = state->by_time ? (struct axis){ AXIS_SECONDS, 0, suite->total_seconds, "time" }
-				  : (struct axis){ AXIS_COUNT, 0, (double)suite->count, "tests" };
+	chart->x = app->by_time ? (struct axis){ AXIS_SECONDS, 0, suite->total_seconds, "time" }
+				: (struct axis){ AXIS_COUNT, 0, (double)suite->count, "tests" };
 	chart->zoom = state->zoom;
 	chart->has_cursor = !lead->lacks;
 	if (chart->has_cursor)
-		chart->cursor = state->by_time ? lead->elapsed[state->rows.cursor]
-					       : (double)state->rows.cursor + 1;
-	if (counts_faults(app->comparison->curve))
-		chart->summary_title = state->by_time ? "APFDc" : "APFD";
-	else if (app->comparison->pair->estimate.test_count)
-		chart->summary_title = state->by_time ? "~area" : "~APSC";
-	else
-		chart->summary_title = state->by_time ? "area" : "APSC";
+		chart->cursor = app->by_time ? lead->elapsed[state->rows.cursor]
+					     : (double)state->rows.cursor + 1;
+	chart->summary_title = comparison_score_name(app->comparison, app->by_time);
 }
 
 /* all is room for the series of every result, and of a learner's order. */
@@ -117,10 +86,11 @@ static struct chart make_chart(struct app *app, struct series *all)
 {
 	const struct compare_state *state = compare_state(app);
 	const struct comparison *comparison = app->comparison;
-	struct chart chart = { .series = all, .frees_corner = !counts_faults(app->curve) };
+	struct chart chart = { .series = all };
 
 	if (!comparison)
 		return chart;
+	chart.frees_corner = !curve_counts_faults(comparison->curve);
 	for (size_t i = 0; i < comparison->result_count; i++)
 		add_series(&chart, all, app, &comparison->results[i]);
 	if (chart.series_count && state->shows_difference)
@@ -164,32 +134,50 @@ static void draw_title(const struct panel *panel, const struct chart *chart,
 	buffer_release(&title);
 }
 
+/* Takes the rows that it needs off the top of the area. */
+static void draw_sentence(struct app *app, struct rect *area)
+{
+	struct rect text = rect_inset(*area, 0, 1);
+	struct buffer sentence = { 0 };
+
+	text.height = MIN(MOST_SENTENCE_ROWS, area->height - LEAST_CHART_ROWS);
+	compare_describe_chart(&sentence, app, text.width, text.height);
+	if (sentence.length)
+		rect_take_top(area, draw_paragraph(text, STYLE_PLAIN, sentence.data));
+	buffer_release(&sentence);
+}
+
 void compare_draw_chart(struct app *app, const struct panel *unopened)
 {
 	const struct comparison *comparison = app->comparison;
 	struct series all[MOST_STRATEGIES + 1];
 	struct chart chart = make_chart(app, all);
 	struct panel panel = *unopened;
-	bool is_current =
-		comparison && (comparison->curve == app->curve ||
-			       (counts_faults(comparison->curve) && counts_faults(app->curve)));
+	enum curve_kind asked =
+		comparison ? pair_curve_for(comparison->pair, app->curve) : CURVE_CHANGED;
 
 	panel_open(&panel);
 	if (chart.series_count) {
-		chart_draw(&chart, panel.inside);
+		struct rect area = panel.inside;
+
+		draw_sentence(app, &area);
+		chart_draw(&chart, area);
 	} else if (comparison && comparison->pair->depth != PAIR_CHURN &&
-		   (is_current || !pair_has_reach(comparison->pair))) {
+		   (comparison->curve == asked || !pair_has_reach(comparison->pair))) {
 		char *why = explain_emptiness(app);
 
 		draw_notice(panel.inside, why);
 		free(why);
 	}
 	draw_title(&panel, &chart, comparison,
-		   comparison && (chart.series_count || is_current) ? comparison->curve
-								    : app->curve);
+		   comparison && chart.series_count ? comparison->curve : asked);
 
 	struct pen footer = panel_footer(&panel);
 
 	app_draw_hints(app, &footer,
 		       "chart-curve chart-time chart-zoom-in,chart-zoom-out chart-difference");
+	if (kernel_is_used(app))
+		app_draw_hints(app, &footer, "kernel");
+	if (comparison && !comparison->pair->mutant_count && app->top)
+		app_draw_hints(app, &footer, "mutate");
 }

@@ -17,6 +17,7 @@ enum {
 	COLUMN_CHANGED,
 	COLUMN_DELETED,
 	COLUMN_UNCHANGED,
+	COLUMN_DIVERSITY,
 	COLUMN_TIME,
 	COLUMN_ELSEWHERE,
 };
@@ -89,25 +90,25 @@ static void fill_count(struct grid_cell *cell, const struct ranking_table *table
 		       size_t column)
 {
 	const struct unit_counts *all = &table->comparison->weighted->counts;
-	const uint32_t *counts = column == COLUMN_CHANGED   ? all->changed
-				 : column == COLUMN_DELETED ? all->deleted
-							    : all->unchanged;
+	const uint32_t *counts = column == COLUMN_DELETED     ? all->deleted
+				 : column == COLUMN_UNCHANGED ? all->unchanged
+							      : all->changed;
 	const struct pair *pair = table->comparison->pair;
-	bool is_estimate = counts && pair->estimate.is_estimated[test];
+	bool is_estimate = pair->estimate.is_estimated[test];
 
+	/* One mark says that nothing is known of the test. */
+	if (!is_estimate && !(pair->suite.flags[test] & TEST_MEASURED)) {
+		buffer_puts(&cell->text, column == COLUMN_CHANGED ? "?" : "");
+		return;
+	}
 	buffer_puts(&cell->text, is_estimate ? "~" : "");
-	if (!counts || !(is_estimate || pair->suite.flags[test] & TEST_MEASURED)) {
-		buffer_puts(&cell->text, "?");
-	} else if (!counts[test]) {
-		cell->style = STYLE_DIM;
-		buffer_puts(&cell->text, "0");
-	} else if (column == COLUMN_CHANGED && table->result->strategy->uses_kernel) {
+	cell->style = counts[test] ? STYLE_PLAIN : STYLE_DIM;
+	if (column == COLUMN_DIVERSITY && counts[test])
 		buffer_printf(&cell->text, "%.*f",
 			      all->diversity[test] < 9.995 ? 2 : all->diversity[test] < 99.95,
 			      all->diversity[test]);
-	} else {
+	else
 		buffer_printf(&cell->text, "%u", counts[test]);
-	}
 }
 
 /* The test's move from the other ranking: up means that this one runs it sooner. */
@@ -146,13 +147,14 @@ static void fill_cell(struct grid_cell *cell, const void *data, size_t row, size
 						 : "?");
 }
 
-static int count_cols(const uint32_t *counts, size_t test_count)
+/* 0 while the counts are not loaded, which leaves their column out. */
+static int count_cols(const struct pair *pair, const uint32_t *counts)
 {
-	uint32_t most = 0;
+	int cols = 0;
 
-	for (size_t test = 0; counts && test < test_count; test++)
-		most = MAX(most, counts[test]);
-	return digits_of(most);
+	for (size_t test = 0; counts && test < pair->suite.count; test++)
+		cols = MAX(cols, digits_of(counts[test]) + pair->estimate.is_estimated[test]);
+	return cols;
 }
 
 static struct grid_column number_column(const char *title, int width, int minor)
@@ -178,18 +180,18 @@ static void draw_table(const struct ranking_table *table, struct list *rows,
 	};
 
 	if (pair_has_reach(pair)) {
-		bool has_decimals = table->result->strategy->uses_kernel;
-		int mark_cols = pair->estimate.test_count > 0;
+		const struct strategy *strategy = table->result->strategy;
 
-		columns[COLUMN_CHANGED] = number_column(
-			"c", mark_cols + (has_decimals ? 4 : count_cols(counts->changed, tests)),
-			1);
-		columns[COLUMN_DELETED] =
-			number_column("d", mark_cols + count_cols(counts->deleted, tests), 4);
+		columns[COLUMN_CHANGED] = number_column("c", count_cols(pair, counts->changed), 1);
+		columns[COLUMN_DELETED] = number_column("d", count_cols(pair, counts->deleted), 4);
 		columns[COLUMN_UNCHANGED] =
-			number_column("u", mark_cols + count_cols(counts->unchanged, tests), 3);
+			number_column("u", count_cols(pair, counts->unchanged), 3);
+		/* Only beside the strategies that put this sum in the place of c. */
+		if (strategy->uses_kernel && strategy->needs & NEEDS_CHANGE && counts->changed)
+			columns[COLUMN_DIVERSITY] =
+				number_column("div.", 4 + (pair->estimate.test_count > 0), 1);
 	}
-	if (cols >= LEAST_RANKING_COLS - 2 || !pair_has_reach(pair))
+	if (pair->suite.timed_count && (cols >= LEAST_RANKING_COLS - 2 || !pair_has_reach(pair)))
 		columns[COLUMN_TIME] = number_column("time", 7, 5);
 	if (table->other) {
 		*strchr(versus, '?') =
@@ -218,15 +220,12 @@ static size_t shared_start(const struct suite *suite)
 	return suite->count > 1 ? length : 0;
 }
 
-/* The leading ranking is compared with its neighbour, and every other with the leading one. */
+/* The leading ranking is compared with its neighbour on the screen. */
 static const struct strategy_result *other_result(struct app *app,
 						  const struct strategy_result *result)
 {
 	const struct comparison *comparison = app->comparison;
-	const struct strategy_result *lead = compare_lead(app);
 
-	if (result != lead && !lead->lacks)
-		return lead;
 	for (size_t i = 0; i < comparison->result_count; i++) {
 		const struct strategy_result *other =
 			&comparison->results[(compare_state(app)->first_shown + i) %
@@ -257,7 +256,7 @@ static void draw_result(struct app *app, struct ranking_table *table, struct pan
 		free(why);
 		return;
 	}
-	table->other = other_result(app, result);
+	table->other = leads ? other_result(app, result) : NULL;
 	rows.cursor = leads ? rows.cursor : SIZE_MAX;
 	draw_table(table, &rows, panel);
 	struct pen footer = panel_footer(panel);

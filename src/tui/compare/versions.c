@@ -78,8 +78,9 @@ static const char *title_of(const struct timeline *timeline)
 	return timeline->has_older ? "Last commits" : "Commits";
 }
 
-void compare_draw_versions(struct app *app, const struct panel *panel)
+void compare_draw_versions(struct app *app, const struct panel *unopened)
 {
+	struct panel panel = *unopened;
 	const struct timeline *timeline = &app->versions.timeline;
 	size_t name_cols = 4;
 
@@ -87,7 +88,9 @@ void compare_draw_versions(struct app *app, const struct panel *panel)
 		name_cols = MAX(name_cols, text_width(timeline->versions[i].name));
 	name_cols += app->versions.has_mark;
 
-	int cols = panel->inside.width;
+	panel_open(&panel);
+
+	int cols = panel.inside.width;
 	const struct grid_column columns[] = {
 		[COLUMN_NAME] = { .width = MIN((int)name_cols, MIN(cols - 6, 24)),
 				  .grows = cols < 36 },
@@ -101,7 +104,12 @@ void compare_draw_versions(struct app *app, const struct panel *panel)
 			     .column_count = COUNT_OF(columns),
 			     .fill = fill_cell,
 			     .data = app };
+	struct pen footer = panel_footer(&panel);
 
-	panel_title(panel, STYLE_PLAIN, "%s", title_of(timeline));
-	grid_draw(&grid, &app->versions.list, panel->inside, panel->is_focused);
+	panel_title(&panel, STYLE_PLAIN, "%s", title_of(timeline));
+	grid_draw(&grid, &app->versions.list, panel.inside, panel.is_focused);
+	if (panel.is_focused)
+		panel_position(&panel, &app->versions.list);
+	else
+		app_draw_hints(app, &footer, "pair-previous,pair-next");
 }

@@ -1,18 +1,13 @@
-/* The Compare view: its layout, its actions, and the Kernel pane. */
+/* The Compare view: its layout and its actions. */
 #include "config.h"
 
 #include "view.h"
 
 #include "tui/app/framework.h"
+#include "tui/app/kernel_pane.h"
 
 enum { PANE_VERSIONS, PANE_CHART, PANE_KERNEL, PANE_RANKINGS, PANE_STUDY, PANE_STUDY_PAIRS };
-enum { THREE_PANES_COLS = 78, LEAST_ZOOMED_TESTS = 8 };
-
-static const char *const kernel_keys[] = {
-	"kernel.type",	  "kernel.scope",  "weight.control",   "weight.operator",
-	"weight.literal", "weight.name",   "weight.statement", "weight.type",
-	"weight.string",  "weight.rename", "kernel.lambda",    "kernel.mu",
-};
+enum { THREE_PANES_COLS = 78, ROOMY_COLS = 100, LEAST_ZOOMED_TESTS = 8 };
 
 struct compare_state *compare_state(struct app *app)
 {
@@ -133,71 +128,44 @@ static void focus_rankings(struct app *app)
 	app_focus(app, "rankings");
 }
 
-static struct list *kernel_list(struct app *app)
+static bool kernel_has_focus(const struct app *app)
 {
-	return &compare_state(app)->kernel.list;
-}
-
-static void kernel_text(struct buffer *out, struct app *app, size_t row)
-{
-	(void)app;
-	buffer_puts(out, kernel_keys[row]);
-}
-
-static void describe_slider(struct app *app)
-{
-	const struct setting *setting = sliders_setting(&compare_state(app)->kernel);
-
-	app_say(app, "%s: %s", setting->key, setting->help);
+	return app_focused(app) == &view_compare.panes[PANE_KERNEL];
 }
 
 static void move_slider(struct app *app, int steps)
 {
-	bool is_used = false;
-
-	app_nudge(app, sliders_setting(&compare_state(app)->kernel), steps);
-	for (size_t i = 0; i < app->strategy_count; i++)
-		is_used |= app->strategies[i]->uses_kernel;
-	if (is_used)
-		describe_slider(app);
-	else
+	kernel_move(app, steps);
+	if (!kernel_is_used(app))
 		app_say(app, "No strategy that is on uses the kernel; try combined-tk (key %s).",
 			app_key(app, "strategies").text);
 }
 
-static void draw_kernel(struct app *app, const struct panel *panel)
-{
-	panel_title(panel, STYLE_PLAIN, "Kernel");
-	sliders_draw(&compare_state(app)->kernel, &app->settings, panel);
-}
-
 static void focus_kernel(struct app *app)
 {
-	app_focus(app, app_focused(app)->draw == draw_kernel ? "rankings" : "kernel");
+	app_focus(app, kernel_has_focus(app) ? "rankings" : "kernel");
 }
 
-static void reset_kernel(struct app *app)
-{
-	for (size_t i = 0; i < COUNT_OF(kernel_keys); i++)
-		app_set(app, kernel_keys[i], setting_find(kernel_keys[i])->initial);
-	app_say(app, "The kernel has its default settings again.");
-}
-
-/* Planted faults get a turn of their own only beside real ones, for which they else stand in. */
+/* The view opens on the last of these that the pair has, so all lines are always one key away. */
 void compare_next_curve(struct app *app)
 {
+	static const enum curve_kind next[] = {
+		[CURVE_ALL_LINES] = CURVE_CHANGED, [CURVE_CHANGED] = CURVE_PLANTED,
+		[CURVE_EDITS] = CURVE_PLANTED,	   [CURVE_PLANTED] = CURVE_FAULTS,
+		[CURVE_FAULTS] = CURVE_ALL_LINES,
+	};
 	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
-	bool has_both = pair && pair->faults.row_count && pair->mutant_count;
+	enum curve_kind curve = pair ? pair_curve_for(pair, app->curve) : app->curve;
 
-	app->curve = app->curve == CURVE_ALL_LINES	      ? CURVE_CHANGED
-		     : app->curve == CURVE_CHANGED	      ? CURVE_FAULTS
-		     : app->curve == CURVE_FAULTS && has_both ? CURVE_PLANTED
-							      : CURVE_ALL_LINES;
+	do
+		curve = next[curve];
+	while (pair && !pair_has_curve(pair, curve));
+	app->curve = curve;
 }
 
 static void toggle_time(struct app *app)
 {
-	compare_state(app)->by_time = !compare_state(app)->by_time;
+	app->by_time = !app->by_time;
 }
 
 static void zoom_in(struct app *app)
@@ -255,6 +223,10 @@ static bool go_back(struct app *app)
 		study_close(app);
 		return true;
 	}
+	if (kernel_has_focus(app)) {
+		focus_rankings(app);
+		return true;
+	}
 	if (!app->versions.has_mark)
 		return false;
 	toggle_mark(app);
@@ -299,8 +271,6 @@ static void update(struct app *app, unsigned changes)
 	struct compare_state *state = compare_state(app);
 	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
 
-	state->kernel.keys = kernel_keys;
-	state->kernel.list.count = COUNT_OF(kernel_keys);
 	list_set_count(&state->rows, pair ? pair->suite.count : 0);
 	if (changes & (CHANGED_PAIR | CHANGED_SHOWN))
 		state->unit = NO_INDEX;
@@ -320,6 +290,13 @@ static void update(struct app *app, unsigned changes)
 	study_update(app, changes);
 }
 
+/* In a small window the chart needs the room more, so there the kernel waits to be called. */
+static bool shows_kernel(const struct app *app)
+{
+	return kernel_has_focus(app) || app->pointed_pane == view_compare.panes[PANE_KERNEL].name ||
+	       (app->body.width >= ROOMY_COLS && kernel_is_used(app));
+}
+
 static void layout(struct app *app, struct rect area, struct rect *frames)
 {
 	if (compare_state(app)->study.is_shown) {
@@ -329,11 +306,11 @@ static void layout(struct app *app, struct rect area, struct rect *frames)
 
 	struct rect top = rect_take_top(&area, MIN((area.height * 4 + 3) / 7, area.height / 2 + 2));
 	bool has_all = top.width >= THREE_PANES_COLS;
-	bool has_kernel = has_all || app_focused(app)->draw == draw_kernel;
+	bool has_kernel = shows_kernel(app);
 
 	if (has_kernel)
 		frames[PANE_KERNEL] = rect_take_right(&top, CLAMP(area.width / 6, 22, 32));
-	if (has_all || !has_kernel)
+	if (!app_has_matrices(app) && (has_all || !has_kernel))
 		frames[PANE_VERSIONS] = rect_take_left(
 			&top, area.width >= 160 ? area.width / 4 : CLAMP(area.width / 5, 17, 24));
 	frames[PANE_CHART] = top;
@@ -344,27 +321,27 @@ static void layout(struct app *app, struct rect area, struct rect *frames)
 /* clang-format off */
 static const struct pane panes[] = {
 	[PANE_VERSIONS] = {
-		.name = "versions", .draw = compare_draw_versions,
+		.name = "versions", .draw = compare_draw_versions, .frames_itself = true,
 		.hints = "version-mark version-kind study range granularity reload",
 		.terms = "pair, version list, churn, unit, coverage age",
 		.list = version_list, .row_text = version_text, .moved = versions_choose,
 		.open = focus_rankings },
 	[PANE_CHART] = {
 		.name = "chart", .draw = compare_draw_chart, .frames_itself = true,
-		.hints = "strategy-next strategies chart-baseline chart-export pair-previous,pair-next",
+		.hints = "strategy-next strategies chart-baseline chart-export",
 		.terms = "legend, CovProfit, APSC, APFD, APFDc, fault, planted fault, difference",
 		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
 		.open = open_test, .adjust = step_cursor },
 	[PANE_KERNEL] = {
-		.name = "kernel", .draw = draw_kernel,
+		.name = "kernel", .draw = kernel_draw,
 		.hints = "left,right kernel-reset save strategies",
 		.terms = "kernel, diversity, scope, weights, lambda, mu",
-		.list = kernel_list, .row_text = kernel_text, .moved = describe_slider,
+		.list = kernel_list, .row_text = kernel_text, .moved = kernel_describe,
 		.adjust = move_slider },
 	[PANE_RANKINGS] = {
 		.name = "rankings", .draw = compare_draw_rankings, .frames_itself = true,
-		.hints = "pair-previous,pair-next strategies kernel failing-next range granularity",
-		.terms = "c, d, u, vs, marks, time, unit, diversity, strategy, suite",
+		.hints = "strategies failing-next study range granularity",
+		.terms = "c, d, u, div., vs, marks, time, unit, diversity, strategy, suite",
 		.list = test_list, .row_text = test_text, .moved = select_at_cursor,
 		.open = open_test, .adjust = step_ranking, .point = point_at_ranking },
 	[PANE_STUDY] = {
@@ -381,7 +358,7 @@ static const struct pane panes[] = {
 
 static const struct action actions[] = {
 	{ .name = "chart-curve", .keys = "c", .run = compare_next_curve, .hint = "curve",
-	  .help = "Chart all lines, changed code, faults or planted faults" },
+	  .help = "Chart all lines, changed code, planted faults or faults" },
 	{ .name = "chart-time", .keys = "t", .run = toggle_time, .hint = "time",
 	  .help = "Chart against tests or against time" },
 	{ .name = "chart-zoom-in", .keys = "+ =", .run = zoom_in, .hint = "zoom",
@@ -390,7 +367,7 @@ static const struct action actions[] = {
 	  .help = "Zoom the chart out" },
 	{ .name = "chart-difference", .keys = "d", .run = toggle_difference, .hint = "diff",
 	  .help = "Chart the difference from a baseline, or undo that" },
-	{ .name = "chart-baseline", .keys = "b", .run = next_baseline, .hint = "baseline",
+	{ .name = "chart-baseline", .keys = "D", .run = next_baseline, .hint = "baseline",
 	  .help = "Take the next strategy as the baseline" },
 	{ .name = "chart-export", .keys = "w", .run = compare_export_chart, .hint = "export",
 	  .help = "Write the chart to an SVG or CSV file" },
@@ -404,7 +381,7 @@ static const struct action actions[] = {
 	  .help = "Keep this version as one side of the pair, or undo that" },
 	{ .name = "kernel", .keys = "W", .run = focus_kernel, .hint = "weights",
 	  .help = "Go to the kernel's weights, or back to the rankings" },
-	{ .name = "kernel-reset", .keys = "0", .run = reset_kernel, .hint = "reset",
+	{ .name = "kernel-reset", .keys = "0", .run = kernel_reset, .hint = "reset",
 	  .help = "Give the kernel its default settings" },
 };
 /* clang-format on */

@@ -12,9 +12,8 @@ struct compare_state {
 	size_t first_shown, shown_count; /* of the results, where not all fit */
 	struct range range;		 /* that the cursor was placed in */
 	uint32_t unit;			 /* whose tests are marked, or NO_INDEX */
-	struct sliders kernel;
 	struct study_state study;
-	bool by_time, shows_difference;
+	bool shows_difference;
 	size_t baseline; /* counted from the last curve */
 	int zoom;
 };
@@ -24,7 +23,9 @@ struct compare_state *compare_state(struct app *app);
 const struct strategy_result *compare_lead(const struct app *app);
 void compare_next_curve(struct app *app);
 
-void compare_draw_versions(struct app *app, const struct panel *panel);
+void compare_draw_versions(struct app *app, const struct panel *unopened);
+/* Fills an empty buffer with how soon the curves reach their top, as far as fits in the rows. */
+void compare_describe_chart(struct buffer *out, struct app *app, int cols, int rows);
 void compare_draw_chart(struct app *app, const struct panel *unopened);
 void compare_export_chart(struct app *app);
 void compare_draw_rankings(struct app *app, const struct panel *whole);

@@ -499,9 +499,9 @@ static const struct pane panes[] = {
 };
 
 static const struct action actions[] = {
-	{ .name = "history-tests", .keys = "t", .run = visit_grid, .hint = "tests",
+	{ .name = "history-tests", .keys = "T", .run = visit_grid, .hint = "tests",
 	  .help = "Go to the grid of tests by cycles, or back" },
-	{ .name = "history-orders", .keys = "c", .run = visit_orders, .hint = "orders",
+	{ .name = "history-orders", .keys = "O", .run = visit_orders, .hint = "orders",
 	  .help = "Go to the selected cycle's orders, or back" },
 	{ .name = "history-sliders", .keys = "W", .run = visit_sliders, .hint = "settings",
 	  .help = "Go to the chosen strategy's settings, or back" },
@@ -511,7 +511,7 @@ static const struct action actions[] = {
 	  .hint = "strategies", .help = "Switch the replayed strategies on and off" },
 	{ .name = "history-follow", .keys = "f", .run = follow_next_strategy, .hint = "follow",
 	  .help = "Choose the next strategy" },
-	{ .name = "history-measure", .keys = "m", .run = history_next_measure, .hint = "measure",
+	{ .name = "history-measure", .keys = "c", .run = history_next_measure, .hint = "measure",
 	  .help = "Score by APFD, APFDc, NAPFD or recall" },
 	{ .name = "history-mean", .keys = "a", .run = toggle_smoothing, .hint = "average",
 	  .help = "Chart the mean of recent cycles, or of all so far" },
@@ -535,7 +535,7 @@ static const struct action actions[] = {
 	  .help = "Go many cycles on" },
 	{ .name = "history-failure", .keys = "F", .run = next_failure, .hint = "failure",
 	  .help = "Go to the next failure of the test, or in the order" },
-	{ .name = "history-sort", .keys = "r", .run = history_next_sort, .hint = "sort",
+	{ .name = "history-sort", .keys = "v", .run = history_next_sort, .hint = "sort",
 	  .help = "Sort tests by failures, flips, last failure, time or name" },
 };
 /* clang-format on */

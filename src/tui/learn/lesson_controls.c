@@ -96,12 +96,12 @@ static int check_axis(const char *value, struct error *err)
 
 static void get_axis(struct buffer *out, struct app *app)
 {
-	buffer_puts(out, axis_names[compare_state(app)->by_time]);
+	buffer_puts(out, axis_names[app->by_time]);
 }
 
 static void set_axis(struct app *app, const char *value)
 {
-	compare_state(app)->by_time = index_of(axis_names, value);
+	app->by_time = index_of(axis_names, value);
 }
 
 static int check_strategy(const char *value, struct error *err)

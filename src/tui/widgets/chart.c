@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { DOTS_ACROSS = 2, DOTS_DOWN = 4, LABEL_COLS = 4, WIDE_PLOT_COLS = 44 };
-enum { LETTER_COLS = 3, SUMMARY_COLS = 6 };
+enum { DASH_COLS = 2, LETTER_COLS = 3, SUMMARY_COLS = 6 };
 
 /* The values that a series passes through within one column of dots; NAN if it has none. */
 struct column_range {
@@ -21,11 +21,7 @@ struct plot {
 	struct rect area;
 	struct axis x, y;
 	struct column_range *strokes; /* by series, then by column of dots */
-	/* A cell has one colour, so it shows the dots of one series. */
-	struct plot_cell {
-		const struct series *owner;
-		unsigned dots;
-	} * cells;
+	uint8_t *dots;		      /* by cell, row after row, then by series */
 };
 
 static double x_of(const struct series *series, size_t point)
@@ -132,12 +128,15 @@ static int cell_column(const struct plot *plot, double x)
 	return (int)fmin(fmax(ceil(share * plot->area.width) - 1, 0), plot->area.width - 1);
 }
 
-/* Leaves alone the cells that another series has taken. */
+static uint8_t *dots_at(const struct plot *plot, int row, int col)
+{
+	return &plot->dots[((size_t)row * plot->area.width + col) * plot->chart->series_count];
+}
+
 static void put_dots(struct plot *plot, size_t index)
 {
 	static const unsigned bits[DOTS_ACROSS][DOTS_DOWN] = { { 0x01, 0x02, 0x04, 0x40 },
 							       { 0x08, 0x10, 0x20, 0x80 } };
-	const struct series *series = &plot->chart->series[index];
 	int columns = plot->area.width * DOTS_ACROSS;
 
 	for (int x = 0; x < columns; x++) {
@@ -145,21 +144,47 @@ static void put_dots(struct plot *plot, size_t index)
 
 		if (isnan(stroke.low))
 			continue;
-		for (int y = dot_row(plot, stroke.high); y <= dot_row(plot, stroke.low); y++) {
-			struct plot_cell *cell =
-				&plot->cells[y / DOTS_DOWN * plot->area.width + x / DOTS_ACROSS];
-
-			if (!cell->owner)
-				cell->owner = series;
-			if (cell->owner == series)
-				cell->dots |= bits[x % DOTS_ACROSS][y % DOTS_DOWN];
-		}
+		for (int y = dot_row(plot, stroke.high); y <= dot_row(plot, stroke.low); y++)
+			dots_at(plot, y / DOTS_DOWN, x / DOTS_ACROSS)[index] |=
+				bits[x % DOTS_ACROSS][y % DOTS_DOWN];
 	}
+}
+
+/*
+ * The series that a cell shows, or SIZE_MAX. A cell has one colour, so curves that run together
+ * take turns, and each shows as dashes.
+ */
+static size_t cell_owner(const struct plot *plot, int row, int col)
+{
+	const struct chart *chart = plot->chart;
+	const uint8_t *dots = dots_at(plot, row, col);
+	size_t present = 0;
+
+	for (size_t i = 0; i < chart->series_count; i++)
+		present += dots[i] != 0;
+	if (!present)
+		return SIZE_MAX;
+
+	size_t turn = (size_t)(row + col / DASH_COLS) % present, owner = chart->focus;
+
+	while (!dots[owner] || turn-- > 0)
+		owner = (owner + 1) % chart->series_count;
+	return owner;
 }
 
 static unsigned series_style(const struct chart *chart, const struct series *series)
 {
 	return series->style | (series == &chart->series[chart->focus] ? STYLE_BOLD : 0);
+}
+
+static void draw_dots(struct pen *pen, const struct chart *chart, const struct series *series,
+		      unsigned dots)
+{
+	if (draw_is_ascii())
+		pen_printf(pen, series_style(chart, series), "%c", series->letter);
+	else /* U+2800 plus the dots, in UTF-8 */
+		pen_printf(pen, series_style(chart, series), "\xe2%c%c", 0xa0 | dots >> 6,
+			   0x80 | (dots & 0x3f));
 }
 
 static void draw_cells(const struct plot *plot)
@@ -169,16 +194,13 @@ static void draw_cells(const struct plot *plot)
 
 	for (int row = 0; row < plot->area.height; row++) {
 		for (int col = 0; col < plot->area.width; col++) {
-			struct plot_cell cell = plot->cells[row * plot->area.width + col];
+			size_t owner = cell_owner(plot, row, col);
 			struct pen pen = pen_at(plot->area, row);
 
 			pen.x += col;
-			if (cell.owner && draw_is_ascii())
-				pen_printf(&pen, series_style(chart, cell.owner), "%c",
-					   cell.owner->letter);
-			else if (cell.owner) /* U+2800 plus the dots, in UTF-8 */
-				pen_printf(&pen, series_style(chart, cell.owner), "\xe2%c%c",
-					   0xa0 | cell.dots >> 6, 0x80 | (cell.dots & 0x3f));
+			if (owner != SIZE_MAX)
+				draw_dots(&pen, chart, &chart->series[owner],
+					  dots_at(plot, row, col)[owner]);
 			else if (col == cursor)
 				pen_put(&pen, STYLE_DIM, glyph("╎", ":"));
 		}
@@ -247,19 +269,20 @@ static const struct series *first_identical_series(const struct chart *chart,
 	return other;
 }
 
+static int own_label_cols(const struct chart *chart, const struct series *series)
+{
+	bool has_twin = first_identical_series(chart, series) != series;
+
+	return (int)(text_width(series->label) + (has_twin ? strlen(" = A") : 0));
+}
+
 static int label_cols(const struct chart *chart)
 {
-	size_t cols = 0;
+	int cols = 0;
 
-	for (size_t i = 0; i < chart->series_count; i++) {
-		const struct series *series = &chart->series[i];
-
-		cols = MAX(cols, text_width(series->label) +
-					 (first_identical_series(chart, series) == series
-						  ? 0
-						  : strlen(" = A")));
-	}
-	return (int)cols;
+	for (size_t i = 0; i < chart->series_count; i++)
+		cols = MAX(cols, own_label_cols(chart, &chart->series[i]));
+	return cols;
 }
 
 static int value_cols(const struct chart *chart)
@@ -313,31 +336,43 @@ static void draw_legend(const struct chart *chart, struct rect area)
 	free(at);
 }
 
-/* The rows that a legend without the cursor's values takes under the plot; 0 if too many. */
-static int strip_rows(const struct chart *chart, struct rect area)
-{
-	int across = area.width / (label_cols(chart) + LETTER_COLS + SUMMARY_COLS);
-	int rows = across ? (int)chart->series_count / across + 1 : 0;
-
-	return rows <= area.height / 4 ? rows : 0;
-}
-
-static void draw_strip(const struct chart *whole, struct rect area)
+/*
+ * A legend without the cursor's values, to go under the plot: the score's name, and then as many
+ * entries to a row as fit. Returns its rows. With is_trial, it draws nothing.
+ */
+static int draw_strip(const struct chart *whole, struct rect area, bool is_trial)
 {
 	struct chart chart = *whole;
-	int cols = label_cols(whole), entry_cols = cols + LETTER_COLS + SUMMARY_COLS;
-	int across = area.width / entry_cols;
+	const char *title = chart.summary_title ? chart.summary_title : "";
+	int indent = (int)text_width(title) + 1, row = 0, x = indent;
+	struct pen pen = pen_at(area, 0);
 
 	chart.has_cursor = false;
-	for (int i = 0; i <= (int)chart.series_count; i++) {
-		struct pen pen = pen_at(area, i / across);
+	pen.x++;
+	if (!is_trial)
+		pen_put(&pen, STYLE_UNDERLINE, title);
+	for (size_t i = 0; i < chart.series_count; i++) {
+		int cols = own_label_cols(&chart, &chart.series[i]);
 
-		pen.x += i % across * (area.width / across);
-		if (i < (int)chart.series_count)
+		if (x > indent && x + cols + legend_fixed_cols(&chart) > area.width) {
+			row++;
+			x = indent;
+		}
+		pen = pen_at(area, row);
+		pen.x += x;
+		if (!is_trial)
 			draw_legend_row(&chart, &chart.series[i], pen, cols);
-		else if (chart.summary_title)
-			pen_printf(&pen, STYLE_PLAIN, " (%s)", chart.summary_title);
+		x += cols + legend_fixed_cols(&chart) + 1;
 	}
+	return row + 1;
+}
+
+/* 0 if the strip would take too much of the area. */
+static int strip_rows(const struct chart *chart, struct rect area)
+{
+	int rows = draw_strip(chart, area, true);
+
+	return rows <= area.height / 4 ? rows : 0;
 }
 
 static int cells_taken(const struct plot *plot, struct rect area)
@@ -346,7 +381,7 @@ static int cells_taken(const struct plot *plot, struct rect area)
 
 	for (int y = area.y - plot->area.y; y < area.y - plot->area.y + area.height; y++)
 		for (int x = area.x - plot->area.x; x < plot->area.width; x++)
-			taken += plot->cells[y * plot->area.width + x].owner != NULL;
+			taken += cell_owner(plot, y, x) != SIZE_MAX;
 	return taken;
 }
 
@@ -367,13 +402,13 @@ static void fill_plot(struct plot *plot)
 	size_t columns = (size_t)plot->area.width * DOTS_ACROSS;
 
 	plot->strokes = xcalloc(chart->series_count * columns, sizeof *plot->strokes);
-	plot->cells = xcalloc((size_t)plot->area.width * plot->area.height, sizeof *plot->cells);
+	plot->dots = xcalloc((size_t)plot->area.width * plot->area.height, chart->series_count);
 	for (size_t i = 0; i < chart->series_count; i++)
 		trace(&plot->strokes[i * columns], plot, &chart->series[i]);
 	if (chart->baseline)
 		plot->y = difference_axis(plot, chart->series_count * columns);
 	for (size_t i = 0; i < chart->series_count; i++)
-		put_dots(plot, (chart->focus + i) % chart->series_count);
+		put_dots(plot, i);
 }
 
 struct rect chart_draw(const struct chart *chart, struct rect area)
@@ -398,11 +433,11 @@ struct rect chart_draw(const struct chart *chart, struct rect area)
 	draw_y_axis(&plot, y_axis);
 	draw_x_axis(&plot, pen_at(x_axis, 0));
 	if (strip.height)
-		draw_strip(chart, strip);
+		draw_strip(chart, strip, false);
 	else
 		draw_legend(chart, side.width ? rect_inset(side, 0, 1)
 					      : legend_corner(&plot, legend_cols));
-	free(plot.cells);
+	free(plot.dots);
 	free(plot.strokes);
 	return area;
 }

@@ -222,10 +222,13 @@ const struct setting *sliders_setting(const struct sliders *sliders)
 	return sliders->list.count ? setting_find(sliders->keys[sliders->list.cursor]) : NULL;
 }
 
+/* A key without its section; but kernel.type is the kernel itself, and weight.type is beside it. */
 static const char *slider_label(const char *key)
 {
 	const char *dot = strchr(key, '.');
 
+	if (strcmp(key, "kernel.type") == 0)
+		return "kernel";
 	return dot ? dot + 1 : key;
 }
 
