@@ -116,6 +116,8 @@ void print_exact(const char *text);
 /* Warns, once in a call, if the pair's curves count lines though instructions were asked for. */
 void call_note_weight(struct call *call, const struct pair *pair, const struct settings *settings);
 void print_pair_title(const struct pair *pair);
+/* Says from which place on the order is approximate, if it is. */
+void call_note_approximation(struct call *call, const struct ranking *ranking);
 /* Says how many tests have estimated reach, if any has. */
 void pair_note_estimates(const struct pair *pair, void (*print)(const char *fmt, ...));
 
@@ -123,6 +125,8 @@ void pair_note_estimates(const struct pair *pair, void (*print)(const char *fmt,
 json_t *json_report(const struct settings *settings);
 /* The same, with the two sides of a pair and where its coverage is from. */
 json_t *json_pair_report(const struct pair *pair, const struct settings *settings);
+/* The same, with the strategy and how far its order is exact. */
+json_t *json_ranking_report(const struct ranking *ranking, const struct settings *settings);
 /* Invalid UTF-8 is replaced; NULL and NAN become null. */
 json_t *json_text(const char *text);
 json_t *json_number(double number);

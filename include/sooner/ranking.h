@@ -15,6 +15,7 @@ struct ranking {
 	const struct strategy *strategy;
 	struct rank_input input;
 	const uint32_t *order;
+	size_t approximate_after; /* as in struct rank_output */
 	/* By test. */
 	const uint32_t *position;
 	const double *score;
@@ -33,6 +34,11 @@ struct rank_input pair_rank_input(const struct weighted_pair *weighted, struct b
 int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	       const struct strategy *strategy, struct budget budget, struct arena *arena,
 	       struct progress *progress, struct error *err);
+
+/* Follows the name of a strategy whose scores rest on such an order. */
+#define APPROXIMATE_REMARK "is approximate after the first places of so many tests"
+/* What to say of an order that is approximate; NULL if it is exact. */
+const char *ranking_approximation(const struct ranking *ranking, struct arena *arena);
 
 /* Whether some cycle has a commit, and there is a repository to look for it in. */
 bool history_may_have_changes(const struct history *history, const struct workspace *workspace);

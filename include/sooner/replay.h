@@ -62,6 +62,7 @@ struct replay_score {
 	/* Against given: the median share of time saved, and the share of failures found later. */
 	double first_gain, last_gain, delayed;
 	double false_positive_rate; /* of the Bloom filter at the end; NAN if it plays no part */
+	bool is_approximate;	    /* the order of some cycle was */
 	const struct replay_order *orders; /* by cycle, for the first seed; NULL unless kept */
 };
 

@@ -67,8 +67,10 @@ struct rank_input {
 /* Arrays of test_count. */
 struct rank_output {
 	uint32_t *order;
-	double *score; /* by test: what the strategy sorted by, or NAN */
-	bool *wanted;  /* by test: false if the setting select leaves it out */
+	double *score;		  /* by test: what the strategy sorted by, or NAN */
+	bool *wanted;		  /* by test: false if the setting select leaves it out */
+	size_t approximate_after; /* so many places are as the strategy defines them; 0 if all are
+				   */
 	/*
 	 * The parts of the scores, such as blend's predictions. Only the strategy details_author
 	 * knows their type. Both may be NULL.
@@ -152,6 +154,8 @@ struct ranker;
 int ranker_new(struct ranker **out, const struct strategy *strategy,
 	       const struct settings *settings, const struct history *history, struct error *err);
 void ranker_free(struct ranker *ranker);
+/* Once progress is cancelled, a long ranking ends early, with an order that is of no use. */
+void ranker_watch(struct ranker *ranker, struct progress *progress);
 
 /*
  * A stored cycle made ready for ranking: its tests without the skipped ones, in a seeded order, and

@@ -52,6 +52,7 @@ struct study {
 	VEC(struct study_pair) pairs;
 	size_t scored_count, faulty_count; /* of the pairs; the latter are scored and have faults */
 	bool has_estimates; /* some scored pair has tests with only an estimated reach */
+	const struct strategy *approximate; /* one whose order of some pair was; else NULL */
 	struct arena arena;
 };
 

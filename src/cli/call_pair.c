@@ -119,6 +119,24 @@ json_t *json_pair_report(const struct pair *pair, const struct settings *setting
 	return report;
 }
 
+json_t *json_ranking_report(const struct ranking *ranking, const struct settings *settings)
+{
+	json_t *report = json_pair_report(ranking->weighted->pair, settings);
+
+	json_object_set_new(report, "strategy", json_text(ranking->strategy->name));
+	json_object_set_new(report, "approximate_after",
+			    ranking->approximate_after
+				    ? json_integer((json_int_t)ranking->approximate_after)
+				    : json_null());
+	return report;
+}
+
+void call_note_approximation(struct call *call, const struct ranking *ranking)
+{
+	if (ranking->approximate_after)
+		print_note("on so many tests, %s", ranking_approximation(ranking, &call->arena));
+}
+
 void print_pair_title(const struct pair *pair)
 {
 	if (matrix_is_id(pair->range.from.id)) {

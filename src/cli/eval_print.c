@@ -346,6 +346,7 @@ static void print_json(const struct eval_report *report)
 	json_decref(pairs);
 	json_object_set_new(out, "unscored", unscored);
 	json_object_set_new(out, "planted", json_boolean(study->by_planted_faults));
+	json_object_set_new(out, "approximate", json_boolean(study->approximate != NULL));
 	json_object_set_new(out, "seeds", json_integer((json_int_t)study->seed_count));
 	json_object_set_new(out, "by", json_text(score_key(report->measure)));
 	json_object_set_new(out, "sweep", json_text(report->sweep_key));
@@ -357,6 +358,8 @@ static void print_json(const struct eval_report *report)
 void eval_print(struct eval_report *report)
 {
 	note_missing_coverage(&report->study);
+	if (report->study.approximate)
+		print_note("%s " APPROXIMATE_REMARK, report->study.approximate->name);
 	if (report->study.has_estimates && report->call->format != FORMAT_JSON)
 		(report->call->format == FORMAT_TEXT ? print_line : print_note)(
 			"~ tests without coverage count with their estimated reach");

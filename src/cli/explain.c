@@ -43,9 +43,8 @@ static void print_explanation(struct call *call, const struct ranking *ranking, 
 		return;
 	}
 
-	json_t *report = json_pair_report(pair, call->settings);
+	json_t *report = json_ranking_report(ranking, call->settings);
 
-	json_object_set_new(report, "strategy", json_text(ranking->strategy->name));
 	json_object_set_new(report, "id", json_text(pair->suite.names[test]));
 	json_object_set_new(report, "rank", json_integer(ranking->position[test] + 1));
 	json_object_set_new(report, "score", json_number(ranking->score[test]));

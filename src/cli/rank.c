@@ -171,9 +171,8 @@ static void print_ranked(const struct triage *triage, struct call *call,
 	struct table table = test_table(triage, call->format == FORMAT_TEXT, &call->arena);
 
 	if (call->format == FORMAT_JSON) {
-		json_t *report = json_pair_report(pair, call->settings);
+		json_t *report = json_ranking_report(triage->ranking, call->settings);
 
-		json_object_set_new(report, "strategy", json_text(request->strategy->name));
 		if (request->wants_figures)
 			triage_add_json(report, triage, &call->arena);
 		json_object_set_new(report, "tests",
@@ -234,6 +233,7 @@ static int rank_pair(struct call *call, const struct pair *pair, const struct ra
 		       triage.budget, arena, &call->progress, err) < 0)
 		return -1;
 	call_note_unknown_tests(call, (struct text_list){ pair->suite.names, pair->suite.count });
+	call_note_approximation(call, &ranking);
 	triage.selection = selection_of(&ranking, triage.budget, arena);
 	if (request->wants_figures || request->gates || triage.budget.kind != BUDGET_NONE) {
 		triage.blind = blind_spots_of(pair, call->settings, arena);

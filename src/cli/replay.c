@@ -158,6 +158,8 @@ static void warn_of_unknowns(const struct league *league)
 			   replay->undated_cycles, plural(replay->undated_cycles),
 			   UNDATED_WINDOW_CYCLES);
 	for (size_t i = 0; i < replay->score_count; i++) {
+		if (replay->scores[i].is_approximate)
+			print_note("%s " APPROXIMATE_REMARK, replay->scores[i].strategy->name);
 		if (!replay->counted_changes &&
 		    strategy_needs(replay->scores[i].strategy, settings) & NEEDS_CHANGE)
 			print_note("%s needs coverage, and sees only ties in a replay",
@@ -240,13 +242,17 @@ static void print_json(const struct league *league, struct table *table)
 	const struct replay *replay = &league->replay;
 	struct budget budget = league->options.budget;
 	json_t *report = json_report(league->call->settings);
+	bool is_approximate = false;
 
+	for (size_t i = 0; i < replay->score_count; i++)
+		is_approximate |= replay->scores[i].is_approximate;
 	json_object_set_new(report, "cycles", json_integer((json_int_t)replay->cycle_count));
 	json_object_set_new(report, "failing_cycles",
 			    json_integer((json_int_t)replay->failing_count));
 	json_object_set_new(report, "cycles_with_change",
 			    json_integer((json_int_t)replay->found_changes));
 	json_object_set_new(report, "untimed_runs", json_integer((json_int_t)replay->untimed_runs));
+	json_object_set_new(report, "approximate", json_boolean(is_approximate));
 	json_object_set_new(report, "seeds", json_integer((json_int_t)replay->seed_count));
 	json_object_set_new(report, "budget",
 			    budget.kind == BUDGET_NONE ? json_null()

@@ -54,18 +54,18 @@ static void print_json(struct run_reporter *reporter, const struct execution *ex
 		       const struct execution_summary *summary)
 {
 	const struct ranking *ranking = execution->ranking;
-	json_t *report = json_pair_report(ranking->weighted->pair, reporter->call->settings);
+	json_t *report = json_ranking_report(ranking, reporter->call->settings);
 
-	json_object_update_new(
-		report,
-		json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:o, s:o}", "strategy",
-			  ranking->strategy->name, "runner", summary->runner->name, "passed",
-			  (json_int_t)summary->verdicts[VERDICT_PASS], "failed",
-			  (json_int_t)summary->verdicts[VERDICT_FAIL], "skipped",
-			  (json_int_t)summary->verdicts[VERDICT_SKIP], "stale",
-			  (json_int_t)summary->stale_count, "not_run",
-			  (json_int_t)summary->unrun_count, "seconds",
-			  json_number(summary->seconds), "tests", table_json(&reporter->table)));
+	json_object_update_new(report,
+			       json_pack("{s:s, s:I, s:I, s:I, s:I, s:I, s:o, s:o}", "runner",
+					 summary->runner->name, "passed",
+					 (json_int_t)summary->verdicts[VERDICT_PASS], "failed",
+					 (json_int_t)summary->verdicts[VERDICT_FAIL], "skipped",
+					 (json_int_t)summary->verdicts[VERDICT_SKIP], "stale",
+					 (json_int_t)summary->stale_count, "not_run",
+					 (json_int_t)summary->unrun_count, "seconds",
+					 json_number(summary->seconds), "tests",
+					 table_json(&reporter->table)));
 	json_object_set_new(report, "clean", json_boolean(summary->has_commit));
 	json_object_set_new(report, "flaky", json_integer((json_int_t)summary->flaky_count));
 	json_object_set_new(report, "new_not_run",
@@ -163,6 +163,7 @@ static int run_pair(struct call *call, const struct pair *pair, const struct str
 	struct test_selection selection = selection_of(&ranking, execution.budget, &call->arena);
 
 	call_note_unknown_tests(call, (struct text_list){ pair->suite.names, pair->suite.count });
+	call_note_approximation(call, &ranking);
 	if (!pair->suite.count)
 		print_note("no test is known yet, so they run unranked; "
 			   "'sooner collect' records what a ranking needs");

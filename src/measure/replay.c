@@ -165,6 +165,7 @@ static struct replay_score sum_up(const struct replay_runs *replay_runs, size_t 
 	struct replay_run *seeds = replay_runs->items + row * replay_runs->seed_count;
 	struct replay_score score = { .strategy = seeds->strategy,
 				      .false_positive_rate = seeds->false_positive_rate,
+				      .is_approximate = seeds->is_approximate,
 				      .orders = seeds->orders };
 
 	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)

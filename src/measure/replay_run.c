@@ -213,6 +213,7 @@ static void open_next(struct simulated_machine *machine)
 	set_durations(cycle, context->records);
 	in->budget_seconds = budget_seconds(context->options->budget, cycle->total_seconds);
 	ranker_rank(&cycle->ranked, machine->ranker, in, &cycle->arena);
+	machine->replay_run->is_approximate |= cycle->ranked.approximate_after > 0;
 	cycle->ended = arena_array(&cycle->arena, in->test_count, sizeof *cycle->ended);
 	cycle->order = arena_array(&cycle->arena, in->test_count, sizeof *cycle->order);
 	for (size_t i = 0; i < in->test_count; i++) {
@@ -297,6 +298,7 @@ int replay_run_start(struct replay_run *replay_run, struct replay_context *conte
 
 	if (ranker_new(&ranker, replay_run->strategy, &replay_run->settings, history, err) < 0)
 		return -1;
+	ranker_watch(ranker, context->progress);
 	for (size_t measure = 0; measure < REPLAY_MEASURE_COUNT; measure++)
 		replay_run->by_cycle[measure] =
 			arena_array(&replay_run->arena, count, sizeof(double));

@@ -29,6 +29,7 @@ struct replay_run {
 	double *by_cycle[REPLAY_MEASURE_COUNT];
 	double *found_seconds; /* by failure: from its cycle's start to the end of its test */
 	double false_positive_rate;
+	bool is_approximate;
 	struct replay_order *orders;
 	struct arena arena;
 };

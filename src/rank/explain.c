@@ -232,6 +232,7 @@ static void say_standing(struct explainer *explainer)
 	const struct pair *pair = explainer->pair;
 	struct rule_outcomes rule_outcomes =
 		rule_outcomes_of(pair, &explainer->ranking->weighted->settings, explainer->arena);
+	size_t exact_places = explainer->ranking->approximate_after;
 	uint32_t test = explainer->test;
 
 	if (rule_outcomes.by_test[test] == RULE_OUTCOME_ALWAYS)
@@ -245,6 +246,10 @@ static void say_standing(struct explainer *explainer)
 		say(explainer, "new", "is new since the coverage was recorded");
 	if (pair->features->edited[test])
 		say(explainer, "edited", "is itself edited by the change");
+	if (exact_places && explainer->ranking->position[test] >= exact_places)
+		say(explainer, "approximate",
+		    "has an approximate place: on so many tests, only the first %zu are exact",
+		    exact_places);
 }
 
 static void say_adjustments(struct explainer *explainer, const struct prediction *prediction)

@@ -59,8 +59,17 @@ int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 	for (size_t i = 0; i < suite->count; i++)
 		position[ranked.order[i]] = (uint32_t)i;
 	out->order = ranked.order;
+	out->approximate_after = ranked.approximate_after;
 	out->score = ranked.score;
 	out->wanted = ranked.wanted;
 	out->predictions = blend_predictions(&ranked);
 	return 0;
+}
+
+const char *ranking_approximation(const struct ranking *ranking, struct arena *arena)
+{
+	if (!ranking->approximate_after)
+		return NULL;
+	return arena_format(arena, "%s is approximate after its first %zu places",
+			    ranking->strategy->name, ranking->approximate_after);
 }

@@ -59,6 +59,8 @@ static int score_strategy(struct study_result *result, const struct study_scorin
 		if (rc == 0)
 			ranking_score(by_seed + seed * SCORE_COUNT, &ranking, &scoring->faults,
 				      &scratch);
+		if (rc == 0 && ranking.approximate_after)
+			study->approximate = strategy;
 		if (rc == 0 && seed == 0)
 			result->order_hash = hash_bytes(
 				ranking.order, seeded.pair->suite.count * sizeof *ranking.order, 0);

@@ -16,8 +16,9 @@ struct ranker {
 	const uint64_t *name_hash;
 	struct tracker tracker;
 	struct bloom bloom;
-	struct ranker *base; /* of the strategy that this one starts from, or NULL */
-	void *model;	     /* the strategy's own */
+	struct ranker *base;	   /* of the strategy that this one starts from, or NULL */
+	void *model;		   /* the strategy's own */
+	struct progress *progress; /* may be NULL */
 	struct arena arena;
 };
 

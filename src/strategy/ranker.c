@@ -55,6 +55,12 @@ void ranker_free(struct ranker *ranker)
 	free(ranker);
 }
 
+void ranker_watch(struct ranker *ranker, struct progress *progress)
+{
+	for (; ranker; ranker = ranker->base)
+		ranker->progress = progress;
+}
+
 /*
  * A stored cycle's own order can give the future away, as some systems list failures first. Ties
  * follow a hash of the names instead, which does not depend on how the tests were numbered.
@@ -198,8 +204,11 @@ int strategy_rank(struct rank_output *out, const struct strategy *strategy,
 
 	int rc = reads_past ? ranker_study(ranker, past, progress, err) : 0;
 
-	if (rc == 0)
+	if (rc == 0) {
+		ranker_watch(ranker, progress);
 		ranker_rank(out, ranker, in, arena);
+		rc = progress_cancelled(progress) ? fail(err, ERR_CANCELLED, "cancelled") : 0;
+	}
 	ranker_free(ranker);
 	return rc;
 }

@@ -25,3 +25,23 @@ def test_matrices_without_a_repository(folder):
         assert "t2" in screen.selected("A ")
         screen.press("2", "3", "4", "1")
         assert "matrix → faults" in screen.text
+
+
+def test_an_approximate_order_is_called_so_everywhere(folder):
+    rows = (" ".join(str(bit) for bit in range(13) if test >> bit & 1) for test in range(1, 5002))
+    coverage = folder.report("coverage", "\n".join(rows))
+    folder.sooner("--db", "big.db", "import", "--coverage-matrix", coverage)
+    ranked = folder.json("--db", "big.db", "rank")
+    places, last = ranked["approximate_after"], ranked["tests"][-1]["id"]
+    remark = f"additional is approximate after its first {places} places"
+    assert 500 <= places < 513
+    assert remark in folder.sooner("--db", "big.db", "rank").stderr
+    assert folder.json("--db", "big.db", "rank", "-s", "total")["approximate_after"] is None
+    assert "approximate place" in folder.sooner("--db", "big.db", "explain", "--test", last).stdout
+    assert "additional is approximate" in folder.sooner("--db", "big.db", "eval").stderr
+    assert folder.json("--db", "big.db", "eval")["approximate"]
+    assert not folder.json("--db", "big.db", "eval", "-s", "total")["approximate"]
+    with Explorer(folder, "--db", "big.db") as screen:
+        assert remark in screen.status
+        screen.press("a")
+        assert "additional is approximate" in "".join(screen.pane("All pairs"))

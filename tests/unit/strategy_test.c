@@ -54,38 +54,56 @@ TEST(counts_give_the_orders_worked_on_paper)
 	assert_close(ranked_by("unchanged-tk", &in, &no_past).score[1], 6 / 6.2);
 }
 
-/* Greedy by the definition. Returns how many tests cover anything. */
-static size_t slow_additional(uint32_t *order, const struct sparse_matrix *units)
+/* One round by the definition, among the tests that may run. Returns how many it placed. */
+static size_t slow_round(uint32_t *order, const bool *may_run, const struct sparse_matrix *units)
 {
-	bool *placed = arena_array(&arena, units->row_count, sizeof *placed);
 	bool *covered = arena_array(&arena, units->column_count, sizeof *covered);
-	size_t count = 0, round_start = 0;
 
-	for (;;) {
+	for (size_t count = 0;; count++) {
 		size_t best = 0, best_gain = 0;
 
 		for (size_t test = 0; test < units->row_count; test++) {
 			size_t gain = 0;
 
-			for (size_t i = 0; !placed[test] && i < sparse_row_size(units, test); i++)
+			for (size_t i = 0; may_run[test] && i < sparse_row_size(units, test); i++)
 				gain += !covered[sparse_row(units, test)[i]];
 			if (gain > best_gain) {
 				best = test;
 				best_gain = gain;
 			}
 		}
-		if (!best_gain) {
-			if (count == round_start)
-				return count;
-			memset(covered, 0, units->column_count);
-			round_start = count;
-			continue;
-		}
-		placed[best] = true;
-		order[count++] = (uint32_t)best;
+		if (!best_gain)
+			return count;
+		order[count] = (uint32_t)best;
 		for (size_t i = 0; i < sparse_row_size(units, best); i++)
 			covered[sparse_row(units, best)[i]] = true;
 	}
+}
+
+/*
+ * As the manual has it, for tests that all differ once there are over 5,000. Returns how many tests
+ * cover anything.
+ */
+static size_t slow_additional(uint32_t *order, const struct sparse_matrix *units)
+{
+	size_t total = units->row_count, count = 0, length = 0;
+	bool *placed = arena_array(&arena, total, sizeof *placed);
+	bool *may_run = arena_array(&arena, total, sizeof *may_run);
+	double *size = arena_array(&arena, total, sizeof *size);
+	uint32_t *by_size = arena_array(&arena, total, sizeof *by_size);
+
+	for (size_t test = 0; test < total; test++)
+		size[test] = (double)sparse_row_size(units, test);
+	order_by_score(by_size, size, NULL, total);
+	do {
+		size_t room = total > 5000 && count >= 500 ? MAX(8 * length, 256) : total;
+
+		for (size_t i = 0; i < total; i++)
+			room -= may_run[by_size[i]] = room && !placed[by_size[i]];
+		for (size_t left = length = slow_round(order + count, may_run, units); left; left--)
+			placed[order[count++]] = true;
+	} while (length);
+	return count;
 }
 
 TEST(additional_matches_the_slow_definition)
@@ -110,6 +128,63 @@ TEST(additional_matches_the_slow_definition)
 		assert_memory_equal(ranked_by("additional-churn", &in, &no_past).order, wanted,
 				    sizeof wanted);
 	}
+}
+
+/* Each test covers the units of the bits of a number of its own, so no two are alike. */
+static struct unit_counts distinct_counts(uint32_t test_count)
+{
+	struct sparse_builder all = { 0 };
+
+	for (uint32_t test = 0; test < test_count; test++)
+		for (uint32_t bit = 0; bit < 16; bit++)
+			if ((test + 1) * 40503 >> bit & 1)
+				sparse_add(&all, test, bit * 20);
+	return (struct unit_counts){ .all_units = sparse_finish(&all, test_count, 320, &arena) };
+}
+
+TEST(additional_approximates_only_past_5000_tests_and_500_places)
+{
+	for (uint32_t count = 5000; count <= 5001; count++) {
+		struct unit_counts counts = distinct_counts(count);
+		struct rank_input in = input_of(&no_past, count, NULL);
+		uint32_t *wanted = arena_array(&arena, count, sizeof *wanted);
+
+		in.counts = &counts;
+
+		struct rank_output out = ranked_by("additional", &in, &no_past);
+
+		assert_int_equal(slow_additional(wanted, &counts.all_units), count);
+		assert_memory_equal(out.order, wanted, count * sizeof *wanted);
+		if (count == 5000)
+			assert_int_equal(out.approximate_after, 0);
+		else
+			assert_in_range(out.approximate_after, 500, 515);
+	}
+}
+
+TEST(additional_stays_exact_on_many_tests_of_few_kinds)
+{
+	struct rng rng = { 1 };
+	struct unit_counts counts = random_counts(&rng, 6000, 7);
+	struct rank_input in = input_of(&no_past, 6000, NULL);
+
+	in.counts = &counts;
+	assert_int_equal(ranked_by("additional", &in, &no_past).approximate_after, 0);
+}
+
+TEST(a_cancelled_ranking_fails)
+{
+	struct unit_counts counts = distinct_counts(10);
+	struct rank_input in = input_of(&no_past, 10, NULL);
+	struct progress progress = { .cancelled = true };
+	struct rank_output out;
+	struct error err;
+
+	in.counts = &counts;
+	assert_int_equal(strategy_rank(&out, strategy_named("additional"), &in, &no_past, &arena,
+				       &progress, &err),
+			 -1);
+	assert_int_equal(err.kind, ERR_CANCELLED);
 }
 
 TEST(baselines_order_by_suite_duration_and_seed)
@@ -214,6 +289,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(counts_give_the_orders_worked_on_paper),
 		CASE(additional_matches_the_slow_definition),
+		CASE(additional_approximates_only_past_5000_tests_and_500_places),
+		CASE(additional_stays_exact_on_many_tests_of_few_kinds),
+		CASE(a_cancelled_ranking_fails),
 		CASE(baselines_order_by_suite_duration_and_seed),
 		CASE(a_strategy_without_its_input_sees_ties),
 		CASE(every_order_holds_each_test_once_and_repeats),

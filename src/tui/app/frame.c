@@ -82,6 +82,18 @@ static void draw_age(const struct app *app, struct pen *pen)
 }
 
 /* Describes the coverage, most important facts first, since a narrow screen cuts the end off. */
+static void draw_approximation(const struct comparison *comparison, struct pen *pen)
+{
+	struct arena arena = { 0 };
+	const char *text = NULL;
+
+	for (size_t i = 0; !text && i < comparison->result_count; i++)
+		text = ranking_approximation(&comparison->results[i].ranking, &arena);
+	if (text)
+		pen_printf(pen, STYLE_WARN, "%s.  ", text);
+	arena_release(&arena);
+}
+
 static void draw_coverage(struct app *app, struct pen *pen)
 {
 	if (!app->comparison || app->comparison->pair->depth == PAIR_CHURN)
@@ -97,6 +109,7 @@ static void draw_coverage(struct app *app, struct pen *pen)
 			!(suite->flags[test] & TEST_MEASURED) && !pair->estimate.is_estimated[test];
 	if (warning)
 		pen_printf(pen, STYLE_WARN | STYLE_BOLD, "Note: %s.  ", warning);
+	draw_approximation(app->comparison, pen);
 	draw_age(app, pen);
 	pen_count(pen, STYLE_PLAIN, suite->count, suite->count == 1 ? "test" : "tests");
 	if (pair->faults.row_count)

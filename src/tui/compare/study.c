@@ -268,6 +268,12 @@ void study_draw_strategies(struct app *app, const struct panel *panel)
 
 	panel_title(panel, STYLE_PLAIN, "All pairs: %s, known on %zu pair%s", measure_name(state),
 		    count, plural(count));
+	if (state->study.approximate) {
+		struct pen pen = pen_at(rect_inset(rect_take_bottom(&area, 1), 0, 1), 0);
+
+		pen_printf(&pen, STYLE_WARN, "%s " APPROXIMATE_REMARK ".",
+			   state->study.approximate->name);
+	}
 	grid_draw(&grid, &state->strategy_rows, area, panel->is_focused);
 	if (table->caution)
 		pen_prose(&last, STYLE_WARN, table->caution, pen_room(&last));

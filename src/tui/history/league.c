@@ -312,6 +312,10 @@ static void add_notes(struct buffer *notes, struct app *app, bool has_room)
 			return;
 		buffer_putc(notes, '\n');
 	}
+	if (score && score->is_approximate) {
+		buffer_printf(notes, "%s " APPROXIMATE_REMARK ".", chosen->strategy->name);
+		return;
+	}
 	if (has_room)
 		buffer_printf(notes, "%s: %s.\n", chosen->strategy->name,
 			      chosen->strategy->summary);
