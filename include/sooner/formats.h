@@ -39,6 +39,7 @@ struct report {
 
 	/* The sink's own bookkeeping. */
 	struct names test_keys, cycle_keys;
+	struct buffer key; /* scratch */
 	struct index_map opened_keys;
 	struct names test_files;
 	struct index_map file_of_test; /* the first in test_files that a result named for it */

@@ -14,7 +14,7 @@ static const char digits[] = "0123456789";
 
 bool cell_is_unknown(const char *text)
 {
-	return word_equals(text, "") || word_among(text, "na nan null none unknown");
+	return !*text || word_equals(text, "") || word_among(text, "na nan null none unknown");
 }
 
 /* The length of the mark between groups of thousands that text starts with; else 0. */
@@ -87,8 +87,51 @@ static double parse_duration(const char *text, char decimal_mark, double unit_se
 	return value >= 0 && isfinite(value) ? value : NAN;
 }
 
+static struct cell_readings either_way(double value)
+{
+	return (struct cell_readings){ { value, value } };
+}
+
+/*
+ * Nearly every duration is just digits, perhaps with a decimal mark, and is read here without
+ * strtod. Up to 15 digits and their power of ten are exact, so the quotient is rounded as there.
+ */
+static bool read_simple_duration(struct cell_readings *out, const char *text, double unit_seconds)
+{
+	enum { EXACT_DIGITS = 15, GROUP_DIGITS = 3 };
+	const char *mark = NULL, *at = text;
+	double number = 0, scale = 1;
+
+	for (; *at && at - text < EXACT_DIGITS; at++) {
+		if (is_digit(*at)) {
+			number = number * 10 + (*at - '0');
+			scale *= mark ? 10 : 1;
+		} else if ((*at == '.' || *at == ',') && !mark) {
+			mark = at;
+		} else {
+			return false;
+		}
+	}
+	if (*at || !is_digit(*text))
+		return false;
+	*out = either_way(number / scale * unit_seconds);
+	if (mark) {
+		bool may_group = *text != '0' && mark - text <= GROUP_DIGITS &&
+				 at - (mark + 1) == GROUP_DIGITS;
+
+		out->by[*mark == '.'] = may_group ? number * unit_seconds : NAN;
+	}
+	return true;
+}
+
 struct cell_readings cell_duration(const char *text, double unit_seconds)
 {
+	struct cell_readings simple;
+
+	if (!*text)
+		return either_way(NAN);
+	if (read_simple_duration(&simple, text, unit_seconds))
+		return simple;
 	return (struct cell_readings){ { parse_duration(text, '.', unit_seconds),
 					 parse_duration(text, ',', unit_seconds) } };
 }
@@ -133,17 +176,14 @@ static double parse_worded_date(const char *text)
 	return NAN;
 }
 
-static struct cell_readings either_way(double value)
-{
-	return (struct cell_readings){ { value, value } };
-}
-
 struct cell_readings cell_date(const char *text)
 {
 	const char *at = text;
 	uint32_t first, second, third;
 	double number;
 
+	if (!*text)
+		return either_way(NAN);
 	if (number_parse(&number, text))
 		return either_way(parse_counted_date(number));
 
@@ -168,6 +208,17 @@ struct cell_readings cell_date(const char *text)
 					 time_of_date(full_year(third), first, second) + clock } };
 }
 
+static double reading_by(struct cell_readings cell, bool second)
+{
+	return isnan(cell.by[second]) ? cell.by[!second] : cell.by[second];
+}
+
+struct cell_readings cell_least(struct cell_readings a, struct cell_readings b)
+{
+	return (struct cell_readings){ { fmin(reading_by(a, false), reading_by(b, false)),
+					 fmin(reading_by(a, true), reading_by(b, true)) } };
+}
+
 bool convention_observe(struct column_convention *convention, struct cell_readings cell,
 			const char *text, size_t line)
 {
@@ -189,7 +240,5 @@ bool convention_is_clear(const struct column_convention *convention)
 
 double convention_apply(const struct column_convention *convention, struct cell_readings cell)
 {
-	bool second = convention->shown[1];
-
-	return isnan(cell.by[second]) ? cell.by[!second] : cell.by[second];
+	return reading_by(cell, convention->shown[1]);
 }

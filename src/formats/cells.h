@@ -15,6 +15,8 @@ struct cell_readings {
 /* unit_seconds is the unit of a number that has none. */
 struct cell_readings cell_duration(const char *text, double unit_seconds);
 struct cell_readings cell_date(const char *text);
+/* By each convention, the lesser of the two. A cell that fits only one counts so in both. */
+struct cell_readings cell_least(struct cell_readings a, struct cell_readings b);
 /* Empty, or a word such as "n/a". */
 bool cell_is_unknown(const char *text);
 

@@ -11,15 +11,24 @@
 /* A file is a history table if it has this many of the columns cycle, test, verdict, duration. */
 enum { LEAST_HEADER_SCORE = 2 };
 
+struct parsed_verdict {
+	enum verdict verdict;
+	bool flaky;
+};
+
 /*
- * A row, kept until the whole table is read: only then are the order of cycles, the decimal mark
- * and the order of day and month known.
+ * Rows and cycles are kept until the whole table is read: only then are the order of cycles, the
+ * decimal mark and the order of day and month known.
  */
 struct history_row {
 	uint32_t cycle, test;
-	enum verdict verdict;
-	bool flaky;
-	struct cell_readings duration, date;
+	struct parsed_verdict result;
+	struct cell_readings duration;
+};
+
+struct table_cycle {
+	const char *commit, *base;    /* the base is "" if its rows disagree */
+	struct cell_readings started; /* the earliest date */
 };
 
 /* What yes and no mean in the verdict column. */
@@ -31,8 +40,10 @@ struct history_table {
 	struct history_columns columns;
 	enum verdict_polarity polarity;
 	char separator;
-	struct names cycles;
-	VEC(const char *) commits, bases; /* by cycle; a base is "" if its rows disagree */
+	struct names verdict_cells;	     /* a table has few, so each is parsed once */
+	VEC(struct parsed_verdict) verdicts; /* beside them */
+	struct names cycle_names;
+	VEC(struct table_cycle) cycles; /* beside them */
 	VEC(struct history_row) entries;
 	struct column_convention decimal_mark, date_order;
 };
@@ -63,8 +74,8 @@ static int take_header(void *data, struct table_row row, char separator, struct 
 	return 0;
 }
 
-static int read_verdict(struct history_row *entry, struct history_table *table, const char *text,
-			struct error *err)
+static int parse_verdict(struct parsed_verdict *out, struct history_table *table, const char *text,
+			 struct error *err)
 {
 	static const char *const words[] = {
 		[VERDICT_PASS] = "pass passed passing ok success successful succeeded flaky",
@@ -89,13 +100,13 @@ static int read_verdict(struct history_row *entry, struct history_table *table, 
 				    "the verdict '%.40s' could mean passed or failed; call the "
 				    "column 'passed' or 'failed'",
 				    text);
-		entry->verdict =
+		out->verdict =
 			yes == (table->polarity == POLARITY_PASSED) ? VERDICT_PASS : VERDICT_FAIL;
 		return 0;
 	}
-	for (entry->verdict = 0; entry->verdict < COUNT_OF(words); entry->verdict++) {
-		if (word_among(text, words[entry->verdict])) {
-			entry->flaky = word_equals(text, "flaky");
+	for (out->verdict = 0; out->verdict < COUNT_OF(words); out->verdict++) {
+		if (word_among(text, words[out->verdict])) {
+			out->flaky = word_equals(text, "flaky");
 			return 0;
 		}
 	}
@@ -103,6 +114,20 @@ static int read_verdict(struct history_row *entry, struct history_table *table, 
 		    "'%.40s' is not a verdict; write pass, fail or skip, or 1 for a failure and 0 "
 		    "for a pass",
 		    text);
+}
+
+static int read_verdict(struct history_row *entry, struct history_table *table, const char *text,
+			struct error *err)
+{
+	uint32_t index = names_add(&table->verdict_cells, text);
+
+	if (index < table->verdicts.count)
+		entry->result = table->verdicts.items[index];
+	else if (parse_verdict(&entry->result, table, text, err) < 0)
+		return -1;
+	else
+		VEC_PUSH(table->verdicts, entry->result);
+	return 0;
 }
 
 static int read_times(struct history_row *entry, struct history_table *table,
@@ -118,9 +143,14 @@ static int read_times(struct history_row *entry, struct history_table *table,
 			"'%.40s' is not a duration; write seconds, as in 1.5, or leave the column "
 			"out with --set import.column=duration=",
 			duration);
-	entry->date = cell_date(date);
-	if (!convention_observe(&table->date_order, entry->date, date, line) &&
-	    !cell_is_unknown(date))
+	if (!*date)
+		return 0;
+
+	struct cell_readings time = cell_date(date),
+			     *started = &table->cycles.items[entry->cycle].started;
+
+	*started = cell_least(*started, time);
+	if (!convention_observe(&table->date_order, time, date, line) && !cell_is_unknown(date))
 		return fail(
 			err, ERR_FORMAT,
 			"'%.40s' is not a date; write it as 2024-01-31 14:30, or leave the column "
@@ -132,10 +162,7 @@ static int read_times(struct history_row *entry, struct history_table *table,
 /* A column of that name may mean something else, so it is no reason to refuse a table. */
 static void read_base(struct history_table *table, uint32_t cycle, const char *base)
 {
-	if (cycle == table->bases.count)
-		VEC_PUSH(table->bases, NULL);
-
-	const char **known = &table->bases.items[cycle];
+	const char **known = &table->cycles.items[cycle].base;
 
 	if (cell_is_unknown(base))
 		return;
@@ -148,18 +175,12 @@ static void read_base(struct history_table *table, uint32_t cycle, const char *b
 	}
 }
 
-static int read_cycle(struct history_row *entry, struct history_table *table,
-		      const char *const *cells, struct error *err)
+static int read_commits(struct history_table *table, uint32_t cycle, const char *const *cells,
+			struct error *err)
 {
-	const char *commit = cells[COLUMN_COMMIT];
+	const char *commit = cells[COLUMN_COMMIT], **known = &table->cycles.items[cycle].commit;
 
-	entry->cycle = names_add(&table->cycles, cells[COLUMN_CYCLE]);
-	if (entry->cycle == table->commits.count)
-		VEC_PUSH(table->commits, NULL);
-	read_base(table, entry->cycle, cells[COLUMN_BASE]);
-
-	const char **known = &table->commits.items[entry->cycle];
-
+	read_base(table, cycle, cells[COLUMN_BASE]);
 	if (cell_is_unknown(commit))
 		return 0;
 	if (!*known)
@@ -170,6 +191,32 @@ static int read_cycle(struct history_row *entry, struct history_table *table,
 		    "cycle '%.60s' has two commits, %.64s and %.64s; give each run of the suite a "
 		    "name of its own",
 		    cells[COLUMN_CYCLE], *known, commit);
+}
+
+static bool is_same_alias(const struct test_alias *a, const struct test_alias *b)
+{
+	return a->kind == b->kind && strcmp(a->name, b->name) == 0 &&
+	       strcmp(a->scope, b->scope) == 0;
+}
+
+/* A row mostly has the cycle of the row before, and the test that was first seen after its test. */
+static void find_cycle_and_test(struct history_row *entry, struct history_table *table,
+				const char *const *cells)
+{
+	struct test_alias alias = { *cells[COLUMN_CLASS] ? ALIAS_RESULT : ALIAS_RUNNER,
+				    cells[COLUMN_CLASS], cells[COLUMN_TEST] };
+	struct report *report = table->report;
+
+	if (table->entries.count)
+		*entry = table->entries.items[table->entries.count - 1];
+	if (!table->cycles.count ||
+	    strcmp(table->cycle_names.items[entry->cycle], cells[COLUMN_CYCLE]) != 0)
+		entry->cycle = names_add(&table->cycle_names, cells[COLUMN_CYCLE]);
+	if (entry->cycle == table->cycles.count)
+		VEC_PUSH(table->cycles, (struct table_cycle){ .started = { { NAN, NAN } } });
+	if (++entry->test >= report->tests.count ||
+	    !is_same_alias(&report->tests.items[entry->test], &alias))
+		entry->test = report_test(report, alias);
 }
 
 static int take_row(void *data, struct table_row row, struct error *err)
@@ -186,20 +233,17 @@ static int take_row(void *data, struct table_row row, struct error *err)
 				"the row has no %s; fill it in, or remove the row if it is a total "
 				"or a note, or copy the file again if it is cut off",
 				column_role_name(role));
-		if (strpbrk(cells[role], "\r\n"))
+		if (row.spans_lines && strpbrk(cells[role], "\r\n"))
 			return fail(err, ERR_FORMAT,
 				    "the %s runs over several lines; look for a quote that is not "
 				    "closed",
 				    column_role_name(role));
 	}
+	find_cycle_and_test(&entry, table, cells);
 	if (read_verdict(&entry, table, cells[COLUMN_VERDICT], err) < 0 ||
 	    read_times(&entry, table, cells, row.line, err) < 0 ||
-	    read_cycle(&entry, table, cells, err) < 0)
+	    read_commits(table, entry.cycle, cells, err) < 0)
 		return -1;
-	entry.test =
-		report_test(table->report,
-			    (struct test_alias){ *cells[COLUMN_CLASS] ? ALIAS_RESULT : ALIAS_RUNNER,
-						 cells[COLUMN_CLASS], cells[COLUMN_TEST] });
 	VEC_PUSH(table->entries, entry);
 	table->report->held_bytes += sizeof entry;
 	return report_check_size(table->report, err);
@@ -260,7 +304,8 @@ static uint32_t *add_cycles(const struct history_table *table)
 	for (size_t i = 0; i < count; i++) {
 		char *end;
 
-		order[i] = (struct numbered_cycle){ strtoll(table->cycles.items[i], &end, 10), i };
+		order[i] = (struct numbered_cycle){ strtoll(table->cycle_names.items[i], &end, 10),
+						    i };
 		/* A data frame with a gap in it writes its integers as 12.0. */
 		all_integers &=
 			!*end || ((*end == '.' || *end == ',') && !end[1 + strspn(end + 1, "0")]);
@@ -269,13 +314,15 @@ static uint32_t *add_cycles(const struct history_table *table)
 		qsort(order, count, sizeof *order, compare_numbered);
 	for (size_t i = 0; i < count; i++) {
 		size_t index = order[i].index;
+		const struct table_cycle *cycle = &table->cycles.items[index];
 
-		places[index] = report_cycle(table->report, table->cycles.items[index]);
-		if (table->commits.items[index])
-			table->report->cycles.items[places[index]].commit =
-				table->commits.items[index];
-		if (table->bases.items[index] && *table->bases.items[index])
-			table->report->cycles.items[places[index]].base = table->bases.items[index];
+		places[index] = report_cycle(table->report, table->cycle_names.items[index]);
+		if (cycle->commit)
+			table->report->cycles.items[places[index]].commit = cycle->commit;
+		if (cycle->base && *cycle->base)
+			table->report->cycles.items[places[index]].base = cycle->base;
+		report_date_cycle(table->report, places[index],
+				  convention_apply(&table->date_order, cycle->started));
 	}
 	free(order);
 	return places;
@@ -289,14 +336,12 @@ static void add_entries(const struct history_table *table)
 		const struct history_row *entry = &table->entries.items[i];
 		struct test_run run = {
 			.test = entry->test,
-			.verdict = (uint8_t)entry->verdict,
-			.flaky = entry->flaky,
+			.verdict = (uint8_t)entry->result.verdict,
+			.flaky = entry->result.flaky,
 			.seconds = convention_apply(&table->decimal_mark, entry->duration),
 		};
 
 		report_add_run(table->report, places[entry->cycle], run);
-		report_date_cycle(table->report, places[entry->cycle],
-				  convention_apply(&table->date_order, entry->date));
 	}
 	free(places);
 }
@@ -316,9 +361,10 @@ static int history_read(struct report *report, struct source *in,
 	report->held_bytes -= table.entries.count * sizeof *table.entries.items;
 	rc = 0;
 done:
-	names_release(&table.cycles);
-	free(table.commits.items);
-	free(table.bases.items);
+	names_release(&table.verdict_cells);
+	free(table.verdicts.items);
+	names_release(&table.cycle_names);
+	free(table.cycles.items);
 	free(table.entries.items);
 	return rc;
 }

@@ -129,12 +129,12 @@ static struct table_row split_words(char *line, struct arena *arena)
 	cells[0] = "";
 	for (const char *word; (word = strtok_r(line, " \t", &line));)
 		cells[count++] = word;
-	return (struct table_row){ cells, count, 0 };
+	return (struct table_row){ .cells = cells, .count = count };
 }
 
 static struct table_row without_first(struct table_row row)
 {
-	return (struct table_row){ row.cells + 1, row.count - 1, row.line };
+	return (struct table_row){ row.cells + 1, row.count - 1, row.line, row.spans_lines };
 }
 
 /* A table that is lined up with spaces. Its first row shows whether the header has a corner. */

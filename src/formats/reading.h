@@ -82,6 +82,11 @@ void report_warn(struct report *report, const struct source *in, const char *fmt
 
 /* Pieces of text. */
 
+static inline bool is_space(char byte)
+{
+	return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
 static inline bool is_digit(char byte)
 {
 	return byte >= '0' && byte <= '9';

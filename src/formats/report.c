@@ -15,25 +15,30 @@ enum { LONGEST_SECONDS = 1000000000 };
 
 uint32_t report_test(struct report *report, struct test_alias alias)
 {
-	struct buffer key = { 0 };
+	struct buffer *key = &report->key;
 	const char *scope = alias.scope ? alias.scope : "";
 
-	buffer_printf(&key, "%d %zu %s", (int)alias.kind, strlen(scope), scope);
+	/* The scope's length keeps it apart from the name. printf is too slow for a long table. */
+	buffer_truncate(key, 0);
+	buffer_putc(key, (char)('0' + alias.kind));
+	for (size_t length = strlen(scope); length; length /= 10)
+		buffer_putc(key, (char)('0' + length % 10));
+	buffer_putc(key, ' ');
+	buffer_puts(key, scope);
 
-	size_t name_offset = key.length;
+	size_t name_offset = key->length;
 
-	buffer_puts(&key, alias.name);
+	buffer_puts(key, alias.name);
 
-	uint32_t test = names_add(&report->test_keys, key.data);
+	uint32_t test = names_add_bytes(&report->test_keys, key->data, key->length);
 
 	if (test == report->tests.count) {
 		alias.scope = *scope ? arena_strdup(&report->arena, scope) : "";
 		alias.name = report->test_keys.items[test] + name_offset;
 		VEC_PUSH(report->tests, alias);
 		VEC_PUSH(report->measured, false);
-		report->held_bytes += key.length + name_offset + NAME_OVERHEAD_BYTES;
+		report->held_bytes += key->length + name_offset + NAME_OVERHEAD_BYTES;
 	}
-	buffer_release(&key);
 	return test;
 }
 
@@ -338,6 +343,7 @@ void report_release(struct report *report)
 	index_map_release(&report->file_of_test);
 	names_release(&report->warnings);
 	names_release(&report->test_keys);
+	buffer_release(&report->key);
 	names_release(&report->cycle_keys);
 	arena_release(&report->arena);
 	*report = (struct report){ 0 };

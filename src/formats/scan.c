@@ -8,11 +8,6 @@
 #include <strings.h>
 #include <time.h>
 
-static bool is_space(char byte)
-{
-	return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
-}
-
 const char *text_after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);

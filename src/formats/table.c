@@ -20,7 +20,7 @@ struct table_parse {
 	bool failed;
 
 	struct buffer text; /* the row's cells, each ended by a NUL */
-	size_t cell_count;
+	VEC(size_t) starts; /* of the cells in text */
 	VEC(const char *) cells;
 
 	int header_score;
@@ -70,55 +70,46 @@ bool word_among(const char *text, const char *words)
 }
 
 /* Spreadsheets also pad cells with no-break spaces. */
-static void add_trimmed(struct buffer *out, const char *cell)
+static bool is_no_break_space(const char *text)
 {
-	static const char no_break[] = "\xc2\xa0";
-
-	while (text_starts_with(cell = scan_space(cell), no_break))
-		cell += strlen(no_break);
-
-	size_t length = strlen(cell);
-
-	for (;;) {
-		if (length && strchr(" \t\r\n", cell[length - 1]))
-			length--;
-		else if (length > 1 && memcmp(cell + length - 2, no_break, 2) == 0)
-			length -= 2;
-		else
-			break;
-	}
-	buffer_add(out, cell, length);
-	buffer_putc(out, '\0');
+	return text[0] == '\xc2' && text[1] == '\xa0';
 }
 
-static void on_cell(void *cell, size_t length, void *data)
+static void on_cell(void *text, size_t length, void *data)
 {
 	struct table_parse *walk = data;
+	const char *cell = length ? text : "", *end = cell + length;
 
-	if (++walk->cell_count <= TABLE_COLUMN_LIMIT)
-		add_trimmed(&walk->text, length ? cell : "");
+	if (walk->starts.count == TABLE_COLUMN_LIMIT)
+		return;
+	while (is_space(*cell) || is_no_break_space(cell))
+		cell += is_space(*cell) ? 1 : 2;
+	while (end > cell && (is_space(end[-1]) || (end - cell > 1 && is_no_break_space(end - 2))))
+		end -= is_space(end[-1]) ? 1 : 2;
+	VEC_PUSH(walk->starts, walk->text.length);
+	buffer_add(&walk->text, cell, (size_t)(end - cell) + 1);
+	walk->text.data[walk->text.length - 1] = '\0';
 }
 
 static void on_row(int terminator, void *data)
 {
 	struct table_parse *walk = data;
-	const char *cell = walk->text.data;
-	size_t filled = 0;
+	struct table_row row = { .line = walk->row_line,
+				 .spans_lines = walk->line > walk->row_line };
 
 	(void)terminator;
 	walk->cells.count = 0;
-	for (size_t i = 0; i < MIN(walk->cell_count, TABLE_COLUMN_LIMIT);
-	     i++, cell += strlen(cell) + 1) {
-		VEC_PUSH(walk->cells, cell);
-		if (*cell)
-			filled = i + 1;
+	for (size_t i = 0; i < walk->starts.count; i++) {
+		VEC_PUSH(walk->cells, walk->text.data + walk->starts.items[i]);
+		if (*walk->cells.items[i])
+			row.count = i + 1;
 	}
-	if (filled && !walk->failed)
-		walk->failed = walk->take(walk, (struct table_row){ walk->cells.items, filled,
-								    walk->row_line }) < 0;
+	row.cells = walk->cells.items;
+	if (row.count && !walk->failed)
+		walk->failed = walk->take(walk, row) < 0;
 	if (!walk->failed)
 		walk->row_line = walk->line + 1;
-	walk->cell_count = 0;
+	walk->starts.count = 0;
 	buffer_truncate(&walk->text, 0);
 }
 
@@ -174,6 +165,7 @@ static int walk_rows(struct table_parse *walk, const char *text, size_t length, 
 			  "off");
 	csv_free(&parser);
 	buffer_release(&walk->text);
+	free(walk->starts.items);
 	free(walk->cells.items);
 	arena_release(&walk->arena);
 	return walk->failed ? -1 : rc;
@@ -225,7 +217,8 @@ static int take_header(struct table_parse *walk, struct table_row row)
 
 	for (size_t i = 0; i < row.count; i++)
 		cells[i] = arena_strdup(&walk->arena, row.cells[i]);
-	walk->header = (struct table_row){ cells, row.count, row.line };
+	walk->header = row;
+	walk->header.cells = cells;
 	return walk->handlers->header(walk->data, walk->header, walk->separator, walk->err);
 }
 

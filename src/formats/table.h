@@ -10,6 +10,7 @@ enum { TABLE_COLUMN_LIMIT = 16384 };
 struct table_row {
 	const char *const *cells; /* without white space around them */
 	size_t count, line;
+	bool spans_lines; /* only then can a cell hold a line break */
 };
 
 /* "" beyond the last cell that is filled, and so for NO_INDEX. */

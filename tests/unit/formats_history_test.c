@@ -1,5 +1,7 @@
 #include "formats_check.h"
 
+#include "formats/cells.h"
+
 #define HEADER "cycle,test,duration,verdict\n"
 
 TEST(a_plain_table)
@@ -47,6 +49,32 @@ TEST(other_cells_settle_a_doubtful_number)
 		    "line 3: the duration '1,234' is ambiguous");
 	assert_says(read_text("cycle;test;duration;verdict\n1;a;1.234;0\n"),
 		    "'1.234' is ambiguous");
+}
+
+/* An exponent sends a number the general way, through strtod. */
+TEST(simple_durations_read_as_by_the_general_way)
+{
+	struct rng rng = { 1 };
+
+	for (size_t i = 0; i < 20000; i++) {
+		char text[24] = "", general[sizeof text + 2];
+
+		for (size_t length = 1 + rng_below(&rng, i % 2 ? 7 : 18); length--;)
+			text[length] = "00123456789.,"[rng_below(&rng, 13)];
+		snprintf(general, sizeof general, "%se0", text);
+
+		struct cell_readings got = cell_duration(text, 1e-3);
+		struct cell_readings wanted = cell_duration(general, 1e-3);
+
+		assert_memory_equal(&got, &wanted, sizeof got);
+	}
+}
+
+TEST(a_cycle_starts_at_its_earliest_date_once_the_convention_is_known)
+{
+	assert_reads("cycle,test,verdict,date\n1,a,0,01/02/2024\n1,b,0,02/01/2024\n1,c,0,\n"
+		     "2,a,0,13/02/2024\n1,d,0,2024-01-20\n",
+		     "(1 @1704153600; a pass; b pass; c pass; d pass)(2 @1707782400; a pass)");
 }
 
 TEST(dates_in_their_usual_forms)
@@ -136,6 +164,8 @@ int main(void)
 		cmocka_unit_test(saved_forms_read_alike),
 		cmocka_unit_test(cycles_are_sorted_only_if_all_are_integers),
 		cmocka_unit_test(other_cells_settle_a_doubtful_number),
+		cmocka_unit_test(simple_durations_read_as_by_the_general_way),
+		cmocka_unit_test(a_cycle_starts_at_its_earliest_date_once_the_convention_is_known),
 		cmocka_unit_test(dates_in_their_usual_forms),
 		cmocka_unit_test(a_class_column_keeps_tests_of_one_name_apart),
 		cmocka_unit_test(columns_can_be_mapped),
