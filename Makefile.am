@@ -44,8 +44,11 @@ zshcompletiondir = $(datadir)/zsh/site-functions
 dist_bashcompletion_DATA = $(bash_completions)
 dist_zshcompletion_DATA = $(zsh_completions)
 
-EXTRA_DIST = $(shared_files) $(other_files)
-CLEANFILES = test-summary
+dist_doc_DATA = README
+doc_DATA = grammar-licences
+
+EXTRA_DIST = $(shared_files) $(grammar_licences) $(other_files)
+CLEANFILES = test-summary grammar-licences sooner_*.deb
 
 check_PROGRAMS = $(unit_tests)
 
@@ -55,6 +58,13 @@ all-local:
 
 # It holds PKGDATADIR, which configuring again can change.
 src/base/program.$(OBJEXT): Makefile
+
+grammar-licences: $(grammar_licences)
+	$(AM_V_GEN)(cd $(srcdir) && \
+	echo 'The program sooner contains these grammars. Each notice is for its grammar alone.' && \
+	for file in $(grammar_licences); do \
+		printf '\n==== tree-sitter-%s\n\n' "$$(basename "$${file%/*}")" && cat "$$file" || exit; \
+	done) >$@.new && mv $@.new $@
 
 distclean-local:
 	test ! -L share || rm share
@@ -74,4 +84,7 @@ check-local: all
 bench: all
 	python3 -B $(srcdir)/tests/bench/bench.py ./sooner $(BENCH_FLAGS)
 
-.PHONY: bench
+deb: all
+	MAKE='$(MAKE)' $(srcdir)/build-aux/make-deb $(VERSION)
+
+.PHONY: bench deb

@@ -12,20 +12,22 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S
 
-PKG_CHECK_MODULES([LIBRARIES],
-	[ncursesw sqlite3 >= 3.37 libgit2 >= 1.5 tree-sitter expat jansson zlib libxxhash >= 0.8 libmd])
+. "$srcdir/build-aux/homebrew.sh"
+PKG_CHECK_MODULES([LIBRARIES], [ncursesw >= 6.1 sqlite3 >= 3.37 libgit2 >= 1.5 tree-sitter expat \
+	jansson zlib libxxhash >= 0.8 libmd])
 # Only "make check" needs cmocka, which may be installed after configuring.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [CMOCKA_LIBS=-lcmocka])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing])])
 AC_SEARCH_LIBS([pow], [m])
 AC_SEARCH_LIBS([iconv_open], [iconv])
 
-# Beyond POSIX.1-2008. glibc, musl and macOS have all of these.
+# Beyond POSIX.1-2008. glibc, musl and macOS have all of these; .ci/posix/config.h repeats them.
 AC_CHECK_FUNCS([flock getloadavg memmem posix_spawn_file_actions_addchdir_np strcasestr strsep
 	timegm vasprintf], [], [AC_MSG_ERROR([the C library lacks $ac_func])])
-AC_CHECK_DECLS([FNM_LEADING_DIR, POSIX_SPAWN_SETSID], [],
-	[AC_MSG_ERROR([the C library lacks FNM_LEADING_DIR or POSIX_SPAWN_SETSID])],
+AC_CHECK_DECLS([FNM_LEADING_DIR, NSIG, POSIX_SPAWN_SETSID], [],
+	[AC_MSG_ERROR([the C library lacks this constant])],
 	[[#include <fnmatch.h>
+	#include <signal.h>
 	#include <spawn.h>]])
 # The code has another way for each of these.
 AC_CHECK_FUNCS([pipe2 proc_listallpids pthread_condattr_setclock])

@@ -36,6 +36,13 @@ static const struct framework *marked_framework(const char *bytes, size_t size)
 	return NULL;
 }
 
+/* ELF, or the Mach-O of macOS for one processor or for several. */
+static bool is_machine_code(const char *bytes)
+{
+	return memcmp(bytes, "\177ELF", 4) == 0 || memcmp(bytes, "\xcf\xfa\xed\xfe", 4) == 0 ||
+	       memcmp(bytes, "\xca\xfe\xba\xbe", 4) == 0;
+}
+
 const struct framework *framework_of(const char *path)
 {
 	const struct framework *found = NULL;
@@ -49,7 +56,7 @@ const struct framework *framework_of(const char *path)
 		char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
 
 		if (bytes != MAP_FAILED) {
-			if (memcmp(bytes, "\177ELF", 4) == 0)
+			if (is_machine_code(bytes))
 				found = marked_framework(bytes, size);
 			munmap(bytes, size);
 		}

@@ -12,6 +12,17 @@ LIBRARIES = {
     "curses.h": ("tui/",), "tree_sitter/": ("syntax/",), "git2": ("repo/",),
     "sqlite3.h": ("store/", "formats/coveragepy.c"),
 }
+# .ci/lint refuses the functions that POSIX lacks. These are what it cannot see.
+SYSTEM_HEADERS = """
+    assert cpuid ctype dirent errno fcntl float fnmatch ftw glob iconv inttypes langinfo limits
+    locale math poll pthread regex setjmp signal spawn stdalign stdarg stdatomic stdbool stddef
+    stdint stdio stdlib string strings sys/file sys/ioctl sys/mman sys/resource sys/select sys/stat
+    sys/types sys/wait termios time unistd wchar wctype wordexp
+    csv curses expat git2 git2/sys/repository jansson md5 sqlite3 term tree_sitter/api xxhash zlib
+""".split()
+DIFFERS_BY_SYSTEM = (r'"/proc|"/sys/|<libproc|<mach-o|ru_maxrss|\b(pthread_create|pthread_barrier|'
+                     r'pthread_spin|pthread_condattr_setclock|pthread_mutex_timedlock|sem_init|'
+                     r'clock_nanosleep|timer_create|fdatasync|posix_fadvise|posix_fallocate)\w*\(')
 SEPARATE_VIEWS = {"tui/compare", "tui/churn", "tui/triage", "tui/history"}
 
 
@@ -53,6 +64,14 @@ def test_a_part_uses_only_those_below_it(part):
             assert quote == "<" or name in public or os.path.dirname(name) in folders, (path, name)
             for library, places in LIBRARIES.items():
                 assert library not in name or f"{part}/{path.name}".startswith(places), path
+
+
+def test_what_differs_by_system_stays_in_three_files():
+    homes = {SOURCE / "base" / name for name in ("process_table.c", "program.c", "threads.c")}
+    for path in {*SOURCE.rglob("*.[ch]"), *HEADERS.glob("*.h")} - homes:
+        assert not re.search(DIFFERS_BY_SYSTEM, path.read_text()), path
+        for quote, name in includes(path):
+            assert quote == '"' or name.removesuffix(".h") in SYSTEM_HEADERS, path
 
 
 def test_a_type_name_has_one_meaning():

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -32,8 +31,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 		puts("faults");
 		exit(name ? 2 : 0);
 	}
-	descriptor = memfd_create("report", 0);
-	snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+	descriptor = fileno(tmpfile());
+	snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
 	return 0;
 }
 
@@ -89,7 +88,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct report report = { 0 };
 	struct error err = { 0 };
 
-	if (ftruncate(descriptor, 0) < 0 || pwrite(descriptor, data, size, 0) != (ssize_t)size)
+	/* On macOS, whoever opens the path shares the descriptor's position. */
+	if (ftruncate(descriptor, 0) < 0 || pwrite(descriptor, data, size, 0) != (ssize_t)size ||
+	    lseek(descriptor, 0, SEEK_SET) < 0)
 		abort();
 	if (read_input(&report, &err) == 0)
 		check(&report);
