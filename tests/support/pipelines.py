@@ -40,10 +40,12 @@ class Service:
         folder.mkdir()
         return folder
 
-    def machine(self, fate):
+    def machine(self, fate, image):
+        """Only the image that the page describes has sooner."""
         machine = Project(self.new_folder(), self.origin.outside)
-        machine.env.update(PATH=f"{self.root}/bin:{machine.env['PATH']}", FATE=fate or "",
-                           TMPDIR=str(self.new_folder()))
+        machine.env.update(FATE=fate or "", TMPDIR=str(self.new_folder()))
+        if "TEST_IMAGE" in image:
+            machine.env["PATH"] = f"{self.root}/bin:{machine.env['PATH']}"
         return machine
 
     def clone(self, machine, branch, depth):
@@ -102,7 +104,7 @@ class GitHub(Service):
 
         if fate == "lost":
             return False
-        machine, is_green = self.machine(fate), True
+        machine, is_green = self.machine(fate, job.get("container", "")), True
         for step in job["steps"]:
             if not self.applies(step, is_green, values):
                 continue
@@ -155,7 +157,7 @@ class GitLab(Service):
         self.variables = {**jobs.pop("variables"), "CI_COMMIT_BRANCH": branch,
                           "CI_DEFAULT_BRANCH": "main"}
         self.artifacts = self.new_folder()
-        stages = jobs.pop("stages")
+        stages, self.image = jobs.pop("stages"), jobs.pop("default")["image"]
         for name, job in sorted(jobs.items(), key=lambda item: stages.index(item[1]["stage"])):
             when = self.when(job)
             if when == "always" or (when == "on_success" and all(self.results.values())):
@@ -183,7 +185,8 @@ class GitLab(Service):
 
         if fate == "lost":
             return False
-        machine, cache, artifacts = self.machine(fate), job.get("cache"), job.get("artifacts")
+        machine = self.machine(fate, self.image)
+        cache, artifacts = job.get("cache"), job.get("artifacts")
         variables = {**self.variables, "CI_NODE_INDEX": part, "CI_NODE_TOTAL": job.get("parallel")}
         machine.env.update({name: str(value) for name, value in variables.items()})
         self.clone(machine, variables["CI_COMMIT_BRANCH"], variables.get("GIT_DEPTH", 20))
