@@ -35,7 +35,7 @@ struct chart {
 	bool has_cursor;   /* the legend then gives each value there */
 	double cursor;
 	const char *summary_title;
-	bool frees_corner; /* the curves rise early, so the legend can stand inside the plot */
+	bool frees_corner; /* the curves rise early, so the legend may stand inside the plot */
 };
 
 /* The least round step that cuts an axis into no more than so many parts. */

@@ -131,7 +131,6 @@ struct pair_estimate {
 	struct sparse_matrix unit_tests, test_units;
 	/* As the pair's own, with the estimates added. */
 	struct unit_counts counts;
-	size_t unchanged_count;
 };
 
 struct pair {
@@ -175,7 +174,7 @@ struct pair {
 	const bool *is_test_code;
 	struct unit_counts counts; /* without diversity, which depends on the weights */
 	size_t unit_count[3];	   /* by enum unit_status */
-	size_t unchanged_count;	   /* among covered and changed files; PAIR_WHOLE only */
+	size_t unchanged_count;	   /* in all source files; only if PAIR_WHOLE, with coverage */
 
 	struct pair_estimate estimate;
 	const struct change_features *features; /* sooner/change_features.h */

@@ -3,6 +3,7 @@
 
 #include "sooner/cli.h"
 
+#include "sooner/matrix.h"
 #include "sooner/status.h"
 
 #include <math.h>
@@ -82,6 +83,23 @@ static void print_json(const struct database_status *status, struct call *call)
 	json_print(report);
 }
 
+static bool holds_matrices(const struct database_status *status)
+{
+	return status->covered_count && matrix_is_id(status->covered[0].version.id);
+}
+
+/* They are stored as the coverage of commits, but are none. */
+static void print_matrices(const struct database_status *status)
+{
+	for (size_t i = 0; i < status->covered_count; i++) {
+		const struct covered_commit *matrix = &status->covered[i];
+
+		print_line("%-9s a matrix of %zu test%s",
+			   strcmp(matrix->version.id, FAULT_MATRIX_ID) ? "Coverage" : "Faults",
+			   matrix->test_count, plural(matrix->test_count));
+	}
+}
+
 static void print_summary(const struct database_status *status, struct arena *arena)
 {
 	const struct cycle *last = &status->last_cycle;
@@ -93,6 +111,10 @@ static void print_summary(const struct database_status *status, struct arena *ar
 	}
 	print_line("Database  %s (%.1f MB)", status->path, (double)status->bytes / 1e6);
 	print_line("Tests     %zu", status->test_count);
+	if (holds_matrices(status)) {
+		print_matrices(status);
+		return;
+	}
 	if (status->nearest)
 		print_line("Coverage  at %zu commit%s; the nearest is %s, %u commit%s behind HEAD",
 			   status->covered_count, plural(status->covered_count),
@@ -127,7 +149,7 @@ static void print_text(const struct database_status *status, struct arena *arena
 	size_t hidden = status->covered_count - MIN(status->covered_count, SHOWN_COMMITS);
 
 	print_summary(status, arena);
-	if (status->covered_count) {
+	if (status->covered_count && !holds_matrices(status)) {
 		struct table table = coverage_table(status, hidden, arena);
 
 		print_line("%s", "");

@@ -154,8 +154,6 @@ static void list_functions(struct code_list *list, struct load *load,
 			   const struct indexed_file *file)
 {
 	bool *is_test_code = find_inline_tests(&file->index);
-	bool is_counted_already =
-		file->is_old || coverage_index(load->pair, file->ref.path) != NO_INDEX;
 
 	for (uint32_t d = 0; d < file->index.definition_count; d++) {
 		const struct definition *function = &file->index.definitions[d];
@@ -170,7 +168,6 @@ static void list_functions(struct code_list *list, struct load *load,
 			 (struct estimated_code){ file->ref.path, function->lines,
 						  CLAMP(function->body_line, function->lines.first,
 							function->lines.last) });
-		load->pair->estimate.unchanged_count += !is_counted_already;
 	}
 	free(is_test_code);
 }
@@ -321,7 +318,6 @@ int load_estimate(struct load *load, struct error *err)
 	struct pair *pair = load->pair;
 
 	pair->estimate.counts = pair->counts;
-	pair->estimate.unchanged_count = pair->unchanged_count;
 	mark_estimated(load);
 	estimate_units(load);
 	if (!pair->estimate.test_count)

@@ -112,6 +112,7 @@ static void make_outline(struct load *load, const struct file_coverage *file)
 								      .lines = { line, line } };
 	}
 	outline->units = units;
+	load->pair->unchanged_count = outline->unit_count;
 	outline->line_units =
 		sparse_finish(&cells, file->line_count, outline->unit_count, &load->scratch);
 	load->outlines = arena_copy(&load->scratch, &outline, 1, sizeof *load->outlines);

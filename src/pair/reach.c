@@ -171,15 +171,6 @@ static bool is_production(const struct test_code *code, const struct outline *ou
 	return !test_code_has_unit(code, outline->units[unit].kind, outline->units[unit].lines);
 }
 
-static size_t count_production(const struct test_code *code, const struct outline *outline)
-{
-	size_t count = 0;
-
-	for (size_t unit = 0; unit < outline->unit_count; unit++)
-		count += is_production(code, outline, unit);
-	return count;
-}
-
 /*
  * Numbers the units of all covered files, and notes where each file's units start. The rows of test
  * code stay empty.
@@ -219,13 +210,6 @@ static void count_unchanged(struct load *load)
 	bool *churned = arena_array(&load->scratch, unit_tests.row_count, sizeof *churned);
 	uint32_t *unchanged = arena_array(load->arena, pair->suite.count, sizeof *unchanged);
 
-	for (size_t f = 0; f < pair->coverage.file_count; f++)
-		pair->unchanged_count +=
-			count_production(&load->covered_test_code[f], load->outlines[f]);
-	for (size_t i = 0; i < churn->file_count; i++)
-		if (coverage_index(pair, churn->files[i].old.path) == NO_INDEX)
-			pair->unchanged_count += count_production(&load->changed_test_code[i],
-								  &churn->files[i].outline);
 	for (size_t i = 0; i < churn->unit_count; i++) {
 		const struct churn_unit *unit = &churn->units[i];
 
@@ -236,7 +220,6 @@ static void count_unchanged(struct load *load)
 
 		uint32_t file = coverage_index(pair, churn->files[unit->old_file].old.path);
 
-		pair->unchanged_count -= pair->unchanged_count > 0;
 		if (file != NO_INDEX)
 			churned[first_unit[file] + unit->outline_index] = true;
 	}

@@ -3,6 +3,8 @@
 
 #include "load.h"
 
+#include "sooner/rules.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -160,6 +162,62 @@ static int classify_files(struct load *load, const struct named_files *named, st
 	return 0;
 }
 
+static size_t count_production(const struct test_code *code, const struct outline *outline)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < outline->unit_count; i++)
+		count += !test_code_has_unit(code, outline->units[i].kind, outline->units[i].lines);
+	return count;
+}
+
+/* The files that churn would compare if they changed, but for those with coverage. */
+static struct text_list uncovered_sources(struct load *load)
+{
+	const char **paths = arena_array(&load->scratch, load->old_files.count, sizeof *paths);
+	size_t count = 0;
+
+	for (size_t i = 0; i < load->old_files.count; i++) {
+		const char *path = load->old_files.items[i].path;
+
+		if (churn_is_source(path) && coverage_index(load->pair, path) == NO_INDEX &&
+		    !rules_ignore_path(load->settings, path) &&
+		    !path_is_test_code(path, load->settings))
+			paths[count++] = path;
+	}
+	return (struct text_list){ paths, count };
+}
+
+/* Over all production code, so that a version has as many units in one pair as in the next. */
+static int count_unchanged(struct load *load, const struct named_files *named, struct error *err)
+{
+	struct pair *pair = load->pair;
+	size_t count = 0, churned = pair->unit_count[UNIT_CHANGED] + pair->unit_count[UNIT_DELETED];
+
+	if (load_old_files(load, err) < 0)
+		return -1;
+
+	struct text_list paths = uncovered_sources(load);
+	struct outline *outlines = arena_array(&load->scratch, paths.count, sizeof *outlines);
+
+	if (outline_files(outlines, load, paths.items, paths.count, load->settings->granularity,
+			  err) < 0)
+		return -1;
+	for (size_t i = 0; i < paths.count; i++) {
+		struct test_code code;
+
+		if (classify(&code, load, named, (struct source_file){ .path = paths.items[i] },
+			     err) < 0)
+			return -1;
+		count += count_production(&code, &outlines[i]);
+	}
+	for (size_t i = 0; i < pair->coverage.file_count; i++)
+		if (!rules_ignore_path(load->settings, pair->coverage.files[i].path))
+			count += count_production(&load->covered_test_code[i], load->outlines[i]);
+	pair->unchanged_count = count - MIN(count, churned);
+	return 0;
+}
+
 int load_test_code(struct load *load, struct error *err)
 {
 	struct pair *pair = load->pair;
@@ -172,6 +230,8 @@ int load_test_code(struct load *load, struct error *err)
 
 	for (size_t i = 0; rc == 0 && i < pair->churn->unit_count; i++)
 		pair->unit_count[pair->churn->units[i].status] += !pair->is_test_code[i];
+	if (rc == 0 && pair->depth == PAIR_WHOLE && pair->coverage.present)
+		rc = count_unchanged(load, &named, err);
 	names_release(&named.paths);
 	names_release(&named.functions);
 	names_release(&named.words);

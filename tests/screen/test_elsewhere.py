@@ -23,8 +23,15 @@ def test_matrices_without_a_repository(folder):
     with Explorer(folder, "--db", "book.db", size=(120, 30)) as screen:
         assert "additional" in screen.text
         assert "t2" in screen.selected("A ")
+        assert "additional finds both faults after 2 of 3 tests" in screen.text
         screen.press("2", "3", "4", "1")
-        assert "matrix → faults" in screen.text
+        assert screen.lines[0].split()[2:] == "matrices 4 items covered 2 faults found".split()
+        assert "Tags" not in screen.text
+        assert "CovProfit, all items" in screen.press("c")
+        assert screen.pane("A ")[1].split() == ["#", "test", "items", "vs", "B"]
+    status = folder.sooner("--db", "book.db", "status").stdout
+    assert "Coverage  a matrix of 3 tests\nFaults    a matrix of 3 tests\n" in status
+    assert "commit" not in status
 
 
 def test_an_approximate_order_is_called_so_everywhere(folder):

@@ -10,7 +10,7 @@ LESSONS = sorted(path.stem for path in (ROOT / "share" / "lessons").glob("*.less
 # For each try in a lesson: the keys that it asks for, and what the view above must then show.
 TRIES = {
     "1-order": [(["F"], r"›32 ✗ small_primes"),
-                (["s", "jjjj", "Space", "q"], r"›1 ✗ small_primes +1 0 +0 +▲31")],
+                (["s", "j", "Space", "q"], r"›1 ✗ small_primes +1 0 +0 +▲31")],
     "2-coverage": [(["jj", "j"], r"at 4.*B total 0\.930 +81\.8%"),
                    (["jj", "j"], r"Pick 4, long_series: +45 - 41 already covered = 4"),
                    (["Enter", "j", "Enter", "j", "Enter", "j", "Enter"], r"After 4 tests")],

@@ -49,12 +49,14 @@ def apfd(explorer):
 def test_planted_faults_stand_in_for_real_ones_and_follow_the_weights(released):
     with Explorer(released, "v1..v2", size=(132, 40)) as explorer:
         assert "Planted faults found" in explorer.text
+        assert "finds 3 of 5 planted faults, all it can, after 2 of 4 tests" in explorer.text
         # Of four tests, the first finds two faults and the second one: 1 - 4/12 + 1/8.
         assert apfd(explorer) == "0.792"
         explorer.press("W", "/operator", "Enter", "h" * 20)
         # The loop's edit counts for nothing, so sums goes last: 1 - 9/12 + 1/8.
         assert apfd(explorer) == "0.375"
-        assert "CovProfit, changed code" in explorer.press("]") and "P plant faults" in explorer.text
+        assert "CovProfit, changed code" in explorer.press("]")
+        assert "P plant faults" in explorer.text
         assert "CovProfit, all lines" in explorer.press("[", "c")
 
 
@@ -84,6 +86,15 @@ def test_triage_counts_what_the_selection_finds_and_leads_to_a_survivor(released
         assert explorer.selected("Blind").endswith("""'"goodbye all"' to '0'; no test runs it""")
         explorer.press("Enter")
         assert explorer.selected("Changes").startswith("~ greet")
+
+
+def test_triage_shows_each_survivors_edit_where_one_row_is_too_short(released):
+    with Explorer(released, "v1..v2", size=(140, 40)) as explorer:
+        explorer.press("3")
+        rows = [row.strip() for row in explorer.pane("Blind")]
+        place = rows.index("calc.c:10 greet")
+        assert rows[place + 1] == """planted: '"goodbye all"' to '0'; no test runs it"""
+        assert """calc.c:10 planted: '"goodbye all"' to '0'""" in explorer.press("B")
 
 
 def test_the_reports_say_the_same(released):

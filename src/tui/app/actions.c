@@ -324,6 +324,8 @@ const struct action common_actions[] = {
 	  .help = "Take the mouse, or give it back" },
 	{ .name = "repaint", .keys = "Ctrl-L", .run = repaint, .in_popups = true,
 	  .help = "Paint the screen again" },
+	{ .name = "action-find", .keys = "; Ctrl-P", .run = action_finder_open, .in_popups = true,
+	  .help = "Find an action by part of its name, and run it", .hint = "actions" },
 	{ .name = "terms", .keys = "x", .run = glossary_open, .in_popups = true,
 	  .help = "Explain the terms and columns on the screen", .hint = "terms" },
 	{ .name = "help", .keys = "?", .run = help_open, .in_popups = true,

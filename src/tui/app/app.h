@@ -170,7 +170,8 @@ struct app {
 	struct rect body, tabs[VIEW_COUNT];
 	struct pair_cache *pairs;
 	struct comparison_updater *comparisons;
-	struct sliders kernel; /* see kernel_pane.h */
+	struct sliders kernel;			  /* see kernel_pane.h */
+	const struct strategy_switches *switches; /* of the last strategy menu */
 	struct popup *popup;
 	struct prompt *prompt;
 	char *search, *message;
@@ -266,12 +267,29 @@ struct menu {
 	struct grid grid; /* its columns and data must outlive the menu */
 	size_t count, cursor;
 	int width;
-	bool stays_open; /* for switches, which Space turns too */
+	bool stays_open;      /* for switches, which Space turns too */
+	bool is_above_prompt; /* not in the middle of the screen */
 	void (*choose)(struct app *app, size_t row);
+	/* Optional: rows that the cursor passes by. The last row is none, and no two are
+	 * neighbours. */
+	bool (*is_heading)(const void *data, size_t row);
 };
 
 void menu_open(struct app *app, const struct menu *menu);
-/* Switches strategies on and off. */
+
+/* Some strategies that a view has switched on, each in a place that gives its letter and colour. */
+struct strategy_switches {
+	const char *title;
+	/* MOST_STRATEGIES if it is off. */
+	size_t (*place_of)(struct app *app, const struct strategy *strategy);
+	void (*toggle)(struct app *app, const struct strategy *strategy);
+	/* Optional: what it lacks, such as "needs coverage", or NULL. */
+	const char *(*lacks)(struct app *app, const struct strategy *strategy);
+	unsigned unmet_needs; /* strategies with any of these needs are not listed */
+};
+
+void strategy_menu_show(struct app *app, const struct strategy_switches *switches);
+/* The same for app->strategies. */
 void strategy_menu_open(struct app *app);
 /* The numbers of a test of the comparison's suite, and why it stands where it does. */
 void test_details_open(struct app *app, uint32_t test);
@@ -282,6 +300,7 @@ struct prompt_ops {
 	/* Optional: after each edit, and on Esc. */
 	void (*change)(struct app *app, const char *text);
 	void (*cancel)(struct app *app);
+	bool picks_row; /* Up and Down move in the open menu */
 };
 
 void prompt_open(struct app *app, const struct prompt_ops *ops, const char *text);

@@ -17,6 +17,17 @@ static void put_name(struct pen *pen, unsigned style, const char *name, int most
 	pen_field(pen, style, name, MIN((int)text_width(name), most_cols), ALIGN_LEFT);
 }
 
+static void draw_matrices(const struct pair *pair, struct pen *pen)
+{
+	pen_put(pen, STYLE_BOLD, "matrices ");
+	if (pair && pair->coverage.present)
+		pen_count(pen, STYLE_PLAIN, pair->unchanged_count,
+			  pair->unchanged_count == 1 ? "item covered" : "items covered");
+	if (pair && pair->has_verdicts)
+		pen_count(pen, STYLE_BAD, pair->faults.row_count,
+			  pair->faults.row_count == 1 ? "fault found" : "faults found");
+}
+
 static void draw_pair(struct app *app, struct pen *pen)
 {
 	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
@@ -24,6 +35,10 @@ static void draw_pair(struct app *app, struct pen *pen)
 
 	if (!app->has_range)
 		return;
+	if (app_has_matrices(app)) {
+		draw_matrices(pair, pen);
+		return;
+	}
 	put_name(pen, STYLE_BOLD, app->range.from.name, most_cols);
 	pen_put(pen, STYLE_PLAIN, glyph(" → ", " -> "));
 	put_name(pen, STYLE_BOLD, app->range.to.name, most_cols);
@@ -33,10 +48,10 @@ static void draw_pair(struct app *app, struct pen *pen)
 	pen_count(pen, STYLE_WARN, pair->unit_count[UNIT_CHANGED], "changed");
 	pen_count(pen, STYLE_BAD, pair->unit_count[UNIT_DELETED], "deleted");
 	pen_count(pen, STYLE_GOOD, pair->unit_count[UNIT_ADDED], "added");
-	if (pair->estimate.unchanged_count > pair->unchanged_count)
-		pen_printf(pen, STYLE_PLAIN, "  ~%zu unchanged", pair->estimate.unchanged_count);
-	else if (pair->depth == PAIR_WHOLE)
+	if (pair->depth == PAIR_WHOLE && pair->coverage.present)
 		pen_count(pen, STYLE_PLAIN, pair->unchanged_count, "unchanged");
+	if (pen_room(pen) >= (int)strlen(" units"))
+		pen_put(pen, STYLE_PLAIN, " units");
 	if (pair->other_files.count)
 		pen_count(pen, STYLE_PLAIN, pair->other_files.count,
 			  pair->other_files.count == 1 ? "other file" : "other files");
@@ -81,7 +96,6 @@ static void draw_age(const struct app *app, struct pen *pen)
 	buffer_release(&origin);
 }
 
-/* Describes the coverage, most important facts first, since a narrow screen cuts the end off. */
 static void draw_approximation(const struct comparison *comparison, struct pen *pen)
 {
 	struct arena arena = { 0 };
@@ -94,6 +108,7 @@ static void draw_approximation(const struct comparison *comparison, struct pen *
 	arena_release(&arena);
 }
 
+/* Describes the coverage, most important facts first, since a narrow screen cuts the end off. */
 static void draw_coverage(struct app *app, struct pen *pen)
 {
 	if (!app->comparison || app->comparison->pair->depth == PAIR_CHURN)
@@ -104,6 +119,13 @@ static void draw_coverage(struct app *app, struct pen *pen)
 	const char *warning = coverage_weight_warning(&pair->coverage, &app->settings);
 	size_t unmeasured = 0;
 
+	if (app_has_matrices(app)) {
+		draw_approximation(app->comparison, pen);
+		pen_printf(pen, STYLE_PLAIN,
+			   "%zu test%s. Matrices have no changes and no durations.", suite->count,
+			   plural(suite->count));
+		return;
+	}
 	for (size_t test = 0; pair->coverage.present && test < suite->count; test++)
 		unmeasured +=
 			!(suite->flags[test] & TEST_MEASURED) && !pair->estimate.is_estimated[test];

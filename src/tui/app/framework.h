@@ -38,6 +38,9 @@ int keys_check(const struct settings *settings, struct error *err);
 void keys_of(struct buffer *out, const struct settings *settings, const struct view *view,
 	     const struct action *action);
 
+/* action_finder.c */
+void action_finder_open(struct app *app);
+
 /* help.c */
 void help_open(struct app *app);
 void glossary_open(struct app *app);
@@ -52,6 +55,8 @@ void popup_draw(struct app *app, struct rect area);
 /* True if a menu took the key. */
 bool popup_key(struct app *app, const char *key);
 void prompt_key(struct app *app, const char *key);
+/* What has been typed; "" without a prompt. */
+const char *prompt_text(const struct app *app);
 void prompt_draw(const struct app *app, struct pen pen);
 void prompt_close(struct app *app);
 void search_start(struct app *app);

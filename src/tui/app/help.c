@@ -25,7 +25,11 @@ static void list_actions(struct app *app, const char *heading, const struct acti
 
 void help_open(struct app *app)
 {
-	popup_open(app, "Keys");
+	char *title =
+		xformat("Keys (%s finds any action by name)", app_key(app, "action-find").text);
+
+	popup_open(app, *app_key(app, "action-find").text ? title : "Keys");
+	free(title);
 	list_actions(app, app->view->title, app->view->actions, app->view->action_count);
 	list_actions(app, "Every view", common_actions, common_action_count);
 	popup_text(app, "\nCtrl-C quits and Ctrl-Z suspends. 'sooner keys' names each action, for "

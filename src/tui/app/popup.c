@@ -17,6 +17,7 @@ struct popup_item {
 struct popup {
 	struct menu menu; /* for text, only its title */
 	struct list list;
+	size_t last_cursor;
 	VEC(struct popup_item) items, rows;
 	int wrapped_cols, term_cols;
 	struct arena arena, row_arena;
@@ -44,6 +45,7 @@ void menu_open(struct app *app, const struct menu *menu)
 	popup->menu.title = arena_strdup(&popup->arena, menu->title);
 	popup->list = (struct list){ .cursor = menu->cursor, .scrolls_only = !menu->choose };
 	list_set_count(&popup->list, menu->count);
+	popup->last_cursor = popup->list.cursor;
 	popup_close(app);
 	app->popup = popup;
 }
@@ -188,6 +190,33 @@ static void menu_draw(struct app *app, const struct panel *panel)
 	grid_draw(&app->popup->menu.grid, &app->popup->list, panel->inside, true);
 }
 
+static bool is_heading(const struct menu *menu, size_t row)
+{
+	return menu->is_heading && menu->is_heading(menu->grid.data, row);
+}
+
+static void pass_heading(struct app *app)
+{
+	struct popup *popup = app->popup;
+	struct list *list = &popup->list;
+
+	if (is_heading(&popup->menu, list->cursor))
+		list_move(list, list->cursor && list->cursor + 1 == popup->last_cursor ? -1 : 1);
+	popup->last_cursor = list->cursor;
+}
+
+/* The list as it would be without its headings. */
+static struct list choices_of(const struct popup *popup)
+{
+	struct list list = popup->list;
+
+	for (size_t row = 0; row < popup->list.count; row++) {
+		list.count -= is_heading(&popup->menu, row);
+		list.cursor -= row < popup->list.cursor && is_heading(&popup->menu, row);
+	}
+	return list;
+}
+
 static void menu_choose(struct app *app)
 {
 	struct menu menu = app->popup->menu;
@@ -212,6 +241,7 @@ const struct pane *popup_pane(const struct app *app)
 					  .draw = menu_draw,
 					  .list = popup_list,
 					  .row_text = menu_row,
+					  .moved = pass_heading,
 					  .open = menu_choose };
 
 	return app->popup->menu.choose ? &menu : &text;
@@ -233,16 +263,20 @@ void popup_draw(struct app *app, struct rect area)
 	const struct list *list = popup_list(app);
 	int width = frame_cols(app);
 	int height = (int)MIN(list->count + 2 + menu->grid.has_titles, (size_t)area.height);
-	struct panel panel = { .frame = { area.y + (area.height - height) / 2,
-					  area.x + (area.width - width) / 2, height, width },
+	int rows_above = (area.height - height) / (menu->is_above_prompt ? 1 : 2);
+	struct panel panel = { .frame = { area.y + rows_above, area.x + (area.width - width) / 2,
+					  height, width },
 			       .is_focused = true };
 
 	draw_blank(rect_inset(panel.frame, 0, -1));
 	panel_open(&panel);
 	panel_title(&panel, STYLE_PLAIN, "%s", menu->title);
 	popup_pane(app)->draw(app, &panel);
-	panel_position(&panel, list);
-	if (menu->choose) {
+
+	struct list choices = choices_of(app->popup);
+
+	panel_position(&panel, &choices);
+	if (menu->choose && !app->prompt) {
 		struct pen pen = panel_footer(&panel);
 
 		pen_put(&pen, STYLE_ACCENT | STYLE_BOLD, " Space");

@@ -71,11 +71,18 @@ void prompt_key(struct app *app, const char *key)
 		if (ops->cancel)
 			ops->cancel(app);
 		prompt_close(app);
+	} else if (ops->picks_row && (strcmp(key, "Up") == 0 || strcmp(key, "Down") == 0)) {
+		app_move(app, strcmp(key, "Up") == 0 ? -1 : 1);
 	} else {
 		edit_text(&app->prompt->text, key);
 		if (ops->change)
 			ops->change(app, buffer_text(&app->prompt->text));
 	}
+}
+
+const char *prompt_text(const struct app *app)
+{
+	return app->prompt ? buffer_text(&app->prompt->text) : "";
 }
 
 void prompt_draw(const struct app *app, struct pen pen)

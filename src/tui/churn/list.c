@@ -199,7 +199,9 @@ static void draw_empty(struct app *app, struct rect area)
 	if (!app->comparison) {
 		app_draw_missing(app, area);
 	} else if (!pane->test) {
-		draw_notice(area, "Nothing differs between these versions.");
+		draw_notice(area, app_has_matrices(app)
+					  ? "Matrices have no changes."
+					  : "Nothing differs between these versions.");
 	} else {
 		char *text = xformat("This test is not known to cover any of the changes, though "
 				     "they may still affect it. Key %s lists them all.",

@@ -17,11 +17,14 @@ static const char *const curve_titles[] = {
 };
 
 /* The caller frees it. */
-static char *title_of(const struct comparison *comparison, enum curve_kind curve)
+static char *title_of(const struct app *app, enum curve_kind curve)
 {
+	const struct comparison *comparison = app->comparison;
 	bool is_estimate =
 		comparison && comparison->pair->estimate.test_count && !curve_counts_faults(curve);
 
+	if (app_has_matrices(app) && !curve_counts_faults(curve))
+		return xstrdup("CovProfit, all items");
 	return xformat("%s%s", curve_titles[curve],
 		       !is_estimate			    ? ""
 		       : comparison->pair->coverage.present ? ", in part estimated"
@@ -47,8 +50,7 @@ static char *explain_emptiness(const struct app *app)
 				       ? "No test covers any line."
 				       : "The source shows no way from a test to other code.");
 	return xformat("%s\n\n%s shows the next curve.",
-		       !pair->churn->unit_count ? "No code changed in this pair."
-		       : pair->coverage.present
+		       pair->coverage.present
 			       ? "No test covers the changed code."
 			       : "No test is estimated to reach changed production code.",
 		       key.text);
@@ -112,16 +114,16 @@ void compare_export_chart(struct app *app)
 		return;
 	}
 
-	char *title = title_of(app->comparison, app->comparison->curve);
+	char *title = title_of(app, app->comparison->curve);
 
 	chart_export(app, &chart, title);
 	free(title);
 }
 
-static void draw_title(const struct panel *panel, const struct chart *chart,
-		       const struct comparison *comparison, enum curve_kind curve)
+static void draw_title(const struct panel *panel, const struct chart *chart, const struct app *app,
+		       enum curve_kind curve)
 {
-	char *name = title_of(comparison, curve);
+	char *name = title_of(app, curve);
 	struct buffer title = { 0 };
 
 	buffer_puts(&title, name);
@@ -169,7 +171,7 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 		draw_notice(panel.inside, why);
 		free(why);
 	}
-	draw_title(&panel, &chart, comparison,
+	draw_title(&panel, &chart, app,
 		   comparison && chart.series_count ? comparison->curve : asked);
 
 	struct pen footer = panel_footer(&panel);

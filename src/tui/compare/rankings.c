@@ -28,7 +28,7 @@ struct ranking_table {
 	const struct strategy_result *other; /* that it is compared with, or NULL */
 	uint32_t selected, unit;
 	size_t shared_bytes; /* at the start of every name */
-	bool shows_moves;
+	bool shows_moves, is_of_matrices;
 };
 
 static bool reaches_unit(const struct pair *pair, uint32_t test, uint32_t unit)
@@ -179,7 +179,10 @@ static void draw_table(const struct ranking_table *table, struct list *rows,
 				  .grows = true },
 	};
 
-	if (pair_has_reach(pair)) {
+	if (table->is_of_matrices && pair->coverage.present) {
+		columns[COLUMN_UNCHANGED] =
+			number_column("items", MAX(count_cols(pair, counts->unchanged), 5), 1);
+	} else if (pair_has_reach(pair)) {
 		const struct strategy *strategy = table->result->strategy;
 
 		columns[COLUMN_CHANGED] = number_column("c", count_cols(pair, counts->changed), 1);
@@ -325,6 +328,7 @@ void compare_draw_rankings(struct app *app, const struct panel *whole)
 		.comparison = comparison,
 		.selected = lead->lacks ? NO_INDEX : lead->ranking.order[state->rows.cursor],
 		.unit = state->unit,
+		.is_of_matrices = app_has_matrices(app),
 		.shared_bytes = shared_start(&comparison->pair->suite),
 		.shows_moves = clock_seconds() < comparison->arrived + MOVED_SECONDS,
 	};

@@ -43,8 +43,9 @@ static size_t survivor_count(const struct pair *pair)
 }
 
 /* A curve's top is what the whole suite achieves, which need not be everything. */
-static void put_goal(struct buffer *out, const struct comparison *comparison)
+static void put_goal(struct buffer *out, const struct app *app)
 {
+	const struct comparison *comparison = app->comparison;
 	const struct pair *pair = comparison->pair;
 
 	if (comparison->curve == CURVE_FAULTS)
@@ -53,7 +54,8 @@ static void put_goal(struct buffer *out, const struct comparison *comparison)
 		put_faults(out, pair->planted_faults.row_count, survivor_count(pair),
 			   "planted fault");
 	else if (comparison->curve == CURVE_ALL_LINES)
-		buffer_puts(out, "covers all the lines it can");
+		buffer_printf(out, "covers all the %s it can",
+			      app_has_matrices(app) ? "items" : "lines");
 	else
 		buffer_puts(out, "covers all the changed code it can");
 }
@@ -80,8 +82,13 @@ static void put_sentence(struct buffer *out, const struct app *app,
 	const struct suite *suite = &comparison->pair->suite;
 	size_t others = 0;
 
+	if (comparison->curve == CURVE_ALL_LINES && !app_has_matrices(app) &&
+	    !pair_has_curve(comparison->pair, CURVE_CHANGED))
+		buffer_puts(out, comparison->pair->unit_count[UNIT_ADDED]
+					 ? "Code was only added. "
+					 : "No production code changed. ");
 	buffer_printf(out, "%s ", first->label);
-	put_goal(out, comparison);
+	put_goal(out, app);
 	buffer_puts(out, " after ");
 	put_cost(out, app, first);
 	if (app->by_time)

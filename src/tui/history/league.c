@@ -3,8 +3,6 @@
 
 #include "view.h"
 
-#include "sooner/order_file.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -110,25 +108,15 @@ static size_t place_of(const struct history_view *state, const struct strategy *
 	return place;
 }
 
-static void fill_menu_cell(struct grid_cell *cell, const void *data, size_t row, size_t column)
+static size_t place_in_menu(struct app *app, const struct strategy *strategy)
 {
-	const struct history_view *state = data;
-	const struct strategy *strategy = state->offered[row];
-	size_t place = place_of(state, strategy);
-
-	if (place < MOST_STRATEGIES && column < 2)
-		cell->style = style_of_series(place) | STYLE_BOLD;
-	if (column == 0)
-		buffer_printf(&cell->text, "[%c]",
-			      place < MOST_STRATEGIES ? 'A' + (int)place : ' ');
-	else
-		buffer_puts(&cell->text, column == 1 ? strategy->name : strategy->summary);
+	return place_of(history_state(app), strategy);
 }
 
-static void toggle(struct app *app, size_t row)
+static void toggle(struct app *app, const struct strategy *strategy)
 {
 	struct history_view *state = history_state(app);
-	size_t place = place_of(state, state->offered[row]), free_place = place_of(state, NULL);
+	size_t place = place_of(state, strategy), free_place = place_of(state, NULL);
 
 	if (!state->past) {
 		popup_close(app);
@@ -136,7 +124,7 @@ static void toggle(struct app *app, size_t row)
 		app_say(app, "At most %d strategies can be on.", MOST_STRATEGIES);
 	} else if (place == MOST_STRATEGIES) {
 		state->chosen = &state->strategies[free_place];
-		state->chosen->strategy = state->offered[row];
+		state->chosen->strategy = strategy;
 		state->is_stopped = false;
 	} else if (state->league.count <= 1) {
 		app_say(app, "At least one strategy must be on.");
@@ -151,24 +139,15 @@ static void toggle(struct app *app, size_t row)
 
 void history_open_strategies(struct app *app)
 {
-	static const struct grid_column columns[] = {
-		{ .width = 3 }, { .width = 16 }, { .width = 10, .grows = true, .cuts_end = true }
+	static const struct strategy_switches switches = {
+		.title = "Strategies to replay",
+		.place_of = place_in_menu,
+		.toggle = toggle,
+		.unmet_needs = NEEDS_CHANGE | NEEDS_ALL_UNITS,
 	};
-	struct history_view *state = history_state(app);
-	size_t count = state->offered_count;
 
-	for (size_t i = 0; order_file_at(i); i++)
-		state->offered[count++] = order_file_at(i);
-	if (state->past)
-		menu_open(app, &(struct menu){ .title = "Strategies that need no coverage",
-					       .grid = { .columns = columns,
-							 .column_count = COUNT_OF(columns),
-							 .fill = fill_menu_cell,
-							 .data = state },
-					       .count = count,
-					       .width = 96,
-					       .stays_open = true,
-					       .choose = toggle });
+	if (history_state(app)->past)
+		strategy_menu_show(app, &switches);
 }
 
 enum {

@@ -3,8 +3,6 @@
 
 #include "view.h"
 
-#include "sooner/order_file.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -307,8 +305,7 @@ static void start(struct app *app, struct history_view *state)
 
 	settings_init(&defaults);
 	state->settings = arena_array(&app->arena, setting_count, sizeof *state->settings);
-	state->offered =
-		arena_array(&app->arena, strategy_count + MOST_ORDER_FILES, sizeof *state->offered);
+	state->offered = arena_array(&app->arena, strategy_count, sizeof *state->offered);
 	state->offered_count = replay_default_strategies(state->offered, &defaults);
 	history_default_strategies(state);
 }

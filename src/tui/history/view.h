@@ -59,7 +59,7 @@ struct history_view {
 	struct budget budget;
 	bool is_stopped;		 /* by the user: no replay starts until one is asked for */
 	bool leaves_out;		 /* a budget or a selection is in force */
-	const struct strategy **offered; /* those that need no coverage; then room for files */
+	const struct strategy **offered; /* those that need no coverage */
 	size_t offered_count;
 	size_t measure; /* see history_measure */
 	bool has_own_measure, is_smoothed, shows_difference;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { SPOT_MARGIN_COLS = 4 };
+
 /* The kinds that are a gap in the testing, not only in what is known of it, stand out more. */
 static void put_heading(struct pen *pen, const struct blind_spots *blind, enum blind_kind kind)
 {
@@ -15,18 +17,43 @@ static void put_heading(struct pen *pen, const struct blind_spots *blind, enum b
 		  pen_room(pen));
 }
 
-static void put_spot(struct pen *pen, const struct blind_spot *spot)
+/* Whether there is room for a spot's place and its note on one row. */
+static bool fits_one_row(const struct blind_spot *spot, int cols)
 {
 	struct buffer label = { 0 };
-	int note_cols = (int)text_width(spot->what) + 2;
 
-	pen_put(pen, STYLE_PLAIN, "  ");
 	blind_spot_label(&label, spot);
-	if ((int)text_width(buffer_text(&label)) + note_cols > pen_room(pen))
-		note_cols = 0;
+
+	size_t needed = SPOT_MARGIN_COLS + text_width(buffer_text(&label)) + text_width(spot->what);
+
+	buffer_release(&label);
+	return (int)needed <= cols;
+}
+
+/* Where both do not fit, the note is left out, or else the place gives up its folder and unit. */
+static void put_spot(struct pen *pen, const struct blind_spot *spot, bool needs_note)
+{
+	struct blind_spot place = *spot;
+	struct buffer label = { 0 };
+	int note_cols = (int)text_width(spot->what) + 2;
+	bool fits = fits_one_row(spot, pen_room(pen));
+
+	if (!fits && needs_note && spot->path)
+		place = (struct blind_spot){ .path = path_basename(spot->path),
+					     .line = spot->line };
+	blind_spot_label(&label, &place);
+	pen_put(pen, STYLE_PLAIN, "  ");
+	if (!fits) {
+		int label_cols = MIN((int)text_width(buffer_text(&label)), pen_room(pen) / 2);
+
+		note_cols = needs_note ? MIN(note_cols, pen_room(pen) - label_cols) : 0;
+	}
 	pen_field(pen, STYLE_PLAIN, buffer_text(&label), pen_room(pen) - note_cols, ALIGN_LEFT);
-	if (note_cols)
-		pen_printf(pen, STYLE_DIM, " %s ", spot->what);
+	if (note_cols) {
+		pen_put(pen, STYLE_PLAIN, " ");
+		pen_prose(pen, STYLE_DIM, spot->what, pen_room(pen) - 1);
+		pen_put(pen, STYLE_PLAIN, " ");
+	}
 	buffer_release(&label);
 }
 
@@ -42,7 +69,8 @@ static void draw_all_spots(struct triage_state *state, const struct panel *panel
 		pen.style = is_cursor ? STYLE_REVERSE : STYLE_PLAIN;
 		pen_put(&pen, STYLE_PLAIN, is_cursor ? glyph("›", ">") : " ");
 		if (state->blind_rows[row].spot)
-			put_spot(&pen, state->blind_rows[row].spot);
+			put_spot(&pen, state->blind_rows[row].spot,
+				 state->blind_rows[row].kind == BLIND_SURVIVED);
 		else
 			put_heading(&pen, &state->triage.blind, state->blind_rows[row].kind);
 	}
@@ -58,27 +86,48 @@ static size_t rows_with(const struct blind_spots *blind, size_t spots_each)
 	return rows;
 }
 
+/*
+ * A survivor's note is its edit, without which those of one line look alike. So it goes on a second
+ * row if need be, while there are rows to spare.
+ */
+static void draw_group(const struct blind_spots *blind, enum blind_kind kind, size_t most_spots,
+		       struct rect *area, int *spare_rows)
+{
+	const struct blind_group *group = &blind->groups[kind];
+	struct pen pen = pen_at(rect_take_top(area, 1), 0);
+
+	pen_put(&pen, STYLE_PLAIN, " ");
+	put_heading(&pen, blind, kind);
+	for (size_t i = 0; i < MIN(group->count, most_spots); i++) {
+		const struct blind_spot *spot = &group->spots[i];
+		bool needs_note = kind == BLIND_SURVIVED;
+		bool wraps = needs_note && *spare_rows > 0 && !fits_one_row(spot, area->width - 1);
+
+		pen = pen_at(rect_take_top(area, 1), 0);
+		pen_put(&pen, STYLE_PLAIN, " ");
+		put_spot(&pen, spot, needs_note && !wraps);
+		if (wraps) {
+			pen = pen_at(rect_take_top(area, 1), 0);
+			pen_put(&pen, STYLE_PLAIN, "     ");
+			pen_prose(&pen, STYLE_DIM, spot->what, pen_room(&pen));
+			--*spare_rows;
+		}
+	}
+}
+
 /* Every heading, each with as many spots as fit, so that no kind hides another. */
 static void draw_overview(const struct blind_spots *blind, struct rect area)
 {
 	size_t spots_each = (size_t)area.height;
-	int row = 0;
 
 	while (spots_each && rows_with(blind, spots_each) > (size_t)area.height)
 		spots_each--;
-	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++) {
-		const struct blind_group *group = &blind->groups[kind];
 
-		for (size_t i = 0; group->summary && i <= MIN(group->count, spots_each); i++) {
-			struct pen pen = pen_at(area, row++);
+	int spare_rows = area.height - (int)rows_with(blind, spots_each);
 
-			pen_put(&pen, STYLE_PLAIN, " ");
-			if (i)
-				put_spot(&pen, &group->spots[i - 1]);
-			else
-				put_heading(&pen, blind, kind);
-		}
-	}
+	for (enum blind_kind kind = 0; kind < BLIND_KIND_COUNT; kind++)
+		if (blind->groups[kind].summary)
+			draw_group(blind, kind, spots_each, &area, &spare_rows);
 }
 
 void triage_draw_blind(struct app *app, const struct panel *unopened)

@@ -411,33 +411,51 @@ static void fill_plot(struct plot *plot)
 		put_dots(plot, i);
 }
 
+static struct plot plot_of(const struct chart *chart, struct rect area)
+{
+	rect_take_bottom(&area, 1);
+	rect_take_left(&area, LABEL_COLS + (chart->y.unit == AXIS_SECONDS ? 4 : 1));
+
+	struct plot plot = { .chart = chart, .area = area, .x = zoomed_axis(chart), .y = chart->y };
+
+	if (!(plot.y.most > plot.y.least))
+		plot.y.most = plot.y.least + 1;
+	if (!rect_is_empty(area) && chart->series_count)
+		fill_plot(&plot);
+	return plot;
+}
+
+static void plot_release(struct plot *plot)
+{
+	free(plot->dots);
+	free(plot->strokes);
+}
+
 struct rect chart_draw(const struct chart *chart, struct rect area)
 {
 	int legend_cols = label_cols(chart) + legend_fixed_cols(chart);
-	bool needs_all = chart->baseline || !chart->frees_corner;
-	bool is_wide = area.width - legend_cols >= WIDE_PLOT_COLS;
-	struct rect side = rect_take_right(&area, needs_all && is_wide ? legend_cols + 2 : 0);
-	struct rect strip =
-		rect_take_bottom(&area, needs_all && !is_wide ? strip_rows(chart, area) : 0);
-	struct rect x_axis = rect_take_bottom(&area, 1);
-	struct rect y_axis =
-		rect_take_left(&area, LABEL_COLS + (chart->y.unit == AXIS_SECONDS ? 4 : 1));
-	struct plot plot = { .chart = chart, .area = area, .x = zoomed_axis(chart), .y = chart->y };
+	struct plot plot = plot_of(chart, area);
+	struct rect side = { 0 }, strip = { 0 };
 
-	if (rect_is_empty(area) || !chart->series_count)
-		return area;
-	if (!(plot.y.most > plot.y.least))
-		plot.y.most = plot.y.least + 1;
-	fill_plot(&plot);
+	if (plot.dots && (chart->baseline || !chart->frees_corner ||
+			  cells_taken(&plot, legend_corner(&plot, legend_cols)))) {
+		if (area.width - legend_cols >= WIDE_PLOT_COLS)
+			side = rect_take_right(&area, legend_cols + 2);
+		else
+			strip = rect_take_bottom(&area, strip_rows(chart, area));
+		plot_release(&plot);
+		plot = plot_of(chart, area);
+	}
+	if (!plot.dots)
+		return plot.area;
 	draw_cells(&plot);
-	draw_y_axis(&plot, y_axis);
-	draw_x_axis(&plot, pen_at(x_axis, 0));
+	draw_x_axis(&plot, pen_at(rect_take_bottom(&area, 1), 0));
+	draw_y_axis(&plot, rect_take_left(&area, plot.area.x - area.x));
 	if (strip.height)
 		draw_strip(chart, strip, false);
 	else
 		draw_legend(chart, side.width ? rect_inset(side, 0, 1)
 					      : legend_corner(&plot, legend_cols));
-	free(plot.dots);
-	free(plot.strokes);
-	return area;
+	plot_release(&plot);
+	return plot.area;
 }

@@ -176,7 +176,8 @@ static void draw_row(const struct grid *grid, const int *widths, struct pen *pen
 		if (!widths[i])
 			continue;
 		grid->fill(&cell, grid->data, row, i);
-		draw_cell(pen, &cell, &grid->columns[i], widths[i]);
+		draw_cell(pen, &cell, &grid->columns[i],
+			  cell.takes_row ? pen_room(pen) : widths[i]);
 		pen_put(pen, STYLE_PLAIN, " ");
 		cell_release(&cell);
 	}

@@ -51,6 +51,7 @@ struct grid_cell {
 	struct buffer text;
 	struct buffer note; /* shown faintly at the right, if there is room for both */
 	unsigned style;
+	bool takes_row; /* for a heading: the later cells are left out */
 
 	bool is_bar; /* in place of the text, a bar of this share */
 	double share;
