@@ -147,6 +147,35 @@ class Bench:
             row("", a_memory / b_memory, "x the memory", 12,
                 f"{a_memory:.0f} MB / {b_memory:.0f} MB")
 
+    def dense(self) -> None:
+        repo = workloads.repository(self.folder / "dense", 40, workloads.COMMITS_PER_TAG)
+
+        def timer(tests: int) -> Timer:
+            sooner = [self.sooner, "--db", str(self.folder / f"dense{tests}.db")]
+            trace = workloads.write(self.folder / "dense.info",
+                                    workloads.dense_tracefile(40, tests, 0.08))
+            call([*sooner, "import", "--at", "v0", str(trace)], repo)
+            call([*sooner, "rank", "v0..v1", "-s", "total"], repo)  # fills the cache
+            return lambda: call([*sooner, "rank", "v0..v1", "-s", "additional"], repo)[0]
+
+        compare("additional, dense, 10 x the tests", timer(20000), "the time", timer(2000), 12)
+
+    def table(self) -> None:
+        table = workloads.write(self.folder / "long.csv", workloads.history(2000, 1000))
+        database, megabytes = self.folder / "long.db", table.stat().st_size / 1e6
+
+        def load() -> tuple[float, float]:
+            database.unlink(missing_ok=True)
+            return call([self.sooner, "--db", str(database), "import", str(table)], self.folder)
+
+        compare("import a history table", lambda: load()[0], "grep -c",
+                lambda: call(["grep", "-c", ",1$", str(table)], self.folder)[0], 15, times=5)
+        seconds, memory = min(load() for _ in range(3))
+        row("  its time", seconds * 1000 / megabytes, "ms for a MB", 25,
+            f"{megabytes / seconds:.0f} MB/s")
+        row("  its memory", memory / megabytes, "x the file", 6,
+            f"{memory:.0f} MB / {megabytes:.0f} MB")
+
     def replay(self) -> None:
         def timer(cycles: int, strategy: str) -> Timer:
             command = [self.sooner, "--db", f"{cycles}.db", "replay", "-s", strategy]
@@ -165,7 +194,7 @@ class Bench:
 
 
 def main() -> None:
-    groups = ["commands", "nightly", "frames", "keys", "scale", "replay"]
+    groups = ["commands", "nightly", "frames", "keys", "scale", "dense", "table", "replay"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sooner")
     parser.add_argument("--only", action="append", choices=groups)

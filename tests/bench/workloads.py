@@ -71,6 +71,17 @@ def tracefile(modules: int, tests: int) -> Iterator[str]:
             yield f"SF:{module_path(module)}\n{lines}end_of_record\n"
 
 
+def dense_tracefile(modules: int, tests: int, share: float) -> Iterator[str]:
+    """Every test enters a random share of all functions, so a few dozen together cover them all."""
+    rng = random.Random(7)
+    entries = [f"DA:{function * FUNCTION_LINES + 3},1\n" for function in range(FUNCTIONS)]
+    for test in range(tests):
+        yield f"TN:case_{test}\n"
+        for module in range(modules):
+            lines = "".join(rng.sample(entries, round(share * FUNCTIONS)))
+            yield f"SF:{module_path(module)}\n{lines}end_of_record\n"
+
+
 def nightly_parts(trace: Path, nights: int, share: float) -> Iterator[tuple[str, str]]:
     """For each night, the coverage and the results of a random share of the tests."""
     rng = random.Random(7)
