@@ -29,6 +29,7 @@ struct history_row {
 struct table_cycle {
 	const char *commit, *base;    /* the base is "" if its rows disagree */
 	struct cell_readings started; /* the earliest date */
+	size_t row_count;
 };
 
 /* What yes and no mean in the verdict column. */
@@ -214,6 +215,7 @@ static void find_cycle_and_test(struct history_row *entry, struct history_table 
 		entry->cycle = names_add(&table->cycle_names, cells[COLUMN_CYCLE]);
 	if (entry->cycle == table->cycles.count)
 		VEC_PUSH(table->cycles, (struct table_cycle){ .started = { { NAN, NAN } } });
+	table->cycles.items[entry->cycle].row_count++;
 	if (++entry->test >= report->tests.count ||
 	    !is_same_alias(&report->tests.items[entry->test], &alias))
 		entry->test = report_test(report, alias);
@@ -317,10 +319,14 @@ static uint32_t *add_cycles(const struct history_table *table)
 		const struct table_cycle *cycle = &table->cycles.items[index];
 
 		places[index] = report_cycle(table->report, table->cycle_names.items[index]);
+
+		struct report_cycle *added = &table->report->cycles.items[places[index]];
+
+		VEC_RESERVE(added->runs, added->runs.count + cycle->row_count);
 		if (cycle->commit)
-			table->report->cycles.items[places[index]].commit = cycle->commit;
+			added->commit = cycle->commit;
 		if (cycle->base && *cycle->base)
-			table->report->cycles.items[places[index]].base = cycle->base;
+			added->base = cycle->base;
 		report_date_cycle(table->report, places[index],
 				  convention_apply(&table->date_order, cycle->started));
 	}
