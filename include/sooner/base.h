@@ -294,6 +294,8 @@ int folder_list(struct names *out, const char *path, struct error *err);
 const char *path_basename(const char *path);
 /* As in .gitignore, except that * also crosses folders. */
 bool pattern_matches_path(const char *pattern, const char *path);
+/* For the start of main: makes fresh memory cheaper, where the system allows. */
+void program_prepare_heap(void);
 /* Differs between two builds of the program. */
 uint64_t program_stamp(void);
 /* Where a file of share/ is, in a build folder or installed. The caller frees it. */

@@ -65,6 +65,9 @@ int store_read_snapshot(struct coverage_snapshot *out, struct store *store, cons
 /* The same without the paths, which is much quicker. */
 int store_read_measured(struct coverage_snapshot *out, struct store *store, const char *commit,
 			struct arena *arena, struct error *err);
+/* Adds the paths to what store_read_measured gave. */
+int store_read_paths(struct coverage_snapshot *snapshot, struct store *store, const char *commit,
+		     struct arena *arena, struct error *err);
 /* Beside the snapshot's paths: the id of each file's content, or NULL where none was stored. */
 int store_read_blobs(const char *const **out, struct store *store, const char *commit,
 		     const struct coverage_snapshot *snapshot, struct arena *arena,

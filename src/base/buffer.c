@@ -48,13 +48,22 @@ void buffer_printf(struct buffer *buffer, const char *fmt, ...)
 
 void buffer_vprintf(struct buffer *buffer, const char *fmt, va_list args)
 {
-	char *text;
-	int length = vasprintf(&text, fmt, args);
+	/* Not straight into the buffer, since an argument may point into it. */
+	char brief[256], *text = brief;
+	va_list again;
 
+	va_copy(again, args);
+
+	int length = vsnprintf(brief, sizeof brief, fmt, args);
+
+	if (length >= (int)sizeof brief)
+		length = vasprintf(&text, fmt, again);
+	va_end(again);
 	if (length < 0)
 		memory_exhausted();
 	buffer_add(buffer, text, (size_t)length);
-	free(text);
+	if (text != brief)
+		free(text);
 }
 
 void buffer_truncate(struct buffer *buffer, size_t length)

@@ -1,14 +1,18 @@
-/* Finds the running program's own file, and from it the program's data. */
+/* What the running program asks of the system: its own file, its data, and a quick heap. */
 #include "config.h"
 
 #include "sooner/base.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 #if HAVE_MACH_O_DYLD_H
 #include <mach-o/dyld.h>
 #endif
@@ -68,4 +72,23 @@ uint64_t program_stamp(void)
 {
 	find_program();
 	return hash_combine(hash_text(PACKAGE_VERSION), program.stamp);
+}
+
+/*
+ * Page faults would take a quarter of a short command's time. So glibc is told to keep what is
+ * freed, and Linux to back the start of the heap with huge pages.
+ */
+void program_prepare_heap(void)
+{
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+	enum { HUGE_PAGE = 2 << 20, HEAP_START = 28 << 20 };
+	void *start;
+
+	mallopt(M_MMAP_THRESHOLD, HEAP_START + 2 * HUGE_PAGE);
+	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_START);
+	if (posix_memalign(&start, HUGE_PAGE, HEAP_START) == 0) {
+		madvise(start, HEAP_START, MADV_HUGEPAGE);
+		free(start);
+	}
+#endif
 }

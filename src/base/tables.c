@@ -30,7 +30,9 @@ static void enlarge(struct index_map *map)
 	struct index_map old = *map;
 
 	map->capacity = MAX(old.capacity * 2, 16);
-	map->slots = xcalloc(map->capacity, sizeof *map->slots);
+	/* Not calloc: a fresh page that is read before it is written faults twice. */
+	map->slots = memset(xreallocarray(NULL, map->capacity, sizeof *map->slots), 0,
+			    map->capacity * sizeof *map->slots);
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].taken)
 			*probe(map, old.slots[i].key) = old.slots[i];

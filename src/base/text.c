@@ -63,13 +63,28 @@ static bool overrides_direction(wchar_t wide)
 	return (wide >= 0x202a && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069);
 }
 
+static bool is_plain(char byte)
+{
+	return byte >= ' ' && byte <= '~';
+}
+
+/* Most text is all printable ASCII, which takes a column for each byte. */
+static size_t plain_length(const char *text)
+{
+	size_t length = 0;
+
+	while (is_plain(text[length]))
+		length++;
+	return length;
+}
+
 static struct text_character next_character(const char *text)
 {
 	struct text_character replaced = { .length = 1, .width_cols = 1 };
 	mbstate_t state = { 0 };
 	wchar_t wide;
 
-	if (*text >= ' ' && *text <= '~')
+	if (is_plain(*text))
 		return (struct text_character){ .length = 1, .width_cols = 1, .printable = true };
 
 	size_t length = mbrtowc(&wide, text, strnlen(text, 4), &state);
@@ -104,14 +119,18 @@ static void add_columns(struct buffer *out, const char *text, size_t from_col, s
 
 void text_printable(struct buffer *out, const char *text)
 {
-	add_columns(out, text, 0, SIZE_MAX);
+	size_t length = plain_length(text);
+
+	buffer_add(out, text, length);
+	if (text[length])
+		add_columns(out, text + length, 0, SIZE_MAX);
 }
 
 size_t text_width(const char *text)
 {
-	size_t width_cols = 0;
+	size_t width_cols = plain_length(text);
 
-	while (*text) {
+	for (text += width_cols; *text;) {
 		struct text_character character = next_character(text);
 
 		width_cols += character.width_cols;

@@ -53,6 +53,7 @@ int main(int argc, char **argv)
 	struct call call = { 0 };
 	struct error err;
 
+	program_prepare_heap();
 	set_locale();
 
 	int status = run(&call, argc, argv, &err);

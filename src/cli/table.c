@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* One very long name must not push every row's further columns off the screen. */
 enum { WIDEST_PADDING_COLS = 60 };
@@ -31,8 +32,6 @@ static void use_up(struct table *table)
 static const char *cell_for_people(struct table_cell cell, enum column_type type,
 				   struct arena *arena)
 {
-	if (cell.text)
-		return cell.text;
 	if (isnan(cell.number))
 		return type == COLUMN_TEXT ? "" : "?";
 	if (type == COLUMN_FLAG)
@@ -51,10 +50,35 @@ static const char *cell_for_people(struct table_cell cell, enum column_type type
 	return arena_strdup(arena, text);
 }
 
+/* Long tables repeat their numbers, and printf is the larger part of printing them. */
+struct number_texts {
+	struct index_map by_value;
+	VEC(const char *) texts;
+};
+
+static const char *text_of_cell(struct number_texts *known, struct table_cell cell,
+				enum column_type type, struct arena *arena)
+{
+	if (cell.text)
+		return cell.text;
+
+	uint32_t *index = index_map_slot(&known->by_value,
+					 hash_bytes(&cell.number, sizeof cell.number, type));
+
+	if (*index == NO_INDEX) {
+		*index = (uint32_t)known->texts.count;
+		VEC_PUSH(known->texts, cell_for_people(cell, type, arena));
+	}
+	return known->texts.items[*index];
+}
+
 static void add_spaces(struct buffer *out, size_t count)
 {
-	while (count--)
-		buffer_putc(out, ' ');
+	static const char spaces[] = "                ";
+
+	for (; count > strlen(spaces); count -= strlen(spaces))
+		buffer_puts(out, spaces);
+	buffer_add(out, spaces, count);
 }
 
 static void add_text_row(struct buffer *out, const struct table *table, const char *const *texts,
@@ -86,6 +110,7 @@ static void add_text(struct buffer *out, const struct table *table)
 	size_t columns = table->column_count, count = columns + table->cells.count;
 	const char **texts = arena_array(table->arena, count, sizeof *texts);
 	size_t *widths = arena_array(table->arena, columns, sizeof *widths);
+	struct number_texts known = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		const struct column *column = &table->columns[i % columns];
@@ -93,8 +118,8 @@ static void add_text(struct buffer *out, const struct table *table)
 		if (!column->title)
 			continue;
 		texts[i] = i < columns ? column->title
-				       : cell_for_people(table->cells.items[i - columns],
-							 column->type, table->arena);
+				       : text_of_cell(&known, table->cells.items[i - columns],
+						      column->type, table->arena);
 
 		size_t width_cols = text_width(texts[i]);
 
@@ -102,6 +127,8 @@ static void add_text(struct buffer *out, const struct table *table)
 	}
 	for (size_t i = 0; i < count; i += columns)
 		add_text_row(out, table, texts + i, widths);
+	index_map_release(&known.by_value);
+	free(known.texts.items);
 }
 
 static void add_csv(struct buffer *out, const struct table *table)

@@ -23,8 +23,7 @@ int load_sources(struct load *load, struct error *err)
 		const struct placed_snapshot *placed = &coverage->sources[s].snapshot;
 		struct source_data *source = &load->sources[s];
 
-		rc = store_read_snapshot(&source->snapshot, load->store, placed->commit, scratch,
-					 err);
+		rc = store_read_paths(&source->snapshot, load->store, placed->commit, scratch, err);
 		if (rc == 0 && !placed->is_present)
 			rc = store_read_blobs(&source->blobs, load->store, placed->commit,
 					      &source->snapshot, scratch, err);

@@ -53,8 +53,8 @@ struct unseen_lines {
 
 /* What the database holds of one of the pair's coverage sources. */
 struct source_data {
-	struct coverage_snapshot snapshot;
-	const char *const *blobs; /* only for a commit that the clone lacks */
+	struct coverage_snapshot snapshot; /* only its paths */
+	const char *const *blobs;	   /* only for a commit that the clone lacks */
 	struct drift drift;
 };
 

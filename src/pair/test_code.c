@@ -53,7 +53,8 @@ bool *test_code_units(const struct churn *churn, const struct test_code *old_cod
 struct named_files {
 	struct names paths;	/* of tests named PATH::FUNCTION or PATH::CLASS::FUNCTION */
 	struct names functions; /* the same names in full, without parameters */
-	struct names words;	/* every identifier of every name */
+	struct names words;	/* every identifier of every name; empty until one is needed */
+	const struct suite *suite;
 };
 
 static void note_name(struct named_files *named, const char *name)
@@ -65,18 +66,32 @@ static void note_name(struct named_files *named, const char *name)
 		names_add_bytes(&named->paths, name, (size_t)(joint - name));
 		names_add_bytes(&named->functions, name, length);
 	}
+}
+
+static void note_words(struct names *words, const char *name)
+{
+	size_t length = strcspn(name, "[");
+
 	for (size_t start = 0, end; start < length; start = end + 1) {
 		for (end = start; end < length && is_word_byte(name[end]);)
 			end++;
-		names_add_bytes(&named->words, name + start, end - start);
+		names_add_bytes(words, name + start, end - start);
 	}
+}
+
+static bool names_have_word(struct named_files *named, const char *word)
+{
+	if (!named->words.count)
+		for (size_t test = 0; test < named->suite->count; test++)
+			note_words(&named->words, named->suite->names[test]);
+	return names_find(&named->words, word) != NO_INDEX;
 }
 
 /*
  * Whether a test is named after a class such as ParserTest. The bare name is no evidence, since
  * tests are as often named after what they test, as in "Parser.reads_numbers".
  */
-static bool is_test_class(const struct named_files *named, const char *path, struct arena *arena)
+static bool is_test_class(struct named_files *named, const char *path, struct arena *arena)
 {
 	static const char *const forms[] = { "?*Test", "?*Tests", "?*Spec", "?*[a-z]IT",
 					     "Test[A-Z]*" };
@@ -85,7 +100,7 @@ static bool is_test_class(const struct named_files *named, const char *path, str
 
 	for (size_t i = 0; i < COUNT_OF(forms); i++)
 		if (fnmatch(forms[i], stem, 0) == 0)
-			return names_find(&named->words, stem) != NO_INDEX;
+			return names_have_word(named, stem);
 	return false;
 }
 
@@ -117,7 +132,7 @@ static int defines_a_test(bool *out, struct load *load, const struct named_files
 }
 
 /* A file without its text is read from the older side, if its language has inline tests. */
-static int classify(struct test_code *out, struct load *load, const struct named_files *named,
+static int classify(struct test_code *out, struct load *load, struct named_files *named,
 		    struct source_file file, struct error *err)
 {
 	const char *path = file.path;
@@ -137,7 +152,7 @@ static int classify(struct test_code *out, struct load *load, const struct named
 	return defines_a_test(&out->is_whole_file, load, named, path, err);
 }
 
-static int classify_files(struct load *load, const struct named_files *named, struct error *err)
+static int classify_files(struct load *load, struct named_files *named, struct error *err)
 {
 	struct pair *pair = load->pair;
 	const struct churn *churn = pair->churn;
@@ -221,7 +236,7 @@ static int count_unchanged(struct load *load, const struct named_files *named, s
 int load_test_code(struct load *load, struct error *err)
 {
 	struct pair *pair = load->pair;
-	struct named_files named = { 0 };
+	struct named_files named = { .suite = &pair->suite };
 
 	for (size_t test = 0; test < pair->suite.count; test++)
 		note_name(&named, pair->suite.names[test]);

@@ -187,6 +187,8 @@ struct test_roots test_roots_of(const struct source_index *index,
 			add_written_roots(&finder, test, written, &written->items[joined[test]]);
 			continue;
 		}
+		if (!index->file_count)
+			continue;
 		if (!finder.definitions.count)
 			for (size_t f = 0; f < index->file_count; f++)
 				offer_file(&finder, &index->files[f]);

@@ -18,6 +18,9 @@ static void start_once(void)
 	git_libgit2_init();
 	git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
 	git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0); /* ownership_check takes its place */
+	/* zlib's checksum finds a damaged object, so hashing each one that is read adds only time.
+	 */
+	git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
 	git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)1 << 20);
 }
 

@@ -50,6 +50,14 @@ static struct file_ref ref_of(const git_tree_entry *entry, const char *path)
 	return ref;
 }
 
+static const char *path_in(const char *prefix, const char *name, struct arena *arena)
+{
+	char *path = arena_array(arena, strlen(prefix) + strlen(name) + 1, 1);
+
+	stpcpy(stpcpy(path, prefix), name);
+	return path;
+}
+
 /* At most one of the two is NULL, and they are both folders or both not. */
 static void compare_entries(struct tree_diff *diff, const char *prefix, const git_tree_entry *old,
 			    const git_tree_entry *new)
@@ -70,7 +78,7 @@ static void compare_entries(struct tree_diff *diff, const char *prefix, const gi
 			folders.ids[1] = *git_tree_entry_id(new);
 		VEC_PUSH(diff->pending, folders);
 	} else {
-		const char *path = arena_format(arena, "%s%s", prefix, git_tree_entry_name(either));
+		const char *path = path_in(prefix, git_tree_entry_name(either), arena);
 
 		VEC_PUSH(diff->changes->files,
 			 (struct changed_file){ ref_of(old, path), ref_of(new, path) });

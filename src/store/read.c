@@ -274,12 +274,20 @@ int store_read_measured(struct coverage_snapshot *out, struct store *store, cons
 		       : recount_lines(lines, out, store, commit, err);
 }
 
+int store_read_paths(struct coverage_snapshot *snapshot, struct store *store, const char *commit,
+		     struct arena *arena, struct error *err)
+{
+	return store->has_tables && !snapshot->paths
+		       ? paths_read(snapshot, store, commit, arena, err)
+		       : 0;
+}
+
 int store_read_snapshot(struct coverage_snapshot *out, struct store *store, const char *commit,
 			struct arena *arena, struct error *err)
 {
 	if (store_read_measured(out, store, commit, arena, err) < 0)
 		return -1;
-	return store->has_tables && !out->paths ? paths_read(out, store, commit, arena, err) : 0;
+	return store_read_paths(out, store, commit, arena, err);
 }
 
 /* Of two reports on one run of a test, the graver verdict counts, and a known duration. */

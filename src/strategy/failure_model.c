@@ -37,6 +37,7 @@ static const double ageing_cycles = 30;
 
 /* Of a larger cycle, the weights learn from about so many of the tests that never failed. */
 enum { SAMPLED_TESTS = 256 };
+enum { TABLED_LOGS = 512 };
 
 struct test_trend {
 	double failure_rate;
@@ -54,6 +55,7 @@ struct failure_model {
 	const struct tracker *tracker;
 	struct test_trend *trends; /* by test, like the tracker's tracks */
 	double weights[FEATURE_COUNT], gradient_squares[FEATURE_COUNT];
+	double count_logs[TABLED_LOGS];
 	struct rng rng;
 };
 
@@ -65,7 +67,14 @@ struct failure_model *failure_model_new(const struct tracker *tracker, struct ar
 	model->trends = arena_array(arena, tracker->test_count + 1, sizeof *model->trends);
 	for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
 		model->weights[feature] = first_weights[feature];
+	for (size_t count = 0; count < TABLED_LOGS; count++)
+		model->count_logs[count] = log(1.0 + (double)count);
 	return model;
+}
+
+static double log_of_count(const struct failure_model *model, size_t count)
+{
+	return count < TABLED_LOGS ? model->count_logs[count] : log(1.0 + (double)count);
 }
 
 static const struct test_trend *trend_of(const struct failure_model *model, uint32_t test)
@@ -83,9 +92,11 @@ static double failure_odds(double *features, const struct failure_model *model, 
 	/* A run in which the test skipped itself counts like a pass here. */
 	features[FEATURE_NEW] = !track->runs && !trend->skips;
 	features[FEATURE_JUST_FAILED] = track->verdicts & 1;
-	features[FEATURE_RECENT_FAILURES] = log(1 + 100 * trend->failure_rate);
-	features[FEATURE_PASSES_SINCE] = log(1.0 + track->passes_since_failure + trend->skips);
-	features[FEATURE_RUNS] = log(1.0 + track->runs + trend->skips);
+	features[FEATURE_RECENT_FAILURES] =
+		track->failures ? log(1 + 100 * trend->failure_rate) : 0;
+	features[FEATURE_PASSES_SINCE] =
+		log_of_count(model, (size_t)track->passes_since_failure + trend->skips);
+	features[FEATURE_RUNS] = log_of_count(model, (size_t)track->runs + trend->skips);
 	features[FEATURE_FAILURE_SHARE] =
 		log((trend->failure_share + 0.05) / (trend->expected_share + 1));
 	for (size_t feature = 0; feature < FEATURE_COUNT; feature++)
