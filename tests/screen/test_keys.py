@@ -83,6 +83,7 @@ def test_every_action_is_the_first_match_of_its_name(calc):
 def test_a_lesson_refuses_by_name_what_it_refuses_by_key(folder):
     with Explorer(folder, "learn", "faults") as explorer:
         assert "are not saved" in explorer.press(";", "save", "Enter")
+        assert " 1 Compare │" in explorer.press(";", "lesson-next", "Enter")
 
 
 @pytest.mark.parametrize("setting, message", [

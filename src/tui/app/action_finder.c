@@ -109,10 +109,13 @@ static void list_matches(struct app *app, const char *words)
 				       .choose = choose_nothing });
 }
 
-static bool is_taken_by_lesson(struct app *app, const struct action *action)
+/* A lesson sees the action as its key. Not so those of a view, whose letters may be answers. */
+static bool is_taken_by_lesson(struct app *app, struct found_action found)
 {
-	struct short_text key = app_key(app, action->name);
+	struct short_text key = app_key(app, found.action->name);
 
+	if (found.view && !text_starts_with(found.action->name, "lesson-"))
+		return false;
 	return app->lesson_hooks && *key.text && app->lesson_hooks->key(app, key.text);
 }
 
@@ -124,7 +127,7 @@ static void run_match(struct app *app, const char *words)
 	popup_close(app);
 	if (!found.action)
 		app_say(app, "No action matches '%s'.", words);
-	else if (found.view || !is_taken_by_lesson(app, found.action))
+	else if (!is_taken_by_lesson(app, found))
 		app_run(app, found.action->name);
 }
 
