@@ -204,7 +204,7 @@ static struct text_list uncovered_sources(struct load *load)
 }
 
 /* Over all production code, so that a version has as many units in one pair as in the next. */
-static int count_unchanged(struct load *load, const struct named_files *named, struct error *err)
+static int count_unchanged(struct load *load, struct named_files *named, struct error *err)
 {
 	struct pair *pair = load->pair;
 	size_t count = 0, churned = pair->unit_count[UNIT_CHANGED] + pair->unit_count[UNIT_DELETED];
