@@ -1,14 +1,7 @@
 /* What selections and shards take on the clock. */
-#include "config.h"
+#include "check.h"
 
 #include "sooner/triage.h"
-
-#include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 
 enum { TEST_COUNT = 4 };
 

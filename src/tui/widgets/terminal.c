@@ -11,12 +11,12 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <sys/wait.h>
 #include <term.h>
 #include <termios.h>
@@ -284,13 +284,27 @@ static void suspend(void)
 	terminal_return();
 }
 
+/* Whether there is input. Not poll, which on macOS does not work for devices such as /dev/tty. */
+static bool sleep_until_woken(double seconds, bool for_input)
+{
+	long ms = isinf(seconds) ? 0 : (long)ceil(fmax(seconds, 0) * 1000);
+	struct timespec limit = { ms / 1000, ms % 1000 * 1000000 };
+	fd_set files;
+
+	FD_ZERO(&files);
+	FD_SET(terminal.wake[0], &files);
+	if (for_input)
+		FD_SET(STDIN_FILENO, &files);
+	return pselect(terminal.wake[0] + 1, &files, NULL, NULL, isinf(seconds) ? NULL : &limit,
+		       NULL) > 0 &&
+	       FD_ISSET(STDIN_FILENO, &files);
+}
+
 bool terminal_wait(double seconds, bool for_input)
 {
-	struct pollfd files[] = { { .fd = STDIN_FILENO, .events = for_input ? POLLIN : 0 },
-				  { .fd = terminal.wake[0], .events = POLLIN } };
+	bool has_input = sleep_until_woken(seconds, for_input);
 	char bytes[64];
 
-	poll(files, COUNT_OF(files), isinf(seconds) ? -1 : (int)ceil(fmax(seconds, 0) * 1000));
 	while (read(terminal.wake[0], bytes, sizeof bytes) > 0)
 		continue;
 	if (atomic_exchange(&terminal.suspended, false))
@@ -303,9 +317,8 @@ bool terminal_wait(double seconds, bool for_input)
 	if (atomic_exchange(&terminal.resized, false))
 		take_size();
 	/* Some systems report a lost terminal only as input that never comes. */
-	terminal.empty_reads += (files[0].revents & POLLIN) != 0;
-	return !(files[0].revents & (POLLHUP | POLLERR | POLLNVAL)) &&
-	       terminal.empty_reads < MOST_EMPTY_READS;
+	terminal.empty_reads += has_input;
+	return isatty(STDIN_FILENO) && terminal.empty_reads < MOST_EMPTY_READS;
 }
 
 static bool name_key(struct input *out, int code)
