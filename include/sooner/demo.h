@@ -2,7 +2,7 @@
 #ifndef SOONER_DEMO_H
 #define SOONER_DEMO_H
 
-#include "sooner/base.h"
+#include "sooner/workspace.h"
 
 /* The pair to see first: a harmless rename all over the lexer hides one wrong loop condition. */
 #define DEMO_RANGE "v2.0..v2.1"
@@ -19,5 +19,9 @@ struct demo {
  */
 int demo_make(struct demo *out, const char *folder, struct arena *arena, struct progress *progress,
 	      struct error *err);
+/* Whether the top of a work tree, which may be NULL, is that of a demo. */
+bool demo_is_at(const char *top);
+/* Whether the workspace is a demo with its own database. */
+bool demo_is_in(const struct workspace *workspace);
 
 #endif

@@ -25,6 +25,11 @@ static inline size_t sparse_row_size(const struct sparse_matrix *matrix, size_t 
 	return matrix->start[row + 1] - matrix->start[row];
 }
 
+static inline size_t sparse_cell_count(const struct sparse_matrix *matrix)
+{
+	return matrix->row_count ? matrix->start[matrix->row_count] : 0;
+}
+
 static inline const uint32_t *sparse_row(const struct sparse_matrix *matrix, size_t row)
 {
 	return matrix->items + matrix->start[row];

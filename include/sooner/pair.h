@@ -191,6 +191,7 @@ struct pair {
 	const uint32_t *planted_mutant;	     /* by such row: the mutant */
 	const char *mutants_key;	     /* the mutant_set.to under which they are stored */
 
+	struct pair *with_verdicts; /* the pair that pair_without_verdicts made this of, or NULL */
 	struct pair_internals *internals;
 };
 
@@ -211,6 +212,8 @@ int pair_load_for_cycle(struct pair **out, struct workspace *workspace, const st
 int pair_load_with_cycles(struct pair **out, struct workspace *workspace, const struct range *range,
 			  enum pair_depth depth, const struct settings *settings, uint32_t count,
 			  struct progress *progress, struct error *err);
+/* A new pair that shares all with that one, but knows no verdict and no planted fault. */
+struct pair *pair_without_verdicts(struct pair *pair);
 /* A pair is freed when every holder, on any thread, has let go. */
 struct pair *pair_hold(struct pair *pair);
 void pair_free(struct pair *pair);
@@ -282,6 +285,8 @@ enum curve_kind {
 	CURVE_EDITS,	 /* the changed statements that some test reaches */
 	CURVE_FAULTS,
 	CURVE_PLANTED, /* the planted faults that some test finds */
+	CURVE_UNITS,   /* the units that total and additional count; PAIR_WHOLE only */
+	CURVE_KIND_COUNT
 };
 
 /* A warning if coverage.weight asks for instructions and some file has no counts; else NULL. */

@@ -40,6 +40,13 @@ int ranking_of(struct ranking *out, const struct weighted_pair *weighted,
 /* What to say of an order that is approximate; NULL if it is exact. */
 const char *ranking_approximation(const struct ranking *ranking, struct arena *arena);
 
+/*
+ * A learner's order: the named tests, then the rest in the suite's order. It has no strategy and no
+ * scores. Returns how many of the names it placed.
+ */
+size_t ranking_of_picks(struct ranking *out, const struct weighted_pair *weighted,
+			struct text_list picks, struct arena *arena);
+
 /* Whether some cycle has a commit, and there is a repository to look for it in. */
 bool history_may_have_changes(const struct history *history, const struct workspace *workspace);
 /*

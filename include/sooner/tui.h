@@ -11,12 +11,12 @@
 int tui_explore(const struct workspace_options *options, const char *range, struct error *err);
 
 /* The same, starting on the Learn view with those lessons. */
-int tui_learn(const struct workspace_options *options, const struct lesson_request *lesson_request,
-	      struct error *err);
+int tui_learn(const struct workspace_options *options, const char *range,
+	      const struct lesson_request *lesson_request, struct error *err);
 /* lesson_fill, with the keys that the settings give and a check of what it names. No terminal. */
 int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
-		    struct workspace *workspace, const struct settings *settings,
-		    struct arena *arena, struct progress *progress, struct error *err);
+		    struct lesson_stage stage, const struct settings *settings, struct arena *arena,
+		    struct error *err);
 
 struct tui_action {
 	const char *view; /* NULL if it works in every view */

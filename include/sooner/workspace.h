@@ -71,6 +71,10 @@ struct range {
 	bool lacks_history;
 };
 
+bool same_version(const struct version *a, const struct version *b);
+bool same_range(const struct range *a, const struct range *b);
+/* FROM..TO, by the names of its sides. */
+const char *range_text(const struct range *range, struct arena *arena);
 /* FROM..TO, FROM...TO, FROM, or NULL for the default. */
 int workspace_range(struct range *out, struct workspace *workspace, const char *text,
 		    struct error *err);
@@ -80,6 +84,9 @@ int workspace_range(struct range *out, struct workspace *workspace, const char *
  */
 int workspace_default_base(struct range *out, struct workspace *workspace, const char *commit,
 			   bool only_before, struct error *err);
+/* The default range, or if nothing differs in it the newest pair of that kind with changes. */
+int workspace_opening_range(struct range *out, struct workspace *workspace, enum version_kind kind,
+			    struct progress *progress, struct error *err);
 /* Whether any file differs. */
 int workspace_differs(bool *out, struct workspace *workspace, const struct range *range,
 		      struct error *err);

@@ -1,5 +1,7 @@
-/* "sooner learn": starts, lists or prints lessons. */
+/* "sooner learn": starts, lists or prints lessons, or marks the answers to them. */
 #include "config.h"
+
+#include "learn_marks.h"
 
 #include "sooner/cli.h"
 #include "sooner/demo.h"
@@ -34,7 +36,9 @@ static int find_lessons(struct lesson_request *out, struct call *call, struct er
 	for (size_t i = 0; word && i < lessons->count; i++)
 		if (is_named(&lessons->items[i], i + 1, word))
 			out->first = &lessons->items[i];
-	if (!word || out->first)
+	out->opens_exercise = word && strcmp(word, EXERCISE_NAME) == 0 && !file_exists(word) &&
+			      !folder_exists(word);
+	if (!word || out->first || out->opens_exercise)
 		return 0;
 	if (!file_exists(word) && !folder_exists(word))
 		return fail(err, ERR_USAGE,
@@ -72,9 +76,15 @@ static size_t print_lesson(const struct lesson_plan *plan)
 	print_line("# %s", plan->title);
 	for (const struct lesson_page *page = plan->pages; page < plan->pages + plan->page_count;
 	     page++) {
-		const struct lesson_line *claim = page_false_claim(page);
+		const struct lesson_line *claim = page->false_claim;
+		struct buffer lack = { 0 };
 
 		print_line("%s", "");
+		if (page->lacks) {
+			page_put_lack(&lack, page);
+			print_line("%s", lack.data);
+			buffer_release(&lack);
+		}
 		for (size_t i = 0; i < page->count; i++)
 			if (openings[page->lines[i].word])
 				print_line("%s%s", openings[page->lines[i].word],
@@ -87,66 +97,146 @@ static size_t print_lesson(const struct lesson_plan *plan)
 	return false_pages;
 }
 
-static int print_lessons(struct call *call, const struct lesson_request *lesson_request,
-			 const struct workspace_options *demo, struct error *err)
-{
-	struct lesson_list lessons = lesson_request->first
-					     ? (struct lesson_list){ lesson_request->first, 1 }
-					     : lesson_request->lessons;
+/* The project that the lessons are on, opened for printing or marking them. */
+struct classroom {
 	struct workspace *workspace;
+	struct range range;
+	bool has_range;
+	struct lesson_list lessons; /* filled */
+};
+
+static int find_range(struct classroom *room, struct call *call, struct error *err)
+{
+	struct workspace *workspace = room->workspace;
+	const char *text = call_option(call, "range");
+
+	/* A database of results alone has no pair. */
+	room->has_range = text || workspace_has_repo(workspace) ||
+			  workspace_has_matrices(workspace) || !workspace_database_path(workspace);
+	if (text)
+		return workspace_range(&room->range, workspace, text, err);
+	if (!room->has_range)
+		return 0;
+	return workspace_opening_range(&room->range, workspace,
+				       workspace_settings(workspace)->ui.versions, &call->progress,
+				       err);
+}
+
+static int classroom_open(struct classroom *room, struct call *call,
+			  const struct lesson_request *request,
+			  const struct workspace_options *options, struct error *err)
+{
+	struct lesson_list blank = request->opens_exercise ? (struct lesson_list){ 0 }
+				   : request->first ? (struct lesson_list){ request->first, 1 }
+						    : request->lessons;
+	struct lesson_plan *filled = arena_array(&call->arena, blank.count, sizeof *filled);
+
+	room->lessons = (struct lesson_list){ filled, blank.count };
+	if (workspace_open(&room->workspace, options, err) < 0 || find_range(room, call, err) < 0)
+		return -1;
+
+	struct lesson_stage stage = { .workspace = room->workspace,
+				      .range = room->has_range ? &room->range : NULL,
+				      .progress = &call->progress };
+
+	for (size_t i = 0; i < blank.count; i++)
+		if (tui_fill_lesson(&filled[i], &blank.items[i], stage, call->settings,
+				    &call->arena, err) < 0)
+			return -1;
+	return 0;
+}
+
+static int print_lessons(const struct classroom *room, struct error *err)
+{
 	size_t false_pages = 0;
-	int rc = workspace_open(&workspace, demo, err);
 
-	for (size_t i = 0; rc == 0 && i < lessons.count; i++) {
-		struct lesson_plan filled;
-
+	for (size_t i = 0; i < room->lessons.count; i++) {
 		if (i)
 			print_line("%s", "");
-		rc = tui_fill_lesson(&filled, &lessons.items[i], workspace, call->settings,
-				     &call->arena, &call->progress, err);
-		false_pages += rc == 0 ? print_lesson(&filled) : 0;
+		false_pages += print_lesson(&room->lessons.items[i]);
 	}
-	workspace_close(workspace);
-	if (rc == 0 && false_pages)
-		return fail(err, ERR_FORMAT, "the demo's data does not bear out %zu page%s",
-			    false_pages, plural(false_pages));
+	if (false_pages)
+		return fail(err, ERR_FORMAT, "the %s's data does not bear out %zu page%s",
+			    demo_is_in(room->workspace) ? "demo" : "project", false_pages,
+			    plural(false_pages));
+	return STATUS_OK;
+}
+
+static int check_answers_file(const char *path, struct error *err)
+{
+	struct answer_sheet sheet;
+	int rc = sheet_open(&sheet, path, err);
+
+	if (rc == 0 && !file_exists(path))
+		rc = sheet_write(&sheet, path, err);
+	sheet_release(&sheet);
 	return rc;
 }
 
 static int run_learn(struct call *call, struct error *err)
 {
 	struct workspace_options options = call->workspace_options;
-	struct lesson_request lesson_request = { 0 };
+	struct lesson_request request = { .stays_here = options.database || call_flag(call, "here"),
+					  .answers_path = call_option(call, "answers") };
+	const char *folder = call_option(call, "mark");
+	struct classroom room = { 0 };
 	struct demo demo;
 
-	if (options.database)
-		return fail(err, ERR_USAGE, "lessons use the demo's database; leave out --db");
-	if (find_lessons(&lesson_request, call, err) < 0)
+	if (folder && (call_flag(call, "list") || call_flag(call, "print") || request.answers_path))
+		return fail(err, ERR_USAGE, "--mark goes without --list, --print and --answers");
+	if (find_lessons(&request, call, err) < 0)
 		return -1;
 	if (call_flag(call, "list")) {
-		list_lessons(call, &lesson_request.lessons);
+		list_lessons(call, &request.lessons);
 		return STATUS_OK;
 	}
-	if (demo_make(&demo, NULL, &call->arena, &call->progress, err) < 0)
-		return -1;
-	options.folder = demo.folder;
-	if (call_flag(call, "print"))
-		return print_lessons(call, &lesson_request, &options, err);
-	progress_bar_clear();
-	return tui_learn(&options, &lesson_request, err);
+	if (!request.stays_here) {
+		if (demo_make(&demo, NULL, &call->arena, &call->progress, err) < 0)
+			return -1;
+		options.folder = demo.folder;
+	}
+	if (!folder && !call_flag(call, "print")) {
+		if (request.answers_path && check_answers_file(request.answers_path, err) < 0)
+			return -1;
+		progress_bar_clear();
+		return tui_learn(&options, call_option(call, "range"), &request, err);
+	}
+
+	int status = classroom_open(&room, call, &request, &options, err);
+	struct marking marking = { room.workspace, room.lessons,
+				   call_flag(call, "range") ? &room.range : NULL, &call->progress,
+				   NULL };
+
+	if (status == 0)
+		status = folder ? print_marks(call, folder, &marking, err)
+				: print_lessons(&room, err);
+	pair_free(marking.pair);
+	workspace_close(room.workspace);
+	return status;
 }
 
 const struct command command_learn = {
 	.name = "learn",
-	.summary = "take short lessons on the demo",
-	.operands = "[LESSON|FILE|DIR]",
+	.summary = "take short lessons, or mark the answers to them",
+	.operands = "[LESSON|exercise|FILE|DIR]",
 	.description =
-		"Opens the Learn view on the demo. LESSON, a number or name from --list, starts at "
-		"once, and so does a FILE of your own. With DIR, its *.lesson files take the place "
-		"of the usual lessons. sooner-lessons(5) tells how to write one.",
+		"Opens the Learn view on the demo, or with --here or --db on your own project. "
+		"LESSON, "
+		"a number or name from --list, starts at once, and so do the exercise and a FILE "
+		"of "
+		"your own. With DIR, its *.lesson files take the place of the usual lessons. "
+		"sooner-lessons(5) tells how to write one, and how to run a lab.",
 	.most_operands = 1,
 	.options =
 		(const struct option_spec[]){
+			{ .name = "here", .help = "use this repository, not the demo" },
+			{ .name = "range", .value = "RANGE", .help = "the pair to work on" },
+			{ .name = "answers",
+			  .value = "FILE",
+			  .help = "keep answers and progress in FILE" },
+			{ .name = "mark",
+			  .value = "DIR",
+			  .help = "mark each answers file below DIR, and print a CSV" },
 			{ .name = "list", .help = "only list the lessons" },
 			{ .name = "print",
 			  .help = "print the lessons with their numbers, and check their claims" },

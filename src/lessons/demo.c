@@ -179,3 +179,20 @@ int demo_make(struct demo *out, const char *folder, struct arena *arena, struct 
 	closedir(builder.listing);
 	return rc;
 }
+
+bool demo_is_at(const char *top)
+{
+	char *marker = top ? xformat("%s/%s", top, marker_name) : NULL;
+	bool is_demo = marker && file_exists(marker);
+
+	free(marker);
+	return is_demo;
+}
+
+bool demo_is_in(const struct workspace *workspace)
+{
+	const char *top = workspace_top(workspace), *database = workspace_database_path(workspace);
+
+	return demo_is_at(top) && text_starts_with(database, top) &&
+	       text_starts_with(database + strlen(top), "/.git/");
+}

@@ -3,6 +3,7 @@
 #include "figures.h"
 
 #include "sooner/evaluate.h"
+#include "sooner/order_file.h"
 #include "sooner/replay.h"
 #include "sooner/triage.h"
 
@@ -10,8 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A test's name in a sentence is shortened to this. */
+enum { NAME_COLS = 36 };
+
 enum figure_origin { FROM_WORDS, FROM_PAIR, FROM_HISTORY };
-enum figure_format { AS_TEXT, AS_COUNT, AS_DECIMAL, AS_SHARE, AS_TIME };
+enum figure_format { AS_TEXT, AS_TEST, AS_COUNT, AS_DECIMAL, AS_SHARE, AS_TIME };
 
 /* A placeholder's arguments, once they are looked up. */
 struct figure_query {
@@ -23,6 +27,8 @@ struct figure_query {
 	struct replay replay;
 	struct budget budget;
 	uint32_t test, unit;
+	uint32_t curve; /* enum curve_kind; NO_INDEX unless one is named */
+	bool is_own_order;
 	size_t position;  /* from 0 */
 	const char *text; /* the value, if it is no number */
 	struct arena arena;
@@ -36,24 +42,73 @@ struct figure {
 	double (*value)(struct figure_query *query,
 			int which); /* NULL if an argument is the value */
 	int which;
+	enum need need; /* the likely reason if it is unknown */
 };
 
 /* Figures. */
 
-enum { OF_TESTS, OF_TIME, OF_FAILING, OF_UNCHANGED, OF_REACHING };
+enum { OF_TESTS, OF_TIME, OF_FAILING, OF_UNCHANGED, OF_REACHING, OF_ESTIMATED, OF_SURVIVED };
 
 static double pair_size(struct figure_query *query, int which)
 {
 	const struct pair *pair = query->pair;
-	size_t reaching = 0;
+	const struct unit_counts *counts = &query->weighted->counts;
+	double reaching = 0, failing = 0, survived = 0;
 
-	for (size_t test = 0; pair->coverage.present && test < pair->suite.count; test++)
-		reaching += sparse_row_size(&pair->test_units, test) > 0;
+	for (size_t test = 0; test < pair->suite.count; test++) {
+		reaching += pair_has_reach(pair) && counts->changed[test] + counts->deleted[test];
+		failing += (pair->suite.flags[test] & TEST_FAILS) != 0;
+	}
+	for (size_t i = 0; i < pair->mutant_count; i++)
+		survived += pair->mutants[i].status == MUTANT_SURVIVED;
 	return (double[]){ [OF_TESTS] = (double)pair->suite.count,
-			   [OF_TIME] = pair->suite.total_seconds,
-			   [OF_FAILING] = pair->has_verdicts ? (double)pair->faults.row_count : NAN,
-			   [OF_UNCHANGED] = (double)pair->unchanged_count,
-			   [OF_REACHING] = pair->coverage.present ? (double)reaching : NAN }[which];
+			   [OF_TIME] = pair->suite.timed_count ? pair->suite.total_seconds : NAN,
+			   [OF_FAILING] = pair->has_verdicts ? failing : NAN,
+			   [OF_UNCHANGED] =
+				   pair->coverage.present ? (double)pair->unchanged_count : NAN,
+			   [OF_REACHING] = pair_has_reach(pair) ? reaching : NAN,
+			   [OF_ESTIMATED] = (double)pair->estimate.test_count,
+			   [OF_SURVIVED] = pair->mutant_count ? survived : NAN }[which];
+}
+
+static double stage_name(struct figure_query *query, int is_pair)
+{
+	query->text = is_pair ? range_text(&query->pair->range, &query->arena)
+			      : workspace_name(query->context->stage->workspace);
+	return 0;
+}
+
+/* The faults that the placeholder names, else the failing tests. */
+static const struct sparse_matrix *faults_of(const struct figure_query *query)
+{
+	return query->curve != NO_INDEX &&
+			       lesson_curve_on(query->pair, query->curve) == CURVE_PLANTED
+		       ? &query->pair->planted_faults
+		       : &query->pair->faults;
+}
+
+static double fault_count(struct figure_query *query, int unused)
+{
+	(void)unused;
+	return (double)faults_of(query)->row_count;
+}
+
+/* Of the changed units of production code, the first with the highest diversity. */
+static double most_changed(struct figure_query *query, int unused)
+{
+	const struct churn *churn = query->pair->churn;
+	const double *diversity = query->weighted->weights.unit_diversity;
+	uint32_t best = NO_INDEX;
+
+	(void)unused;
+	for (uint32_t unit = 0; unit < churn->unit_count; unit++)
+		if (churn->units[unit].status == UNIT_CHANGED && !query->pair->is_test_code[unit] &&
+		    (best == NO_INDEX || diversity[unit] > diversity[best]))
+			best = unit;
+	if (best == NO_INDEX)
+		return NAN;
+	query->text = churn->units[best].name;
+	return 0;
 }
 
 static double unit_count(struct figure_query *query, int status)
@@ -66,8 +121,9 @@ static double units_with_reach(struct figure_query *query, int reach)
 	double count = 0;
 
 	for (size_t unit = 0; unit < query->pair->churn->unit_count; unit++)
-		count += query->pair->unit_reach[unit] == (enum reach)reach;
-	return count;
+		count += query->pair->unit_reach[unit] == (enum reach)reach &&
+			 !query->pair->is_test_code[unit];
+	return query->pair->coverage.present ? count : NAN;
 }
 
 static double unit_diversity(struct figure_query *query, int unused)
@@ -79,7 +135,9 @@ static double unit_diversity(struct figure_query *query, int unused)
 static double unit_tests(struct figure_query *query, int unused)
 {
 	(void)unused;
-	return (double)sparse_row_size(&query->pair->unit_tests, query->unit);
+	return query->pair->coverage.present
+		       ? (double)sparse_row_size(&query->pair->unit_tests, query->unit)
+		       : NAN;
 }
 
 enum { TEST_C, TEST_D, TEST_U, TEST_DIVERSITY, TEST_TIME };
@@ -90,8 +148,8 @@ static double test_fact(struct figure_query *query, int which)
 	uint32_t test = query->test;
 
 	if (which == TEST_TIME)
-		return query->pair->suite.seconds[test];
-	if (!query->pair->coverage.present)
+		return query->pair->suite.timed_count ? query->pair->suite.seconds[test] : NAN;
+	if (!pair_has_reach(query->pair))
 		return NAN;
 	return (double[]){ counts->changed[test], counts->deleted[test], counts->unchanged[test],
 			   counts->diversity[test] }[which];
@@ -104,30 +162,57 @@ static double place(struct figure_query *query, int which)
 	const struct ranking *ranking = &query->ranking;
 
 	query->text = query->pair->suite.names[ranking->order[query->position]];
-	return which == PLACE_SCORE ? ranking->score[query->test]
-				    : ranking->position[query->test] + 1;
+	if (which == PLACE_SCORE)
+		return ranking->score ? ranking->score[query->test] : NAN;
+	return ranking->position[query->test] + 1;
+}
+
+static double first_estimated(struct figure_query *query, int unused)
+{
+	const struct pair *pair = query->pair;
+
+	(void)unused;
+	for (size_t i = 0; i < pair->suite.count; i++) {
+		query->text = pair->suite.names[query->ranking.order[i]];
+		if (pair->estimate.is_estimated[query->ranking.order[i]])
+			return 0;
+	}
+	return NAN;
 }
 
 static double ranking_measure(struct figure_query *query, int score)
 {
 	double scores[SCORE_COUNT];
 
-	ranking_score(scores, &query->ranking, &query->pair->faults, &query->arena);
+	ranking_score(scores, &query->ranking, faults_of(query), &query->arena);
 	return scores[score];
 }
 
-static double share_after(struct figure_query *query, int kind)
+/* The curve that the placeholder names, else the usual one. */
+static struct curve curve_of(struct figure_query *query, int usual)
 {
-	struct curve curve = weighted_pair_curve(query->weighted, query->ranking.order,
-						 (enum curve_kind)kind, &query->arena);
+	return weighted_pair_curve(query->weighted, query->ranking.order,
+				   query->curve == NO_INDEX
+					   ? (enum curve_kind)usual
+					   : lesson_curve_on(query->pair, query->curve),
+				   &query->arena);
+}
+
+static double area_below(struct figure_query *query, int usual)
+{
+	return curve_of(query, usual).area;
+}
+
+static double share_after(struct figure_query *query, int usual)
+{
+	struct curve curve = curve_of(query, usual);
 
 	return curve.total > 0 ? curve.share[query->position] : NAN;
 }
 
-static double tests_to_finish(struct figure_query *query, int kind)
+static double tests_to_finish(struct figure_query *query, int usual)
 {
-	struct curve curve = weighted_pair_curve(query->weighted, query->ranking.order,
-						 (enum curve_kind)kind, &query->arena);
+	struct curve curve = curve_of(query, usual);
 	size_t last = curve.count - 1;
 
 	while (last && curve.share[last - 1] == curve.share[last])
@@ -146,6 +231,11 @@ static double selected_with(struct figure_query *query, int flags)
 	return count;
 }
 
+static double selected_share(struct figure_query *query, int flags)
+{
+	return selected_with(query, flags) / (double)query->pair->suite.count;
+}
+
 static double cycle_count(struct figure_query *query, int unused)
 {
 	(void)unused;
@@ -156,6 +246,22 @@ static double failure_count(struct figure_query *query, int unused)
 {
 	(void)unused;
 	return (double)records_of(&query->context->history, &query->arena)[query->test].failures;
+}
+
+static double most_failing(struct figure_query *query, int unused)
+{
+	const struct history *history = &query->context->history;
+	const struct test_record *records = records_of(history, &query->arena);
+	size_t most = 0;
+
+	(void)unused;
+	for (size_t test = 0; test < history->test_count; test++) {
+		if (records[test].failures > most) {
+			most = records[test].failures;
+			query->text = history->test_names[test];
+		}
+	}
+	return most ? 0 : NAN;
 }
 
 enum { REPLAY_FALSE_POSITIVES = REPLAY_MEASURE_COUNT };
@@ -174,43 +280,62 @@ static double replayed(struct figure_query *query, int measure)
 	}
 #define OF_REPLAY(name, format, measure)                                                           \
 	{                                                                                          \
-		name, "STRATEGY [BUDGET]", FROM_HISTORY, format, replayed, measure                 \
+		name, "STRATEGY [BUDGET]", FROM_HISTORY, format, replayed, measure, NEED_HISTORY   \
 	}
 
+/* Rows are laid out by hand. */
+/* clang-format off */
 static const struct figure figures[] = {
 	{ .name = "key", .arguments = "ACTION" },
 	{ .name = "setting", .arguments = "SETTING" },
-	OF_PAIR("tests", "", AS_COUNT, pair_size, OF_TESTS),
-	OF_PAIR("suite-time", "", AS_TIME, pair_size, OF_TIME),
-	OF_PAIR("failing", "", AS_COUNT, pair_size, OF_FAILING),
-	OF_PAIR("reaching", "", AS_COUNT, pair_size, OF_REACHING),
-	OF_PAIR("changed", "", AS_COUNT, unit_count, UNIT_CHANGED),
-	OF_PAIR("deleted", "", AS_COUNT, unit_count, UNIT_DELETED),
-	OF_PAIR("added", "", AS_COUNT, unit_count, UNIT_ADDED),
-	OF_PAIR("unchanged", "", AS_COUNT, pair_size, OF_UNCHANGED),
-	OF_PAIR("untested", "", AS_COUNT, units_with_reach, REACH_NONE),
-	OF_PAIR("diversity", "UNIT", AS_DECIMAL, unit_diversity, 0),
-	OF_PAIR("reached-by", "UNIT", AS_COUNT, unit_tests, 0),
-	OF_PAIR("c", "TEST", AS_COUNT, test_fact, TEST_C),
-	OF_PAIR("d", "TEST", AS_COUNT, test_fact, TEST_D),
-	OF_PAIR("u", "TEST", AS_COUNT, test_fact, TEST_U),
-	OF_PAIR("c-tk", "TEST", AS_DECIMAL, test_fact, TEST_DIVERSITY),
-	OF_PAIR("time", "TEST", AS_TIME, test_fact, TEST_TIME),
-	OF_PAIR("test-at", "STRATEGY POSITION", AS_TEXT, place, PLACE_TEST),
-	OF_PAIR("position", "STRATEGY TEST", AS_COUNT, place, PLACE_POSITION),
-	OF_PAIR("score", "STRATEGY TEST", AS_DECIMAL, place, PLACE_SCORE),
-	OF_PAIR("apsc", "STRATEGY", AS_DECIMAL, ranking_measure, SCORE_APSC),
-	OF_PAIR("apfd", "STRATEGY", AS_DECIMAL, ranking_measure, SCORE_APFD),
-	OF_PAIR("apfdc", "STRATEGY", AS_DECIMAL, ranking_measure, SCORE_APFDC),
-	OF_PAIR("first-failure", "STRATEGY", AS_COUNT, ranking_measure, SCORE_FIRST_POSITION),
-	OF_PAIR("first-failure-time", "STRATEGY", AS_TIME, ranking_measure, SCORE_FIRST_SECONDS),
-	OF_PAIR("covprofit", "STRATEGY POSITION", AS_SHARE, share_after, CURVE_ALL_LINES),
-	OF_PAIR("tests-to-cover", "STRATEGY", AS_COUNT, tests_to_finish, CURVE_ALL_LINES),
-	OF_PAIR("last-failure", "STRATEGY", AS_COUNT, tests_to_finish, CURVE_FAULTS),
-	OF_PAIR("selected", "STRATEGY BUDGET", AS_COUNT, selected_with, 0),
-	OF_PAIR("selected-failing", "STRATEGY BUDGET", AS_COUNT, selected_with, TEST_FAILS),
-	{ "cycles", "", FROM_HISTORY, AS_COUNT, cycle_count, 0 },
-	{ "failures", "TEST", FROM_HISTORY, AS_COUNT, failure_count, 0 },
+	{ .name = "strategy", .arguments = "STRATEGY" },
+	{ .name = "project", .arguments = "", .value = stage_name },
+	OF_PAIR("pair", "", AS_TEXT, stage_name, true, NEED_TESTS),
+	OF_PAIR("tests", "", AS_COUNT, pair_size, OF_TESTS, NEED_TESTS),
+	OF_PAIR("suite-time", "", AS_TIME, pair_size, OF_TIME, NEED_DURATIONS),
+	OF_PAIR("failing", "", AS_COUNT, pair_size, OF_FAILING, NEED_FAILURES),
+	OF_PAIR("faults", "[CURVE]", AS_COUNT, fault_count, 0, NEED_FAULTS),
+	OF_PAIR("survived", "", AS_COUNT, pair_size, OF_SURVIVED, NEED_PLANTED),
+	OF_PAIR("reaching", "", AS_COUNT, pair_size, OF_REACHING, NEED_REACH),
+	OF_PAIR("estimated", "", AS_COUNT, pair_size, OF_ESTIMATED, NEED_TESTS),
+	OF_PAIR("changed", "", AS_COUNT, unit_count, UNIT_CHANGED, NEED_TESTS),
+	OF_PAIR("deleted", "", AS_COUNT, unit_count, UNIT_DELETED, NEED_TESTS),
+	OF_PAIR("added", "", AS_COUNT, unit_count, UNIT_ADDED, NEED_TESTS),
+	OF_PAIR("unchanged", "", AS_COUNT, pair_size, OF_UNCHANGED, NEED_COVERAGE),
+	OF_PAIR("untested", "", AS_COUNT, units_with_reach, REACH_NONE, NEED_COVERAGE),
+	OF_PAIR("most-changed", "", AS_TEXT, most_changed, 0, NEED_CHANGE),
+	OF_PAIR("diversity", "UNIT", AS_DECIMAL, unit_diversity, 0, NEED_CHANGE),
+	OF_PAIR("reached-by", "UNIT", AS_COUNT, unit_tests, 0, NEED_COVERAGE),
+	OF_PAIR("c", "TEST", AS_COUNT, test_fact, TEST_C, NEED_REACH),
+	OF_PAIR("d", "TEST", AS_COUNT, test_fact, TEST_D, NEED_REACH),
+	OF_PAIR("u", "TEST", AS_COUNT, test_fact, TEST_U, NEED_REACH),
+	OF_PAIR("c-tk", "TEST", AS_DECIMAL, test_fact, TEST_DIVERSITY, NEED_REACH),
+	OF_PAIR("time", "TEST", AS_TIME, test_fact, TEST_TIME, NEED_DURATIONS),
+	OF_PAIR("test-at", "STRATEGY POSITION", AS_TEST, place, PLACE_TEST, NEED_TESTS),
+	OF_PAIR("first-estimated", "STRATEGY", AS_TEST, first_estimated, 0, NEED_ESTIMATES),
+	OF_PAIR("position", "STRATEGY TEST", AS_COUNT, place, PLACE_POSITION, NEED_TESTS),
+	OF_PAIR("score", "STRATEGY TEST", AS_DECIMAL, place, PLACE_SCORE, NEED_TESTS),
+	OF_PAIR("apsc", "STRATEGY [CURVE]", AS_DECIMAL, area_below, CURVE_ALL_LINES, NEED_REACH),
+	OF_PAIR("apfd", "STRATEGY [CURVE]", AS_DECIMAL, area_below, CURVE_FAULTS, NEED_FAILURES),
+	OF_PAIR("apfdc", "STRATEGY [CURVE]", AS_DECIMAL, ranking_measure, SCORE_APFDC,
+		NEED_FAILURES),
+	OF_PAIR("first-failure", "STRATEGY [CURVE]", AS_COUNT, ranking_measure,
+		SCORE_FIRST_POSITION, NEED_FAILURES),
+	OF_PAIR("first-failure-time", "STRATEGY [CURVE]", AS_TIME, ranking_measure,
+		SCORE_FIRST_SECONDS, NEED_FAILURES),
+	OF_PAIR("covprofit", "STRATEGY POSITION [CURVE]", AS_SHARE, share_after, CURVE_ALL_LINES,
+		NEED_REACH),
+	OF_PAIR("tests-to-cover", "STRATEGY [CURVE]", AS_COUNT, tests_to_finish, CURVE_ALL_LINES,
+		NEED_REACH),
+	OF_PAIR("last-failure", "STRATEGY [CURVE]", AS_COUNT, tests_to_finish, CURVE_FAULTS,
+		NEED_FAILURES),
+	OF_PAIR("selected", "STRATEGY BUDGET", AS_COUNT, selected_with, 0, NEED_TESTS),
+	OF_PAIR("selected-share", "STRATEGY BUDGET", AS_SHARE, selected_share, 0, NEED_TESTS),
+	OF_PAIR("selected-failing", "STRATEGY BUDGET", AS_COUNT, selected_with, TEST_FAILS,
+		NEED_FAILURES),
+	{ "cycles", "", FROM_HISTORY, AS_COUNT, cycle_count, 0, NEED_HISTORY },
+	{ "failures", "TEST", FROM_HISTORY, AS_COUNT, failure_count, 0, NEED_HISTORY },
+	{ "most-failing", "", FROM_HISTORY, AS_TEST, most_failing, 0, NEED_HISTORY },
 	OF_REPLAY("replay-apfd", AS_DECIMAL, REPLAY_APFD),
 	OF_REPLAY("replay-apfdc", AS_DECIMAL, REPLAY_APFDC),
 	OF_REPLAY("replay-napfd", AS_DECIMAL, REPLAY_NAPFD),
@@ -218,12 +343,13 @@ static const struct figure figures[] = {
 	OF_REPLAY("replay-time", AS_SHARE, REPLAY_TIME_USED),
 	OF_REPLAY("false-positives", AS_SHARE, REPLAY_FALSE_POSITIVES),
 };
+/* clang-format on */
 
 /* Arguments. */
 
 static int take_action(struct figure_query *query, const char *word, struct error *err)
 {
-	const struct lesson_keys *keys = &query->context->keys;
+	const struct lesson_keys *keys = &query->context->stage->keys;
 
 	query->text = keys->find(keys->data, word, &query->arena);
 	if (!query->text)
@@ -242,9 +368,33 @@ static int take_setting(struct figure_query *query, const char *word, struct err
 	return 0;
 }
 
+/* The name of the strategy that has that letter in the legend, or NULL. */
+static const char *lettered_strategy(struct figure_query *query, char letter)
+{
+	const char *list = query->context->settings.ui.strategies;
+
+	for (; *(list += strspn(list, ", ")); list += strategy_name_length(list))
+		if (letter-- == 'A')
+			return arena_strndup(&query->arena, list, strategy_name_length(list));
+	return NULL;
+}
+
 static int take_strategy(struct figure_query *query, const char *word, struct error *err)
 {
+	query->is_own_order = query->pair && strcmp(word, "you") == 0;
+	query->context->has_used_picks |= query->is_own_order;
+	if (query->is_own_order)
+		return 0;
+	if (*word >= 'A' && *word <= 'Z' && !word[1] && !(word = lettered_strategy(query, *word)))
+		return fail(err, ERR_FORMAT, "no strategy has that letter; see ui.strategies");
+	query->text = word;
 	return strategy_find(&query->strategy, word, err);
+}
+
+static int take_curve(struct figure_query *query, const char *word, struct error *err)
+{
+	query->curve = text_find(word, lesson_curve_names, CURVE_KIND_COUNT);
+	return query->curve == NO_INDEX ? fail(err, ERR_FORMAT, "there is no curve '%s'", word) : 0;
 }
 
 static int take_budget(struct figure_query *query, const char *word, struct error *err)
@@ -256,9 +406,11 @@ static int take_position(struct figure_query *query, const char *word, struct er
 {
 	size_t count = query->pair->suite.count;
 	double number;
+	bool is_position = number_parse(&number, word) && number >= 1;
 
-	if (!number_parse(&number, word) || number < 1 || number > (double)count)
-		return fail(err, ERR_FORMAT, "'%s' is no position from 1 to %zu", word, count);
+	if (!is_position || number > (double)count)
+		return fail(err, is_position ? ERR_MISSING : ERR_FORMAT,
+			    "'%s' is no position from 1 to %zu", word, count);
 	query->position = (size_t)number - 1;
 	return 0;
 }
@@ -270,7 +422,7 @@ static int take_test(struct figure_query *query, const char *word, struct error 
 	size_t count = query->pair ? query->pair->suite.count : history->test_count;
 
 	query->test = text_find(word, names, count);
-	return query->test == NO_INDEX ? fail(err, ERR_FORMAT, "there is no test '%s'", word) : 0;
+	return query->test == NO_INDEX ? fail(err, ERR_MISSING, "there is no test '%s'", word) : 0;
 }
 
 static int take_unit(struct figure_query *query, const char *word, struct error *err)
@@ -280,7 +432,7 @@ static int take_unit(struct figure_query *query, const char *word, struct error 
 	for (query->unit = 0; query->unit < churn->unit_count; query->unit++)
 		if (strcmp(churn->units[query->unit].name, word) == 0)
 			return 0;
-	return fail(err, ERR_FORMAT, "this pair changes no unit '%s'", word);
+	return fail(err, ERR_MISSING, "this pair changes no unit '%s'", word);
 }
 
 static const struct {
@@ -289,7 +441,7 @@ static const struct {
 } argument_table[] = {
 	{ "ACTION", take_action },     { "SETTING", take_setting }, { "STRATEGY", take_strategy },
 	{ "POSITION", take_position }, { "TEST", take_test },	    { "UNIT", take_unit },
-	{ "BUDGET", take_budget },
+	{ "BUDGET", take_budget },     { "CURVE", take_curve },
 };
 
 static int take_arguments(struct figure_query *query, const struct figure *figure,
@@ -314,57 +466,105 @@ static int take_arguments(struct figure_query *query, const struct figure *figur
 
 /* Loading what a figure is read from. */
 
-static uint64_t context_key(const struct figure_context *context)
+/* A hash of the settings that go into loading a pair, or else of all that bear on a number. */
+static uint64_t settings_hash(const struct settings *settings, bool of_loading)
 {
 	struct buffer text = { 0 };
 
-	buffer_puts(&text, context->range ? context->range : "");
 	for (size_t i = 0; i < setting_count; i++) {
+		const char *key = setting_table[i].key;
+		bool is_loaded = text_starts_with(key, "churn.") ||
+				 text_starts_with(key, "history.") ||
+				 text_starts_with(key, "rule.");
+
 		buffer_putc(&text, '\n');
-		setting_print(&text, &setting_table[i], &context->settings);
+		if (of_loading ? is_loaded : !text_starts_with(key, "ui."))
+			setting_print(&text, &setting_table[i], settings);
 	}
 
-	uint64_t key = hash_text(text.data);
+	uint64_t hash = hash_text(text.data);
 
 	buffer_release(&text);
-	return key;
+	return hash;
 }
 
-static int use_pair(struct figure_query *query, struct error *err)
+int figure_load_pair(struct figure_context *context, struct error *err)
 {
-	struct figure_context *context = query->context;
-	uint64_t key = context_key(context);
-	struct range range;
+	uint64_t key = settings_hash(&context->settings, true);
 
-	if (!context->pair || context->pair_key != key) {
-		pair_free(context->pair);
-		context->pair = NULL;
-		context->pair_key = key;
-		if (workspace_range(&range, context->workspace, context->range, err) < 0 ||
-		    pair_load(&context->pair, context->workspace, &range, PAIR_WHOLE,
-			      &context->settings, context->progress, err) < 0)
-			return -1;
-	}
-	if (!context->pair->suite.count)
-		return fail(err, ERR_MISSING, "no tests are known for this pair");
-	query->pair = context->pair;
-	query->weighted = weighted_pair_of(context->pair, &context->settings, &query->arena);
+	if (context->pair && context->pair_key == key &&
+	    same_range(&context->pair->range, context->range))
+		return 0;
+	pair_free(context->pair);
+	arena_release(&context->pair_arena);
+	context->rankings.count = 0;
+	context->pair_key = key;
+	return pair_load(&context->pair, context->stage->workspace, context->range, PAIR_WHOLE,
+			 &context->settings, context->stage->progress, err);
+}
+
+int figure_load_history(struct figure_context *context, struct error *err)
+{
+	if (!context->has_history && workspace_history(&context->history, context->stage->workspace,
+						       &context->arena, err) < 0)
+		return -1;
+	context->has_history = true;
 	return 0;
 }
 
-static int run_strategy(struct figure_query *query, struct error *err)
+static uint64_t query_key(const struct figure_query *query)
+{
+	return hash_combine(settings_hash(&query->context->settings, false),
+			    hash_combine(hash_text(query->strategy->name),
+					 hash_text(budget_text(query->budget).text)));
+}
+
+static int rank(struct figure_query *query, struct error *err)
+{
+	struct figure_context *context = query->context;
+	struct arena *arena = &context->pair_arena;
+	struct kept_ranking kept = { .key = query_key(query) };
+	size_t i = 0;
+
+	/* One that lacks its input would see only ties, and the screen would show no order. */
+	if (pair_lacks(query->pair, query->strategy) &&
+	    need_require(context, pair_has_reach(query->pair) ? NEED_PAST : NEED_REACH, err) < 0)
+		return -1;
+	while (i < context->rankings.count && context->rankings.items[i].key != kept.key)
+		i++;
+	if (i == context->rankings.count) {
+		if (ranking_of(&kept.ranking,
+			       weighted_pair_of(query->pair, &context->settings, arena),
+			       query->strategy, query->budget, arena, context->stage->progress,
+			       err) < 0)
+			return -1;
+		VEC_PUSH(context->rankings, kept);
+	}
+	query->ranking = context->rankings.items[i].ranking;
+	return 0;
+}
+
+static int replay(struct figure_query *query, struct error *err)
 {
 	struct figure_context *context = query->context;
 	struct replay_options options = { .settings = &context->settings,
 					  .strategies = &query->strategy,
 					  .strategy_count = 1,
 					  .budget = query->budget };
+	struct kept_replay kept = { .key = query_key(query) };
+	size_t i = 0;
 
-	if (query->pair)
-		return ranking_of(&query->ranking, query->weighted, query->strategy, query->budget,
-				  &query->arena, context->progress, err);
-	return replay_with_changes(&query->replay, &context->history, context->workspace, options,
-				   &query->arena, context->progress, err);
+	while (i < context->replays.count && context->replays.items[i].key != kept.key)
+		i++;
+	if (i == context->replays.count) {
+		if (replay_with_changes(&kept.replay, &context->history, context->stage->workspace,
+					options, &context->arena, context->stage->progress,
+					err) < 0)
+			return -1;
+		VEC_PUSH(context->replays, kept);
+	}
+	query->replay = context->replays.items[i].replay;
+	return 0;
 }
 
 static int prepare(struct figure_query *query, const struct figure *figure, struct text_list words,
@@ -372,14 +572,22 @@ static int prepare(struct figure_query *query, const struct figure *figure, stru
 {
 	struct figure_context *context = query->context;
 
-	if (figure->origin == FROM_PAIR && use_pair(query, err) < 0)
+	if (figure->origin != FROM_WORDS &&
+	    need_require(context, figure->origin == FROM_PAIR ? NEED_TESTS : NEED_HISTORY, err) < 0)
 		return -1;
-	if (figure->origin == FROM_HISTORY && !context->history.cycle_count &&
-	    workspace_history(&context->history, context->workspace, &context->arena, err) < 0)
-		return -1;
+	if (figure->origin == FROM_PAIR) {
+		query->pair = context->pair;
+		query->weighted =
+			weighted_pair_of(context->pair, &context->settings, &query->arena);
+	}
 	if (take_arguments(query, figure, words, err) < 0)
 		return -1;
-	return query->strategy ? run_strategy(query, err) : 0;
+	if (query->is_own_order)
+		ranking_of_picks(&query->ranking, query->weighted, context->stage->picks,
+				 &query->arena);
+	if (!query->strategy || figure->origin == FROM_WORDS)
+		return 0;
+	return query->pair ? rank(query, err) : replay(query, err);
 }
 
 static int find_figure(const struct figure **out, const char *name, struct error *err)
@@ -401,37 +609,72 @@ static int find_figure(const struct figure **out, const char *name, struct error
 	return fail(err, ERR_FORMAT, "unknown placeholder '%s'; see sooner-lessons(5)", name);
 }
 
-static int print_value(struct buffer *out, struct figure_query *query, const struct figure *figure,
-		       bool is_exact, struct error *err)
+static int fail_unknown(const struct figure_query *query, const struct figure *figure,
+			struct error *err)
 {
-	double value = figure->value ? figure->value(query, figure->which) : 0;
+	enum need need = query->curve == CURVE_FAULTS	 ? NEED_FAULTS
+			 : query->curve == CURVE_PLANTED ? NEED_PLANTED
+			 : query->curve == CURVE_CHANGED || query->curve == CURVE_EDITS
+				 ? NEED_REACHED_CHANGE
+				 : figure->need;
 
-	if (figure->format == AS_TEXT)
+	if (need_require(query->context, need, err) < 0 ||
+	    (figure->value == ranking_measure &&
+	     need_require(query->context, NEED_DURATIONS, err) < 0))
+		return -1;
+	return fail(err, ERR_MISSING, "{%s} is unknown here", figure->name);
+}
+
+static void print_test(struct buffer *out, const char *name)
+{
+	size_t path_length = test_name_node_path_length(name);
+
+	if (path_length && text_starts_with(name + path_length, "::"))
+		name += path_length + strlen("::");
+	text_shorten(out, name, NAME_COLS, "...");
+}
+
+static int print_value(struct buffer *out, struct figure_query *query, const struct figure *figure,
+		       enum figure_form form, struct error *err)
+{
+	enum figure_format format = figure->format;
+	double value = figure->value ? figure->value(query, figure->which) : 0;
+	bool awaits_picks = query->is_own_order && !query->context->stage->picks.count;
+
+	if (isnan(value))
+		return fail_unknown(query, figure, err);
+	if (awaits_picks && form == FORM_ROUNDED)
+		return fail(err, ERR_MISSING, "no test is picked yet");
+	if (awaits_picks && form == FORM_PROSE)
+		buffer_putc(out, '?');
+	else if (format == AS_TEST && form == FORM_PROSE)
+		print_test(out, query->text);
+	else if (format == AS_TEXT || format == AS_TEST)
 		buffer_puts(out, query->text);
-	else if (isnan(value))
-		return fail(err, ERR_MISSING, "{%s} is unknown here", figure->name);
-	else if (is_exact || figure->format == AS_COUNT)
-		buffer_printf(out, "%.12g", value);
-	else if (figure->format == AS_DECIMAL)
-		buffer_printf(out, "%.3f", value);
-	else if (figure->format == AS_SHARE)
+	else if (format == AS_SHARE && form == FORM_PROSE)
 		buffer_printf(out, "%.1f%%", 100 * value);
-	else
+	else if (format == AS_TIME && form == FORM_PROSE)
 		buffer_puts(out, duration_text(value).text);
+	else
+		buffer_printf(out,
+			      form == FORM_EXACT || format == AS_COUNT || format == AS_TIME
+				      ? "%.12g"
+				      : "%.3f",
+			      value);
 	return 0;
 }
 
 int figure_print(struct buffer *out, struct figure_context *context, struct text_list words,
-		 bool is_exact, struct error *err)
+		 enum figure_form form, struct error *err)
 {
-	struct figure_query query = { .context = context };
+	struct figure_query query = { .context = context, .curve = NO_INDEX };
 	const struct figure *figure;
 	int rc = find_figure(&figure, words.items[0], err);
 
 	if (rc == 0)
 		rc = prepare(&query, figure, words, err);
 	if (rc == 0)
-		rc = print_value(out, &query, figure, is_exact, err);
+		rc = print_value(out, &query, figure, form, err);
 	arena_release(&query.arena);
 	return rc;
 }
@@ -439,5 +682,8 @@ int figure_print(struct buffer *out, struct figure_context *context, struct text
 void figure_context_release(struct figure_context *context)
 {
 	pair_free(context->pair);
+	free(context->rankings.items);
+	free(context->replays.items);
+	arena_release(&context->pair_arena);
 	arena_release(&context->arena);
 }

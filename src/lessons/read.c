@@ -15,7 +15,8 @@ static const char *const words[LESSON_WORD_COUNT] = {
 	[LESSON_DO] = "do",	  [LESSON_POINT] = "point", [LESSON_SHOW] = "show",
 	[LESSON_SAY] = "say",	  [LESSON_ASK] = "ask",	    [LESSON_RIGHT] = "right",
 	[LESSON_WRONG] = "wrong", [LESSON_TRY] = "try",	    [LESSON_UNTIL] = "until",
-	[LESSON_THEN] = "then",	  [LESSON_CLAIM] = "claim",
+	[LESSON_THEN] = "then",	  [LESSON_CLAIM] = "claim", [LESSON_PANES] = "panes",
+	[LESSON_NEEDS] = "needs", [LESSON_IF] = "if",
 };
 
 /* The first match wins, so "<=" must come before "<". */
@@ -57,9 +58,34 @@ const struct lesson_line *page_find(const struct lesson_page *page, enum lesson_
 	return NULL;
 }
 
+const struct lesson_line *page_choice(const struct lesson_page *page, size_t index)
+{
+	for (const struct lesson_line *line = page->lines; line < page->lines + page->count; line++)
+		if ((line->word == LESSON_RIGHT || line->word == LESSON_WRONG) && index-- == 0)
+			return line;
+	return NULL;
+}
+
+const struct lesson_line *page_task(const struct lesson_page *page)
+{
+	const struct lesson_line *ask = page_find(page, LESSON_ASK);
+
+	return ask ? ask : page_find(page, LESSON_TRY);
+}
+
+bool page_is_guarded_by(const struct lesson_page *page, const struct lesson_line *line)
+{
+	if (line->word != LESSON_IF)
+		return false;
+	while (line > page->lines && line->word == LESSON_IF)
+		line--;
+	return line->word == LESSON_IF || line->word == LESSON_NEEDS;
+}
+
 bool line_gives_value(const struct lesson_line *line)
 {
-	return line->word != LESSON_CLAIM && line->relation & RELATION_EQUAL;
+	return (line->word == LESSON_SET || line->word == LESSON_UNTIL) &&
+	       line->relation & RELATION_EQUAL;
 }
 
 static bool list_has(const char *list, const char *item)
@@ -85,15 +111,6 @@ bool relation_holds(const char *left, unsigned relation, const char *right)
 		return relation & (a < b ? RELATION_LESS : a > b ? RELATION_MORE : RELATION_EQUAL);
 	return strcmp(left, right) == 0 ? relation & RELATION_EQUAL
 					: relation == (RELATION_LESS | RELATION_MORE);
-}
-
-const struct lesson_line *page_false_claim(const struct lesson_page *page)
-{
-	for (const struct lesson_line *line = page->lines; line < page->lines + page->count; line++)
-		if (line->word == LESSON_CLAIM &&
-		    !relation_holds(line->subject, line->relation, line->text))
-			return line;
-	return NULL;
 }
 
 static char *trim(char *text)
@@ -125,6 +142,9 @@ static int split_relation(struct lesson_line *line, char *text, struct error *er
 			return 0;
 		}
 	}
+	/* A condition may also be the name of a kind of data. */
+	if (line->word == LESSON_IF && !strchr(text, '{'))
+		return 0;
 	return fail(err, ERR_FORMAT, "'%s' needs two sides with %s between them", words[line->word],
 		    line->word == LESSON_SET ? "=" : "=, !=, <, <=, >, >= or has");
 }
@@ -151,13 +171,14 @@ static int close_line(struct lesson_parser *parser, struct error *err)
 		*place = text;
 		return 0;
 	}
-	if ((line->word == LESSON_SET || line->word == LESSON_UNTIL ||
-	     line->word == LESSON_CLAIM) &&
+	if ((line->word == LESSON_SET || line->word == LESSON_UNTIL || line->word == LESSON_CLAIM ||
+	     line->word == LESSON_IF) &&
 	    split_relation(line, text, err) < 0)
 		return -1;
 	if (!parser->is_in_page)
 		VEC_PUSH(parser->page_starts, parser->lines.count);
 	parser->is_in_page = true;
+	parser->plan->suits_any_project |= line->word == LESSON_NEEDS;
 	VEC_PUSH(parser->lines, *line);
 	return 0;
 }
@@ -211,16 +232,25 @@ static int read_lines(struct lesson_parser *parser, char *rest, struct error *er
 	return close_line(parser, err);
 }
 
-/* NULL if the page's lines fit together. */
-static const char *page_mistake(const struct lesson_page *page)
+const char *page_mistake(const struct lesson_page *page)
 {
-	size_t count[LESSON_WORD_COUNT] = { 0 };
+	size_t count[LESSON_WORD_COUNT] = { 0 }, guarded[LESSON_WORD_COUNT] = { 0 };
 
-	for (size_t i = 0; i < page->count; i++)
-		count[page->lines[i].word]++;
+	for (size_t i = 0; i < page->count; i++) {
+		bool has_if = i + 1 < page->count && page->lines[i + 1].word == LESSON_IF;
+
+		(has_if ? guarded : count)[page->lines[i].word]++;
+	}
+
+	size_t choices = count[LESSON_RIGHT] + count[LESSON_WRONG] + guarded[LESSON_RIGHT] +
+			 guarded[LESSON_WRONG];
+
+	/* Lines with conditions are joined, or stand in for each other. */
+	for (size_t word = 0; word < LESSON_WORD_COUNT; word++)
+		if (guarded[word] && (!count[word] || word == LESSON_SAY || word == LESSON_THEN))
+			count[word] = 1;
 
 	size_t tasks = count[LESSON_ASK] + count[LESSON_TRY];
-	size_t choices = count[LESSON_RIGHT] + count[LESSON_WRONG];
 
 	if (!tasks && !count[LESSON_SAY])
 		return "it needs a 'say', an 'ask' or a 'try'; a blank line ends a page";
@@ -257,7 +287,9 @@ static int bind_pages(struct lesson_parser *parser, struct error *err)
 		size_t start = parser->page_starts.items[i];
 		size_t end = i + 1 < count ? parser->page_starts.items[i + 1] : plan->line_count;
 
-		pages[i] = (struct lesson_page){ plan->lines + start, end - start };
+		pages[i] = (struct lesson_page){ .lines = plan->lines + start,
+						 .count = end - start,
+						 .number = i + 1 };
 		if (page_mistake(&pages[i]))
 			return fail(err, ERR_FORMAT, "%s:%zu: in this page, %s", plan->path,
 				    pages[i].lines->number, page_mistake(&pages[i]));

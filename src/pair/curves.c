@@ -91,6 +91,11 @@ struct curve weighted_pair_curve(const struct weighted_pair *weighted, const uin
 	const struct suite *suite = &pair->suite;
 	int weight = weighted->settings.coverage.weight;
 
+	if (kind == CURVE_UNITS) {
+		struct sparse_matrix tests = sparse_transpose(&weighted->counts.all_units, arena);
+
+		return curve_of_targets(order, suite->count, suite->seconds, &tests, arena);
+	}
 	if (kind == CURVE_PLANTED)
 		return curve_of_targets(order, suite->count, suite->seconds, &pair->planted_faults,
 					arena);

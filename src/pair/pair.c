@@ -179,6 +179,31 @@ int pair_load_with_cycles(struct pair **out, struct workspace *workspace, const 
 			 (struct text_list){ 0 }, progress, err);
 }
 
+struct pair *pair_without_verdicts(struct pair *pair)
+{
+	struct pair *copy = xcalloc(1, sizeof *copy);
+	struct pair_internals *internals = xcalloc(1, sizeof *internals);
+	size_t count = pair->suite.count;
+	uint8_t *flags = arena_array(&internals->arena, count, sizeof *flags);
+
+	atomic_init(&internals->holders, 1);
+	memcpy(internals->all_lines, pair->internals->all_lines, sizeof internals->all_lines);
+	memcpy(internals->changed_lines, pair->internals->changed_lines,
+	       sizeof internals->changed_lines);
+	internals->production_edit_tests = pair->internals->production_edit_tests;
+	for (size_t test = 0; test < count; test++)
+		flags[test] = pair->suite.flags[test] & ~TEST_FAILS;
+	*copy = *pair;
+	copy->internals = internals;
+	copy->with_verdicts = pair_hold(pair);
+	copy->suite.flags = flags;
+	copy->has_verdicts = false;
+	copy->faults = copy->planted_faults =
+		sparse_finish(&(struct sparse_builder){ 0 }, 0, count, &internals->arena);
+	copy->mutant_count = 0;
+	return copy;
+}
+
 struct pair *pair_hold(struct pair *pair)
 {
 	if (pair)
@@ -190,7 +215,10 @@ void pair_free(struct pair *pair)
 {
 	if (!pair || atomic_fetch_sub(&pair->internals->holders, 1) > 1)
 		return;
-	churn_free(pair->churn);
+	if (pair->with_verdicts)
+		pair_free(pair->with_verdicts);
+	else
+		churn_free(pair->churn);
 	arena_release(&pair->internals->arena);
 	free(pair->internals);
 	free(pair);

@@ -73,3 +73,44 @@ const char *ranking_approximation(const struct ranking *ranking, struct arena *a
 	return arena_format(arena, "%s is approximate after its first %zu places",
 			    ranking->strategy->name, ranking->approximate_after);
 }
+
+size_t ranking_of_picks(struct ranking *out, const struct weighted_pair *weighted,
+			struct text_list picks, struct arena *arena)
+{
+	const struct suite *suite = &weighted->pair->suite;
+	uint32_t *order = arena_array(arena, suite->count, sizeof *order);
+	uint32_t *position = arena_array(arena, suite->count, sizeof *position);
+	uint32_t *picked = arena_array(arena, picks.count, sizeof *picked), placed = 0;
+	struct names names = { 0 };
+
+	for (size_t i = 0; i < picks.count; i++)
+		picked[names_add(&names, picks.items[i])] = NO_INDEX;
+	for (uint32_t test = 0; test < suite->count; test++) {
+		uint32_t pick = names_find(&names, suite->names[test]);
+
+		position[test] = NO_INDEX;
+		if (pick != NO_INDEX)
+			picked[pick] = test;
+	}
+	for (size_t pick = 0; pick < names.count; pick++) {
+		if (picked[pick] != NO_INDEX) {
+			position[picked[pick]] = placed;
+			order[placed++] = picked[pick];
+		}
+	}
+
+	size_t known = placed;
+
+	for (uint32_t test = 0; test < suite->count; test++) {
+		if (position[test] == NO_INDEX) {
+			position[test] = placed;
+			order[placed++] = test;
+		}
+	}
+	names_release(&names);
+	*out = (struct ranking){ .weighted = weighted,
+				 .input = pair_rank_input(weighted, (struct budget){ 0 }),
+				 .order = order,
+				 .position = position };
+	return known;
+}

@@ -142,8 +142,8 @@ int tui_explore(const struct workspace_options *options, const char *range, stru
 	return explore(options, range, NULL, err);
 }
 
-int tui_learn(const struct workspace_options *options, const struct lesson_request *lesson_request,
-	      struct error *err)
+int tui_learn(const struct workspace_options *options, const char *range,
+	      const struct lesson_request *lesson_request, struct error *err)
 {
-	return explore(options, NULL, lesson_request, err);
+	return explore(options, range, lesson_request, err);
 }

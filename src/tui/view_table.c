@@ -45,8 +45,8 @@ int tui_actions(struct tui_action_list *out, const struct settings *settings, st
 }
 
 int tui_fill_lesson(struct lesson_plan *out, const struct lesson_plan *plan,
-		    struct workspace *workspace, const struct settings *settings,
-		    struct arena *arena, struct progress *progress, struct error *err)
+		    struct lesson_stage stage, const struct settings *settings, struct arena *arena,
+		    struct error *err)
 {
-	return lesson_fill_checked(out, plan, workspace, settings, arena, progress, err);
+	return lesson_fill_checked(out, plan, stage, settings, arena, err);
 }

@@ -9,10 +9,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* How many versions are searched for a pair in which something differs. */
+enum { SEARCHED_VERSIONS = 50 };
+
 static const struct version matrix_versions[] = {
 	{ .id = COVERAGE_MATRIX_ID, .name = COVERAGE_MATRIX_ID, .subject = "the coverage matrix" },
 	{ .id = FAULT_MATRIX_ID, .name = FAULT_MATRIX_ID, .subject = "the fault matrix" },
 };
+
+bool same_version(const struct version *a, const struct version *b)
+{
+	return a->is_work_tree == b->is_work_tree && (a->is_work_tree || !strcmp(a->id, b->id));
+}
+
+bool same_range(const struct range *a, const struct range *b)
+{
+	return same_version(&a->from, &b->from) && same_version(&a->to, &b->to);
+}
+
+const char *range_text(const struct range *range, struct arena *arena)
+{
+	return arena_format(arena, "%s..%s", range->from.name, range->to.name);
+}
 
 static int matrix_range(struct range *out, const char *text, struct error *err)
 {
@@ -200,4 +218,33 @@ int workspace_timeline(struct timeline *out, struct workspace *workspace, enum v
 		versions[count++] = work;
 	*out = (struct timeline){ kind, versions, covered, count, listed.has_older };
 	return 0;
+}
+
+int workspace_opening_range(struct range *out, struct workspace *workspace, enum version_kind kind,
+			    struct progress *progress, struct error *err)
+{
+	struct timeline timeline = { 0 };
+	struct arena arena = { 0 };
+	bool differs;
+
+	if (workspace_range(out, workspace, NULL, err) < 0 ||
+	    workspace_differs(&differs, workspace, out, err) < 0)
+		return -1;
+
+	int rc = differs ? 0
+			 : workspace_timeline(&timeline, workspace, kind, SEARCHED_VERSIONS, &arena,
+					      err);
+
+	for (size_t row = timeline.count; rc == 0 && row-- > 1 && !differs;) {
+		struct range range = { .from = timeline.versions[row - 1],
+				       .to = timeline.versions[row] };
+
+		rc = progress_step(progress, "finding the versions", 0, 0, err);
+		if (rc == 0)
+			rc = workspace_differs(&differs, workspace, &range, err);
+		if (differs)
+			*out = range;
+	}
+	arena_release(&arena);
+	return rc;
 }

@@ -23,7 +23,7 @@ SYSTEM_HEADERS = """
 DIFFERS_BY_SYSTEM = (r'"/proc|"/sys/|<libproc|<mach-o|ru_maxrss|\b(pthread_create|pthread_barrier|'
                      r'pthread_spin|pthread_condattr_setclock|pthread_mutex_timedlock|sem_init|'
                      r'clock_nanosleep|timer_create|fdatasync|posix_fadvise|posix_fallocate)\w*\(')
-SEPARATE_VIEWS = {"tui/compare", "tui/churn", "tui/triage", "tui/history"}
+SEPARATE_VIEWS = {"tui/learn", "tui/compare", "tui/churn", "tui/triage", "tui/history"}
 
 
 def parts():

@@ -41,7 +41,6 @@ def test_a_lesson_has_three_names(teacher):
     assert len({teacher.sooner("learn", "--print", name).stdout
                 for name in ("3", "churn", "3-churn")}) == 1
     assert "learn --list" in teacher.sooner("learn", "99", status=2).stderr
-    assert "--db" in teacher.sooner("--db", "x.db", "learn", status=2).stderr
 
 
 def test_figures_are_those_of_the_commands(teacher):
@@ -73,6 +72,118 @@ def test_a_placeholder_sees_the_lines_above_it(teacher):
                             "say: {changed} {changed v1.5..v1.6} {setting seed seed=7} \\{x}\n"
                             "try: {setting seed}\nuntil: seed = 3\nthen: {setting seed}\n")
     assert printed.stdout.splitlines()[2:] == ["1 3 7 {x}", "Try: 1", "Then: 3"]
+
+
+def test_figures_of_planted_faults_and_estimates(teacher):
+    scored = on_demo(teacher, "eval", "v1.4..v1.5", "-s", "total", "--mutants")["strategies"][0]
+    assert fill(teacher, "{apfd total planted} {apfd total faults} {faults} {faults planted}",
+                "v1.4..v1.5") == "{apfd:.3f} {apfd:.3f} 0 5".format(**scored)
+    tests = on_demo(teacher, "rank", "v1.4..v1.5", "-s", "given")["tests"]
+    estimated = [test["id"] for test in tests if test.get("estimated")]
+    assert fill(teacher, "{estimated} {first-estimated given} {pair} {project}", "v1.4..v1.5") == (
+        f"{len(estimated)} {estimated[0]} v1.4..v1.5 demo")
+    assert fill(teacher, "{survived} {most-changed} {most-failing} {selected-share given 27tests}"
+                ) == "3 sort random_sum_order 50.0%"
+
+
+def test_conditions_choose_sentences_answers_and_pages(teacher):
+    printed = show(teacher, """title: T
+
+set: pair = v1.3..v1.4
+set: ui.strategies = given,total
+say: One.
+say: Not this.
+if: not failures
+say: {strategy B}.
+if: failures
+if: {tests} = 41
+say: Nor this, as it is unknown.
+if: {apfd total planted} >= 0
+ask: Which?
+right: first
+if: {failing} = 0
+right: second
+if: {failing} = 2
+right: third
+
+if: planted
+set: pair = v2.0..v2.1
+say: Left out, with what it sets.
+
+say: {pair}
+""")
+    assert printed.stdout.splitlines()[2:] == [
+        "One. total.", "Predict: Which?", "  ( ) first", "  (x) second", "  ( ) third", "",
+        "v1.3..v1.4"]
+
+
+def test_lessons_of_the_release_still_hold(teacher):
+    printed = teacher.sooner("learn", "--print", ROOT / "tests/fixtures/lessons")
+    assert printed.stderr == "" and "churn has 0.889 and total 0.074" in printed.stdout
+
+
+def test_the_scores_are_spelled_out_where_they_come_in(teacher):
+    assert "Average Percentage of Statement" in teacher.sooner("learn", "--print", "2").stdout
+    assert re.search("each failing test as one fault.*Average Percentage of Faults Detected",
+                     teacher.sooner("learn", "--print", "4").stdout, re.S)
+
+
+@pytest.mark.parametrize("pair", [
+    "v1.0..v1.1", "v1.2..v1.3", "v1.7..v1.8", "v2.2..v2.3", "HEAD..HEAD"])
+def test_every_lesson_fits_any_pair(demo, pair):
+    (demo.path / ".git/sooner-demo").unlink()
+    printed = demo.sooner("learn", "--here", "--range", pair, "--print")
+    assert printed.stderr == "" and not re.search("[{}]|other data|tally", printed.stdout)
+    assert printed.stdout.count("Predict: ") >= 8
+
+
+def test_the_right_answer_is_the_projects_own(demo):
+    (demo.path / ".git/sooner-demo").unlink()
+    answers = set()
+    for pair in ("v1.0..v1.1", "v1.3..v1.4", "v2.0..v2.1"):
+        total, churn = (row["first_failure_position"] for row in demo.json(
+            "eval", pair, "-s", "total,churn")["strategies"])
+        printed = demo.sooner("learn", "--here", "--range", pair, "--print", "faults").stdout
+        answers.add(answer := re.search(r"\(x\) (.*)", printed)[1])
+        assert answer == ("total" if total < churn else "churn" if churn < total else "they tie")
+    assert len(answers) > 1
+
+
+def test_a_page_says_what_would_supply_its_data(project):
+    project.commit({"m.py": "def f():\n    return 1\n",
+                    "test_m.py": "from m import f\ndef test_f():\n    assert f()\n"}, tag="v1")
+    project.commit({"m.py": "def f():\n    return 2\n"}, tag="v2")
+    printed = project.sooner("learn", "--here", "--print").stdout
+    assert "test_f has c = 1, d = 0" in printed and "other data" not in printed
+    for remedy in ("mutate v1..v2", "collect --at v1", "import history.csv", "import --at COMMIT"):
+        assert f"'sooner {remedy}" in printed
+
+
+def test_lessons_on_databases_without_a_repository(folder):
+    folder.sooner("--db", "m.db", "import", "--coverage-matrix", folder.report(
+        "c.csv", "test,a,b,c,d\nx = 1..2,1,1,1,0\ny,0,0,1,1\n"))
+    printed = folder.sooner("--db", "m.db", "learn", "--print").stdout
+    assert "total needs 2 of the 2 tests" in printed and "import --fault-matrix" in printed
+    folder.write({"own.lesson": "title: T\n\nsay: {u {test-at total 1}} {covprofit total 1 units}"})
+    assert folder.sooner("--db", "m.db", "learn", "--print", "own.lesson").stdout.endswith(
+        "3 75.0%\n")
+    folder.sooner("--db", "h.db", "import", folder.report(
+        "h.csv", "cycle,test,verdict\n1,a,pass\n1,b,fail\n2,a,pass\n2,b,fail\n"))
+    printed = folder.sooner("--db", "h.db", "learn", "--print").stdout
+    assert "more failures than b, with 2" in printed and "holds only results" in printed
+    assert "other data" not in printed
+
+
+def test_off_the_demo_a_false_or_unknown_sentence_is_not_shown(demo):
+    (demo.path / ".git/sooner-demo").unlink()
+    demo.write({"own.lesson": "title: T\n\nsay: Few tests.\nclaim: {tests} < 2\n\n"
+                              "set: pair = v1.2..v1.3\nsay: {apfd churn}\n\nsay: {c nobody}\n\n"
+                              "say: {pair}\n"})
+    done = demo.sooner("learn", "--here", "--print", "own.lesson", status=3)
+    _, false, unknown, absent, last = done.stdout.split("\n\n")
+    assert "does not hold here" in false and "own.lesson:4: the claim is false" in done.stderr
+    assert "a test that fails" in unknown and "no test 'nobody'" in absent
+    assert last == "v1.2..v1.3\n"
 
 
 def test_a_file_from_another_system_reads_the_same(teacher):
@@ -113,9 +224,16 @@ def test_printed_text_cannot_steer_the_terminal(teacher):
     ("say: x\ndo: save", 4, "only the learner"),
     ("say: x\npoint: tests", 4, "no pane 'tests'"),
     ("say: {apfx churn}", 3, "did you mean"),
-    ("say: {apfd}", 3, "write {apfd STRATEGY}"),
+    ("say: {apfd}", 3, "write {apfd STRATEGY [CURVE]}"),
+    ("say: {apfd churn wavy}", 3, "no curve 'wavy'"),
+    ("say: {apfd H}", 3, "that letter"),
+    ("say: x\npanes: chart, tests", 4, "no pane 'tests'"),
+    ("needs: luck\nsay: x", 3, "none of demo"),
+    ("say: x\nif: not luck", 4, "none of demo"),
+    ("say: x\nif: {tests}", 4, "two sides"),
+    ("say: x\nif: matrices", 3, "once its conditions are applied"),
     ("say: {tests 1}", 3, "write {tests}"),
-    ("say: {apfd churn}", 3, "unknown here"),
+    ("say: {apfd churn v1.2..v1.3}", 3, "unknown here"),
     ("say: {c nobody}", 3, "no test 'nobody'"),
     ("say: {test-at churn 0}", 3, "no position"),
     ("say: {key fly}", 3, "unknown action"),
@@ -144,6 +262,7 @@ def test_the_manual_has_a_working_example_and_every_name(teacher):
     controls = (ROOT / "src/tui/learn/lesson_controls.c").read_text()
     names = re.findall(r'^\t(?:OF_\w+\(|(?:\[\w+\] = )?\{ (?:\.name = )?)"([a-z-]+)",',
                        figures + controls, re.M)
-    assert len(names) > 40
+    names += re.findall(r'\[NEED_\w+\] = "(.*)"', (ROOT / "src/lessons/needs.c").read_text())
+    assert len(names) > 70
     tags = " ".join(re.findall(r"^\.TP\n(.*)", page, re.M)).replace("\\f", " ")
     assert set(names) - set(re.findall(r"[a-z-]+", tags)) == set()

@@ -16,11 +16,8 @@ static void check(const struct lesson_plan *plan)
 	assert(*plan->title && plan->about && plan->page_count);
 	for (const struct lesson_page *page = plan->pages; page < plan->pages + plan->page_count;
 	     page++) {
-		const struct lesson_line *claim = page_false_claim(page);
-
 		assert(page->lines == line && page->count);
 		assert(!page_find(page, LESSON_ASK) == !page_find(page, LESSON_RIGHT));
-		assert(!claim || claim->word == LESSON_CLAIM);
 		for (; line < page->lines + page->count; line++)
 			assert(line->text && !line->subject == !line->relation);
 	}

@@ -1,33 +1,14 @@
-"""The exercise and the step-through, on a project of the user's own and on the demo."""
+"""The step-through, on a project of the user's own and on the demo."""
 import re
 
 import pytest
 from screen import Explorer
 
-EXERCISE, STEPS = ("5", "G", "k", "Enter"), ("5", "G", "Enter")
+STEPS = ("5", "G", "Enter")
 
 
 def prose(explorer, title):
     return " ".join(" ".join(explorer.pane(title)[1:-1]).split())
-
-
-def test_the_exercise_scores_the_learners_picks(calc):
-    with Explorer(calc, "v1..v2", size=(100, 30)) as explorer:
-        assert "✗" not in explorer.press(*EXERCISE, "c")
-        # Of 7 lines, greets has 1, sums 4, broad 2, and halves one of those of broad.
-        explorer.press("/", "greets", "Enter", "Enter")
-        assert prose(explorer, "Cover") == (
-            "After 1 test and 1.0 s you have 14.3% of the lines. Behind combined-tk, total.")
-        explorer.press("/", "sums", "Enter", "Enter")
-        assert prose(explorer, "Cover") == ("After 2 tests and 3.0 s you have 71.4% of the lines. "
-                                            "Ahead of total. Level with combined-tk.")
-        assert re.search(r"2 ✗ sums", explorer.text) and re.search(r"\* you +0\.714", explorer.text)
-        assert "100.0% of the faults" in explorer.press("c", "c")
-        assert "* you" in explorer.press("1")
-        explorer.press("5", "/", "greets", "Enter", "Enter")
-        assert re.search(r"1 ✗ sums", explorer.text)
-        assert "Which tests would you run first?" in explorer.press("0")
-        assert "* you" not in explorer.press("Enter", "q", "1")
 
 
 def test_the_steps_of_a_small_project(calc):
@@ -49,7 +30,7 @@ def test_a_strategy_without_its_input_says_so(bare_history, reports):
     bare_history.sooner("import", "--at", "v1", reports[1])
     with Explorer(bare_history, "v1..v2") as explorer:
         assert "combined-tk needs coverage" in explorer.press(*STEPS, "j", "Enter")
-        assert "nothing of the kind" in explorer.press("q", "k", "Enter", "Enter")
+        assert "Nothing is known of what the" in explorer.press("q", "k", "Enter", "Enter")
 
 
 def value_of(working):

@@ -316,7 +316,7 @@ const struct action common_actions[] = {
 	  .help = "Save the changed settings to .sooner", .hint = "save" },
 	{ .name = "reload", .keys = "R", .run = app_reload,
 	  .help = "Read the repository and the database again", .hint = "reload" },
-	{ .name = "mutate", .keys = "P", .run = planting_ask,
+	{ .name = "mutate", .keys = "P", .run = planting_ask, .tells_verdicts = true,
 	  .help = "Plant faults in the pair, after showing the command", .hint = "plant faults" },
 	{ .name = "ascii", .keys = "A", .run = toggle_ascii, .in_popups = true,
 	  .help = "Draw with ASCII alone, or undo that" },

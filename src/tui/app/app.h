@@ -31,7 +31,11 @@ struct action {
 	const char *help;
 	const char *hint; /* a word for the hint bar; only for an action that some hints name */
 	void (*run)(struct app *app);
-	bool in_popups; /* also works while a menu or pop-up is open */
+	bool in_popups;	     /* also works while a menu or pop-up is open */
+	bool tells_verdicts; /* by other means than the pair, and so waits while they are hidden */
+	/* Optional. How a lesson reads, and sets without a prompt, the value that it changes. */
+	void (*get)(struct buffer *out, struct app *app);
+	void (*set)(struct app *app, const char *value);
 };
 
 /* Only name and draw are required. */
@@ -77,7 +81,8 @@ struct view {
 	const struct action *actions;
 	size_t action_count;
 	bool works_without_repo;
-	size_t state_size; /* of what app_state returns, which starts zeroed */
+	bool tells_verdicts; /* as for an action */
+	size_t state_size;   /* of what app_state returns, which starts zeroed */
 
 	/*
 	 * Sets one frame for each pane. A pane whose frame is left empty is hidden, and Tab skips
@@ -144,6 +149,7 @@ struct app {
 	char *test;    /* the name of the selected test, or NULL */
 	uint32_t unit; /* of the comparison's churn, given to the last app_jump; or NO_INDEX */
 	const struct view *view;
+	bool hides_verdicts;
 	const char *last_action; /* its name; "" after a key that has none */
 	struct version_picker versions;
 	struct worker *worker;
@@ -165,6 +171,7 @@ struct app {
 		unsigned changes;
 		size_t focus;
 		bool is_zoomed;
+		unsigned hidden_panes; /* a bit for each that a lesson has not brought in */
 	} slots[VIEW_COUNT];
 	const struct view *came_from;
 	struct rect body, tabs[VIEW_COUNT];
@@ -199,6 +206,8 @@ bool app_focus(struct app *app, const char *pane_name);
 void app_select_test(struct app *app, const char *name);
 /* Whether the project is a database of matrices, which has one pair and no versions. */
 bool app_has_matrices(const struct app *app);
+/* The result of the strategy in front; NULL without a comparison. */
+const struct strategy_result *app_lead(const struct app *app);
 /* The selected test in the comparison's suite, or NO_INDEX. */
 uint32_t app_test(const struct app *app);
 
@@ -216,8 +225,6 @@ bool app_draw_missing(const struct app *app, struct rect area);
 void app_open(struct app *app, const struct workspace_options *options, const char *range);
 /* Reads the repository and database again, as after a test run. Settings and the pair stay. */
 void app_reload(struct app *app);
-bool same_version(const struct version *a, const struct version *b);
-bool same_range(const struct range *a, const struct range *b);
 void app_set_range(struct app *app, const struct range *range);
 /* Takes a range as the command line does. A mistake goes to the status line. */
 void app_ask_range(struct app *app, const char *text);
@@ -235,11 +242,16 @@ void app_edit(struct app *app, const char *path, uint32_t line);
  * A NULL label removes it.
  */
 void app_set_own_order(struct app *app, const char *label, struct text_list tests);
+/* For the exercise: no view may show which tests fail or find planted faults (verdicts.c). */
+void app_hide_verdicts(struct app *app, bool hides);
 
 /* Actions (keys.c). */
 
 /* Switches to the action's view first. False if there is none of that name. */
 bool app_run(struct app *app, const char *action_name);
+/* The action's get and set, which it must have. Its view need not be on the screen. */
+void app_action_get(struct buffer *out, struct app *app, const char *action_name);
+void app_action_set(struct app *app, const char *action_name, const char *value);
 /* The first key of an action, for texts that mention it; "" if it has none. */
 struct short_text app_key(const struct app *app, const char *action_name);
 /* The same, on any thread. */

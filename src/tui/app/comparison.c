@@ -108,9 +108,13 @@ const char *comparison_score_name(const struct comparison *comparison, bool by_t
 {
 	if (curve_counts_faults(comparison->curve))
 		return by_time ? "APFDc" : "APFD";
+
+	bool is_apsc =
+		!by_time && comparison->curve != CURVE_UNITS && comparison->curve != CURVE_EDITS;
+
 	if (comparison->pair->estimate.test_count)
-		return by_time ? "~area" : "~APSC";
-	return by_time ? "area" : "APSC";
+		return is_apsc ? "~APSC" : "~area";
+	return is_apsc ? "APSC" : "area";
 }
 
 struct series comparison_series(const struct comparison *comparison,
@@ -125,6 +129,14 @@ struct series comparison_series(const struct comparison *comparison,
 				.y = result->curve.share,
 				.count = result->curve.count,
 				.summary = by_time ? result->curve.time_area : result->curve.area };
+}
+
+const struct strategy_result *app_lead(const struct app *app)
+{
+	const struct comparison *comparison = app->comparison;
+
+	return comparison ? &comparison->results[MIN(app->lead, comparison->result_count - 1)]
+			  : NULL;
 }
 
 struct comparison_updater *comparisons_new(void)
@@ -148,29 +160,6 @@ void app_set_own_order(struct app *app, const char *label, struct text_list test
 
 /* On the worker: filling in what could not be taken from the comparison before. */
 
-static void rank_own_order(struct strategy_result *result, const struct suite *suite,
-			   struct text_list first)
-{
-	struct arena *arena = &result->ranking_memory->arena;
-	uint32_t *order = arena_array(arena, suite->count, sizeof *order);
-	uint32_t *position = arena_array(arena, suite->count, sizeof *position);
-	uint32_t placed = 0;
-
-	for (uint32_t test = 0; test < suite->count; test++)
-		position[test] = NO_INDEX;
-	for (size_t i = 0; i <= first.count; i++) {
-		for (uint32_t test = 0; test < suite->count; test++) {
-			if (position[test] == NO_INDEX &&
-			    (i == first.count || strcmp(suite->names[test], first.items[i]) == 0)) {
-				position[test] = placed;
-				order[placed++] = test;
-			}
-		}
-	}
-	result->ranking.order = order;
-	result->ranking.position = position;
-}
-
 static int rank_result(struct strategy_result *result, struct comparison_job *work,
 		       struct error *err)
 {
@@ -183,7 +172,8 @@ static int rank_result(struct strategy_result *result, struct comparison_job *wo
 	double *elapsed = arena_array(arena, suite->count, sizeof *elapsed), seconds = 0;
 
 	if (!result->strategy)
-		rank_own_order(result, suite, work->inputs.own->tests);
+		ranking_of_picks(&result->ranking, comparison->weighted, work->inputs.own->tests,
+				 arena);
 	else if (ranking_of(&result->ranking, comparison->weighted, result->strategy,
 			    (struct budget){ 0 }, arena, &work->job.progress, err) < 0)
 		return -1;
@@ -338,12 +328,15 @@ bool pair_has_curve(const struct pair *pair, enum curve_kind curve)
 		return pair->faults.row_count;
 	if (curve == CURVE_PLANTED)
 		return pair->planted_faults.row_count;
-	return curve == CURVE_ALL_LINES || pair->unit_count[UNIT_CHANGED] ||
+	return curve == CURVE_ALL_LINES || curve == CURVE_UNITS || pair->unit_count[UNIT_CHANGED] ||
 	       pair->unit_count[UNIT_DELETED];
 }
 
 enum curve_kind pair_curve_for(const struct pair *pair, enum curve_kind curve)
 {
+	if (pair->with_verdicts && curve_counts_faults(curve))
+		return sparse_cell_count(&pair->estimate.counts.churned_units) ? CURVE_EDITS
+									       : CURVE_UNITS;
 	if (curve == CURVE_FAULTS && !pair_has_curve(pair, curve))
 		curve = CURVE_PLANTED;
 	if (curve == CURVE_PLANTED && !pair_has_curve(pair, curve))
@@ -360,7 +353,8 @@ static struct comparison *plan_comparison(const struct comparison_inputs *inputs
 		old = NULL;
 	comparison->pair = inputs->pair;
 	comparison->curve = pair_curve_for(inputs->pair, inputs->curve);
-	if (comparison->curve == CURVE_ALL_LINES && comparison->pair->depth != PAIR_WHOLE)
+	if ((comparison->curve == CURVE_ALL_LINES || comparison->curve == CURVE_UNITS) &&
+	    comparison->pair->depth != PAIR_WHOLE)
 		comparison->curve = CURVE_CHANGED;
 	comparison->follows_kernel =
 		old && kernel_differs(&old->weighted->settings, &inputs->settings);

@@ -55,7 +55,7 @@ bool curve_counts_faults(enum curve_kind curve);
 bool pair_has_curve(const struct pair *pair, enum curve_kind curve);
 /*
  * The curve itself if the pair has it. Else planted faults stand in for real ones, changed code for
- * any faults, and all lines for changed code.
+ * any faults, and all lines for changed code. While the verdicts are hidden, changes or units do.
  */
 enum curve_kind pair_curve_for(const struct pair *pair, enum curve_kind curve);
 /* Whether a key is that of the kernel's type, scope, decay or weights. */

@@ -88,6 +88,10 @@ void comparisons_free(struct comparison_updater *comparisons);
 void comparison_refresh(struct app *app, struct pair *pair);
 void comparison_drop(struct app *app);
 
+/* verdicts.c. While the verdicts are hidden, each says why it will not do, and returns true. */
+bool app_refuses_verdicts(struct app *app, const char *what);
+bool app_refuses_pair(struct app *app);
+
 /* versions.c */
 void versions_reset(struct app *app);
 void versions_refresh(struct app *app);

@@ -202,6 +202,8 @@ int app_draw_hints(const struct app *app, struct pen *pen, const char *hints)
 
 static void run_action(struct app *app, const struct action *action)
 {
+	if (action->tells_verdicts && app_refuses_verdicts(app, "That"))
+		return;
 	app_update_view(app);
 	app->last_action = action->name;
 	action->run(app);
@@ -217,6 +219,20 @@ bool app_run(struct app *app, const char *action_name)
 	if (action && (!view || view == app->view))
 		run_action(app, action);
 	return action;
+}
+
+void app_action_get(struct buffer *out, struct app *app, const char *action_name)
+{
+	const struct view *view;
+
+	action_named(&view, action_name)->get(out, app);
+}
+
+void app_action_set(struct app *app, const char *action_name, const char *value)
+{
+	const struct view *view;
+
+	action_named(&view, action_name)->set(app, value);
 }
 
 static void dispatch_key(struct app *app, const char *key)

@@ -12,8 +12,8 @@ static const double QUICK_SECONDS = 0.15;
 
 struct cached_pair {
 	uint64_t key, last_use;
-	struct pair *pair;
-	char *problem; /* why it, or the rest of it, could not be loaded */
+	struct pair *pair, *without_verdicts; /* the latter is made when first needed */
+	char *problem;			      /* why it, or the rest of it, could not be loaded */
 };
 
 struct pair_cache {
@@ -41,6 +41,7 @@ struct pair_cache *pairs_new(void)
 static void entry_clear(struct cached_pair *entry)
 {
 	pair_free(entry->pair);
+	pair_free(entry->without_verdicts);
 	free(entry->problem);
 	*entry = (struct cached_pair){ 0 };
 }
@@ -126,6 +127,8 @@ static void load_done(struct app *app, struct job *job, const struct error *err)
 		return;
 	}
 	pair_free(entry->pair);
+	pair_free(entry->without_verdicts);
+	entry->without_verdicts = NULL;
 	entry->pair = pair_hold(load->pair);
 	if (load->depth == PAIR_WHOLE)
 		app->pairs->is_quick =
@@ -174,7 +177,11 @@ struct pair *pairs_current(struct app *app)
 	app->problem = entry ? entry->problem : NULL;
 	if (app->problem)
 		comparison_drop(app);
-	return entry && !entry->problem ? entry->pair : NULL;
+	if (!entry || entry->problem)
+		return NULL;
+	if (app->hides_verdicts && !entry->without_verdicts)
+		entry->without_verdicts = pair_without_verdicts(entry->pair);
+	return app->hides_verdicts ? entry->without_verdicts : entry->pair;
 }
 
 void pairs_prepare_neighbours(struct app *app)

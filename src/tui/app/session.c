@@ -8,19 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How many versions are searched for a pair in which something differs. */
-enum { SEARCHED_VERSIONS = 50 };
-
-bool same_version(const struct version *a, const struct version *b)
-{
-	return a->is_work_tree == b->is_work_tree && (a->is_work_tree || !strcmp(a->id, b->id));
-}
-
-bool same_range(const struct range *a, const struct range *b)
-{
-	return same_version(&a->from, &b->from) && same_version(&a->to, &b->to);
-}
-
 bool setting_differs(const struct setting *setting, const struct settings *a,
 		     const struct settings *b)
 {
@@ -143,6 +130,8 @@ static void report(struct app *app, const struct error *err, bool is_fatal)
 
 void app_set_range(struct app *app, const struct range *range)
 {
+	if (!same_range(range, &app->range) && app_refuses_pair(app))
+		return;
 	job_cancel(app->worker, &app->range_job);
 	app->range = *range;
 	app->has_range = true;
@@ -157,40 +146,14 @@ struct range_job {
 	struct range range;
 };
 
-/* If nothing differs in the range, moves it to the newest pair that has changes, if any. */
-static int find_newest_change(struct range_job *asked, struct error *err)
-{
-	struct job *job = &asked->job;
-	struct timeline timeline;
-	bool differs;
-
-	if (workspace_differs(&differs, job->workspace, &asked->range, err) < 0)
-		return -1;
-	if (differs)
-		return 0;
-	if (workspace_timeline(&timeline, job->workspace, asked->kind, SEARCHED_VERSIONS,
-			       &job->arena, err) < 0)
-		return -1;
-	for (size_t row = timeline.count; row-- > 1 && !differs;) {
-		struct range range = { .from = timeline.versions[row - 1],
-				       .to = timeline.versions[row] };
-
-		if (progress_step(&job->progress, job->ops->what, 0, 0, err) < 0 ||
-		    workspace_differs(&differs, job->workspace, &range, err) < 0)
-			return -1;
-		if (differs)
-			asked->range = range;
-	}
-	return 0;
-}
-
 static int range_run(struct job *job, struct error *err)
 {
 	struct range_job *asked = (struct range_job *)job;
 
-	if (workspace_range(&asked->range, job->workspace, asked->text, err) < 0)
-		return -1;
-	return asked->text ? 0 : find_newest_change(asked, err);
+	if (asked->text)
+		return workspace_range(&asked->range, job->workspace, asked->text, err);
+	return workspace_opening_range(&asked->range, job->workspace, asked->kind, &job->progress,
+				       err);
 }
 
 static void range_done(struct app *app, struct job *job, const struct error *err)

@@ -12,8 +12,7 @@
 static void list_reasons(struct app *app, uint32_t test)
 {
 	const struct comparison *comparison = app->comparison;
-	const struct strategy_result *result =
-		&comparison->results[app->lead < comparison->result_count ? app->lead : 0];
+	const struct strategy_result *result = app_lead(app);
 	struct arena arena = { 0 };
 
 	if (comparison->pair->suite.flags[test] & TEST_FAILS)

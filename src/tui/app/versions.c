@@ -89,6 +89,8 @@ void versions_choose(struct app *app)
 	size_t row = versions->list.cursor;
 	struct range range;
 
+	if (app_refuses_pair(app))
+		return;
 	/* No pair ends at the oldest version, so that row gives the pair that starts there. */
 	if (versions_range_at(&range, versions, row) ||
 	    versions_range_at(&range, versions, ++row)) {
@@ -102,6 +104,8 @@ void versions_step(struct app *app, int step)
 	struct version_picker *versions = &app->versions;
 	struct range before = app->range, range;
 
+	if (app_refuses_pair(app))
+		return;
 	/* If the range was typed and is not the cursor's pair, a step back goes to that pair. */
 	if (step > 0 || !versions_range_at(&range, versions, versions->list.cursor) ||
 	    same_range(&range, &app->range))

@@ -60,6 +60,8 @@ void app_show(struct app *app, const struct view *view)
 		app_say(app, "%s needs a git repository.", view->title);
 		return;
 	}
+	if (view->tells_verdicts && app_refuses_verdicts(app, view->title))
+		return;
 	popup_close(app);
 	if (app->view != view && app->view->leave)
 		app->view->leave(app);
@@ -106,10 +108,64 @@ bool app_focus(struct app *app, const char *pane_name)
 	return true;
 }
 
+static struct rect transposed(struct rect area)
+{
+	return (struct rect){ area.x, area.y, area.width, area.height };
+}
+
+/* The frame, stretched sideways up to its neighbours or the body's edges. */
+static struct rect widened(const struct rect *frame, const struct rect *frames, struct rect body)
+{
+	int left = body.x, right = body.x + body.width;
+
+	for (const struct rect *other = frames; other < frames + MOST_PANES; other++) {
+		if (other == frame || rect_is_empty(*other) ||
+		    other->y >= frame->y + frame->height || frame->y >= other->y + other->height)
+			continue;
+		if (other->x < frame->x)
+			left = MAX(left, other->x + other->width);
+		else
+			right = MIN(right, other->x);
+	}
+	return rect_is_empty(*frame) ? *frame
+				     : (struct rect){ frame->y, left, frame->height, right - left };
+}
+
+static void transpose_frames(struct rect *frames)
+{
+	for (size_t i = 0; i < MOST_PANES; i++)
+		frames[i] = transposed(frames[i]);
+}
+
+/* The other panes widen, move up, and fill what is left below. If there are none, nothing hides. */
+static void hide_panes(struct rect *frames, unsigned hidden, struct rect body)
+{
+	bool is_any_left = false;
+
+	for (size_t i = 0; i < MOST_PANES; i++)
+		is_any_left |= !(hidden >> i & 1) && !rect_is_empty(frames[i]);
+	for (size_t i = 0; is_any_left && i < MOST_PANES; i++)
+		if (hidden >> i & 1)
+			frames[i] = (struct rect){ 0 };
+	for (size_t i = 0; i < MOST_PANES; i++)
+		frames[i] = widened(&frames[i], frames, body);
+	transpose_frames(frames);
+	for (size_t i = 0; i < MOST_PANES * MOST_PANES; i++)
+		frames[i % MOST_PANES].x =
+			widened(&frames[i % MOST_PANES], frames, transposed(body)).x;
+	for (size_t i = 0; i < MOST_PANES; i++)
+		frames[i] = widened(&frames[i], frames, transposed(body));
+	transpose_frames(frames);
+}
+
 static void place_panes(struct app *app, struct rect *frames)
 {
+	unsigned hidden = app_slot(app, app->view)->hidden_panes;
+
 	memset(frames, 0, MOST_PANES * sizeof *frames);
 	app->view->layout(app, app->body, frames);
+	if (hidden)
+		hide_panes(frames, hidden, app->body);
 }
 
 void app_cycle_focus(struct app *app, int step)

@@ -150,6 +150,12 @@ static void step_unit(struct app *app, int step)
 	changes_moved(app);
 }
 
+static void get_unit(struct buffer *out, struct app *app)
+{
+	if (app->view == &view_churn && changes_unit(app) != NO_INDEX)
+		buffer_puts(out, app->comparison->pair->churn->units[changes_unit(app)].name);
+}
+
 static void next_unit(struct app *app)
 {
 	step_unit(app, 1);
@@ -392,7 +398,7 @@ static const struct action actions[] = {
 	{ .name = "change-previous", .keys = ", <", .run = previous_edit, .hint = "edits",
 	  .help = "Go to the unit's previous edit" },
 	{ .name = "unit-next", .keys = "J", .run = next_unit, .hint = "unit",
-	  .help = "Select the next unit, from any pane" },
+	  .help = "Select the next unit, from any pane", .get = get_unit },
 	{ .name = "unit-previous", .keys = "K", .run = previous_unit,
 	  .help = "Select the previous unit, from any pane" },
 	{ .name = "untested-next", .keys = "!", .run = next_missed, .hint = "untested",

@@ -13,7 +13,7 @@ enum { MOST_SENTENCE_ROWS = 3, LEAST_CHART_ROWS = 7 };
 static const char *const curve_titles[] = {
 	[CURVE_ALL_LINES] = "CovProfit, all lines",   [CURVE_CHANGED] = "CovProfit, changed code",
 	[CURVE_EDITS] = "Changed statements reached", [CURVE_FAULTS] = "Faults found",
-	[CURVE_PLANTED] = "Planted faults found",
+	[CURVE_PLANTED] = "Planted faults found",     [CURVE_UNITS] = "Units covered",
 };
 
 /* The caller frees it. */
@@ -45,7 +45,7 @@ static char *explain_emptiness(const struct app *app)
 			"  sooner import --at %s FILE\n"
 			"and then press %s here.",
 			pair->range.from.name, pair->range.from.name, app_key(app, "reload").text);
-	if (app->comparison->curve == CURVE_ALL_LINES)
+	if (app->comparison->curve == CURVE_ALL_LINES || app->comparison->curve == CURVE_UNITS)
 		return xstrdup(pair->coverage.present
 				       ? "No test covers any line."
 				       : "The source shows no way from a test to other code.");
@@ -61,7 +61,7 @@ static void add_series(struct chart *chart, struct series *all, struct app *app,
 {
 	if (!result->label || result->lacks || !(result->curve.total > 0))
 		return;
-	if (result == compare_lead(app))
+	if (result == app_lead(app))
 		chart->focus = chart->series_count;
 	all[chart->series_count++] = comparison_series(app->comparison, result, app->by_time);
 }
@@ -70,7 +70,7 @@ static void set_axes(struct chart *chart, struct app *app)
 {
 	const struct compare_state *state = compare_state(app);
 	const struct suite *suite = &app->comparison->pair->suite;
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 
 	chart->y = (struct axis){ .unit = AXIS_SHARE, .most = 1 };
 	chart->x = app->by_time ? (struct axis){ AXIS_SECONDS, 0, suite->total_seconds, "time" }

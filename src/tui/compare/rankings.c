@@ -245,7 +245,7 @@ static void draw_result(struct app *app, struct ranking_table *table, struct pan
 	struct compare_state *state = compare_state(app);
 	const struct strategy_result *result = table->result;
 	struct series series = comparison_series(table->comparison, result, false);
-	bool leads = result == compare_lead(app);
+	bool leads = result == app_lead(app);
 	struct list rows = state->rows;
 
 	panel->is_focused = panel->is_focused && leads;
@@ -277,7 +277,7 @@ static void scroll_results(struct app *app, int cols)
 {
 	struct compare_state *state = compare_state(app);
 	size_t count = app->comparison->result_count;
-	size_t lead = (size_t)(compare_lead(app) - app->comparison->results);
+	size_t lead = (size_t)(app_lead(app) - app->comparison->results);
 	size_t shown = MIN(count, (size_t)MAX(cols / LEAST_RANKING_COLS, cols >= 64 ? 2 : 1));
 
 	state->first_shown = MIN(MIN(state->first_shown, lead), count - shown);
@@ -323,7 +323,7 @@ void compare_draw_rankings(struct app *app, const struct panel *whole)
 	rect_take_top(&body, 1);
 	list_place(&state->rows, body);
 
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 	struct ranking_table table = {
 		.comparison = comparison,
 		.selected = lead->lacks ? NO_INDEX : lead->ranking.order[state->rows.cursor],

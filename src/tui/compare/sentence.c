@@ -56,6 +56,10 @@ static void put_goal(struct buffer *out, const struct app *app)
 	else if (comparison->curve == CURVE_ALL_LINES)
 		buffer_printf(out, "covers all the %s it can",
 			      app_has_matrices(app) ? "items" : "lines");
+	else if (comparison->curve == CURVE_UNITS)
+		buffer_puts(out, "covers all the units it can");
+	else if (comparison->curve == CURVE_EDITS)
+		buffer_puts(out, "reaches all the changes it can");
 	else
 		buffer_puts(out, "covers all the changed code it can");
 }
@@ -109,7 +113,7 @@ static void put_sentence(struct buffer *out, const struct app *app,
 void compare_describe_chart(struct buffer *out, struct app *app, int cols, int rows)
 {
 	const struct comparison *comparison = app->comparison;
-	const struct strategy_result *first = compare_lead(app);
+	const struct strategy_result *first = app_lead(app);
 
 	for (size_t i = 0; i < comparison->result_count && !has_curve(first); i++)
 		first = &comparison->results[i];

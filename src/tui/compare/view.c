@@ -6,6 +6,9 @@
 #include "tui/app/framework.h"
 #include "tui/app/kernel_pane.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum { PANE_VERSIONS, PANE_CHART, PANE_KERNEL, PANE_RANKINGS, PANE_STUDY, PANE_STUDY_PAIRS };
 enum { THREE_PANES_COLS = 78, ROOMY_COLS = 100, LEAST_ZOOMED_TESTS = 8 };
 
@@ -14,18 +17,10 @@ struct compare_state *compare_state(struct app *app)
 	return app_state(app, &view_compare);
 }
 
-const struct strategy_result *compare_lead(const struct app *app)
-{
-	return app->comparison
-		       ? &app->comparison
-				  ->results[MIN(app->lead, app->comparison->result_count - 1)]
-		       : NULL;
-}
-
 /* NO_INDEX if the leading strategy has no such row. */
 static uint32_t test_at(const struct app *app, size_t row)
 {
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 
 	return lead && !lead->lacks && row < app->comparison->pair->suite.count
 		       ? lead->ranking.order[row]
@@ -55,7 +50,7 @@ static void select_at_cursor(struct app *app)
 
 static void move_to_selected(struct app *app)
 {
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 	uint32_t test = app_test(app);
 
 	if (test != NO_INDEX && !lead->lacks)
@@ -84,7 +79,8 @@ static void next_failing(struct app *app)
 			return;
 		}
 	}
-	app_say(app, "No test is known to fail on the newer version.");
+	if (!app_refuses_verdicts(app, "That"))
+		app_say(app, "No test is known to fail on the newer version.");
 }
 
 static void step_ranking(struct app *app, int steps)
@@ -147,12 +143,12 @@ static void focus_kernel(struct app *app)
 }
 
 /* The view opens on the last of these that the pair has, so all lines are always one key away. */
-void compare_next_curve(struct app *app)
+static void compare_next_curve(struct app *app)
 {
 	static const enum curve_kind next[] = {
 		[CURVE_ALL_LINES] = CURVE_CHANGED, [CURVE_CHANGED] = CURVE_PLANTED,
 		[CURVE_EDITS] = CURVE_PLANTED,	   [CURVE_PLANTED] = CURVE_FAULTS,
-		[CURVE_FAULTS] = CURVE_ALL_LINES,
+		[CURVE_FAULTS] = CURVE_ALL_LINES,  [CURVE_UNITS] = CURVE_ALL_LINES,
 	};
 	const struct pair *pair = app->comparison ? app->comparison->pair : NULL;
 	enum curve_kind curve = pair ? pair_curve_for(pair, app->curve) : app->curve;
@@ -166,6 +162,26 @@ void compare_next_curve(struct app *app)
 static void toggle_time(struct app *app)
 {
 	app->by_time = !app->by_time;
+}
+
+static void get_axis(struct buffer *out, struct app *app)
+{
+	buffer_puts(out, app->by_time ? "time" : "tests");
+}
+
+static void set_axis(struct app *app, const char *value)
+{
+	app->by_time = strcmp(value, "time") == 0;
+}
+
+static void set_zoom(struct app *app, const char *value)
+{
+	compare_state(app)->zoom = (int)strtol(value, NULL, 10);
+}
+
+static void set_difference(struct app *app, const char *value)
+{
+	compare_state(app)->shows_difference = strcmp(value, "on") == 0;
 }
 
 static void zoom_in(struct app *app)
@@ -248,7 +264,7 @@ static size_t first_row(const struct ranking *ranking, const struct sparse_matri
 static void show_unit(struct app *app, uint32_t unit)
 {
 	const struct pair *pair = app->comparison->pair;
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 	const char *name = pair->churn->units[unit].name;
 	size_t measured = sparse_row_size(&pair->unit_tests, unit);
 	size_t estimated = sparse_row_size(&pair->estimate.unit_tests, unit);
@@ -360,13 +376,13 @@ static const struct action actions[] = {
 	{ .name = "chart-curve", .keys = "c", .run = compare_next_curve, .hint = "curve",
 	  .help = "Chart all lines, changed code, planted faults or faults" },
 	{ .name = "chart-time", .keys = "t", .run = toggle_time, .hint = "time",
-	  .help = "Chart against tests or against time" },
+	  .help = "Chart against tests or against time", .get = get_axis, .set = set_axis },
 	{ .name = "chart-zoom-in", .keys = "+ =", .run = zoom_in, .hint = "zoom",
-	  .help = "Zoom the chart in, on the selected test" },
+	  .help = "Zoom the chart in, on the selected test", .set = set_zoom },
 	{ .name = "chart-zoom-out", .keys = "-", .run = zoom_out,
 	  .help = "Zoom the chart out" },
 	{ .name = "chart-difference", .keys = "d", .run = toggle_difference, .hint = "diff",
-	  .help = "Chart the difference from a baseline, or undo that" },
+	  .help = "Chart the difference from a baseline, or undo that", .set = set_difference },
 	{ .name = "chart-baseline", .keys = "D", .run = next_baseline, .hint = "baseline",
 	  .help = "Take the next strategy as the baseline" },
 	{ .name = "chart-export", .keys = "w", .run = compare_export_chart, .hint = "export",
@@ -374,7 +390,7 @@ static const struct action actions[] = {
 	{ .name = "failing-next", .keys = "F", .run = next_failing, .hint = "failing",
 	  .help = "Go to the next test that fails on the newer version" },
 	{ .name = "study", .keys = "a", .run = study_toggle, .hint = "all pairs",
-	  .help = "Compare the strategies over all pairs, or go back" },
+	  .help = "Compare the strategies over all pairs, or go back", .tells_verdicts = true },
 	{ .name = "version-kind", .keys = "v", .run = toggle_versions, .hint = "tags/commits",
 	  .help = "List tags or commits" },
 	{ .name = "version-mark", .keys = "m", .run = toggle_mark, .hint = "mark",

@@ -19,9 +19,6 @@ struct compare_state {
 };
 
 struct compare_state *compare_state(struct app *app);
-/* NULL without a comparison. */
-const struct strategy_result *compare_lead(const struct app *app);
-void compare_next_curve(struct app *app);
 
 void compare_draw_versions(struct app *app, const struct panel *unopened);
 /* Fills an empty buffer with how soon the curves reach their top, as far as fits in the rows. */

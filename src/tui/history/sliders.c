@@ -57,7 +57,7 @@ void history_move_budget(struct app *app, int steps)
 	history_refresh(app);
 }
 
-static void take_budget(struct app *app, const char *text)
+void history_take_budget(struct app *app, const char *text)
 {
 	struct budget budget = { BUDGET_NONE, 0 };
 	struct error err;
@@ -75,7 +75,7 @@ static void take_budget(struct app *app, const char *text)
 void history_ask_budget(struct app *app)
 {
 	static const struct prompt_ops ops = { .label = "Budget (20m, 50%, 50tests or none): ",
-					       .accept = take_budget };
+					       .accept = history_take_budget };
 
 	prompt_open(app, &ops, "");
 }

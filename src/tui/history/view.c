@@ -3,6 +3,8 @@
 
 #include "view.h"
 
+#include "tui/app/framework.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -318,6 +320,52 @@ void history_show_jump_target(struct app *app)
 		app_say(app, "No result of %s is stored.", app->test);
 }
 
+/* The values of actions. They may be asked for before the view's first update. */
+
+static void get_strategies(struct buffer *out, struct app *app)
+{
+	struct history_view *state = history_state(app);
+
+	if (!state->chosen)
+		start(app, state);
+	for (size_t i = 0; i < MOST_STRATEGIES; i++)
+		if (state->strategies[i].strategy)
+			buffer_printf(out, "%s%s", out->length ? "," : "",
+				      state->strategies[i].strategy->name);
+}
+
+static void set_strategies(struct app *app, const char *value)
+{
+	struct history_view *state = history_state(app);
+	const struct strategy *strategies[MOST_STRATEGIES] = { 0 };
+	struct error never;
+	size_t count;
+
+	if (!state->chosen)
+		start(app, state);
+	if (strategies_parse(strategies, &count, value, &never) < 0)
+		return;
+	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
+		if (state->strategies[i].strategy != strategies[i]) {
+			state->strategies[i].strategy = strategies[i];
+			replayed_strategy_clear(&state->strategies[i]);
+		}
+	}
+	state->chosen = state->strategies;
+	state->sliders.cursor = 0;
+	history_refresh(app);
+}
+
+static void get_budget(struct buffer *out, struct app *app)
+{
+	buffer_puts(out, budget_text(history_state(app)->budget).text);
+}
+
+static void set_measure(struct app *app, const char *value)
+{
+	history_state(app)->has_own_measure = strcmp(value, "auto") != 0;
+}
+
 static void update(struct app *app, unsigned changes)
 {
 	struct history_view *state = history_state(app);
@@ -505,11 +553,12 @@ static const struct action actions[] = {
 	{ .name = "history-reset", .keys = "0", .run = history_reset_sliders, .hint = "reset",
 	  .help = "Give the chosen strategy its default settings" },
 	{ .name = "history-strategies", .keys = "s", .run = history_open_strategies,
-	  .hint = "strategies", .help = "Switch the replayed strategies on and off" },
+	  .hint = "strategies", .help = "Switch the replayed strategies on and off",
+	  .get = get_strategies, .set = set_strategies },
 	{ .name = "history-follow", .keys = "f", .run = follow_next_strategy, .hint = "follow",
 	  .help = "Choose the next strategy" },
 	{ .name = "history-measure", .keys = "c", .run = history_next_measure, .hint = "measure",
-	  .help = "Score by APFD, APFDc, NAPFD or recall" },
+	  .help = "Score by APFD, APFDc, NAPFD or recall", .set = set_measure },
 	{ .name = "history-mean", .keys = "a", .run = toggle_smoothing, .hint = "average",
 	  .help = "Chart the mean of recent cycles, or of all so far" },
 	{ .name = "history-difference", .keys = "d", .run = toggle_difference, .hint = "diff",
@@ -521,7 +570,7 @@ static const struct action actions[] = {
 	{ .name = "history-budget-up", .keys = "+ =", .run = raise_budget,
 	  .help = "Give each cycle more time" },
 	{ .name = "history-budget", .keys = "b", .run = history_ask_budget, .hint = "budget",
-	  .help = "Type a budget for each cycle" },
+	  .help = "Type a budget for each cycle", .get = get_budget, .set = history_take_budget },
 	{ .name = "history-older", .keys = "[", .run = older_failing, .hint = "cycle",
 	  .help = "Go to the failing cycle before" },
 	{ .name = "history-newer", .keys = "]", .run = newer_failing,
@@ -546,6 +595,7 @@ const struct view view_history = {
 	.actions = actions,
 	.action_count = COUNT_OF(actions),
 	.works_without_repo = true,
+	.tells_verdicts = true,
 	.state_size = sizeof(struct history_view),
 	.layout = layout,
 	.update = update,

@@ -142,6 +142,7 @@ void history_move_slider(struct app *app, int steps);
 void history_ask_slider(struct app *app);
 void history_reset_sliders(struct app *app);
 void history_move_budget(struct app *app, int steps);
+void history_take_budget(struct app *app, const char *text);
 void history_ask_budget(struct app *app);
 
 /* grid.c */

@@ -1,81 +1,139 @@
-/* The exercise: the learner picks the first few tests, and races the strategies. */
+/* The exercise: the learner orders the tests without seeing their verdicts, and is then scored. */
 #include "config.h"
 
-#include "tui/compare/view.h"
+#include "tui/app/chart_export.h"
 #include "view.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { LEAST_CHART_TESTS = 8 };
-
-static const struct goal {
-	const char *title, *task, *gain;
-} goals[] = {
-	[CURVE_ALL_LINES] = { "Lines covered", "Cover the most lines with the fewest tests.",
-			      "of the lines" },
-	[CURVE_CHANGED] = { "Changed code covered", "Cover the changed code with the fewest tests.",
-			    "of the changed code" },
-	[CURVE_EDITS] = { "Changes reached", "Reach every change with the fewest tests.",
-			  "of the changes" },
-	[CURVE_FAULTS] = { "Faults found", "Find the failing tests; a verdict shows once you pick.",
-			   "of the faults" },
-	[CURVE_PLANTED] = { "Planted faults found",
-			    "Find the planted faults with the fewest tests.",
-			    "of the planted faults" },
-};
 
 static struct exercise *exercise_of(struct app *app)
 {
 	return &learn_state(app)->exercise;
 }
 
-/* NO_INDEX if the test is not among the picks. */
-static size_t place_of(const struct exercise *exercise, const char *name)
+struct text_list exercise_picks(const struct exercise *exercise)
 {
-	return text_find(name, (const char *const *)exercise->picks.items, exercise->picks.count);
+	return (struct text_list){ (const char *const *)exercise->picks.items,
+				   exercise->picks.count };
 }
 
+size_t exercise_place_of(const struct exercise *exercise, const char *name)
+{
+	return text_find(name, exercise_picks(exercise).items, exercise->picks.count);
+}
+
+struct pair *exercise_pair(struct app *app)
+{
+	struct pair *held = exercise_of(app)->pair;
+
+	if (app->comparison)
+		return app->comparison->pair->with_verdicts ? app->comparison->pair->with_verdicts
+							    : app->comparison->pair;
+	return held && !app->problem && same_range(&held->range, &app->range) ? held : NULL;
+}
+
+static bool has_faults(const struct pair *pair)
+{
+	return pair->faults.row_count || pair->planted_faults.row_count;
+}
+
+/* Tells the other views of the picks, and keeps the verdicts from them until the score. */
 static void publish(struct app *app)
 {
-	const struct exercise *exercise = exercise_of(app);
+	struct exercise *exercise = exercise_of(app);
+	struct pair *pair = pair_hold(exercise_pair(app));
 
-	app_set_own_order(app, exercise->picks.count ? "you" : NULL,
-			  (struct text_list){ (const char *const *)exercise->picks.items,
-					      exercise->picks.count });
+	pair_free(exercise->pair);
+	exercise->pair = pair;
+	exercise->edition++;
+	app_set_own_order(app, exercise->picks.count ? "you" : NULL, exercise_picks(exercise));
+	app_hide_verdicts(app, learn_state(app)->mode == MODE_EXERCISE && !exercise->is_scored);
+}
+
+static void drop_picks(struct exercise *exercise)
+{
+	while (exercise->picks.count)
+		free(exercise->picks.items[--exercise->picks.count]);
+	exercise->is_scored = false;
 }
 
 void exercise_release(struct exercise *exercise)
 {
-	for (size_t i = 0; i < exercise->picks.count; i++)
-		free(exercise->picks.items[i]);
+	drop_picks(exercise);
 	free(exercise->picks.items);
-	*exercise = (struct exercise){ .list = exercise->list };
+	pair_free(exercise->pair);
 }
 
-void exercise_follow(struct app *app, size_t count)
+/* Filing the picks. */
+
+void exercise_recall(struct app *app, const struct attempt_key *key)
 {
 	struct exercise *exercise = exercise_of(app);
-	const struct strategy_result *lead = compare_lead(app);
+	const struct attempt_key *held = &exercise->key;
 
-	exercise_release(exercise);
-	for (size_t i = 0;
-	     lead && !lead->lacks && i < MIN(count, app->comparison->pair->suite.count); i++)
-		VEC_PUSH(exercise->picks,
-			 xstrdup(app->comparison->pair->suite.names[lead->ranking.order[i]]));
+	if (key && held->place && key->page == held->page && !strcmp(key->place, held->place) &&
+	    !strcmp(key->lesson, held->lesson))
+		return;
+
+	const struct attempt *filed = key ? sheet_find(&learn_state(app)->record.sheet, key) : NULL;
+
+	drop_picks(exercise);
+	exercise->key = key ? *key : (struct attempt_key){ 0 };
+	exercise->is_scored = filed && filed->is_finished && filed->picks.count;
+	exercise->is_practice = filed && filed->is_finished && !filed->picks.count;
+	for (size_t i = 0; filed && i < filed->picks.count; i++)
+		VEC_PUSH(exercise->picks, xstrdup(filed->picks.items[i]));
 	publish(app);
 }
+
+static bool extends(const struct exercise *exercise, const struct attempt *filed)
+{
+	for (size_t i = 0; i < filed->picks.count; i++)
+		if (exercise_place_of(exercise, filed->picks.items[i]) != i)
+			return false;
+	return true;
+}
+
+/* What was picked with the verdicts in sight is not filed. */
+static void file_picks(struct app *app)
+{
+	struct exercise *exercise = exercise_of(app);
+	struct answer_sheet *sheet = &learn_state(app)->record.sheet;
+	struct attempt *filed = exercise->key.place ? record_attempt(app, &exercise->key) : NULL;
+
+	exercise->is_practice = filed && (filed->is_finished ||
+					  (exercise->runs_picks && !extends(exercise, filed)));
+	if (!filed || exercise->is_practice)
+		return;
+	filed->picks.count = 0;
+	for (size_t i = 0; i < exercise->picks.count; i++)
+		VEC_PUSH(filed->picks, arena_strdup(&sheet->arena, exercise->picks.items[i]));
+	/* The last order in the file is the one that is marked. */
+	struct attempt latest = *filed, *last = &sheet->attempts.items[sheet->attempts.count - 1];
+
+	memmove(filed, filed + 1, (size_t)(last - filed) * sizeof *filed);
+	*last = latest;
+	record_save(app);
+}
+
+/* What the learner does. */
 
 void exercise_toggle(struct app *app)
 {
 	struct exercise *exercise = exercise_of(app);
+	const struct pair *pair = exercise_pair(app);
 
-	if (!exercise->list.count)
+	if (!pair || exercise->list.cursor >= pair->suite.count)
 		return;
+	if (exercise->is_scored) {
+		app_say(app, "This order has been scored. %s starts another.",
+			app_key(app, "exercise-clear").text);
+		return;
+	}
 
-	const char *name = app->comparison->pair->suite.names[exercise->list.cursor];
-	size_t place = place_of(exercise, name);
+	const char *name = pair->suite.names[exercise->list.cursor];
+	size_t place = exercise_place_of(exercise, name);
 	char **picks = exercise->picks.items;
 
 	if (place == NO_INDEX) {
@@ -85,235 +143,217 @@ void exercise_toggle(struct app *app)
 		memmove(picks + place, picks + place + 1,
 			(--exercise->picks.count - place) * sizeof *picks);
 	}
+	file_picks(app);
 	publish(app);
 }
 
-static bool is_picked(const struct exercise *exercise, const char *name)
+void exercise_clear(struct app *app)
 {
-	return place_of(exercise, name) != NO_INDEX;
+	if (learn_state(app)->mode != MODE_EXERCISE)
+		return;
+	drop_picks(exercise_of(app));
+	file_picks(app);
+	publish(app);
+}
+
+void exercise_score(struct app *app)
+{
+	struct exercise *exercise = exercise_of(app);
+	const struct pair *pair = exercise_pair(app);
+
+	if (!pair)
+		return;
+	if (exercise->key.place && has_faults(pair)) {
+		record_attempt(app, &exercise->key)->is_finished = true;
+		record_save(app);
+	}
+	exercise->is_scored = true;
+	publish(app);
+}
+
+static void take_consent(struct app *app, const char *text)
+{
+	if (answer_is_yes(text))
+		exercise_score(app);
+}
+
+void exercise_ask_score(struct app *app)
+{
+	static const struct prompt_ops ops = {
+		.label = "Show the verdicts? This order is then the one that counts (y/n): ",
+		.accept = take_consent
+	};
+	const struct exercise *exercise = exercise_of(app);
+
+	if (learn_state(app)->mode != MODE_EXERCISE || exercise->is_scored || !exercise_pair(app))
+		return;
+	if (!exercise->picks.count)
+		app_say(app, "Pick a test first, with %s.", app_key(app, "open").text);
+	else if (exercise->is_practice || app->lesson_hooks || !has_faults(exercise_pair(app)))
+		exercise_score(app);
+	else
+		prompt_open(app, &ops, "");
+}
+
+/* The whole suite is written, since a name without parameters would stand for all its sets. */
+void exercise_export(struct app *app)
+{
+	const struct exercise *exercise = exercise_of(app);
+	const struct pair *pair = exercise_pair(app);
+	struct buffer text = { 0 };
+	struct arena arena = { 0 };
+	struct ranking ranking;
+
+	if (!exercise->picks.count || !pair) {
+		app_say(app, "Pick a test first, with %s.", app_key(app, "open").text);
+		return;
+	}
+
+	const struct suite *suite = &pair->suite;
+
+	ranking_of_picks(&ranking, weighted_pair_of(pair, &app->settings, &arena),
+			 exercise_picks(exercise), &arena);
+	for (size_t i = 0; i < suite->count; i++) {
+		const char *name = suite->names[ranking.order[i]];
+
+		(strpbrk(name, "\r\n") ? text_printable : buffer_puts)(&text, name);
+		buffer_putc(&text, '\n');
+	}
+	text_export(app, "order", ".txt", buffer_text(&text));
+	buffer_release(&text);
+	arena_release(&arena);
+}
+
+static bool offers_goal(const struct pair *pair, enum curve_kind goal)
+{
+	if (goal == CURVE_FAULTS)
+		return pair->faults.row_count;
+	if (goal == CURVE_PLANTED)
+		return pair->planted_faults.row_count;
+	return goal == CURVE_UNITS || sparse_cell_count(&pair->estimate.counts.churned_units);
+}
+
+/* The first goal that the pair offers, from the one after that on. */
+static enum curve_kind goal_after(const struct pair *pair, enum curve_kind goal)
+{
+	do
+		goal = goal == CURVE_FAULTS    ? CURVE_PLANTED
+		       : goal == CURVE_PLANTED ? CURVE_EDITS
+		       : goal == CURVE_EDITS   ? CURVE_UNITS
+					       : CURVE_FAULTS;
+	while (!offers_goal(pair, goal));
+	return goal;
+}
+
+void exercise_next_goal(struct app *app)
+{
+	if (learn_state(app)->mode == MODE_EXERCISE && exercise_pair(app))
+		app->curve = goal_after(exercise_pair(app), app->curve);
+}
+
+/* What a lesson does. None of it is filed as the learner's. */
+
+void exercise_follow(struct app *app, size_t count)
+{
+	struct exercise *exercise = exercise_of(app);
+	const struct strategy_result *lead = app_lead(app);
+
+	exercise->is_practice |= exercise->is_scored;
+	drop_picks(exercise);
+	for (size_t i = 0;
+	     lead && !lead->lacks && i < MIN(count, app->comparison->pair->suite.count); i++)
+		VEC_PUSH(exercise->picks,
+			 xstrdup(app->comparison->pair->suite.names[lead->ranking.order[i]]));
+	publish(app);
 }
 
 size_t exercise_found(struct app *app)
 {
-	const struct suite *suite = app->comparison ? &app->comparison->pair->suite : NULL;
+	const struct pair *pair = exercise_pair(app);
 	size_t found = 0;
 
-	for (size_t test = 0; suite && test < suite->count; test++)
-		found += suite->flags[test] & TEST_FAILS &&
-			 is_picked(exercise_of(app), suite->names[test]);
+	for (size_t test = 0; pair && test < pair->suite.count; test++)
+		found += pair->suite.flags[test] & TEST_FAILS &&
+			 exercise_place_of(exercise_of(app), pair->suite.names[test]) != NO_INDEX;
 	return found;
 }
 
 void exercise_find(struct app *app, size_t count)
 {
 	struct exercise *exercise = exercise_of(app);
-	const struct suite *suite = app->comparison ? &app->comparison->pair->suite : NULL;
+	const struct pair *pair = exercise_pair(app);
 
-	for (size_t test = 0; suite && test < suite->count; test++) {
-		if (suite->flags[test] & TEST_FAILS && !is_picked(exercise, suite->names[test]) &&
-		    exercise_found(app) < count) {
-			VEC_PUSH(exercise->picks, xstrdup(suite->names[test]));
+	for (size_t test = 0; pair && test < pair->suite.count; test++) {
+		const char *name = pair->suite.names[test];
+
+		if (pair->suite.flags[test] & TEST_FAILS &&
+		    exercise_place_of(exercise, name) == NO_INDEX && exercise_found(app) < count) {
+			VEC_PUSH(exercise->picks, xstrdup(name));
 			exercise->list.cursor = test;
 		}
 	}
+	exercise_score(app);
+}
+
+/* Opening and closing. */
+
+void exercise_open(struct app *app)
+{
+	exercise_of(app)->old_curve = app->curve;
 	publish(app);
+}
+
+void exercise_close(struct app *app)
+{
+	app->curve = exercise_of(app)->old_curve;
+	app_hide_verdicts(app, false);
+	if (!app->lesson_hooks)
+		exercise_recall(app, NULL);
+}
+
+/* Outside a lesson, each pair has an order of its own. */
+static void follow_pair(struct app *app)
+{
+	const struct pair *pair = exercise_pair(app);
+	struct attempt_key key = { true, EXERCISE_NAME, 0, app->name,
+				   place_of_range(&pair->range, &app->arena) };
+	const char *held = exercise_of(app)->key.place;
+
+	if (held && strcmp(held, key.place) == 0)
+		return;
+	exercise_of(app)->runs_picks = false;
+	app->curve = goal_after(pair, CURVE_UNITS);
+	exercise_recall(app, &key);
+}
+
+static void drop_unknown_picks(struct app *app)
+{
+	struct exercise *exercise = exercise_of(app);
+	const struct suite *suite = &exercise_pair(app)->suite;
+	size_t count = exercise->picks.count;
+
+	exercise->picks.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		char *pick = exercise->picks.items[i];
+
+		if (text_find(pick, suite->names, suite->count) != NO_INDEX)
+			exercise->picks.items[exercise->picks.count++] = pick;
+		else
+			free(pick);
+	}
 }
 
 void exercise_update(struct app *app, unsigned changes)
 {
-	struct exercise *exercise = exercise_of(app);
-	const struct suite *suite = app->comparison ? &app->comparison->pair->suite : NULL;
-	size_t kept = 0;
+	const struct pair *pair = exercise_pair(app);
 
-	list_set_count(&exercise->list, suite ? suite->count : 0);
-	if (!suite || !(changes & (CHANGED_PAIR | CHANGED_SHOWN)))
+	list_set_count(&exercise_of(app)->list, pair ? pair->suite.count : 0);
+	if (!pair || !pair->suite.count || !same_range(&pair->range, &app->range) ||
+	    !(changes & (CHANGED_PAIR | CHANGED_SHOWN)))
 		return;
-	/* Another pair may lack some of the picks. */
-	for (size_t i = 0; i < exercise->picks.count; i++) {
-		char *pick = exercise->picks.items[i];
-
-		if (text_find(pick, suite->names, suite->count) != NO_INDEX)
-			exercise->picks.items[kept++] = pick;
-		else
-			free(pick);
-	}
-	exercise->picks.count = kept;
-}
-
-static bool has_curve(const struct strategy_result *result)
-{
-	return result->label && !result->lacks && result->curve.total > 0;
-}
-
-/* The picks that the comparison's own curve has taken in; 0 if it has no such curve. */
-static size_t charted_picks(struct app *app)
-{
-	const struct strategy_result *own = &app->comparison->own;
-
-	return has_curve(own) ? MIN(exercise_of(app)->picks.count, own->curve.count) : 0;
-}
-
-/* Names the strategies that are behind the learner (side -1) or ahead (1) after the picks. */
-static void put_strategies_standing(struct buffer *out, const struct comparison *comparison,
-				    size_t picks, int side, const char *opening)
-{
-	size_t named = 0;
-
-	for (size_t i = 0; i < comparison->result_count; i++) {
-		const struct strategy_result *result = &comparison->results[i];
-		double lead = has_curve(result) ? result->curve.share[picks - 1] -
-							  comparison->own.curve.share[picks - 1]
-						: NAN;
-
-		if (side ? lead * side > 1e-9 : fabs(lead) <= 1e-9)
-			buffer_printf(out, "%s%s", named++ ? ", " : opening, result->label);
-	}
-	if (named)
-		buffer_putc(out, '.');
-}
-
-static void draw_picks(const struct exercise *exercise, struct pen pen)
-{
-	for (size_t i = 0; i < exercise->picks.count; i++) {
-		const char *name = exercise->picks.items[i];
-
-		if (digits_of(i + 1) + (int)text_width(name) + 3 > pen_room(&pen))
-			return;
-		pen_printf(&pen, STYLE_BOLD, " %zu", i + 1);
-		pen_printf(&pen, STYLE_PLAIN, " %s ", name);
-	}
-}
-
-void exercise_draw_task(struct app *app, const struct panel *panel)
-{
-	const struct comparison *comparison = app->comparison;
-	const struct goal *goal = &goals[comparison ? comparison->curve : app->curve];
-	size_t picks = comparison ? charted_picks(app) : 0;
-	struct buffer text = { 0 };
-
-	panel_title(panel, STYLE_PLAIN, "%s", goal->task);
-	if (picks) {
-		buffer_printf(&text, "After %zu test%s and %s you have %.1f%% %s.", picks,
-			      plural(picks), duration_text(comparison->own.elapsed[picks - 1]).text,
-			      100 * comparison->own.curve.share[picks - 1], goal->gain);
-		put_strategies_standing(&text, comparison, picks, -1, " Ahead of ");
-		put_strategies_standing(&text, comparison, picks, 0, " Level with ");
-		put_strategies_standing(&text, comparison, picks, 1, " Behind ");
-	} else {
-		buffer_printf(&text,
-			      "Which tests would you run first? %s picks one, or puts it back. "
-			      "Your curve grows beside those of the strategies.",
-			      app_key(app, "open").text);
-	}
-	draw_paragraph(rect_inset(panel->inside, 0, 1), STYLE_PLAIN, text.data);
-	buffer_release(&text);
-	draw_picks(exercise_of(app), panel_footer(panel));
-}
-
-enum { COLUMN_PLACE, COLUMN_MARK, COLUMN_NAME, COLUMN_LINES, COLUMN_CHURN, COLUMN_TIME };
-
-struct test_table {
-	const struct exercise *exercise;
-	const struct pair *pair;
-};
-
-static void fill_cell(struct grid_cell *cell, const void *data, size_t test, size_t column)
-{
-	const struct test_table *table = data;
-	const struct suite *suite = &table->pair->suite;
-	const struct unit_counts *counts = &table->pair->counts;
-	size_t place = place_of(table->exercise, suite->names[test]);
-	bool has_place = place != NO_INDEX;
-	bool shows_failure = has_place && suite->flags[test] & TEST_FAILS;
-
-	cell->style = shows_failure ? STYLE_BAD | STYLE_BOLD : has_place ? STYLE_BOLD : 0;
-	if (column == COLUMN_PLACE) {
-		if (has_place)
-			buffer_printf(&cell->text, "%zu", place + 1);
-	} else if (column == COLUMN_MARK) {
-		buffer_puts(&cell->text, shows_failure ? glyph("✗", "x") : "");
-	} else if (column == COLUMN_NAME) {
-		cell_put_test(cell, suite->names[test]);
-	} else if (!(suite->flags[test] & (column == COLUMN_TIME ? TEST_TIMED : TEST_MEASURED))) {
-		buffer_puts(&cell->text, "?");
-	} else if (column == COLUMN_TIME) {
-		buffer_puts(&cell->text, duration_text(suite->seconds[test]).text);
-	} else {
-		buffer_printf(&cell->text, "%u",
-			      column == COLUMN_LINES
-				      ? suite->lines[test]
-				      : counts->changed[test] + counts->deleted[test]);
-	}
-}
-
-void exercise_draw_tests(struct app *app, const struct panel *panel)
-{
-	struct exercise *exercise = exercise_of(app);
-	struct grid_column columns[] = {
-		[COLUMN_PLACE] = { "#", digits_of(exercise->picks.count), .align = ALIGN_RIGHT },
-		[COLUMN_MARK] = { "", 1 },
-		[COLUMN_NAME] = { "test", 16, .grows = true },
-		[COLUMN_LINES] = { "lines", 5, .align = ALIGN_RIGHT, .minor = 1 },
-		[COLUMN_CHURN] = { "c+d", 3, .align = ALIGN_RIGHT, .minor = 2 },
-		[COLUMN_TIME] = { "time", 7, .align = ALIGN_RIGHT, .minor = 3 },
-	};
-
-	panel_title(panel, STYLE_PLAIN, "Tests");
-	if (app_draw_missing(app, panel->inside))
-		return;
-
-	struct test_table table = { exercise, app->comparison->pair };
-
-	grid_draw(&(struct grid){ columns, COUNT_OF(columns), true, fill_cell, &table },
-		  &exercise->list, panel->inside, panel->is_focused);
-}
-
-/*
- * The first count points of a strategy's curve. The legend shows its value after the learner's last
- * pick, since the learner has ordered no more than that.
- */
-static struct series start_of(const struct comparison *comparison,
-			      const struct strategy_result *result, size_t count, size_t picks)
-{
-	struct series series = comparison_series(comparison, result, false);
-
-	series.count = count;
-	series.summary = picks ? result->curve.share[picks - 1] : NAN;
-	return series;
-}
-
-void exercise_draw_chart(struct app *app, const struct panel *panel)
-{
-	const struct comparison *comparison = app->comparison;
-	struct series all[MOST_STRATEGIES + 1];
-
-	panel_title(panel, STYLE_PLAIN, "%s",
-		    goals[comparison ? comparison->curve : app->curve].title);
-	if (!comparison)
-		return;
-
-	size_t picks = charted_picks(app);
-	size_t span = MIN(MAX(LEAST_CHART_TESTS, picks + 2), comparison->pair->suite.count);
-	struct chart chart = { .series = all,
-			       .x = { AXIS_COUNT, 0, (double)span, "tests" },
-			       .y = { .unit = AXIS_SHARE, .most = 1 },
-			       .summary_title = "so far" };
-
-	if (picks)
-		all[chart.series_count++] = start_of(comparison, &comparison->own, picks, picks);
-	for (size_t i = 0; i < comparison->result_count; i++)
-		if (has_curve(&comparison->results[i]))
-			all[chart.series_count++] =
-				start_of(comparison, &comparison->results[i], span, picks);
-	if (chart.series_count) {
-		chart_draw(&chart, panel->inside);
-		return;
-	}
-
-	char *why = xformat("This pair has nothing of the kind to gain. %s takes the next goal, "
-			    "and %s an older pair.",
-			    app_key(app, "exercise-goal").text, app_key(app, "pair-previous").text);
-
-	draw_notice(panel->inside, why);
-	free(why);
+	if (!app->lesson_hooks)
+		follow_pair(app);
+	/* Until a page is set up, the pair may still be that of the page before. */
+	if (!app->lesson_hooks || learn_state(app)->run.is_set_up)
+		drop_unknown_picks(app);
 }

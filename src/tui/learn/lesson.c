@@ -1,8 +1,7 @@
-/* A lesson from start to end: moving to the demo, turning pages, and coming back. */
+/* A lesson from start to end: getting it ready, turning pages, filing answers, and coming back. */
 #include "config.h"
 
 #include "tui/app/framework.h"
-#include "tui/triage/view.h"
 #include "view.h"
 
 #include "sooner/demo.h"
@@ -17,6 +16,7 @@ struct demo_job {
 struct fill_job {
 	struct job job;
 	const struct lesson_plan *blank;
+	struct lesson_stage stage;
 	struct settings settings;
 	struct lesson_plan plan;
 };
@@ -36,7 +36,7 @@ static void note_home(struct app *app)
 		struct buffer value = { 0 };
 
 		if (control_table[i].initial) {
-			control_table[i].get(&value, app);
+			control_get(&value, app, &control_table[i]);
 			values[i] = buffer_finish(&value, &app->arena);
 		}
 	}
@@ -63,7 +63,7 @@ static void arrive_home(struct app *app)
 	app_select_test(app, run->home.test);
 	for (size_t i = 0; i < control_count; i++)
 		if (run->home.values[i])
-			control_table[i].set(app, run->home.values[i]);
+			control_set(app, &control_table[i], run->home.values[i]);
 	for (size_t i = 0; i < VIEW_COUNT; i++) {
 		if (view_table[i] != &view_learn)
 			app->slots[i].focus = run->home.focus[i];
@@ -82,8 +82,8 @@ static void leave(struct app *app)
 
 	job_cancel(app->worker, &run->job);
 	page_close_all(app);
-	exercise_follow(app, 0);
 	learn_show(app, MODE_CONTENTS);
+	exercise_recall(app, NULL);
 	/* How the screen is drawn may have been changed on the way, and stays so. */
 	if (run->phase != PHASE_OPENING) {
 		run->home.settings.ui.ascii = app->settings.ui.ascii;
@@ -102,24 +102,89 @@ static void give_up(struct app *app, const struct error *err)
 
 /* Turning pages. */
 
+static struct attempt_key key_of(struct app *app)
+{
+	const struct lesson_plan *plan = &run_of(app)->plan;
+
+	return (struct attempt_key){ .lesson = plan->name,
+				     .project = plan->is_on_demo ? DEMO_PLACE : app->name,
+				     .place = plan->place };
+}
+
+/* An order stays on the screen in the pages after the one that asked for it. */
+static void recall_order(struct app *app)
+{
+	const struct lesson_run *run = run_of(app);
+	const struct lesson_page *current = &run->plan.pages[run->page], *page = current;
+	struct attempt_key key = key_of(app);
+	bool *runs_picks = &learn_state(app)->exercise.runs_picks;
+
+	while (page > run->plan.pages && !page->asks_order)
+		page--;
+	key.is_order = true;
+	key.page = page->number;
+	key.place = place_of_range(page->range, &app->arena);
+	exercise_recall(app, page->asks_order ? &key : NULL);
+	*runs_picks = false;
+	for (size_t i = 0; i < current->count; i++)
+		*runs_picks |= current->lines[i].word == LESSON_UNTIL &&
+			       strcmp(current->lines[i].subject, "found") == 0;
+}
+
 static void turn_to(struct app *app, size_t page)
 {
 	struct lesson_run *run = run_of(app);
+	struct attempt_key key = key_of(app);
 
+	if (page && !run->plan.pages[page].lacks) {
+		record_attempt(app, &key)->reached_page = run->plan.pages[page].number;
+		record_save(app);
+	}
+	job_cancel(app->worker, &run->job);
+	run->scored.page_count = 0;
+	run->scored_edition = 0;
 	run->phase = PHASE_PLAYING;
 	run->page = page;
 	run->outcome = OUTCOME_OPEN;
 	run->is_set_up = run->is_concluded = false;
+	recall_order(app);
 	page_begin_setup(app, &run->plan, &run->plan.pages[page]);
 }
 
 static void finish(struct app *app)
 {
 	struct learn_state *learn = learn_state(app);
+	const struct lesson_plan *plan = &learn->run.plan;
+	struct attempt_key key = key_of(app);
+	bool has_shown_any = false;
 
-	learn->is_finished[learn->run.number] = true;
+	for (size_t i = 0; i < plan->page_count; i++)
+		has_shown_any |= !plan->pages[i].lacks;
+	if (has_shown_any) {
+		struct attempt *attempt = record_attempt(app, &key);
+
+		attempt->is_finished = true;
+		attempt->reached_page = 0;
+		record_save(app);
+	}
 	learn->contents.cursor = learn->run.number + 1;
 	leave(app);
+}
+
+/* Only the first answer is filed, as the right one shows after it. */
+static void file_answer(struct app *app, const struct lesson_page *page, int choice)
+{
+	struct attempt_key key = key_of(app);
+	struct attempt *attempt = record_attempt(app, &key);
+	const struct given_answer *first = attempt_answer(attempt, page);
+
+	if (!first) {
+		VEC_PUSH(attempt->answers,
+			 (struct given_answer){ page->number, page->question, choice });
+		record_save(app);
+	} else if (choice != first->choice && choice != CHOICE_SHOWN) {
+		app_say(app, "This question was settled before; only that first time counts.");
+	}
 }
 
 void lesson_next(struct app *app)
@@ -133,7 +198,9 @@ void lesson_next(struct app *app)
 
 	const struct lesson_page *page = &run->plan.pages[run->page];
 
-	if (run->outcome == OUTCOME_OPEN && lesson_task(page))
+	if (run->outcome == OUTCOME_OPEN && page_find(page, LESSON_ASK))
+		file_answer(app, page, CHOICE_SHOWN);
+	if (run->outcome == OUTCOME_OPEN && page_task(page))
 		run->outcome = OUTCOME_SKIPPED;
 	else if (run->page + 1 < run->plan.page_count)
 		turn_to(app, run->page + 1);
@@ -150,17 +217,21 @@ void lesson_previous(struct app *app)
 		turn_to(app, run->page - (run->page && run->outcome == OUTCOME_OPEN));
 }
 
-static bool take_answer(struct lesson_run *run, const char *key)
+static bool take_answer(struct app *app, const char *key)
 {
+	struct lesson_run *run = run_of(app);
+
 	if (run->phase != PHASE_PLAYING || run->outcome != OUTCOME_OPEN || key[0] < 'a' || key[1])
 		return false;
 
 	const struct lesson_line *choice =
-		lesson_choice(&run->plan.pages[run->page], (size_t)(key[0] - 'a'));
+		page_choice(&run->plan.pages[run->page], (size_t)(key[0] - 'a'));
 
-	if (choice)
-		run->outcome = choice->word == LESSON_RIGHT ? OUTCOME_RIGHT : OUTCOME_WRONG;
-	return choice;
+	if (!choice)
+		return false;
+	run->outcome = choice->word == LESSON_RIGHT ? OUTCOME_RIGHT : OUTCOME_WRONG;
+	file_answer(app, &run->plan.pages[run->page], key[0] - 'a');
+	return true;
 }
 
 /* Getting ready. */
@@ -169,8 +240,40 @@ static int fill_run(struct job *job, struct error *err)
 {
 	struct fill_job *fill = (struct fill_job *)job;
 
-	return lesson_fill_checked(&fill->plan, fill->blank, job->workspace, &fill->settings,
-				   &job->arena, &job->progress, err);
+	fill->stage.workspace = job->workspace;
+	fill->stage.progress = &job->progress;
+	return lesson_fill_checked(&fill->plan, fill->blank, fill->stage, &fill->settings,
+				   &job->arena, err);
+}
+
+/* range may be NULL. */
+static struct fill_job *fill_job_new(struct app *app, const struct job_ops *ops,
+				     const struct range *range)
+{
+	struct learn_state *learn = learn_state(app);
+	struct fill_job *fill = job_new(ops, sizeof *fill);
+
+	fill->blank = &learn->lessons.items[learn->run.number];
+	fill->settings = app->settings;
+	fill->stage.range = range ? arena_copy(&fill->job.arena, range, 1, sizeof *range) : NULL;
+	return fill;
+}
+
+/* The page that an earlier sitting left off at. */
+static size_t page_to_resume(struct app *app)
+{
+	const struct lesson_plan *plan = &run_of(app)->plan;
+	struct attempt_key key = key_of(app);
+	const struct attempt *attempt = sheet_find(&learn_state(app)->record.sheet, &key);
+	size_t page = 0;
+
+	while (attempt && page + 1 < plan->page_count &&
+	       plan->pages[page].number < attempt->reached_page)
+		page++;
+	if (page)
+		app_say(app, "You left off here. %s turns back.",
+			app_key(app, "lesson-previous").text);
+	return page;
 }
 
 static void fill_done(struct app *app, struct job *job, const struct error *err)
@@ -184,8 +287,8 @@ static void fill_done(struct app *app, struct job *job, const struct error *err)
 	arena_release(&run->arena);
 	arena_absorb(&run->arena, &job->arena);
 	run->plan = ((struct fill_job *)job)->plan;
-	exercise_follow(app, 0);
-	turn_to(app, 0);
+	exercise_recall(app, NULL);
+	turn_to(app, page_to_resume(app));
 }
 
 static void start_filling(struct app *app)
@@ -193,14 +296,53 @@ static void start_filling(struct app *app)
 	static const struct job_ops ops = { .what = "working out the lesson's numbers",
 					    .run = fill_run,
 					    .done = fill_done };
-	struct learn_state *learn = learn_state(app);
-	struct fill_job *fill = job_new(&ops, sizeof *fill);
+	struct fill_job *fill = fill_job_new(app, &ops, app->has_range ? &app->range : NULL);
 
-	fill->blank = &learn->lessons.items[learn->run.number];
-	fill->settings = app->settings;
-	learn->run.phase = PHASE_FILLING;
-	job_start(app->worker, &learn->run.job, &fill->job);
+	run_of(app)->phase = PHASE_FILLING;
+	job_start(app->worker, &run_of(app)->job, &fill->job);
 }
+
+/* Working the learner's order into a page. */
+
+static void scoring_done(struct app *app, struct job *job, const struct error *err)
+{
+	struct lesson_run *run = run_of(app);
+
+	if (err) {
+		give_up(app, err);
+		return;
+	}
+	arena_release(&run->scored_arena);
+	arena_absorb(&run->scored_arena, &job->arena);
+	run->scored = ((struct fill_job *)job)->plan;
+}
+
+static void start_scoring(struct app *app)
+{
+	static const struct job_ops ops = { .what = "scoring your order",
+					    .run = fill_run,
+					    .done = scoring_done };
+	struct lesson_run *run = run_of(app);
+	const struct exercise *exercise = &learn_state(app)->exercise;
+	struct fill_job *fill = fill_job_new(app, &ops, run->plan.range);
+
+	fill->stage.only_page = run->plan.pages[run->page].number;
+	fill->stage.picks = texts_copy(exercise_picks(exercise), &fill->job.arena);
+	run->scored_edition = exercise->edition;
+	job_start(app->worker, &run->job, &fill->job);
+}
+
+const struct lesson_page *lesson_shown_page(struct app *app)
+{
+	const struct lesson_run *run = run_of(app);
+	const struct lesson_page *page = &run->plan.pages[run->page];
+
+	if (!page->scores_picks || (page_task(page) && run->outcome == OUTCOME_OPEN))
+		return page;
+	return run->job || !run->scored.page_count ? NULL : run->scored.pages;
+}
+
+/* Moving to the demo. */
 
 static bool is_in_demo(struct app *app)
 {
@@ -208,14 +350,19 @@ static bool is_in_demo(struct app *app)
 	       strcmp(app->top, run_of(app)->demo_folder) == 0;
 }
 
-static void arrive_in_demo(struct app *app)
+static void arrive(struct app *app)
 {
 	struct settings settings = app->settings;
 
 	/* If opening failed, the status line says why. */
-	if (!is_in_demo(app)) {
+	if (run_of(app)->demo_folder && !is_in_demo(app)) {
 		leave(app);
 		return;
+	}
+	/* A lesson that the command line named starts before the pair is known. */
+	if (!run_of(app)->home.was_left) {
+		run_of(app)->home.range = app->range;
+		run_of(app)->home.has_range = app->has_range;
 	}
 	settings.ui = run_of(app)->home.settings.ui;
 	lesson_apply_settings(app, &settings);
@@ -236,11 +383,9 @@ static void demo_done(struct app *app, struct job *job, const struct error *err)
 		return;
 	}
 	run->demo_folder = arena_strdup(&app->arena, ((struct demo_job *)job)->demo.folder);
-	if (is_in_demo(app) && !app->open_job) {
-		start_filling(app);
-		return;
-	}
 	run->phase = PHASE_OPENING;
+	if (is_in_demo(app))
+		return;
 	run->home.was_left = true;
 	app_open(app, &(struct workspace_options){ .folder = run->demo_folder }, NULL);
 }
@@ -252,8 +397,17 @@ bool lesson_takes_keys(const struct app *app)
 	return !app->popup || popup_pane(app)->open == popup_close;
 }
 
+static bool changes_pair(const struct app *app, const char *key)
+{
+	return app_is_key(app, "pair-previous", key) || app_is_key(app, "pair-next", key) ||
+	       app_is_key(app, "range", key);
+}
+
 static bool take_key(struct app *app, const char *key)
 {
+	const struct lesson_run *run = run_of(app);
+	bool is_playing = run->phase == PHASE_PLAYING;
+
 	if (!lesson_takes_keys(app))
 		return false;
 	if (app_is_key(app, "lesson-next", key))
@@ -262,8 +416,13 @@ static bool take_key(struct app *app, const char *key)
 		lesson_previous(app);
 	else if (app_is_key(app, "save", key))
 		app_say(app, "A lesson's settings are not saved.");
+	else if (is_playing && run->plan.pages[run->page].asks_order && changes_pair(app, key))
+		app_say(app, "The lesson asks for an order of this pair.");
+	else if (is_playing && run->plan.pages[run->page].lacks &&
+		 app_is_key(app, "lesson-demo", key))
+		lesson_start(app, run->number, true);
 	else
-		return take_answer(run_of(app), key);
+		return take_answer(app, key);
 	return true;
 }
 
@@ -279,7 +438,7 @@ static bool go_back(struct app *app)
 		if (app->popup || (app_slot(app, view)->is_zoomed && !page_find(page, LESSON_SHOW)))
 			return false;
 		if (view != &view_learn && view->back && !page_find(page, LESSON_DO) &&
-		    view->back(app))
+		    app_focused(app)->name != app->pointed_pane && view->back(app))
 			return true;
 		if (app->came_from)
 			return false;
@@ -305,21 +464,27 @@ static void watch_page(struct app *app, struct lesson_run *run)
 		run->is_concluded = true;
 		page_conclude(app, page, run->outcome == OUTCOME_SKIPPED);
 	}
+	if (page->scores_picks && run->is_set_up && (run->is_concluded || !page_task(page)) &&
+	    run->scored_edition != learn_state(app)->exercise.edition)
+		start_scoring(app);
+	/* A pane comes in early if the learner asks for it. */
+	if (*app->last_action)
+		app_slot(app, app->view)->hidden_panes &= ~(1U << app_slot(app, app->view)->focus);
 }
 
 static void watch(struct app *app)
 {
 	struct lesson_run *run = run_of(app);
 
-	if (run->phase == PHASE_OPENING && !app->open_job)
-		arrive_in_demo(app);
+	if (run->phase == PHASE_OPENING && !app->open_job && !app->range_job)
+		arrive(app);
 	if (run->phase == PHASE_RETURNING && !app->open_job)
 		arrive_home(app);
 	if (run->phase == PHASE_PLAYING)
 		watch_page(app, run);
 }
 
-void lesson_start(struct app *app, size_t number)
+void lesson_start(struct app *app, size_t number, bool on_demo)
 {
 	static const struct lesson_hooks lesson_hooks = { .rows = lesson_rows,
 							  .draw = lesson_draw,
@@ -332,14 +497,15 @@ void lesson_start(struct app *app, size_t number)
 					    .done = demo_done };
 	struct lesson_run *run = run_of(app);
 
-	if (triage_is_running(app)) {
-		app_say(app, "Tests are running; a lesson has to wait for them.");
+	if (app_remind_executing(app))
 		return;
-	}
 	if (run->phase == PHASE_NONE)
 		note_home(app);
-	run->phase = PHASE_MAKING;
+	job_cancel(app->worker, &run->job);
+	run->phase = on_demo ? PHASE_MAKING : PHASE_OPENING;
+	run->demo_folder = NULL;
 	learn_state(app)->contents.cursor = run->number = number;
 	app->lesson_hooks = &lesson_hooks;
-	job_start(app->worker, &run->job, job_new(&ops, sizeof(struct demo_job)));
+	if (on_demo)
+		job_start(app->worker, &run->job, job_new(&ops, sizeof(struct demo_job)));
 }

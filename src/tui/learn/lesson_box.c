@@ -14,21 +14,6 @@ struct page_text {
 	size_t count;
 };
 
-const struct lesson_line *lesson_choice(const struct lesson_page *page, size_t index)
-{
-	for (const struct lesson_line *line = page->lines; line < page->lines + page->count; line++)
-		if ((line->word == LESSON_RIGHT || line->word == LESSON_WRONG) && index-- == 0)
-			return line;
-	return NULL;
-}
-
-const struct lesson_line *lesson_task(const struct lesson_page *page)
-{
-	const struct lesson_line *ask = page_find(page, LESSON_ASK);
-
-	return ask ? ask : page_find(page, LESSON_TRY);
-}
-
 static struct buffer *add_passage(struct page_text *text, unsigned style)
 {
 	text->styles[text->count] = style;
@@ -49,8 +34,8 @@ static void put_choices(struct buffer *out, const struct lesson_page *page, int 
 {
 	int used = 0;
 
-	for (size_t i = 0; lesson_choice(page, i); i++) {
-		const char *choice = lesson_choice(page, i)->text;
+	for (size_t i = 0; page_choice(page, i); i++) {
+		const char *choice = page_choice(page, i)->text;
 		int width = (int)text_width(choice) + 3;
 
 		if (i)
@@ -79,11 +64,19 @@ static void add_outcome(struct page_text *text, const struct lesson_page *page,
 	add_line(text, page, LESSON_THEN, STYLE_PLAIN, "");
 }
 
-static struct page_text text_of(const struct lesson_page *page, enum page_outcome outcome, int cols)
+static struct page_text text_of(struct app *app, const struct lesson_page *page,
+				enum page_outcome outcome, int cols)
 {
 	struct page_text text = { 0 };
 
-	if (page_false_claim(page))
+	if (page->lacks) {
+		page_put_lack(add_passage(&text, STYLE_BOLD), page);
+		buffer_printf(add_passage(&text, STYLE_PLAIN),
+			      "%s takes the lesson on the demo, which has it all.",
+			      app_key(app, "lesson-demo").text);
+		return text;
+	}
+	if (page->false_claim)
 		buffer_puts(add_passage(&text, STYLE_BAD | STYLE_BOLD),
 			    "The demo's data no longer bears this page out.");
 	if (outcome != OUTCOME_OPEN) {
@@ -93,7 +86,7 @@ static struct page_text text_of(const struct lesson_page *page, enum page_outcom
 	add_line(&text, page, LESSON_SAY, STYLE_PLAIN, "");
 	add_line(&text, page, LESSON_TRY, STYLE_BOLD, "Try: ");
 	add_line(&text, page, LESSON_ASK, STYLE_BOLD, "");
-	if (lesson_choice(page, 0))
+	if (page_choice(page, 0))
 		put_choices(add_passage(&text, STYLE_ACCENT | STYLE_BOLD), page, cols);
 	return text;
 }
@@ -104,9 +97,10 @@ static void text_release(struct page_text *text)
 		buffer_release(&text->passages[i]);
 }
 
-static int rows_of(const struct lesson_page *page, enum page_outcome outcome, int cols)
+static int rows_of(struct app *app, const struct lesson_page *page, enum page_outcome outcome,
+		   int cols)
 {
-	struct page_text text = text_of(page, outcome, cols);
+	struct page_text text = text_of(app, page, outcome, cols);
 	int rows = 0;
 
 	for (size_t i = 0; i < text.count; i++)
@@ -130,11 +124,13 @@ int lesson_rows(struct app *app, int width)
 		return 0;
 	for (size_t i = 0; i < run->plan.page_count; i++) {
 		const struct lesson_page *page = &run->plan.pages[i];
-		int asking = rows_of(page, OUTCOME_OPEN, cols);
-		int answering = lesson_task(page) ? rows_of(page, OUTCOME_WRONG, cols) : 0;
+		int asking = rows_of(app, page, OUTCOME_OPEN, cols);
+		int answering = page_task(page) ? rows_of(app, page, OUTCOME_WRONG, cols) : 0;
 
 		rows = MAX(rows, MAX(asking, answering));
 	}
+	if (run->scored.page_count)
+		rows = MAX(rows, rows_of(app, run->scored.pages, run->outcome, cols));
 	return rows + 2;
 }
 
@@ -148,15 +144,15 @@ static void draw_footer(struct app *app, const struct panel *panel)
 {
 	const struct lesson_run *run = &learn_state(app)->run;
 	const struct lesson_page *page = &run->plan.pages[run->page];
-	bool is_open = run->outcome == OUTCOME_OPEN && lesson_task(page);
+	bool is_open = run->outcome == OUTCOME_OPEN && page_task(page);
 	bool is_last = run->page + 1 == run->plan.page_count;
 	struct pen pen = panel_footer(panel);
 
-	if (is_open && lesson_choice(page, 0))
+	if (is_open && page_choice(page, 0))
 		put_hint(&pen,
-			 lesson_choice(page, 3)	  ? "a-d"
-			 : lesson_choice(page, 2) ? "a-c"
-						  : "a b",
+			 page_choice(page, 3)	? "a-d"
+			 : page_choice(page, 2) ? "a-c"
+						: "a b",
 			 "answer");
 	put_hint(&pen, app_key(app, "lesson-next").text,
 		 is_open   ? "show me"
@@ -174,18 +170,19 @@ void lesson_draw(struct app *app, struct rect area)
 	if (run->phase != PHASE_PLAYING || rect_is_empty(area))
 		return;
 
-	const struct lesson_page *page = &run->plan.pages[run->page];
+	const struct lesson_page *page = lesson_shown_page(app);
 	struct panel panel = { .frame = area, .inside = rect_inset(area, 1, 1) };
 	struct rect room = rect_inset(panel.inside, 0, 1);
 
 	room.width = text_cols(area.width);
 	draw_border(area, STYLE_WARN, false);
-	if (rows_of(page, run->outcome, room.width) > room.height)
+	if (page && rows_of(app, page, run->outcome, room.width) > room.height)
 		panel_title(&panel, STYLE_BAD | STYLE_BOLD, "Enlarge the window to read it all");
 	else
 		panel_title(&panel, STYLE_BOLD, "Lesson %zu: %s", run->number + 1, run->plan.title);
 
-	struct page_text text = text_of(page, run->outcome, room.width);
+	struct page_text text =
+		page ? text_of(app, page, run->outcome, room.width) : (struct page_text){ 0 };
 
 	for (size_t i = 0; i < text.count; i++)
 		rect_take_top(&room, draw_paragraph(room, text.styles[i], text.passages[i].data));

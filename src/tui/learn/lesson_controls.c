@@ -2,10 +2,6 @@
 #include "config.h"
 
 #include "tui/app/framework.h"
-#include "tui/churn/view.h"
-#include "tui/compare/view.h"
-#include "tui/history/view.h"
-#include "tui/triage/view.h"
 #include "view.h"
 
 #include <stdlib.h>
@@ -14,12 +10,9 @@
 static const char *const mode_names[] = {
 	[MODE_CONTENTS] = "learn", [MODE_EXERCISE] = "exercise", [MODE_STEPS] = "steps", NULL
 };
-static const char *const curve_names[] = {
-	[CURVE_ALL_LINES] = "lines", [CURVE_CHANGED] = "changed", [CURVE_EDITS] = "edits",
-	[CURVE_FAULTS] = "faults",   [CURVE_PLANTED] = "planted", NULL
-};
 static const char *const axis_names[] = { "tests", "time", NULL };
 static const char *const popup_names[] = { "closed", "open", NULL };
+static const char *const scored_names[] = { "no", "yes", NULL };
 
 /* The name's index in a NULL-terminated list; the index of the NULL if it is not there. */
 static size_t index_of(const char *const *names, const char *name)
@@ -62,9 +55,12 @@ static void get_view(struct buffer *out, struct app *app)
 
 static void set_view(struct app *app, const char *value)
 {
-	if (control_view(value) == &view_learn)
+	if (control_view(value) == &view_learn) {
 		learn_show(app, (enum learn_mode)index_of(mode_names, value));
-	else if (app->view != control_view(value))
+		return;
+	}
+	learn_set_mode(app, MODE_CONTENTS);
+	if (app->view != control_view(value))
 		app_show(app, control_view(value));
 }
 
@@ -74,34 +70,34 @@ static void get_pair(struct buffer *out, struct app *app)
 		buffer_printf(out, "%s..%s", app->range.from.name, app->range.to.name);
 }
 
+static void set_pair(struct app *app, const char *value)
+{
+	const struct range *first = learn_state(app)->run.plan.range;
+
+	if (*value)
+		app_ask_range(app, value);
+	else if (first)
+		app_set_range(app, first);
+}
+
 static int check_curve(const char *value, struct error *err)
 {
-	return check_choice(curve_names, value, err);
+	return check_choice(lesson_curve_names, value, err);
 }
 
 static void get_curve(struct buffer *out, struct app *app)
 {
-	buffer_puts(out, curve_names[app->curve]);
+	buffer_puts(out, lesson_curve_names[app->curve]);
 }
 
 static void set_curve(struct app *app, const char *value)
 {
-	app->curve = (enum curve_kind)index_of(curve_names, value);
+	app->curve = (enum curve_kind)index_of(lesson_curve_names, value);
 }
 
 static int check_axis(const char *value, struct error *err)
 {
 	return check_choice(axis_names, value, err);
-}
-
-static void get_axis(struct buffer *out, struct app *app)
-{
-	buffer_puts(out, axis_names[app->by_time]);
-}
-
-static void set_axis(struct app *app, const char *value)
-{
-	app->by_time = index_of(axis_names, value);
 }
 
 static int check_strategy(const char *value, struct error *err)
@@ -134,12 +130,6 @@ static void set_test(struct app *app, const char *value)
 	app_jump(app, app->view, value, NO_INDEX);
 }
 
-static void get_unit(struct buffer *out, struct app *app)
-{
-	if (app->view == &view_churn && changes_unit(app) != NO_INDEX)
-		buffer_puts(out, app->comparison->pair->churn->units[changes_unit(app)].name);
-}
-
 static void set_unit(struct app *app, const char *value)
 {
 	const struct churn *churn = app->comparison ? app->comparison->pair->churn : NULL;
@@ -156,27 +146,6 @@ static int check_budget(const char *value, struct error *err)
 	return budget_parse(&budget, value, err);
 }
 
-static void get_budget(struct buffer *out, struct app *app)
-{
-	buffer_puts(out, budget_text(triage_state(app)->triage.budget).text);
-}
-
-static void set_budget(struct app *app, const char *value)
-{
-	struct budget budget;
-	struct error never;
-
-	if (budget_parse(&budget, value, &never) == 0)
-		triage_set_budget(app, budget);
-}
-
-/* History sets itself up at its first update, which may not have come yet. */
-static struct history_view *started_history(struct app *app)
-{
-	view_history.update(app, 0);
-	return history_state(app);
-}
-
 static int check_history_strategies(const char *value, struct error *err)
 {
 	const struct strategy *strategies[MOST_STRATEGIES];
@@ -191,36 +160,6 @@ static int check_history_strategies(const char *value, struct error *err)
 	return 0;
 }
 
-static void get_history_strategies(struct buffer *out, struct app *app)
-{
-	const struct replayed_strategy *strategies = started_history(app)->strategies;
-
-	for (size_t i = 0; i < MOST_STRATEGIES; i++)
-		if (strategies[i].strategy)
-			buffer_printf(out, "%s%s", out->length ? "," : "",
-				      strategies[i].strategy->name);
-}
-
-static void set_history_strategies(struct app *app, const char *value)
-{
-	struct history_view *state = started_history(app);
-	const struct strategy *strategies[MOST_STRATEGIES] = { 0 };
-	struct error never;
-	size_t count;
-
-	if (strategies_parse(strategies, &count, value, &never) < 0)
-		return;
-	for (size_t i = 0; i < MOST_STRATEGIES; i++) {
-		if (state->strategies[i].strategy != strategies[i]) {
-			state->strategies[i].strategy = strategies[i];
-			replayed_strategy_clear(&state->strategies[i]);
-		}
-	}
-	state->chosen = state->strategies;
-	state->sliders.cursor = 0;
-	history_refresh(app);
-}
-
 static int check_replay_budget(const char *value, struct error *err)
 {
 	struct budget budget = { 0 };
@@ -230,21 +169,6 @@ static int check_replay_budget(const char *value, struct error *err)
 	if (budget.kind == BUDGET_CHANGES)
 		return fail(err, ERR_FORMAT, "a replay knows no changed code");
 	return 0;
-}
-
-static void get_replay_budget(struct buffer *out, struct app *app)
-{
-	buffer_puts(out, budget_text(history_state(app)->budget).text);
-}
-
-static void set_replay_budget(struct app *app, const char *value)
-{
-	struct budget *budget = &history_state(app)->budget;
-	struct error none;
-
-	if (budget_parse(budget, value, &none) < 0)
-		*budget = (struct budget){ BUDGET_NONE, 0 };
-	history_refresh(app);
 }
 
 static void get_pane(struct buffer *out, struct app *app)
@@ -325,6 +249,22 @@ static void set_found(struct app *app, const char *value)
 	exercise_find(app, strtoul(value, NULL, 10));
 }
 
+static int check_scored(const char *value, struct error *err)
+{
+	return check_choice(scored_names, value, err);
+}
+
+static void get_scored(struct buffer *out, struct app *app)
+{
+	buffer_puts(out, scored_names[learn_state(app)->exercise.is_scored]);
+}
+
+static void set_scored(struct app *app, const char *value)
+{
+	if (index_of(scored_names, value))
+		exercise_score(app);
+}
+
 static void get_step(struct buffer *out, struct app *app)
 {
 	buffer_printf(out, "%zu", learn_state(app)->stepper.list.cursor + 1);
@@ -341,23 +281,39 @@ static void set_step(struct app *app, const char *value)
 }
 
 const struct lesson_control control_table[] = {
-	[CONTROL_VIEW] = { "view", "compare", check_view, get_view, set_view },
-	[CONTROL_PAIR] = { "pair", "", NULL, get_pair, app_ask_range },
-	[CONTROL_FRONT] = { "front", "", check_strategy, get_front, set_front },
-	{ "curve", "lines", check_curve, get_curve, set_curve },
-	{ "axis", "tests", check_axis, get_axis, set_axis },
-	{ "budget", "25%", check_budget, get_budget, set_budget },
-	{ "contenders", "blend,random", check_history_strategies, get_history_strategies,
-	  set_history_strategies },
-	{ "replay-budget", "none", check_replay_budget, get_replay_budget, set_replay_budget },
-	{ "unit", NULL, NULL, get_unit, set_unit },
-	{ "test", NULL, NULL, get_test, set_test },
-	{ "pane", NULL, NULL, get_pane, set_pane },
-	{ "popup", NULL, check_popup, get_popup, set_popup },
-	{ "action", NULL, check_action, get_action, set_action },
-	{ "picks", NULL, check_count, get_picks, set_picks },
-	{ "found", NULL, check_count, get_found, set_found },
-	{ "step", NULL, check_count, get_step, set_step },
+	[CONTROL_VIEW] = { "view", "compare", check_view, get_view, set_view, NULL },
+	[CONTROL_PAIR] = { "pair", "", NULL, get_pair, set_pair, NULL },
+	[CONTROL_FRONT] = { "front", "", check_strategy, get_front, set_front, NULL },
+	{ "curve", "lines", check_curve, get_curve, set_curve, NULL },
+	{ "axis", "tests", check_axis, .action = "chart-time" },
+	{ "budget", "25%", check_budget, .action = "budget" },
+	{ "contenders", "blend,random", check_history_strategies, .action = "history-strategies" },
+	{ "replay-budget", "none", check_replay_budget, .action = "history-budget" },
+	{ "unit", .set = set_unit, .action = "unit-next" },
+	{ "test", .get = get_test, .set = set_test },
+	{ "pane", .get = get_pane, .set = set_pane },
+	{ "popup", .check = check_popup, .get = get_popup, .set = set_popup },
+	{ "action", .check = check_action, .get = get_action, .set = set_action },
+	{ "picks", .check = check_count, .get = get_picks, .set = set_picks },
+	{ "found", .check = check_count, .get = get_found, .set = set_found },
+	{ "scored", .check = check_scored, .get = get_scored, .set = set_scored },
+	{ "step", .check = check_count, .get = get_step, .set = set_step },
 };
 
 const size_t control_count = COUNT_OF(control_table);
+
+void control_get(struct buffer *out, struct app *app, const struct lesson_control *control)
+{
+	if (control->get)
+		control->get(out, app);
+	else
+		app_action_get(out, app, control->action);
+}
+
+void control_set(struct app *app, const struct lesson_control *control, const char *value)
+{
+	if (control->set)
+		control->set(app, value);
+	else
+		app_action_set(app, control->action, value);
+}

@@ -2,10 +2,9 @@
 #include "config.h"
 
 #include "tui/app/framework.h"
-#include "tui/compare/view.h"
-#include "tui/history/view.h"
 #include "view.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Bounds the steps back, since a view that cannot go back yet returns true each time. */
@@ -35,7 +34,7 @@ static bool names_strategies(const struct lesson_line *line)
 /* The page's ask or try line, or its end if it has none. Later lines wait for the answer. */
 static const struct lesson_line *task_of(const struct lesson_page *page)
 {
-	return lesson_task(page) ? lesson_task(page) : page->lines + page->count;
+	return page_task(page) ? page_task(page) : page->lines + page->count;
 }
 
 static const char *value_on(const struct lesson_plan *plan, const struct lesson_page *page,
@@ -66,6 +65,41 @@ static int check_pane(const struct view *view, const char *name, struct error *e
 		  names.data);
 	buffer_release(&names);
 	return -1;
+}
+
+/* A bit for each pane of the view that a list does not name; none for "all". */
+static int read_hidden_panes(unsigned *out, const struct view *view, const char *list,
+			     struct error *err)
+{
+	char *names = xstrdup(list), *rest = names;
+	int rc = 0;
+
+	*out = strcmp(list, "all") == 0 ? 0 : ~0U;
+	for (const char *name; *out && rc == 0 && (name = strtok_r(rest, ", ", &rest));)
+		if ((rc = check_pane(view, name, err)) == 0)
+			*out &= ~(1U << (view_pane(view, name) - view->panes));
+	free(names);
+	return rc;
+}
+
+/* The last panes line above end, unless the view has changed since; else NULL. */
+static const struct lesson_line *panes_before(const struct lesson_plan *plan,
+					      const struct lesson_line *end)
+{
+	const char *view = control_table[CONTROL_VIEW].initial;
+	const struct lesson_line *panes = NULL;
+
+	for (const struct lesson_line *line = plan->lines; line < end; line++) {
+		if (line->word == LESSON_PANES) {
+			panes = line;
+		} else if (line_gives_value(line) &&
+			   control_of(line) == &control_table[CONTROL_VIEW] &&
+			   strcmp(view, line->text) != 0) {
+			view = line->text;
+			panes = NULL;
+		}
+	}
+	return panes;
 }
 
 static int check_direction(const struct lesson_line *line, struct error *err)
@@ -105,6 +139,10 @@ static int check_page(const struct lesson_plan *plan, const struct lesson_page *
 		if ((line->word == LESSON_POINT || line->word == LESSON_SHOW) &&
 		    check_pane(view, line->text, err) < 0)
 			return fail_at_line(err, plan, line);
+	for (const struct lesson_line *line = page->lines; !page->lacks && line < end; line++)
+		if (line->word == LESSON_PANES &&
+		    read_hidden_panes(&(unsigned){ 0 }, view, line->text, err) < 0)
+			return fail_at_line(err, plan, line);
 	return 0;
 }
 
@@ -116,13 +154,13 @@ static const char *find_key(const void *data, const char *name, struct arena *ar
 }
 
 int lesson_fill_checked(struct lesson_plan *out, const struct lesson_plan *plan,
-			struct workspace *workspace, const struct settings *settings,
-			struct arena *arena, struct progress *progress, struct error *err)
+			struct lesson_stage stage, const struct settings *settings,
+			struct arena *arena, struct error *err)
 {
-	if (lesson_fill(out, plan, workspace, (struct lesson_keys){ find_key, settings }, arena,
-			progress, err) < 0)
+	stage.keys = (struct lesson_keys){ find_key, settings };
+	if (lesson_fill(out, plan, &stage, arena, err) < 0)
 		return -1;
-	for (size_t i = 0; i < out->page_count; i++)
+	for (size_t i = 0; !stage.only_page && i < out->page_count; i++)
 		if (check_page(out, &out->pages[i], err) < 0)
 			return -1;
 	return 0;
@@ -133,9 +171,15 @@ int lesson_fill_checked(struct lesson_plan *out, const struct lesson_plan *plan,
 static bool holds(struct app *app, const struct lesson_line *line)
 {
 	struct buffer value = { 0 };
+	uint32_t curve = text_find(line->text, lesson_curve_names, CURVE_KIND_COUNT);
+	const struct pair *pair = exercise_pair(app);
 
+	/* A curve that the pair lacks cannot be chosen, so the one that stands in for it will do.
+	 */
+	if (pair && strcmp(line->subject, "curve") == 0 && line->relation == RELATION_EQUAL)
+		return pair_curve_for(pair, curve) == pair_curve_for(pair, app->curve);
 	if (control_of(line))
-		control_of(line)->get(&value, app);
+		control_get(&value, app, control_of(line));
 	else
 		setting_print(&value, setting_find(line->subject), &app->settings);
 
@@ -163,17 +207,17 @@ void lesson_apply_settings(struct app *app, const struct settings *settings)
 
 void page_close_all(struct app *app)
 {
-	struct compare_state *compare = compare_state(app);
-
 	popup_close(app);
 	app_slot(app, app->view)->is_zoomed = false;
 	for (size_t i = 0; i < MOST_INNER_SCREENS && app->view != &view_learn; i++)
 		if (!app->view->back || !app->view->back(app))
 			break;
 	app->pointed_pane = NULL;
-	compare->zoom = 0;
-	compare->shows_difference = false;
-	history_state(app)->has_own_measure = false;
+	for (size_t i = 0; i < VIEW_COUNT; i++)
+		app_slot(app, view_table[i])->hidden_panes = 0;
+	app_action_set(app, "chart-zoom-in", "0");
+	app_action_set(app, "chart-difference", "off");
+	app_action_set(app, "history-measure", "auto");
 }
 
 static bool sets_pane(const struct lesson_page *page)
@@ -182,6 +226,21 @@ static bool sets_pane(const struct lesson_page *page)
 		if (line->word == LESSON_SET && strcmp(line->subject, "pane") == 0)
 			return true;
 	return false;
+}
+
+/* The pane that is pointed at always shows. */
+static void bring_in_panes(struct app *app, const struct lesson_line *end)
+{
+	const struct lesson_line *panes = panes_before(&learn_state(app)->run.plan, end);
+	unsigned *hidden = &app_slot(app, app->view)->hidden_panes;
+	const struct pane *pointed =
+		app->pointed_pane ? view_pane(app->view, app->pointed_pane) : NULL;
+	struct error other_view;
+
+	if (!panes || read_hidden_panes(hidden, app->view, panes->text, &other_view) < 0)
+		*hidden = 0;
+	if (pointed)
+		*hidden &= ~(1U << (pointed - app->view->panes));
 }
 
 static void point(struct app *app, const struct lesson_page *page)
@@ -194,6 +253,7 @@ static void point(struct app *app, const struct lesson_page *page)
 	if (pane && (shown || !(pane->is_passive || sets_pane(page))))
 		app_focus(app, pane->name);
 	app_slot(app, app->view)->is_zoomed = shown;
+	bring_in_panes(app, task_of(page));
 }
 
 void page_begin_setup(struct app *app, const struct lesson_plan *plan,
@@ -202,6 +262,10 @@ void page_begin_setup(struct app *app, const struct lesson_plan *plan,
 	struct settings settings = app->settings;
 
 	page_close_all(app);
+	if (page->lacks) {
+		learn_show(app, MODE_CONTENTS);
+		return;
+	}
 	lesson_reset_settings(&settings);
 	lesson_apply_settings(app, &settings);
 	for (const struct lesson_line *line = plan->lines; line < task_of(page); line++)
@@ -211,7 +275,7 @@ void page_begin_setup(struct app *app, const struct lesson_plan *plan,
 	for (const struct lesson_control *control = control_table;
 	     control < control_table + control_count; control++)
 		if (control->initial)
-			control->set(app, value_on(plan, page, control));
+			control_set(app, control, value_on(plan, page, control));
 	point(app, page);
 }
 
@@ -224,6 +288,7 @@ static bool is_settled(const struct app *app)
 		return !app->range_job && app->problem;
 	if (!same_range(&comparison->pair->range, &app->range) ||
 	    comparison->pair->depth != PAIR_WHOLE ||
+	    !comparison->pair->with_verdicts == app->hides_verdicts ||
 	    comparison->result_count != app->strategy_count)
 		return false;
 	for (size_t i = 0; i < comparison->result_count; i++)
@@ -240,7 +305,7 @@ static bool is_settled(const struct app *app)
 static void carry_out(struct app *app, const struct lesson_line *line)
 {
 	if (control_of(line))
-		control_of(line)->set(app, line->text);
+		control_set(app, control_of(line), line->text);
 	else
 		app_set(app, line->subject, line->text);
 	if (names_strategies(line))
@@ -250,9 +315,11 @@ static void carry_out(struct app *app, const struct lesson_line *line)
 
 bool page_finish_setup(struct app *app, const struct lesson_page *page)
 {
+	if (page->lacks)
+		return true;
 	if (!is_settled(app))
 		return false;
-	if (app->view == &view_compare && app_focus(app, "rankings"))
+	if (app->view == view_table[VIEW_COMPARE] && app_focus(app, "rankings"))
 		app_run(app, "first");
 	for (const struct lesson_line *line = page->lines; line < task_of(page); line++)
 		if (is_direction(line) && control_of(line) && !control_of(line)->initial)
@@ -280,6 +347,8 @@ void page_conclude(struct app *app, const struct lesson_page *page, bool was_ski
 	     line++) {
 		if (is_direction(line))
 			carry_out(app, line);
+		else if (line->word == LESSON_PANES)
+			bring_in_panes(app, line + 1);
 		else if (line->word == LESSON_UNTIL && was_skipped && !holds(app, line))
 			demonstrate(app, line);
 	}

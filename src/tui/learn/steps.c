@@ -1,7 +1,6 @@
 /* The step-through: the strategy in front picks one test at a time. */
 #include "config.h"
 
-#include "tui/compare/view.h"
 #include "view.h"
 
 #include <stdlib.h>
@@ -66,7 +65,7 @@ void steps_refresh(struct app *app)
 					    .done = step_done,
 					    .release = step_release };
 	struct stepper *stepper = stepper_of(app);
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 
 	if (!stepper->list.count) {
 		job_cancel(app->worker, &stepper->job);
@@ -87,7 +86,7 @@ void steps_refresh(struct app *app)
 void steps_update(struct app *app)
 {
 	struct stepper *stepper = stepper_of(app);
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 
 	list_set_count(&stepper->list,
 		       lead && !lead->lacks ? app->comparison->pair->suite.count : 0);
@@ -107,7 +106,7 @@ static const char *name_of(const struct stepper *stepper, uint32_t test)
 
 static void draw_absence(struct app *app, const struct panel *panel)
 {
-	const struct strategy_result *lead = compare_lead(app);
+	const struct strategy_result *lead = app_lead(app);
 
 	panel_title(panel, STYLE_PLAIN, "Step through");
 	if (app_draw_missing(app, panel->inside) || !lead->lacks)

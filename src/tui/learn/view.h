@@ -4,6 +4,7 @@
 
 #include "tui/app/app.h"
 
+#include "sooner/answers.h"
 #include "sooner/steps.h"
 
 extern const struct view view_learn;
@@ -13,7 +14,7 @@ enum learn_mode { MODE_CONTENTS, MODE_EXERCISE, MODE_STEPS };
 enum lesson_phase {
 	PHASE_NONE,
 	PHASE_MAKING,  /* making the demo */
-	PHASE_OPENING, /* the demo */
+	PHASE_OPENING, /* the project, which may be the demo */
 	PHASE_FILLING, /* filling in the placeholders */
 	PHASE_PLAYING,
 	PHASE_RETURNING, /* to the learner's own project */
@@ -31,8 +32,12 @@ struct lesson_run {
 	enum page_outcome outcome;
 	/* Whether the page's lines above its task have been carried out, and those below it. */
 	bool is_set_up, is_concluded;
+	/* The page filled in again for the learner's order; its page_count is 0 until then. */
+	struct lesson_plan scored;
+	struct arena scored_arena;
+	unsigned scored_edition; /* of the picks; see struct exercise */
 	struct job *job;
-	const char *demo_folder;
+	const char *demo_folder; /* NULL if the lesson stays in the learner's project */
 
 	/* What the explorer showed before, and shows again afterwards. */
 	struct lesson_home {
@@ -47,8 +52,15 @@ struct lesson_run {
 };
 
 struct exercise {
-	struct list list; /* of the suite, in its own order */
+	struct list list;  /* of the suite, in its own order */
+	struct pair *pair; /* held, so that keys work while the comparison is being made again */
 	VEC(char *) picks;
+	unsigned edition;	/* goes up with each change of the picks */
+	struct attempt_key key; /* where the picks are filed; its place is NULL if nowhere */
+	bool is_scored;		/* the order is complete, and its verdicts show */
+	bool is_practice;	/* an earlier order has been scored, and is the one that counts */
+	bool runs_picks;	/* a lesson asked for a search: each pick shows its verdict */
+	enum curve_kind old_curve; /* to go back to */
 };
 
 struct stepper {
@@ -63,11 +75,20 @@ struct stepper {
 	struct job *job;
 };
 
+/* The learner's answers file, and its content. */
+struct learner_record {
+	const char *path; /* NULL if there is no place for one */
+	struct answer_sheet sheet;
+	const char *problem; /* why the sheet is only in memory */
+	bool is_unreadable;  /* and so must not be replaced */
+};
+
 struct learn_state {
 	enum learn_mode mode;
 	struct lesson_list lessons;
 	const char *problem; /* why there are no lessons */
-	bool *is_finished;   /* by lesson; NULL until the lessons are read */
+	bool has_started;
+	struct learner_record record;
 	struct list contents;
 	struct lesson_run run;
 	struct exercise exercise;
@@ -77,22 +98,30 @@ struct learn_state {
 /* view.c */
 
 struct learn_state *learn_state(struct app *app);
+/* The first leaves the view on the screen as it is. */
+void learn_set_mode(struct app *app, enum learn_mode mode);
 void learn_show(struct app *app, enum learn_mode mode);
+
+/* record.c */
+void record_open(struct app *app);
+/* The attempt, made if need be, as the file has it now. Change it, and then call record_save. */
+struct attempt *record_attempt(struct app *app, const struct attempt_key *key);
+void record_save(struct app *app);
+/* Asks for the student's name, and writes a copy of the file to hand in. */
+void record_export(struct app *app);
 
 /* lesson.c */
 /* False while a menu is open, which needs Space for itself. */
 bool lesson_takes_keys(const struct app *app);
-void lesson_start(struct app *app, size_t number);
+void lesson_start(struct app *app, size_t number, bool on_demo);
+/* The page as it is to be shown; NULL while the learner's order is being worked into it. */
+const struct lesson_page *lesson_shown_page(struct app *app);
 void lesson_next(struct app *app);
 void lesson_previous(struct app *app);
 
 /* lesson_box.c */
 int lesson_rows(struct app *app, int width);
 void lesson_draw(struct app *app, struct rect area);
-/* NULL past the last of a page's answers. */
-const struct lesson_line *lesson_choice(const struct lesson_page *page, size_t index);
-/* Its ask or try line, or NULL. */
-const struct lesson_line *lesson_task(const struct lesson_page *page);
 
 /* lesson_controls.c */
 struct lesson_control {
@@ -102,6 +131,7 @@ struct lesson_control {
 	int (*check)(const char *value, struct error *err); /* optional */
 	void (*get)(struct buffer *out, struct app *app);
 	void (*set)(struct app *app, const char *value);
+	const char *action; /* whose get and set stand in for those that are NULL */
 };
 
 enum { CONTROL_VIEW, CONTROL_PAIR, CONTROL_FRONT };
@@ -109,14 +139,16 @@ enum { CONTROL_VIEW, CONTROL_PAIR, CONTROL_FRONT };
 extern const struct lesson_control control_table[];
 extern const size_t control_count;
 
+void control_get(struct buffer *out, struct app *app, const struct lesson_control *control);
+void control_set(struct app *app, const struct lesson_control *control, const char *value);
 /* The view that a value of that control shows, or NULL. */
 const struct view *control_view(const char *name);
 
-/* lesson_directions.c: a lesson's set, do, point and until lines. */
+/* lesson_directions.c: a lesson's set, do, point, panes and until lines. */
 /* lesson_fill with the keys in force, then a check of what the lesson names. On any thread. */
 int lesson_fill_checked(struct lesson_plan *out, const struct lesson_plan *plan,
-			struct workspace *workspace, const struct settings *settings,
-			struct arena *arena, struct progress *progress, struct error *err);
+			struct lesson_stage stage, const struct settings *settings,
+			struct arena *arena, struct error *err);
 /* Closes whatever a page or the learner has opened. */
 void page_close_all(struct app *app);
 /* Asks for the view, pair and settings that the page and those before it give. */
@@ -130,11 +162,28 @@ void page_conclude(struct app *app, const struct lesson_page *page, bool was_ski
 /* Puts other settings in force. */
 void lesson_apply_settings(struct app *app, const struct settings *settings);
 
-/* exercise.c */
-void exercise_update(struct app *app, unsigned changes);
+/* exercise_panes.c */
 void exercise_draw_task(struct app *app, const struct panel *panel);
 void exercise_draw_tests(struct app *app, const struct panel *panel);
 void exercise_draw_chart(struct app *app, const struct panel *panel);
+
+/* exercise.c */
+void exercise_open(struct app *app);
+void exercise_close(struct app *app);
+void exercise_update(struct app *app, unsigned changes);
+/* Takes the picks that are filed under the key, unless it has them. NULL puts all away. */
+void exercise_recall(struct app *app, const struct attempt_key *key);
+/* The pair with its verdicts, which only the exercise may see; NULL until it is loaded. */
+struct pair *exercise_pair(struct app *app);
+struct text_list exercise_picks(const struct exercise *exercise);
+/* NO_INDEX if the test is not among the picks. */
+size_t exercise_place_of(const struct exercise *exercise, const char *name);
+void exercise_next_goal(struct app *app);
+void exercise_clear(struct app *app);
+/* Ends the picking, and shows the verdicts. The first asks before it makes an order final. */
+void exercise_ask_score(struct app *app);
+void exercise_score(struct app *app);
+void exercise_export(struct app *app);
 /* Picks the test under the cursor, or puts it back. */
 void exercise_toggle(struct app *app);
 /* Replaces the picks by the first so many of the strategy in front. */

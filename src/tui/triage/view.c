@@ -145,6 +145,20 @@ static void take_budget(struct app *app, const char *text)
 		app_complain(app, &err);
 }
 
+static void get_budget(struct buffer *out, struct app *app)
+{
+	buffer_puts(out, budget_text(triage_state(app)->triage.budget).text);
+}
+
+/* It is "none" until the view has first been shown. */
+static void set_budget(struct app *app, const char *text)
+{
+	if (strcmp(text, "none") == 0)
+		triage_state(app)->triage.budget = (struct budget){ BUDGET_NONE, 0 };
+	else
+		take_budget(app, text);
+}
+
 static void ask_budget(struct app *app)
 {
 	static const struct prompt_ops ops = { .label = "Budget (20m, 25%, 50tests, 95%cov): ",
@@ -294,7 +308,8 @@ static const struct action actions[] = {
 	{ .name = "budget-more", .keys = "+ =", .run = raise_budget,
 	  .help = "Raise the budget by a step" },
 	{ .name = "budget", .keys = "b", .run = ask_budget, .hint = "budget",
-	  .help = "Type a budget: 20m, 25%, 50tests or 95%cov" },
+	  .help = "Type a budget: 20m, 25%, 50tests or 95%cov",
+	  .get = get_budget, .set = set_budget },
 	{ .name = "confidence", .keys = "%", .run = ask_confidence, .hint = "confidence",
 	  .help = "Pick the budget that caught so many of the past failing runs" },
 	{ .name = "figures", .keys = "i", .run = triage_open_figures, .hint = "figures",
@@ -326,6 +341,7 @@ const struct view view_triage = {
 	.panes = panes,
 	.pane_count = COUNT_OF(panes),
 	.first_focus = PANE_TESTS,
+	.tells_verdicts = true,
 	.actions = actions,
 	.action_count = COUNT_OF(actions),
 	.state_size = sizeof(struct triage_state),
