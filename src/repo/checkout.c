@@ -123,7 +123,7 @@ static const char *submodule_name(struct checkout *checkout, const char *path)
 	return name && !strstr(arena_format(&checkout->arena, "/%s/", name), "/../") ? name : NULL;
 }
 
-/* The repository in that very place, if it has the commit. */
+/* The repository of that very git folder or .git file, if it has the commit. */
 static git_repository *open_with_commit(const char *place, const git_oid *id)
 {
 	git_repository *git = NULL;
@@ -147,8 +147,9 @@ static void add_submodule(struct checkout *checkout, const char *path, const git
 	git_repository *parent = checkout->current.git;
 	const char *homes[] = { git_repository_path(parent), git_repository_commondir(parent) };
 	const char *name = submodule_name(checkout, path), *work_tree = checkout->repo->work_tree;
+	const char *inside = arena_format(arena, "%s/.git", path);
 	struct module module = {
-		.git = work_tree ? open_with_commit(path_in(checkout, work_tree, path), commit)
+		.git = work_tree ? open_with_commit(path_in(checkout, work_tree, inside), commit)
 				 : NULL,
 		.commit = *commit,
 		.prefix = arena_format(arena, "%s%s/", checkout->current.prefix, path),

@@ -106,6 +106,14 @@ def test_a_removed_submodule_is_still_found_also_from_a_linked_worktree(nested):
         assert check_out(place, "v1")[0]["third/outer/in ner/inner.txt"] == b"deep"
 
 
+def test_a_submodule_with_its_git_folder_inside_is_found(top):
+    top.git("clone", "-q", library(top, "data", {"data.txt": "1"}).path, "data")
+    top.git("submodule", "add", "./data", "data")
+    top.commit({})
+    assert (top.path / "data/.git").is_dir()
+    assert check_out(top)[0]["data/data.txt"] == b"1"
+
+
 @pytest.mark.parametrize("options", [[], ["--bare"]])
 def test_a_submodule_that_the_clone_lacks_is_empty_and_named(nested, options):
     copy = clone(nested, *options)
