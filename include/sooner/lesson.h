@@ -131,6 +131,7 @@ struct lesson_stage {
 	const struct range *range;
 	struct lesson_keys keys;
 	struct text_list picks; /* the learner's order */
+	bool hides_verdicts;	/* that order is not to be scored against faults yet */
 	size_t only_page;	/* the number of the one page that is wanted, or 0 for all */
 	struct progress *progress;
 };

@@ -173,6 +173,20 @@ static int check_answers_file(const char *path, struct error *err)
 	return rc;
 }
 
+/* A range of the user's own repository most likely comes with a forgotten --here. */
+static int check_demo_range(const char *text, const struct workspace_options *demo,
+			    struct error *err)
+{
+	struct workspace *workspace = NULL;
+	struct range range;
+	int rc = text ? workspace_open(&workspace, demo, err) : 0;
+
+	if (workspace && workspace_range(&range, workspace, text, err) < 0)
+		rc = fail_within(err, "in the demo (--here uses this repository)");
+	workspace_close(workspace);
+	return rc;
+}
+
 static int run_learn(struct call *call, struct error *err)
 {
 	struct workspace_options options = call->workspace_options;
@@ -194,6 +208,8 @@ static int run_learn(struct call *call, struct error *err)
 		if (demo_make(&demo, NULL, &call->arena, &call->progress, err) < 0)
 			return -1;
 		options.folder = demo.folder;
+		if (check_demo_range(call_option(call, "range"), &options, err) < 0)
+			return -1;
 	}
 	if (!folder && !call_flag(call, "print")) {
 		if (request.answers_path && check_answers_file(request.answers_path, err) < 0)

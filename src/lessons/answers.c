@@ -180,6 +180,21 @@ static void decode_utf16(struct buffer *file)
 	free(decoded);
 }
 
+/* Mail that was written as HTML has no-break spaces in the place of plain ones. */
+static char *with_plain_spaces(const char *text, struct arena *arena)
+{
+	static const char no_break_space[] = "\xc2\xa0";
+	struct buffer plain = { 0 };
+
+	for (const char *at; (at = strstr(text, no_break_space));
+	     text = at + strlen(no_break_space)) {
+		buffer_add(&plain, text, (size_t)(at - text));
+		buffer_putc(&plain, ' ');
+	}
+	buffer_puts(&plain, text);
+	return buffer_finish(&plain, arena);
+}
+
 /* The next line that says anything, without the blanks and mail's quoting around it; or NULL. */
 static char *next_line(char **rest, size_t *number)
 {
@@ -348,7 +363,7 @@ static int load(struct answer_sheet *out, const char *path, bool may_be_new, str
 		rc = 0;
 	} else if (rc == 0) {
 		decode_utf16(&file);
-		rc = parse(out, arena_strdup(&out->arena, buffer_text(&file)), path, err);
+		rc = parse(out, with_plain_spaces(buffer_text(&file), &out->arena), path, err);
 	}
 	buffer_release(&file);
 	return rc;

@@ -464,108 +464,7 @@ static int take_arguments(struct figure_query *query, const struct figure *figur
 	return 0;
 }
 
-/* Loading what a figure is read from. */
-
-/* A hash of the settings that go into loading a pair, or else of all that bear on a number. */
-static uint64_t settings_hash(const struct settings *settings, bool of_loading)
-{
-	struct buffer text = { 0 };
-
-	for (size_t i = 0; i < setting_count; i++) {
-		const char *key = setting_table[i].key;
-		bool is_loaded = text_starts_with(key, "churn.") ||
-				 text_starts_with(key, "history.") ||
-				 text_starts_with(key, "rule.");
-
-		buffer_putc(&text, '\n');
-		if (of_loading ? is_loaded : !text_starts_with(key, "ui."))
-			setting_print(&text, &setting_table[i], settings);
-	}
-
-	uint64_t hash = hash_text(text.data);
-
-	buffer_release(&text);
-	return hash;
-}
-
-int figure_load_pair(struct figure_context *context, struct error *err)
-{
-	uint64_t key = settings_hash(&context->settings, true);
-
-	if (context->pair && context->pair_key == key &&
-	    same_range(&context->pair->range, context->range))
-		return 0;
-	pair_free(context->pair);
-	arena_release(&context->pair_arena);
-	context->rankings.count = 0;
-	context->pair_key = key;
-	return pair_load(&context->pair, context->stage->workspace, context->range, PAIR_WHOLE,
-			 &context->settings, context->stage->progress, err);
-}
-
-int figure_load_history(struct figure_context *context, struct error *err)
-{
-	if (!context->has_history && workspace_history(&context->history, context->stage->workspace,
-						       &context->arena, err) < 0)
-		return -1;
-	context->has_history = true;
-	return 0;
-}
-
-static uint64_t query_key(const struct figure_query *query)
-{
-	return hash_combine(settings_hash(&query->context->settings, false),
-			    hash_combine(hash_text(query->strategy->name),
-					 hash_text(budget_text(query->budget).text)));
-}
-
-static int rank(struct figure_query *query, struct error *err)
-{
-	struct figure_context *context = query->context;
-	struct arena *arena = &context->pair_arena;
-	struct kept_ranking kept = { .key = query_key(query) };
-	size_t i = 0;
-
-	/* One that lacks its input would see only ties, and the screen would show no order. */
-	if (pair_lacks(query->pair, query->strategy) &&
-	    need_require(context, pair_has_reach(query->pair) ? NEED_PAST : NEED_REACH, err) < 0)
-		return -1;
-	while (i < context->rankings.count && context->rankings.items[i].key != kept.key)
-		i++;
-	if (i == context->rankings.count) {
-		if (ranking_of(&kept.ranking,
-			       weighted_pair_of(query->pair, &context->settings, arena),
-			       query->strategy, query->budget, arena, context->stage->progress,
-			       err) < 0)
-			return -1;
-		VEC_PUSH(context->rankings, kept);
-	}
-	query->ranking = context->rankings.items[i].ranking;
-	return 0;
-}
-
-static int replay(struct figure_query *query, struct error *err)
-{
-	struct figure_context *context = query->context;
-	struct replay_options options = { .settings = &context->settings,
-					  .strategies = &query->strategy,
-					  .strategy_count = 1,
-					  .budget = query->budget };
-	struct kept_replay kept = { .key = query_key(query) };
-	size_t i = 0;
-
-	while (i < context->replays.count && context->replays.items[i].key != kept.key)
-		i++;
-	if (i == context->replays.count) {
-		if (replay_with_changes(&kept.replay, &context->history, context->stage->workspace,
-					options, &context->arena, context->stage->progress,
-					err) < 0)
-			return -1;
-		VEC_PUSH(context->replays, kept);
-	}
-	query->replay = context->replays.items[i].replay;
-	return 0;
-}
+/* Working a figure out. */
 
 static int prepare(struct figure_query *query, const struct figure *figure, struct text_list words,
 		   struct error *err)
@@ -587,7 +486,13 @@ static int prepare(struct figure_query *query, const struct figure *figure, stru
 				 &query->arena);
 	if (!query->strategy || figure->origin == FROM_WORDS)
 		return 0;
-	return query->pair ? rank(query, err) : replay(query, err);
+	if (!query->pair)
+		return figure_replay(&query->replay, context, query->strategy, query->budget, err);
+	/* One that lacks its input would see only ties, and the screen would show no order. */
+	if (pair_lacks(query->pair, query->strategy) &&
+	    need_require(context, pair_has_reach(query->pair) ? NEED_PAST : NEED_REACH, err) < 0)
+		return -1;
+	return figure_rank(&query->ranking, context, query->strategy, query->budget, err);
 }
 
 static int find_figure(const struct figure **out, const char *name, struct error *err)
@@ -639,12 +544,16 @@ static int print_value(struct buffer *out, struct figure_query *query, const str
 {
 	enum figure_format format = figure->format;
 	double value = figure->value ? figure->value(query, figure->which) : 0;
-	bool awaits_picks = query->is_own_order && !query->context->stage->picks.count;
+	const struct lesson_stage *stage = query->context->stage;
+	bool is_of_faults = figure->need == NEED_FAILURES || query->curve == CURVE_FAULTS ||
+			    query->curve == CURVE_PLANTED;
+	bool awaits_picks = query->is_own_order &&
+			    (!stage->picks.count || (is_of_faults && stage->hides_verdicts));
 
 	if (isnan(value))
 		return fail_unknown(query, figure, err);
 	if (awaits_picks && form == FORM_ROUNDED)
-		return fail(err, ERR_MISSING, "no test is picked yet");
+		return fail(err, ERR_MISSING, "the order is not there yet");
 	if (awaits_picks && form == FORM_PROSE)
 		buffer_putc(out, '?');
 	else if (format == AS_TEST && form == FORM_PROSE)
@@ -677,13 +586,4 @@ int figure_print(struct buffer *out, struct figure_context *context, struct text
 		rc = print_value(out, &query, figure, form, err);
 	arena_release(&query.arena);
 	return rc;
-}
-
-void figure_context_release(struct figure_context *context)
-{
-	pair_free(context->pair);
-	free(context->rankings.items);
-	free(context->replays.items);
-	arena_release(&context->pair_arena);
-	arena_release(&context->arena);
 }

@@ -47,9 +47,17 @@ enum figure_form {
 /* Appends the value of a placeholder, given as its name and arguments. ERR_MISSING if unknown. */
 int figure_print(struct buffer *out, struct figure_context *context, struct text_list words,
 		 enum figure_form form, struct error *err);
+
+/* figure_context.c */
+
 /* Each makes sure that the context holds it. */
 int figure_load_pair(struct figure_context *context, struct error *err);
 int figure_load_history(struct figure_context *context, struct error *err);
+/* Of the pair and the history that it holds, under its settings. The results stay the context's. */
+int figure_rank(struct ranking *out, struct figure_context *context,
+		const struct strategy *strategy, struct budget budget, struct error *err);
+int figure_replay(struct replay *out, struct figure_context *context,
+		  const struct strategy *strategy, struct budget budget, struct error *err);
 void figure_context_release(struct figure_context *context);
 
 /* needs.c */

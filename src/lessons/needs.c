@@ -127,11 +127,15 @@ static const char *lack_in_pair(struct figure_context *context, enum need need)
 	case NEED_ESTIMATES:
 		return "tests whose reach is estimated. A clone with nothing collected has them.";
 	case NEED_FAILURES:
+		if (context->range->to.is_work_tree)
+			return "a test that fails on a commit. Take a pair of commits, and give "
+			       "its "
+			       "results with 'sooner import --at COMMIT junit.xml'.";
 		return arena_format(
 			arena,
-			"a test that fails on the newer side of %s. 'sooner import --at "
-			"COMMIT junit.xml' would supply a run of that commit.",
-			pair);
+			"a test that fails on %s. 'sooner import --at %s junit.xml' would "
+			"supply the results of a run.",
+			context->range->to.name, context->range->to.name);
 	case NEED_PLANTED:
 	case NEED_FAULTS:
 		return arena_format(arena,

@@ -21,6 +21,7 @@ CASES = [
     ("rank --format mark", "rank --format markdown"), ("rank --format=js", "rank --format=json"),
     ("--set kernel.la", "--set kernel.lambda="), ("churn HEAD..rel", "churn HEAD..release-1"),
     ("import --at rel", "import --at release-1"), ("import repo", "import report.info"),
+    ("learn --ans", "learn --answers"), ("learn --range v..rel", "learn --range v..release-1"),
     ("rank -s @repo", "rank -s @report.info"),
     ("eval -s total,@repo", "eval -s total,@report.info"),
 ]

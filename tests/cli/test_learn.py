@@ -122,6 +122,13 @@ def test_lessons_of_the_release_still_hold(teacher):
     assert printed.stderr == "" and "churn has 0.889 and total 0.074" in printed.stdout
 
 
+def test_an_answers_file_of_the_first_format_keeps_its_marks(teacher):
+    folder = ROOT / "tests/fixtures/lessons"
+    marks = teacher.sooner("learn", "--mark", folder / "answers.txt", folder / "4-faults.lesson")
+    # The failing tests are the first, and the 43rd of the 54 in the suite's order.
+    assert marks.stdout.splitlines()[1].startswith("answers.txt,,1,1,2,0,1,,v2.0..v2.1,1,0.6018")
+
+
 def test_the_scores_are_spelled_out_where_they_come_in(teacher):
     assert "Average Percentage of Statement" in teacher.sooner("learn", "--print", "2").stdout
     assert re.search("each failing test as one fault.*Average Percentage of Faults Detected",
@@ -155,7 +162,7 @@ def test_a_page_says_what_would_supply_its_data(project):
     project.commit({"m.py": "def f():\n    return 2\n"}, tag="v2")
     printed = project.sooner("learn", "--here", "--print").stdout
     assert "test_f has c = 1, d = 0" in printed and "other data" not in printed
-    for remedy in ("mutate v1..v2", "collect --at v1", "import history.csv", "import --at COMMIT"):
+    for remedy in ("mutate v1..v2", "collect --at v1", "import history.csv", "import --at v2"):
         assert f"'sooner {remedy}" in printed
 
 
@@ -172,6 +179,14 @@ def test_lessons_on_databases_without_a_repository(folder):
     printed = folder.sooner("--db", "h.db", "learn", "--print").stdout
     assert "more failures than b, with 2" in printed and "holds only results" in printed
     assert "other data" not in printed
+
+
+def test_a_lesson_starts_no_replay_that_history_holds_back(folder):
+    rows = "".join(f"{cycle},t{test},{'fail' if test % 2 else 'pass'}\n"
+                   for cycle in range(3) for test in range(20000))
+    folder.sooner("--db", "h.db", "import", folder.report("h.csv", "cycle,test,verdict\n" + rows))
+    folder.write({"own.lesson": "title: T\n\nset: view = history\nsay: {replay-apfd codynaq}"})
+    assert "take long" in folder.sooner("--db", "h.db", "learn", "--print", "own.lesson").stdout
 
 
 def test_off_the_demo_a_false_or_unknown_sentence_is_not_shown(demo):

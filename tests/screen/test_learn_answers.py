@@ -111,8 +111,9 @@ def test_a_file_that_went_through_windows_or_mail_reads_the_same(course, answers
         "plain": answers, "bom": "\ufeff" + windows, "le": windows.encode("utf-16"),
         "be": ("\ufeff" + windows).encode("utf-16-be"), "mac": answers.replace("\n", "\r"),
         "quoted": re.sub("(?m)^", "> ", answers), "loose": answers.replace("\n", " \t\n\n"),
-        "deep/mail.eml": mail.as_bytes(), "unended": answers.rstrip()})
-    assert len(rows) == 9 and all(row == rows["plain"] for row in rows.values())
+        "deep/mail.eml": mail.as_bytes(), "unended": answers.rstrip(),
+        "html": answers.replace(" ", "\xa0")})
+    assert len(rows) == 10 and all(row == rows["plain"] for row in rows.values())
 
 
 def test_a_damaged_or_foreign_file_gets_its_own_row(course, answers):
@@ -156,6 +157,7 @@ def test_marks_follow_the_lecturers_lesson(course, answers):
 
 
 def test_mistakes_in_the_call(course):
+    assert "--here" in course.sooner("learn", "--range", "0.1..0.2", status=None).stderr
     assert "nowhere" in course.sooner("learn", "--mark", "nowhere", status=3).stderr
     assert "goes without" in course.sooner("learn", "--mark", ".", "--print", status=2).stderr
     assert "no answers file" in course.sooner("learn", "--answers", "lab.lesson", status=3).stderr
@@ -167,10 +169,25 @@ def test_an_order_is_marked_by_verdicts_that_the_student_never_had(bare_history,
     args = ("--here", "--range", "v1..v2", "exercise")
     with Explorer(bare_history, "learn", *args, "--answers", "mine.txt") as explorer:
         assert "Your area is" in explorer.press("/", "sums", "Enter", "Enter", "v")
+        assert "After 2 tests" in explorer.press("j", "Enter")
     bare_history.sooner("import", "--at", "v2", bare_history.report(
         "v2.xml", '<testsuite><testcase name="sums"><failure/></testcase></testsuite>'))
     mine = (bare_history.path / "mine.txt").read_text()
     assert mark(bare_history, {"a": mine}, *args)["a"]["apfd"] == "0.875"
+
+
+def test_a_page_cannot_be_used_to_try_orders_out(folder):
+    folder.write({"lab.lesson": "title: T\n\nset: pair = v1.3..v1.4\nset: view = exercise\n"
+                                "set: curve = faults\nsay: So far {apfd you}.\n\n"
+                                "set: view = compare\nsay: In the end {apfd you}.\n"})
+    with lab(folder) as explorer:
+        assert "So far ?." in explorer.press("Enter")
+        assert re.search(r"In the end 0\.\d", explorer.press("Space"))
+        explorer.press("Backspace")
+        assert "(practice)" in explorer.press("0", "/", "small_primes", "Enter", "Enter")
+        explorer.press("Space")
+        assert "Leave the lesson first" in explorer.press("5", "j", "Enter")
+    assert re.findall("pick: (.*)", (folder.path / "mine.txt").read_text()) == ["arithmetic"]
 
 
 def test_two_explorers_share_a_file_and_a_damaged_one_is_left_alone(folder):

@@ -70,7 +70,7 @@ def test_picks_outlast_the_program_and_a_scored_order_is_final(calc):
 TOUR = ["1", "Enter", "q", "F", "c", "c", "c", "t", "t", "a", "P", "W", "l", "h", "W", "]", "[",
         (":", "v2.1..v2.2", "Enter"), "Tab", "j", "Shift-Tab", ("/", "median_odd", "Enter"),
         "Enter", "q", ("w", "Enter"), "C", "2", "T", "T", "Enter", "y", "q", "3", "4", "R", "5",
-        "c", "c"]
+        "c", "c", "s", "q", (";", "study", "Enter"), (";", "history-tests", "Enter")]
 
 
 def tour(project):

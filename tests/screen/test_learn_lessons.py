@@ -211,6 +211,16 @@ def test_lessons_need_no_repository(folder):
         assert "Lessons" in explorer.press("q") and "demo" not in explorer.lines[0]
 
 
+@pytest.mark.parametrize("pane, title", [("scores", "APFD"), ("sliders", "A blend")])
+def test_a_page_keeps_its_pane_when_the_cycles_arrive(folder, pane, title):
+    folder.sooner("--db", "ci.db", "import", folder.report(
+        "history.csv", "cycle,test,verdict\n1,a,fail\n1,b,pass\n2,a,fail\n2,b,pass\n"))
+    folder.write({"own.lesson": f"title: T\n\nset: view = history\npanes: {pane}\npoint: {pane}\n"
+                                "say: Look."})
+    with Explorer(folder, "--db", "ci.db", "learn", "own.lesson") as explorer:
+        assert f"┏ ▶ {title}" in explorer.text and "┌" not in above(explorer)
+
+
 def test_history_is_as_it_was_after_a_lesson(calc):
     with Explorer(calc, "v1..v2") as explorer:
         before = explorer.press("4", "-")

@@ -108,7 +108,7 @@ static void take_past(struct app *app, struct history_load_job *load)
 		history_seek_failing(app, (long)state->cycles.cursor, -1);
 	history_find_cofailing_tests(state);
 	if (app->view == &view_history && is_first)
-		app_focus(app, "league");
+		app_focus(app, app->pointed_pane ? app->pointed_pane : "league");
 	if (app->view == &view_history && state->has_jumped)
 		history_show_jump_target(app);
 	else if (!is_first)

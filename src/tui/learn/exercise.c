@@ -126,7 +126,7 @@ void exercise_toggle(struct app *app)
 
 	if (!pair || exercise->list.cursor >= pair->suite.count)
 		return;
-	if (exercise->is_scored) {
+	if (exercise->is_scored && has_faults(pair)) {
 		app_say(app, "This order has been scored. %s starts another.",
 			app_key(app, "exercise-clear").text);
 		return;
@@ -136,6 +136,7 @@ void exercise_toggle(struct app *app)
 	size_t place = exercise_place_of(exercise, name);
 	char **picks = exercise->picks.items;
 
+	exercise->is_scored = false;
 	if (place == NO_INDEX) {
 		VEC_PUSH(exercise->picks, xstrdup(name));
 	} else {

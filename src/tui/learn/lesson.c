@@ -1,4 +1,4 @@
-/* A lesson from start to end: getting it ready, turning pages, filing answers, and coming back. */
+/* A lesson from start to end: getting it ready, turning pages, and coming back. */
 #include "config.h"
 
 #include "tui/app/framework.h"
@@ -102,44 +102,10 @@ static void give_up(struct app *app, const struct error *err)
 
 /* Turning pages. */
 
-static struct attempt_key key_of(struct app *app)
-{
-	const struct lesson_plan *plan = &run_of(app)->plan;
-
-	return (struct attempt_key){ .lesson = plan->name,
-				     .project = plan->is_on_demo ? DEMO_PLACE : app->name,
-				     .place = plan->place };
-}
-
-/* An order stays on the screen in the pages after the one that asked for it. */
-static void recall_order(struct app *app)
-{
-	const struct lesson_run *run = run_of(app);
-	const struct lesson_page *current = &run->plan.pages[run->page], *page = current;
-	struct attempt_key key = key_of(app);
-	bool *runs_picks = &learn_state(app)->exercise.runs_picks;
-
-	while (page > run->plan.pages && !page->asks_order)
-		page--;
-	key.is_order = true;
-	key.page = page->number;
-	key.place = place_of_range(page->range, &app->arena);
-	exercise_recall(app, page->asks_order ? &key : NULL);
-	*runs_picks = false;
-	for (size_t i = 0; i < current->count; i++)
-		*runs_picks |= current->lines[i].word == LESSON_UNTIL &&
-			       strcmp(current->lines[i].subject, "found") == 0;
-}
-
 static void turn_to(struct app *app, size_t page)
 {
 	struct lesson_run *run = run_of(app);
-	struct attempt_key key = key_of(app);
 
-	if (page && !run->plan.pages[page].lacks) {
-		record_attempt(app, &key)->reached_page = run->plan.pages[page].number;
-		record_save(app);
-	}
 	job_cancel(app->worker, &run->job);
 	run->scored.page_count = 0;
 	run->scored_edition = 0;
@@ -147,44 +113,17 @@ static void turn_to(struct app *app, size_t page)
 	run->page = page;
 	run->outcome = OUTCOME_OPEN;
 	run->is_set_up = run->is_concluded = false;
-	recall_order(app);
+	record_page(app);
 	page_begin_setup(app, &run->plan, &run->plan.pages[page]);
 }
 
 static void finish(struct app *app)
 {
 	struct learn_state *learn = learn_state(app);
-	const struct lesson_plan *plan = &learn->run.plan;
-	struct attempt_key key = key_of(app);
-	bool has_shown_any = false;
 
-	for (size_t i = 0; i < plan->page_count; i++)
-		has_shown_any |= !plan->pages[i].lacks;
-	if (has_shown_any) {
-		struct attempt *attempt = record_attempt(app, &key);
-
-		attempt->is_finished = true;
-		attempt->reached_page = 0;
-		record_save(app);
-	}
+	record_finish(app);
 	learn->contents.cursor = learn->run.number + 1;
 	leave(app);
-}
-
-/* Only the first answer is filed, as the right one shows after it. */
-static void file_answer(struct app *app, const struct lesson_page *page, int choice)
-{
-	struct attempt_key key = key_of(app);
-	struct attempt *attempt = record_attempt(app, &key);
-	const struct given_answer *first = attempt_answer(attempt, page);
-
-	if (!first) {
-		VEC_PUSH(attempt->answers,
-			 (struct given_answer){ page->number, page->question, choice });
-		record_save(app);
-	} else if (choice != first->choice && choice != CHOICE_SHOWN) {
-		app_say(app, "This question was settled before; only that first time counts.");
-	}
 }
 
 void lesson_next(struct app *app)
@@ -199,10 +138,15 @@ void lesson_next(struct app *app)
 	const struct lesson_page *page = &run->plan.pages[run->page];
 
 	if (run->outcome == OUTCOME_OPEN && page_find(page, LESSON_ASK))
-		file_answer(app, page, CHOICE_SHOWN);
-	if (run->outcome == OUTCOME_OPEN && page_task(page))
+		record_answer(app, page, CHOICE_SHOWN);
+	if (run->outcome == OUTCOME_OPEN && page_task(page)) {
 		run->outcome = OUTCOME_SKIPPED;
-	else if (run->page + 1 < run->plan.page_count)
+		return;
+	}
+	/* The pages that follow may show the verdicts. */
+	if (page->asks_order && curve_counts_faults(page->curve))
+		exercise_score(app);
+	if (run->page + 1 < run->plan.page_count)
 		turn_to(app, run->page + 1);
 	else
 		finish(app);
@@ -230,7 +174,7 @@ static bool take_answer(struct app *app, const char *key)
 	if (!choice)
 		return false;
 	run->outcome = choice->word == LESSON_RIGHT ? OUTCOME_RIGHT : OUTCOME_WRONG;
-	file_answer(app, &run->plan.pages[run->page], key[0] - 'a');
+	record_answer(app, &run->plan.pages[run->page], key[0] - 'a');
 	return true;
 }
 
@@ -259,23 +203,6 @@ static struct fill_job *fill_job_new(struct app *app, const struct job_ops *ops,
 	return fill;
 }
 
-/* The page that an earlier sitting left off at. */
-static size_t page_to_resume(struct app *app)
-{
-	const struct lesson_plan *plan = &run_of(app)->plan;
-	struct attempt_key key = key_of(app);
-	const struct attempt *attempt = sheet_find(&learn_state(app)->record.sheet, &key);
-	size_t page = 0;
-
-	while (attempt && page + 1 < plan->page_count &&
-	       plan->pages[page].number < attempt->reached_page)
-		page++;
-	if (page)
-		app_say(app, "You left off here. %s turns back.",
-			app_key(app, "lesson-previous").text);
-	return page;
-}
-
 static void fill_done(struct app *app, struct job *job, const struct error *err)
 {
 	struct lesson_run *run = run_of(app);
@@ -288,7 +215,7 @@ static void fill_done(struct app *app, struct job *job, const struct error *err)
 	arena_absorb(&run->arena, &job->arena);
 	run->plan = ((struct fill_job *)job)->plan;
 	exercise_recall(app, NULL);
-	turn_to(app, page_to_resume(app));
+	turn_to(app, record_page_to_resume(app));
 }
 
 static void start_filling(struct app *app)
@@ -328,6 +255,7 @@ static void start_scoring(struct app *app)
 
 	fill->stage.only_page = run->plan.pages[run->page].number;
 	fill->stage.picks = texts_copy(exercise_picks(exercise), &fill->job.arena);
+	fill->stage.hides_verdicts = app->hides_verdicts;
 	run->scored_edition = exercise->edition;
 	job_start(app->worker, &run->job, &fill->job);
 }

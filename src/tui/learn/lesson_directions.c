@@ -264,6 +264,8 @@ void page_begin_setup(struct app *app, const struct lesson_plan *plan,
 	page_close_all(app);
 	if (page->lacks) {
 		learn_show(app, MODE_CONTENTS);
+		read_hidden_panes(&app_slot(app, &view_learn)->hidden_panes, &view_learn,
+				  "contents", &(struct error){ 0 });
 		return;
 	}
 	lesson_reset_settings(&settings);

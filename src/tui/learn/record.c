@@ -4,6 +4,8 @@
 #include "tui/app/chart_export.h"
 #include "view.h"
 
+#include <string.h>
+
 static struct learner_record *record_of(struct app *app)
 {
 	return &learn_state(app)->record;
@@ -69,6 +71,101 @@ void record_save(struct app *app)
 	else
 		record->problem = NULL;
 }
+
+/* The lesson that is under way. */
+
+static struct attempt_key key_of(struct app *app)
+{
+	const struct lesson_plan *plan = &learn_state(app)->run.plan;
+
+	return (struct attempt_key){ .lesson = plan->name,
+				     .project = plan->is_on_demo ? DEMO_PLACE : app->name,
+				     .place = plan->place };
+}
+
+/* An order stays on the screen in the pages after the one that asked for it. */
+static void recall_order(struct app *app)
+{
+	const struct lesson_run *run = &learn_state(app)->run;
+	const struct lesson_page *current = &run->plan.pages[run->page], *page = current;
+	struct attempt_key key = key_of(app);
+	bool *runs_picks = &learn_state(app)->exercise.runs_picks;
+
+	while (page > run->plan.pages && !page->asks_order)
+		page--;
+	key.is_order = true;
+	key.page = page->number;
+	key.place = place_of_range(page->range, &app->arena);
+	exercise_recall(app, page->asks_order ? &key : NULL);
+	*runs_picks = false;
+	for (size_t i = 0; i < current->count; i++)
+		*runs_picks |= current->lines[i].word == LESSON_UNTIL &&
+			       strcmp(current->lines[i].subject, "found") == 0;
+}
+
+void record_page(struct app *app)
+{
+	const struct lesson_run *run = &learn_state(app)->run;
+	struct attempt_key key = key_of(app);
+
+	if (run->page && !run->plan.pages[run->page].lacks) {
+		record_attempt(app, &key)->reached_page = run->plan.pages[run->page].number;
+		record_save(app);
+	}
+	recall_order(app);
+}
+
+void record_finish(struct app *app)
+{
+	const struct lesson_plan *plan = &learn_state(app)->run.plan;
+	struct attempt_key key = key_of(app);
+	bool has_shown_any = false;
+
+	for (size_t i = 0; i < plan->page_count; i++)
+		has_shown_any |= !plan->pages[i].lacks;
+	if (!has_shown_any)
+		return;
+
+	struct attempt *attempt = record_attempt(app, &key);
+
+	attempt->is_finished = true;
+	attempt->reached_page = 0;
+	record_save(app);
+}
+
+/* Only the first answer is filed, as the right one shows after it. */
+void record_answer(struct app *app, const struct lesson_page *page, int choice)
+{
+	struct attempt_key key = key_of(app);
+	struct attempt *attempt = record_attempt(app, &key);
+	const struct given_answer *first = attempt_answer(attempt, page);
+
+	if (!first) {
+		VEC_PUSH(attempt->answers,
+			 (struct given_answer){ page->number, page->question, choice });
+		record_save(app);
+	} else if (choice != first->choice && choice != CHOICE_SHOWN) {
+		app_say(app, "This question was settled before; only that first time counts.");
+	}
+}
+
+size_t record_page_to_resume(struct app *app)
+{
+	const struct lesson_plan *plan = &learn_state(app)->run.plan;
+	struct attempt_key key = key_of(app);
+	const struct attempt *attempt = sheet_find(&learn_state(app)->record.sheet, &key);
+	size_t page = 0;
+
+	while (attempt && page + 1 < plan->page_count &&
+	       plan->pages[page].number < attempt->reached_page)
+		page++;
+	if (page)
+		app_say(app, "You left off here. %s turns back.",
+			app_key(app, "lesson-previous").text);
+	return page;
+}
+
+/* Handing in. */
 
 static void take_name(struct app *app, const char *name)
 {

@@ -192,6 +192,8 @@ static void open_contents(struct app *app)
 
 	if (!tool)
 		lesson_start(app, row, moves_to_demo(app, &learn->lessons.items[row]));
+	else if (app->lesson_hooks)
+		app_say(app, "Leave the lesson first, with %s.", app_key(app, "back").text);
 	else if (tool->mode != MODE_EXERCISE || !app_remind_executing(app))
 		learn_show(app, tool->mode);
 }

@@ -107,6 +107,12 @@ void record_open(struct app *app);
 /* The attempt, made if need be, as the file has it now. Change it, and then call record_save. */
 struct attempt *record_attempt(struct app *app, const struct attempt_key *key);
 void record_save(struct app *app);
+/* Of the lesson that is under way. The first also brings back the order that goes with the page. */
+void record_page(struct app *app);
+void record_answer(struct app *app, const struct lesson_page *page, int choice);
+void record_finish(struct app *app);
+/* The index of the page that an earlier sitting left off at. */
+size_t record_page_to_resume(struct app *app);
 /* Asks for the student's name, and writes a copy of the file to hand in. */
 void record_export(struct app *app);
 
