@@ -1,5 +1,6 @@
 """What is particular to the jest and vitest runners."""
 import json
+import os
 
 import node_projects
 import pytest
@@ -87,3 +88,39 @@ def test_projects_are_kept_and_coverage_thresholds_are_not(project, runner):
     assert list(ran.values()) == ["pass"] * 5
     replace(project, "test/area.test.js", "globalThis.isSetUp", "true")
     project.sooner("run", "HEAD")
+
+
+COUNTING_TRANSFORMER = """
+const { createHash } = require("crypto");
+const babel = require("babel-jest").default.createTransformer();
+exports.getCacheKey = (text, path, { configString }) =>
+  createHash("sha1").update(text + path + configString).digest("hex");
+exports.process = (text, path, options) => {
+  require("fs").appendFileSync(process.env.COMPILED, `${path}\\n`);
+  return babel.process(text, path, options);
+};
+"""
+
+
+@pytest.mark.plain_only
+@pytest.mark.parametrize("workers", ["--runInBand", "--maxWorkers=2", "--workerThreads"])
+def test_jest_keeps_its_cache_and_selects_cases_in_any_kind_of_worker(project, workers):
+    # With a limit on memory, jest uses workers even for quick tests.
+    limit = {} if workers == "--runInBand" else {"workerIdleMemoryLimit": "1GB"}
+    node_projects.create(project, "jest", {
+        "transformer.cjs": COUNTING_TRANSFORMER,
+        **node_projects.config("jest", transform={r"\.[jt]s$": "./transformer.cjs"},
+                               cacheDirectory=str(project.outside / "cache"), **limit)})
+    compiled = project.env["COMPILED"] = str(project.outside / "compiled")
+    command = ["node_modules/.bin/jest", workers]
+    project.call(*command)
+    os.remove(compiled)
+    project.write({".sooner": "[rule]\nnever = *refuses\n"
+                              f"[runner]\ncommand = {' '.join(command)}\n"})
+    report = project.json("run", "HEAD")
+    assert list(verdicts(report).values()) == ["pass"] * 5
+    os.remove(project.path / ".sooner")
+    project.sooner("collect", "--", *command)
+    assert not os.path.exists(compiled)
+    replace(project, "src/shapes.ts", "negative side", "side below 0")
+    assert sum(bool(test["c"]) for test in project.json("rank", "HEAD")["tests"]) == 3

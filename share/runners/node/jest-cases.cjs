@@ -1,4 +1,4 @@
-// jest's testRunner: runs a file through the project's own, and selects and measures its cases.
+// Runs a file through the project's own testRunner, and selects and measures its cases.
 "use strict";
 
 const { plan, sendHeartbeat, caseNamer, isOmitted } = require("./channel.cjs");
@@ -80,15 +80,15 @@ class FileObserver {
 }
 
 /**
+ * @param {Function} ownRunner
  * @param {unknown} globalConfig
- * @param {{ownTestRunner: string}} config
+ * @param {unknown} config
  * @param {any} environment
  * @param {any} runtime
  * @param {string} path
  * @param {unknown[]} rest
  */
-module.exports = async function runFile(globalConfig, config, environment, runtime, path, ...rest) {
-  const loaded = require(config.ownTestRunner);
+async function runFile(ownRunner, globalConfig, config, environment, runtime, path, ...rest) {
   const observer = new FileObserver(path);
   const { handleTestEvent } = environment;
   const { transformJson } = runtime;
@@ -104,15 +104,15 @@ module.exports = async function runFile(globalConfig, config, environment, runti
       return transformJson.apply(runtime, args);
     };
 
-  const result = await (loaded.default ?? loaded)(
-    globalConfig,
-    config,
-    environment,
-    runtime,
-    path,
-    ...rest,
-  );
+  const result = await ownRunner(globalConfig, config, environment, runtime, path, ...rest);
 
   observer.finish(result.testResults);
   return result;
-};
+}
+
+/** @param {Function} ownRunner */
+function observed(ownRunner) {
+  return runFile.bind(undefined, ownRunner);
+}
+
+module.exports = { observed };

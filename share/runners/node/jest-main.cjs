@@ -4,17 +4,7 @@
 const { createRequire } = require("node:module");
 const { plan } = require("./channel.cjs");
 const { refuse } = require("./files.cjs");
-
-/** @param {any} project one project's configuration */
-function adaptProject(project) {
-  if (/jest-jasmine2/.test(project.testRunner))
-    refuse("its testRunner is jest-jasmine2, and only jest-circus can select cases");
-  return Object.freeze({
-    ...project,
-    testRunner: require.resolve("./jest-cases.cjs"),
-    ownTestRunner: project.testRunner,
-  });
-}
+const { attachEverywhere } = require("./jest-hook.cjs");
 
 /** @param {any} config */
 function adaptGlobal(config) {
@@ -50,13 +40,14 @@ function attach(script) {
   jestConfig.readConfigs = async (/** @type {unknown[]} */ ...args) => {
     const read = await readConfigs(...args);
     const { requireOrImportModule } = fromCore("jest-util");
+    /** @type {string[]} */
+    const runners = read.configs.map((/** @type {any} */ project) => project.testRunner);
 
+    if (runners.some((runner) => runner.includes("jest-jasmine2")))
+      refuse("its testRunner is jest-jasmine2, and only jest-circus can select cases");
+    attachEverywhere(runners.map((runner) => require.resolve(runner)));
     module.exports.OwnSequencer = await requireOrImportModule(read.globalConfig.testSequencer);
-    return {
-      ...read,
-      configs: read.configs.map(adaptProject),
-      globalConfig: adaptGlobal(read.globalConfig),
-    };
+    return { ...read, globalConfig: adaptGlobal(read.globalConfig) };
   };
 }
 

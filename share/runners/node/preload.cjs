@@ -1,8 +1,9 @@
 // Node loads this into every process of the test command, so that it passes through npm and the
-// like. It acts only in the process that is jest or vitest.
+// like. It acts only in the process that is jest or vitest, and in its threads.
 "use strict";
 
 const fs = require("node:fs");
+const { isMainThread } = require("node:worker_threads");
 
 /** @returns {string} the real path of the script that Node is starting, or "" */
 function mainScript() {
@@ -16,7 +17,10 @@ function mainScript() {
 const script = mainScript();
 const isJest = /\/jest(-cli)?\/bin\/jest\.js$/.test(script);
 
-if (isJest || script.endsWith("/vitest/vitest.mjs")) {
+// A thread gets the options that its process started with, and not those added later.
+if (!isMainThread) {
+  require("./jest-hook.cjs");
+} else if (isJest || script.endsWith("/vitest/vitest.mjs")) {
   // A test may start a runner of its own, which is no part of this run.
   const option = `--require ${JSON.stringify(__filename)}`;
   process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? "").replaceAll(option, "").trim();
