@@ -116,6 +116,7 @@ static bool test_unasked(void *data, const char *name, const struct outcome *out
 	struct collect_queue *queue = data;
 
 	results_note_unlisted(&queue->collecting->results, name, outcome);
+	queue->finished += !queue->count;
 	return true;
 }
 
@@ -274,13 +275,16 @@ static int store_session(struct collecting *collecting, struct error *err)
 				     COUNT_OF(cycles), collecting->workspace, err);
 }
 
-static int correct_listing(struct collecting *collecting, const char *filter, struct error *err)
+/* Without a list to begin with, only a whole run that passes tells which tests there are. */
+static int correct_listing(struct collecting *collecting, const char *filter, bool is_trusted,
+			   struct error *err)
 {
 	struct collection_summary *summary = collecting->summary;
 	const struct test_alias *aliases;
 
 	if (!results_relist(&aliases, &summary->test_count, &collecting->results,
-			    collecting->arena))
+			    collecting->arena) ||
+	    !is_trusted)
 		return 0;
 	return workspace_write_listing(collecting->workspace, collecting->commit.id,
 				       summary->runner->name, filter, aliases, summary->test_count,
@@ -315,22 +319,27 @@ static int collect_with(struct collecting *collecting, const struct runner_optio
 	struct results *results = &collecting->results;
 	const char *filter = runner_filter(summary->runner, options,
 					   collecting->collection->overrides, collecting->arena);
+	bool is_listed = !options->earlier;
 	struct error interruption;
 	double began = clock_seconds();
 
 	results_init(results, collecting->harness, collecting->arena);
-	if (workspace_write_listing(collecting->workspace, collecting->commit.id,
-				    summary->runner->name, filter, results->aliases, results->count,
-				    err) < 0 ||
+	if ((is_listed && workspace_write_listing(collecting->workspace, collecting->commit.id,
+						  summary->runner->name, filter, results->aliases,
+						  results->count, err) < 0) ||
 	    plan(&queue, stored, err) < 0)
 		return -1;
 
-	bool has_work = queue.count > 0;
+	bool has_work = queue.count > 0 || !is_listed;
 	int rc = measure(&queue, &interruption);
 
 	summary->seconds = clock_seconds() - began;
 	summarise(collecting);
-	if (store_last(collecting, err) < 0 || correct_listing(collecting, filter, err) < 0 ||
+
+	bool has_passed = rc == 0 && !summary->failed.count && !summary->suite_failure;
+
+	if (store_last(collecting, err) < 0 ||
+	    correct_listing(collecting, filter, is_listed || has_passed, err) < 0 ||
 	    (has_work && (rc == 0 || summary->suite_failure) && store_session(collecting, err) < 0))
 		return -1;
 	if (rc < 0)
@@ -356,6 +365,29 @@ static int check_out(const char **top, char **scratch, struct collecting *collec
 			   collecting->progress, err);
 }
 
+/* A list serves to resume, carry, deal shards and repeat failures. A plain first run needs none. */
+static bool needs_list(const struct collection *collection, const struct stored_tests *stored)
+{
+	for (size_t test = 0; test < stored->history.test_count; test++)
+		if (stored->flags[test] & (STORED_FAILS_HERE | STORED_MUST_REPEAT))
+			return true;
+	return stored->measured_count || stored->has_suite_failure ||
+	       collection->mode == COLLECT_REFRESH || collection->shard.count > 1;
+}
+
+static int open_runner(struct collecting *collecting, struct runner_options *options,
+		       const struct stored_tests *stored, struct error *err)
+{
+	static const struct earlier_tests all_unlisted = { .wants_all = true };
+	const struct runner **runner = &collecting->summary->runner;
+
+	if (runner_choose(runner, options, collecting->arena, err) < 0)
+		return -1;
+	if ((*runner)->finds_tests_late && !needs_list(collecting->collection, stored))
+		options->earlier = &all_unlisted;
+	return harness_open(&collecting->harness, *runner, options, err);
+}
+
 static int collect_tests(struct collecting *collecting, const struct stored_tests *stored,
 			 struct error *err)
 {
@@ -377,8 +409,7 @@ static int collect_tests(struct collecting *collecting, const struct stored_test
 	int rc = -1;
 
 	if ((!options.is_checkout || check_out(&options.top, &scratch, collecting, err) == 0) &&
-	    runner_choose(&collecting->summary->runner, &options, collecting->arena, err) == 0 &&
-	    harness_open(&collecting->harness, collecting->summary->runner, &options, err) == 0)
+	    open_runner(collecting, &options, stored, err) == 0)
 		rc = collect_with(collecting, &options, stored, err);
 	harness_close(collecting->harness);
 	results_release(&collecting->results);

@@ -62,15 +62,23 @@ static int add_lines(struct report *report, uint32_t test, json_t *files, struct
 	return rc;
 }
 
-/* test is NO_INDEX for the lines that ran at import. */
-static int add_coverage(struct harness *harness, uint32_t test, json_t *files, struct error *err)
+/* A case that is not listed was not left out either. */
+static bool is_wanted(const struct node_job *job, const char *name)
+{
+	uint32_t test = names_find(&job->slot->harness->tests, name);
+
+	return test == NO_INDEX || slot_awaits(job->slot, test);
+}
+
+/* name is NULL for the lines that ran at import. */
+static int add_coverage(struct harness *harness, const char *name, json_t *files, struct error *err)
 {
 	struct report *report = harness->options.coverage;
 
 	pthread_mutex_lock(&harness->coverage_lock);
 
-	uint32_t owner =
-		test == NO_INDEX ? test : report_test(report, harness_alias(harness, test));
+	uint32_t owner = name ? report_test(report, (struct test_alias){ ALIAS_RUNNER, "", name })
+			      : NO_INDEX;
 	int rc = add_lines(report, owner, files, err);
 
 	if (rc < 0)
@@ -89,18 +97,18 @@ static int take_coverage(struct node_job *job, const json_t *event, struct error
 	for (size_t i = 0; i < json_array_size(cases); i++) {
 		const json_t *item = json_array_get(cases, i);
 		const json_t *opened = json_object_get(item, "opened");
-		uint32_t test = names_find(&harness->tests, text_of(item, "name"));
+		const char *name = text_of(item, "name");
 
-		if (!slot_awaits(job->slot, test))
+		if (!is_wanted(job, name))
 			continue;
-		if (add_coverage(harness, test, json_object_get(item, "lines"), err) < 0)
+		if (add_coverage(harness, name, json_object_get(item, "lines"), err) < 0)
 			return -1;
 		for (size_t o = 0; o < json_array_size(opened); o++)
-			harness_note_opened(harness, test,
-					    json_string_value(json_array_get(opened, o)));
-		names_add(&job->measured_tests, text_of(item, "name"));
+			harness_note_opened_by_name(harness, name,
+						    json_string_value(json_array_get(opened, o)));
+		names_add(&job->measured_tests, name);
 	}
-	return add_coverage(harness, NO_INDEX, json_object_get(event, "atImport"), err);
+	return add_coverage(harness, NULL, json_object_get(event, "atImport"), err);
 }
 
 static void take_outcome(struct node_job *job, const char *name, const char *file,
@@ -144,7 +152,6 @@ static int take_case(struct node_job *job, const json_t *item, const char *file,
 {
 	struct harness *harness = job->slot->harness;
 	const char *name = text_of(item, "name"), *verdict = text_of(item, "verdict");
-	uint32_t test = names_find(&harness->tests, name);
 	struct outcome outcome = { .verdict = VERDICT_FAIL,
 				   .seconds = json_number_value(json_object_get(item, "seconds")),
 				   .is_flaky = strcmp(verdict, "flaky") == 0,
@@ -156,9 +163,9 @@ static int take_case(struct node_job *job, const json_t *item, const char *file,
 	else if (strcmp(verdict, "skip") == 0)
 		outcome.verdict = VERDICT_SKIP;
 	if (outcome.verdict == VERDICT_SKIP && !job->only_lists && harness->options.coverage &&
-	    slot_awaits(job->slot, test)) {
+	    is_wanted(job, name)) {
 		outcome.is_measured = true;
-		if (add_coverage(harness, test, NULL, err) < 0)
+		if (add_coverage(harness, name, NULL, err) < 0)
 			return -1;
 	}
 	take_outcome(job, name, file, &outcome);

@@ -124,3 +124,15 @@ def test_jest_keeps_its_cache_and_selects_cases_in_any_kind_of_worker(project, w
     assert not os.path.exists(compiled)
     replace(project, "src/shapes.ts", "negative side", "side below 0")
     assert sum(bool(test["c"]) for test in project.json("rank", "HEAD")["tests"]) == 3
+
+
+@both
+def test_a_first_collect_loads_each_file_once_and_a_failure_stays_red(project, runner):
+    loads = project.outside / "loads"
+    node_projects.create(project, runner, {"test/red.test.js": (
+        f"require('fs').appendFileSync({json.dumps(str(loads))}, '.');\n"
+        "test('red', () => expect(1).toBe(2));\n")})
+    project.sooner("collect", "--fail-on", "failed", status=1)
+    assert loads.read_text() == "."
+    assert len(project.ids("HEAD")) == 7
+    assert "#red" in project.sooner("collect", "--fail-on", "failed", status=1).stderr

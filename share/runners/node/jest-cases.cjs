@@ -19,6 +19,11 @@ function casesOf(block, outer = []) {
   );
 }
 
+/** @param {{hooks: {type: string}[]}} block */
+function hasBeforeAll(block) {
+  return block.hooks.some(({ type }) => type === "beforeAll");
+}
+
 /** Follows the events of jest-circus in one file. */
 class FileObserver {
   /** @type {Map<object, string>} by case */
@@ -52,7 +57,8 @@ class FileObserver {
    */
   handle(event, state) {
     if (event.name === "run_start") this.#select(state.rootDescribeBlock);
-    else if (event.name === "run_describe_start") this.#recording?.startSuite(event.describeBlock);
+    else if (event.name === "run_describe_start" && hasBeforeAll(event.describeBlock))
+      this.#recording?.startSuite(event.describeBlock);
     else if (event.name === "test_done") this.#recording?.endCase(event.test);
     else if (event.name === "test_started") {
       sendHeartbeat();
@@ -76,6 +82,7 @@ class FileObserver {
         .get([...result.ancestorTitles, result.title].join("\0"))
         ?.shift();
     this.#recording?.send(cases);
+    recorder?.dropOldCounters();
   }
 }
 

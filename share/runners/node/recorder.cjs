@@ -5,7 +5,10 @@ const fs = require("node:fs");
 const inspector = require("node:inspector");
 const { SourceMap, syncBuiltinESMExports } = require("node:module");
 const path = require("node:path");
+const { performance } = require("node:perf_hooks");
 const { fileURLToPath } = require("node:url");
+const v8 = require("node:v8");
+const vm = require("node:vm");
 const { plan, send } = require("./channel.cjs");
 
 /**
@@ -16,12 +19,16 @@ const { plan, send } = require("./channel.cjs");
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|vue|svelte)$/;
 const session = new inspector.Session();
-/** @type {Map<string, string>} by script id */
+/** @type {Map<string, string>} by script id: the same for each load of the same code */
+const codeKeys = new Map();
+/** @type {Map<string, string>} by code key */
 const mapUrls = new Map();
-/** @type {Map<string, Token[]>} by script id */
-const tokensOfScript = new Map();
+/** @type {Map<string, Token[]>} by code key */
+const tokensOfCode = new Map();
 /** @type {Set<string>} since the counters were last read */
 const opened = new Set();
+/** What reading the counters has taken since old ones were dropped, and what dropping took. */
+const readings = { quickestMs: Infinity, wastedMs: 0, dropMs: 200 };
 
 /**
  * A session in the same thread answers at once.
@@ -79,13 +86,18 @@ function mapOutsideCode(file) {
     .sourceMap;
 }
 
+/** @param {string} scriptId */
+function codeKey(scriptId) {
+  return codeKeys.get(scriptId) ?? scriptId;
+}
+
 /**
  * @param {string} scriptId
  * @param {string} file
  * @returns {(line: number, column: number) => {file?: string, line: number} | undefined}
  */
 function originFinder(scriptId, file) {
-  const encoded = /^data:.*?;base64,(.*)/.exec(mapUrls.get(scriptId) ?? "")?.[1];
+  const encoded = /^data:.*?;base64,(.*)/.exec(mapUrls.get(codeKey(scriptId)) ?? "")?.[1];
   const text = encoded ? Buffer.from(encoded, "base64").toString() : mapOutsideCode(file);
   if (!text) return (line) => ({ file, line: line + 1 });
 
@@ -150,10 +162,10 @@ function countBefore(tokens, offset) {
  * @returns {Token[]}
  */
 function tokensRun({ scriptId, functions }, file) {
-  const tokens = tokensOfScript.get(scriptId) ?? findTokens(scriptId, file);
+  const tokens = tokensOfCode.get(codeKey(scriptId)) ?? findTokens(scriptId, file);
   const hasRun = new Uint8Array(tokens.length);
 
-  tokensOfScript.set(scriptId, tokens);
+  tokensOfCode.set(codeKey(scriptId), tokens);
   // V8 lists outer ranges first, and an inner range overrules them.
   for (const { startOffset, endOffset, count } of functions.flatMap(({ ranges }) => ranges))
     hasRun.fill(count ? 1 : 0, countBefore(tokens, startOffset), countBefore(tokens, endOffset));
@@ -165,12 +177,23 @@ function emptyReach() {
   return { lines: new Map(), opened: new Set() };
 }
 
+/** @returns {inspector.Profiler.ScriptCoverage[]} */
+function readCounters() {
+  const began = performance.now();
+  const { result } = ask("Profiler.takePreciseCoverage");
+  const ms = performance.now() - began;
+
+  readings.quickestMs = Math.min(readings.quickestMs, ms);
+  readings.wastedMs += ms - readings.quickestMs;
+  return result;
+}
+
 /** @returns {Reach} all since the last call */
 function takeReach() {
   const reach = { ...emptyReach(), opened: new Set(opened) };
 
   opened.clear();
-  for (const script of ask("Profiler.takePreciseCoverage").result) {
+  for (const script of readCounters()) {
     const file = projectFile(script.url);
     if (!file) continue;
     // vitest turns an imported data file, such as one of JSON, into a script.
@@ -259,22 +282,43 @@ class Recording {
       });
 
     send({ kind: "measured", atImport: plainLines(this.#atImport), cases: measured });
-    tokensOfScript.clear();
   }
 }
 
-// V8 counts the blocks only of code that it compiles after this.
+/** V8 counts the blocks only of code that it compiles after this. */
+function startCounting() {
+  ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+}
+
+/**
+ * For a runner that loads the project's modules anew for each file. While V8 counts, it keeps all
+ * the earlier copies, and goes through them at each reading. Dropping them takes a while too, so
+ * that waits until they have cost about as much.
+ */
+function dropOldCounters() {
+  if (readings.wastedMs < readings.dropMs) return;
+  const began = performance.now();
+
+  ask("Profiler.stopPreciseCoverage");
+  v8.setFlagsFromString("--expose-gc");
+  vm.runInNewContext("gc")();
+  if (!globalThis.gc) v8.setFlagsFromString("--no-expose-gc");
+  startCounting();
+  Object.assign(readings, { quickestMs: Infinity, wastedMs: 0, dropMs: performance.now() - began });
+}
+
 session.connect();
 session.on("Debugger.scriptParsed", ({ params }) => {
-  if (params.sourceMapURL && projectFile(params.url))
-    mapUrls.set(params.scriptId, params.sourceMapURL);
+  if (!projectFile(params.url)) return;
+  codeKeys.set(params.scriptId, `${params.hash} ${params.url}`);
+  if (params.sourceMapURL) mapUrls.set(codeKey(params.scriptId), params.sourceMapURL);
 });
 ask("Debugger.enable");
 ask("Debugger.setSkipAllPauses", { skip: true });
 ask("Profiler.enable");
-ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+startCounting();
 watchReading(fs);
 watchReading(fs.promises);
 syncBuiltinESMExports();
 
-module.exports = { Recording, noteOpened };
+module.exports = { Recording, dropOldCounters, noteOpened };
