@@ -23,6 +23,25 @@ static void check(const struct grammar *grammar)
 	}
 }
 
+/* The program itself keeps its grammars until it ends. */
+static void release(struct grammar *grammar)
+{
+	for (size_t kind = 0; kind < CALLS_COUNT; kind++) {
+		struct callee_patterns *patterns = &grammar->text_rules.calls[kind];
+
+		for (size_t i = 0; i < patterns->count; i++)
+			free((char *)patterns->items[i].glob);
+		free(patterns->items);
+	}
+	names_release(&grammar->text_rules.message_keywords);
+	names_release(&grammar->text_rules.self_names);
+	for (size_t i = 0; i < CONVENTION_COUNT; i++)
+		names_release(&grammar->conventions[i]);
+	free(grammar->kinds);
+	free(grammar->field_keys);
+	free(grammar->rules.items);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *path = share_path("languages/fuzzed");
@@ -34,9 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	grammar_load(&grammar,
 		     &(struct language){ .definition = "fuzzed", .grammar = tree_sitter_c });
 	check(&grammar);
-	free(grammar.kinds);
-	free(grammar.field_keys);
-	free(grammar.rules.items);
+	release(&grammar);
 	free(path);
 	return 0;
 }
