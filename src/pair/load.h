@@ -170,7 +170,8 @@ int load_drift(struct load *load, struct error *err);
 int load_coverage(struct load *load, struct error *err);
 /* load_drift and load_coverage, through the cache. */
 int load_carried_coverage(struct load *load, struct error *err);
-int load_outlines(struct load *load, struct error *err);
+/* That, and the outlines beside the coverage files. */
+int load_coverage_and_outlines(struct load *load, struct error *err);
 /* Tells test code from production code, and counts the units of the latter. */
 int load_test_code(struct load *load, struct error *err);
 /* Which tests reach what. */

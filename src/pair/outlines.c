@@ -16,12 +16,17 @@ struct outline_parsing {
 	struct load *load;
 	enum granularity granularity;
 	VEC(struct unparsed_file) files;
-	struct arena *arenas; /* by worker */
+	struct arena *arenas;					/* by worker */
+	int (*meanwhile)(struct load *load, struct error *err); /* other work; may be NULL */
 };
 
 static int parse_one(void *data, size_t index, size_t worker, struct error *err)
 {
 	struct outline_parsing *parsing = data;
+
+	if (parsing->meanwhile && index-- == 0)
+		return parsing->meanwhile(parsing->load, err);
+
 	struct unparsed_file *file = &parsing->files.items[index];
 
 	*file->outline = outline_of(&file->source, parsing->granularity, &parsing->arenas[worker]);
@@ -71,9 +76,12 @@ static void remember(struct outline_parsing *parsing, struct buffer *bytes)
 
 /* A NULL file gets no units. */
 static int outline_refs(struct outline *out, struct load *load, const struct file_ref *const *files,
-			size_t count, enum granularity granularity, struct error *err)
+			size_t count, enum granularity granularity,
+			int (*meanwhile)(struct load *load, struct error *err), struct error *err)
 {
-	struct outline_parsing parsing = { .load = load, .granularity = granularity };
+	struct outline_parsing parsing = { .load = load,
+					   .granularity = granularity,
+					   .meanwhile = meanwhile };
 	struct buffer bytes = { 0 };
 	int rc = 0;
 
@@ -81,7 +89,7 @@ static int outline_refs(struct outline *out, struct load *load, const struct fil
 	for (size_t i = 0; rc == 0 && i < count; i++)
 		rc = look_up(&out[i], &parsing, files[i], &bytes, err);
 	if (rc == 0)
-		rc = parallel_each(parsing.files.count, parse_one, &parsing, err);
+		rc = parallel_each(parsing.files.count + !!meanwhile, parse_one, &parsing, err);
 	remember(&parsing, &bytes);
 	for (size_t i = 0; i < processor_count(); i++)
 		arena_absorb(&load->scratch, &parsing.arenas[i]);
@@ -99,16 +107,17 @@ int outline_files(struct outline *out, struct load *load, const char *const *pat
 		return -1;
 	for (size_t i = 0; i < count; i++)
 		files[i] = file_list_find(&load->old_files, paths[i]);
-	return outline_refs(out, load, files, count, granularity, err);
+	return outline_refs(out, load, files, count, granularity, NULL, err);
 }
 
 int outline_file(struct outline *out, struct load *load, const struct file_ref *file,
 		 struct error *err)
 {
 	*out = (struct outline){ 0 };
-	return outline_refs(out, load, &file, 1, GRANULARITY_METHOD, err);
+	return outline_refs(out, load, &file, 1, GRANULARITY_METHOD, NULL, err);
 }
 
+/* Those that are left: coverage may have moved into files that were not measured. */
 static int outline_unchanged(struct load *load, struct error *err)
 {
 	const struct pair_coverage *coverage = &load->pair->coverage;
@@ -126,12 +135,44 @@ static int outline_unchanged(struct load *load, struct error *err)
 	return outline_files(outlines, load, paths, count, load->settings->granularity, err);
 }
 
-int load_outlines(struct load *load, struct error *err)
+/* Carrying coverage keeps one processor busy, so the others parse the files that it will have. */
+static int carry_while_parsing(struct outline *out, struct load *load, struct error *err)
+{
+	const struct churn *churn = load->pair->churn;
+	size_t count = load->covered.path_count;
+	const struct file_ref **files = arena_array(&load->scratch, count, sizeof *files);
+	struct names changed = { 0 };
+
+	if (load_old_files(load, err) < 0)
+		return -1;
+	for (size_t i = 0; i < churn->file_count; i++)
+		if (churn->files[i].old.path)
+			names_add(&changed, churn->files[i].old.path);
+	for (size_t i = 0; i < count; i++)
+		if (names_find(&changed, load->covered.paths[i]) == NO_INDEX)
+			files[i] = file_list_find(&load->old_files, load->covered.paths[i]);
+	names_release(&changed);
+	return outline_refs(out, load, files, count, load->settings->granularity,
+			    load_carried_coverage, err);
+}
+
+int load_coverage_and_outlines(struct load *load, struct error *err)
 {
 	const struct pair *pair = load->pair;
+	size_t early_count = pair->depth == PAIR_WHOLE ? load->covered.path_count : 0;
+	struct outline *early = arena_array(&load->scratch, early_count, sizeof *early);
 
+	if ((early_count ? carry_while_parsing(early, load, err)
+			 : load_carried_coverage(load, err)) < 0)
+		return -1;
 	load->outlines =
 		arena_array(&load->scratch, pair->coverage.file_count, sizeof *load->outlines);
+	for (size_t i = 0; i < early_count; i++) {
+		uint32_t covered = coverage_index(pair, load->covered.paths[i]);
+
+		if (covered != NO_INDEX)
+			load->outlines[covered] = &early[i];
+	}
 	for (size_t i = 0; i < pair->churn->file_count; i++) {
 		uint32_t covered = coverage_index(pair, pair->churn->files[i].old.path);
 

@@ -84,8 +84,8 @@ static int load_versions(struct load *load, struct error *err)
 		pair->depth = PAIR_CHANGES;
 	if ((!load->given_suite.count && pair->depth != PAIR_CHURN &&
 	     add_written_tests(load, err) < 0) ||
-	    load_churn(load, err) < 0 || load_carried_coverage(load, err) < 0 ||
-	    load_outlines(load, err) < 0 || load_test_code(load, err) < 0)
+	    load_churn(load, err) < 0 || load_coverage_and_outlines(load, err) < 0 ||
+	    load_test_code(load, err) < 0)
 		return -1;
 	return 0;
 }
