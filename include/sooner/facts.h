@@ -64,6 +64,7 @@ struct line_hits {
 	VEC(struct hit_row) rows;
 	struct index_map row_of_test; /* empty while the rows ascend by test */
 	VEC(uint32_t) instructions;   /* by line; empty unless the report gives them */
+	struct arena arena;	      /* keeps the rows' lines close together */
 };
 
 /* Adds an empty row if the test has none. */

@@ -49,13 +49,20 @@ size_t line_hits_add(struct line_hits *hits, uint32_t test, const uint32_t *line
 		highest = MAX(highest, lines[i]);
 
 	struct hit_row *row = line_hits_row(hits, test);
-	size_t old_words = row->word_count;
+	size_t old_words = row->word_count, needed = bits_words((size_t)highest + 1);
 
-	row->lines = array_grow(row->lines, &row->word_count, bits_words((size_t)highest + 1),
-				sizeof *row->lines);
+	if (needed > old_words) {
+		const uint64_t *old = row->lines;
+
+		row->word_count = MAX(needed, old_words * 2);
+		row->lines = arena_array(&hits->arena, row->word_count, sizeof *row->lines);
+		if (old_words)
+			memcpy(row->lines, old, old_words * sizeof *old);
+	}
 	for (size_t i = 0; i < count; i++)
 		bits_set(row->lines, lines[i]);
-	return (old_words ? 0 : sizeof *row) + (row->word_count - old_words) * sizeof *row->lines;
+	return (old_words ? 0 : sizeof *row) +
+	       (needed > old_words ? row->word_count * sizeof *row->lines : 0);
 }
 
 void line_hits_weigh(struct line_hits *hits, uint32_t line, uint32_t instructions)
@@ -67,8 +74,7 @@ void line_hits_weigh(struct line_hits *hits, uint32_t line, uint32_t instruction
 
 void line_hits_release(struct line_hits *hits)
 {
-	for (size_t i = 0; i < hits->rows.count; i++)
-		free(hits->rows.items[i].lines);
+	arena_release(&hits->arena);
 	free(hits->rows.items);
 	free(hits->instructions.items);
 	index_map_release(&hits->row_of_test);
