@@ -53,6 +53,7 @@ def test_each_test_has_its_nearest_coverage_carried_through_every_edit(project):
     assert "for 2 tests from as far back as" in project.sooner("rank", "--budget", "50%").stdout
 
 
+@pytest.mark.threads
 def test_joined_coverage_is_cached_until_the_change_or_the_database_differs(project):
     folder = project.path / ".git/sooner"
     project.commit({"a.c": SOURCE, "b.c": SOURCE.replace("(int", "2(int")})
