@@ -227,6 +227,17 @@ static int check_out(struct planter *planter, const char *scratch, struct error 
 	return runner_choose(&trials->runner, options, arena, err);
 }
 
+static int compare_places(const void *left, const void *right)
+{
+	const struct planned_mutant *a = left, *b = right;
+	int order = strcmp(a->mutant.path, b->mutant.path);
+
+	if (!order)
+		order = (a->mutation.start > b->mutation.start) -
+			(a->mutation.start < b->mutation.start);
+	return order ? order : strcmp(a->mutant.after, b->mutant.after);
+}
+
 static int plant(struct planter *planter, struct error *err)
 {
 	struct trials *trials = &planter->trials;
@@ -234,6 +245,10 @@ static int plant(struct planter *planter, struct error *err)
 	struct error interruption;
 	char *scratch = NULL;
 
+	/* Moving on to another file builds two, so only a budget keeps the sample's own order. */
+	if (!planter->planting->budget_seconds)
+		qsort(planter->pending.items, planter->pending.count,
+		      sizeof *planter->pending.items, compare_places);
 	if (require_writable(planter->workspace, err) < 0 ||
 	    spared_tests_find(&spared, planter->workspace, planter->planting->pair,
 			      &planter->pending, planter->arena, err) < 0 ||

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define COVERAGE_FLAGS "CFLAGS='-O0 -g --coverage' CXXFLAGS='-O0 -g --coverage'"
+#define PLAIN_BUILD "autoreconf --install && ./configure CFLAGS=-O0 CXXFLAGS=-O0"
 #define COVERAGE_BUILD "autoreconf --install && ./configure " COVERAGE_FLAGS
 
 struct automake_test {
@@ -120,8 +121,10 @@ static int automake_open(struct harness *harness, struct error *err)
 
 		bool is_configured = options->reuse_folder &&
 				     file_exists(harness_path(harness, "config.status", arena));
+		const char *build =
+			harness_builds_for_coverage(harness) ? COVERAGE_BUILD : PLAIN_BUILD;
 
-		if (!is_configured && harness_build(harness, COVERAGE_BUILD, err) < 0)
+		if (!is_configured && harness_build(harness, build, err) < 0)
 			return -1;
 	}
 	if (harness_build_folder(&automake->folder, harness, named, "config.status", COVERAGE_BUILD,

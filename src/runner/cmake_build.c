@@ -138,13 +138,15 @@ static int configure(struct harness *harness, const char *folder, const char *mo
 		add_fetched_sources(&spec.words, model, arena);
 	for (const char *const *name = TEXTS("CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS"); *name; name++) {
 		const char *flags = cached(&cache, *name);
+		bool lacks_flag =
+			harness_builds_for_coverage(harness) && !strstr(flags, "-coverage");
 
 		WORDS_ADD(&spec.words, arena,
 			  arena_format(arena, "-D%s:STRING=%s%s", *name, flags,
-				       strstr(flags, "-coverage") ? "" : " --coverage"));
+				       lacks_flag ? " --coverage" : ""));
 	}
 
-	int rc = step_run(&spec, "configure a build for coverage", err);
+	int rc = step_run(&spec, "configure the build", err);
 
 	names_release(&own);
 	names_release(&cache);

@@ -124,6 +124,12 @@ const char *harness_named_folder(const struct harness *harness, const char *opti
 int harness_build_folder(const char **out, struct harness *harness, const char *named,
 			 const char *marker, const char *remedy, struct error *err);
 
+/* A build that is kept serves later collections too, and so is made for coverage. */
+static inline bool harness_builds_for_coverage(const struct harness *harness)
+{
+	return harness->options.coverage || !harness->options.is_checkout;
+}
+
 /* Processes. */
 
 /* A process in the project's folder, with the harness's environment, that ends with the run. */

@@ -94,9 +94,10 @@ static int configure(struct harness *harness, const char *folder, const char *mo
 	for (size_t i = 0; i < lines.count; i++)
 		add_option(&spec.words, harness, lines.items[i]);
 	names_release(&lines);
-	WORDS_ADD(&spec.words, arena, "-Db_coverage=true", "-Doptimization=0", folder,
-		  harness->options.folder);
-	return step_run(&spec, "configure a build for coverage", err);
+	if (harness_builds_for_coverage(harness))
+		WORDS_ADD(&spec.words, arena, "-Db_coverage=true");
+	WORDS_ADD(&spec.words, arena, "-Doptimization=0", folder, harness->options.folder);
+	return step_run(&spec, "configure the build", err);
 }
 
 static const struct build_system meson = { .marker = "meson-private/coredata.dat",

@@ -2,7 +2,10 @@
 import os
 from pathlib import Path
 
+import java
+import node_projects
 import pytest
+from conformance import copy_project, replace
 from node_projects import MODULES
 
 CMAKE = """cmake_minimum_required(VERSION 3.16)
@@ -70,6 +73,35 @@ def test_a_killed_fault_and_a_survivor(project, language):
     for each in mutants:
         assert [name.endswith(test) for name in each["killed_by"]] == (
             [True] if each["status"] == "killed" else [])
+
+
+def create_c(project, runner):
+    copy_project(project, "c", {".sooner": f"[runner]\nname = {runner}\n"})
+
+
+def create_gradle(project, _):
+    project.env.update(GRADLE_USER_HOME=str(project.outside / "gradle"),
+                       GRADLE_OPTS=java.UNVERIFIED)
+    java.start(project, "junit4", {})
+
+
+RUNNERS = {
+    "meson": (create_c, "shapes.c", "volume"),
+    "automake": (create_c, "shapes.c", "cases/volume.case"),
+    "jest": (node_projects.create, "src/shapes.ts", "test/volume.test.js#volume"),
+    "vitest": (node_projects.create, "src/shapes.ts", "test/volume.test.js#volume"),
+    "gradle": (create_gradle, f"core/{java.SHAPES}", "shapes.BoxTest#holds"),
+}
+
+
+@pytest.mark.plain_only
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_no_cache_of_a_runner_hides_a_fault(project, runner):
+    create, path, killer = RUNNERS[runner]
+    create(project, runner)
+    replace(project, path, "side * side * side", "1 * side * side * side")
+    [mutant] = project.json("mutate", "HEAD", "--most", "1")["mutants"]
+    assert (mutant["status"], mutant["killed_by"]) == ("killed", [killer])
 
 
 BODY = "if (a && b) { LOG; use(a); } return a * b;"
