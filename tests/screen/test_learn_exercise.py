@@ -90,6 +90,7 @@ def test_no_view_depends_on_the_verdicts_while_the_exercise_is_open(demo, tmp_pa
     assert (screens, exported) == tour(other)
     for screen in screens:
         assert not re.search(r"✗|\d failing|fails on|APFD|aults found|surviv|planted,", screen)
+        assert "plant faults" not in screen
         assert "v2.0 → v2.1" in screen and "Cycle" not in screen and "Budget" not in screen
 
 

@@ -180,6 +180,6 @@ void compare_draw_chart(struct app *app, const struct panel *unopened)
 		       "chart-curve chart-time chart-zoom-in,chart-zoom-out chart-difference");
 	if (kernel_is_used(app))
 		app_draw_hints(app, &footer, "kernel");
-	if (comparison && !comparison->pair->mutant_count && app->top)
+	if (comparison && !comparison->pair->mutant_count && app->top && !app->hides_verdicts)
 		app_draw_hints(app, &footer, "mutate");
 }
