@@ -1,56 +1,12 @@
-/* Runs a selection in the work tree: new tests first, then as the strategy's schedule has it. */
+/* Runs a selection in the work tree, and stores its results as they come. */
 #include "config.h"
 
 #include "earlier_tests.h"
+#include "selection_run.h"
 
-#include "sooner/references.h"
-#include "sooner/rules.h"
-
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-/* The schedule hears of a test once, when the last of its cases has finished. */
-struct entry_progress {
-	size_t finished;
-	enum verdict verdict;
-};
-
-/* Below, "listed" numbers the runner's tests, and "test" those of the pair's suite. */
-struct selection_run {
-	const struct execution *execution;
-	const struct pair *pair;
-	const struct settings *settings;
-	struct execution_summary *summary;
-	struct workspace *workspace;
-	struct progress *progress;
-	struct arena arena;
-	struct results results;
-	struct rule_outcomes rule_outcomes;
-	uint32_t *test_of_listed;			     /* NO_INDEX for a new test */
-	struct sparse_matrix listed_of_test, queued_of_test; /* several for an entry's cases */
-	struct new_cycle cycle;				     /* without its runs */
-
-	const struct names *listed;
-	uint32_t *queue; /* listed: the new tests, then the ranked ones */
-	size_t queue_count, new_count, new_taken;
-	bool budget_limits_new;
-	struct schedule *schedule;
-	const uint32_t *cases_left; /* of the test that the schedule gave last */
-	size_t cases_left_count;
-	struct entry_progress *entries; /* by test */
-	bool *is_settled;		/* by listed: it has ended, or another shard has it */
-
-	size_t jobs;
-	atomic_size_t finished;
-	bool has_begun;
-	double built_at, most_seconds;
-	bool *is_awake;		 /* by group of the suite's costs */
-	double pending_seconds;	 /* estimated, of the tests that are handed out and not finished */
-	double *charged_seconds; /* by listed: its part of that */
-};
 
 /* How the names of the cycles start that so many shards store at a commit. */
 static const char *shard_cycle_prefix(const char *commit, size_t shard_count, struct arena *arena)
@@ -121,344 +77,6 @@ int execution_describe(struct buffer *out, const struct workspace *workspace,
 	return rc;
 }
 
-static bool is_ruled_out(const struct settings *settings, const char *name)
-{
-	for (size_t i = 0; i < settings->rule.never.count; i++)
-		if (pattern_matches_test(settings->rule.never.items[i], name))
-			return true;
-	return false;
-}
-
-/* The suite also holds tests that were only listed. Those are as new as any that it lacks. */
-static bool *find_tests_that_ran(const struct pair *pair, struct arena *arena)
-{
-	const struct history *past = &pair->past;
-	bool *in_past = arena_array(arena, past->test_count, sizeof *in_past);
-	bool *has_run = arena_array(arena, pair->suite.count, sizeof *has_run);
-
-	for (size_t i = 0; i < past->cycle_count; i++)
-		for (size_t r = 0; r < past->cycles[i].run_count; r++)
-			in_past[past->cycles[i].runs[r].test] = true;
-	for (size_t test = 0; test < pair->suite.count; test++) {
-		uint32_t known = pair->suite.history_test[test];
-
-		has_run[test] = !(pair->suite.flags[test] & TEST_WRITTEN) &&
-				(pair->has_verdicts || pair->suite.flags[test] & TEST_MEASURED ||
-				 (known < past->test_count && in_past[known]));
-	}
-	return has_run;
-}
-
-/* Whether the ranking has the test from the source alone. One that is also new runs first. */
-static bool is_only_written(const struct selection_run *run, uint32_t test)
-{
-	return test != NO_INDEX &&
-	       (run->pair->suite.flags[test] & (TEST_WRITTEN | TEST_NEW)) == TEST_WRITTEN;
-}
-
-/* A written test stands for all the listed ones that it gives rise to. */
-static void join_written_names(struct selection_run *run)
-{
-	const struct suite *suite = &run->pair->suite;
-	uint32_t *joined = arena_array(&run->arena, run->results.count, sizeof *joined);
-	uint32_t first = 0;
-
-	/* They are the last of the suite. */
-	while (first < suite->count && !(suite->flags[first] & TEST_WRITTEN))
-		first++;
-	written_names_match(joined, run->results.names, run->results.count, suite->names + first,
-			    suite->count - first);
-	for (uint32_t listed = 0; listed < run->results.count; listed++) {
-		uint32_t test = joined[listed] == NO_INDEX ? NO_INDEX : first + joined[listed];
-
-		if (run->test_of_listed[listed] != NO_INDEX || !is_only_written(run, test) ||
-		    is_ruled_out(run->settings, run->results.names[listed]))
-			continue;
-		run->test_of_listed[listed] = test;
-	}
-}
-
-/* Where the suite knows only an entry, and the runner lists its cases, they run in its place. */
-static void join_cases(struct selection_run *run, const size_t *matches, const bool *has_run)
-{
-	const struct suite *suite = &run->pair->suite;
-	struct index_map entries = { 0 };
-
-	for (uint32_t test = 0; test < suite->count; test++)
-		if (!matches[test] && has_run[test])
-			*index_map_slot(&entries, hash_bytes(suite->names[test],
-							     strlen(suite->names[test]), 0)) = test;
-	for (uint32_t listed = 0; listed < run->results.count; listed++) {
-		const char *name = run->results.names[listed];
-		uint32_t *test = &run->test_of_listed[listed];
-
-		if (is_ruled_out(run->settings, name))
-			continue;
-		for (size_t length = strlen(name);
-		     *test == NO_INDEX && (length = test_name_entry_length(name, length));)
-			*test = index_map_get(&entries, hash_bytes(name, length, 0));
-	}
-	index_map_release(&entries);
-}
-
-/* By test: those of the listed ones that stand for it, in their order. */
-static struct sparse_matrix listed_by_test(struct selection_run *run, const uint32_t *listed,
-					   size_t count)
-{
-	struct sparse_builder cells = { 0 };
-
-	for (uint32_t i = 0; i < count; i++)
-		if (run->test_of_listed[listed ? listed[i] : i] != NO_INDEX)
-			sparse_add(&cells, run->test_of_listed[listed ? listed[i] : i],
-				   listed ? listed[i] : i);
-	return sparse_finish(&cells, run->pair->suite.count, run->results.count, &run->arena);
-}
-
-static void join_names(struct selection_run *run)
-{
-	const struct suite *suite = &run->pair->suite;
-	const bool *has_run = find_tests_that_ran(run->pair, &run->arena);
-	size_t *matches = arena_array(&run->arena, suite->count, sizeof *matches);
-
-	run->test_of_listed = results_match(&run->results, suite->names, suite->count, &run->arena);
-	for (uint32_t listed = 0; listed < run->results.count; listed++)
-		if (run->test_of_listed[listed] != NO_INDEX)
-			matches[run->test_of_listed[listed]]++;
-	for (uint32_t listed = 0; listed < run->results.count; listed++) {
-		uint32_t test = run->test_of_listed[listed];
-
-		/* Where several match one test, picking one would depend on the list's order. */
-		if (test != NO_INDEX && (!has_run[test] || matches[test] > 1))
-			run->test_of_listed[listed] = NO_INDEX;
-	}
-	join_cases(run, matches, has_run);
-	join_written_names(run);
-	run->listed_of_test = listed_by_test(run, NULL, run->results.count);
-	for (size_t i = 0; i < run->execution->count; i++) {
-		uint32_t test = run->execution->tests[i];
-
-		run->summary->stale_count += !matches[test] &&
-					     !(suite->flags[test] & TEST_WRITTEN) &&
-					     !sparse_row_size(&run->listed_of_test, test);
-	}
-}
-
-static bool is_required(const struct selection_run *run, uint32_t listed)
-{
-	uint32_t test = run->test_of_listed[listed];
-
-	return test == NO_INDEX ? !run->budget_limits_new
-				: run->rule_outcomes.by_test[test] == RULE_OUTCOME_ALWAYS;
-}
-
-static int compare_names(const void *left, const void *right)
-{
-	return strcmp(**(const char *const *const *)left, **(const char *const *const *)right);
-}
-
-static void sort_by_name(uint32_t *listed, size_t count, const char *const *names,
-			 struct arena *arena)
-{
-	const char *const **places = arena_array(arena, count, sizeof *places);
-
-	for (size_t i = 0; i < count; i++)
-		places[i] = &names[listed[i]];
-	qsort(places, count, sizeof *places, compare_names);
-	for (size_t i = 0; i < count; i++)
-		listed[i] = (uint32_t)(places[i] - names);
-}
-
-static void queue_cases(struct selection_run *run, uint32_t test)
-{
-	for (size_t i = 0; i < sparse_row_size(&run->listed_of_test, test); i++)
-		run->queue[run->queue_count++] = sparse_row(&run->listed_of_test, test)[i];
-}
-
-/*
- * A test that never ran is not left out for its guessed duration, or for lack of evidence. A share
- * does leave such tests out, but not all of them if nothing else would run.
- */
-static void queue_unselected_written(struct selection_run *run)
-{
-	const struct execution *execution = run->execution;
-	struct budget budget = execution->budget;
-	bool takes_all = budget.kind == BUDGET_NONE || budget.kind == BUDGET_SECONDS;
-	bool takes_one = budget.kind == BUDGET_TIME_SHARE && budget.amount > 0;
-	bool *is_selected = arena_array(&run->arena, run->pair->suite.count, sizeof *is_selected);
-
-	for (size_t i = 0; i < execution->count; i++)
-		is_selected[execution->tests[i]] = true;
-	for (size_t i = 0; i < run->pair->suite.count; i++) {
-		uint32_t test = execution->ranking->order[i];
-
-		if (!is_selected[test] && is_only_written(run, test) &&
-		    (takes_all || (takes_one && !run->queue_count)))
-			queue_cases(run, test);
-	}
-}
-
-/* The queue for all shards together. */
-static void fill_queue(struct selection_run *run)
-{
-	const struct execution *execution = run->execution;
-	size_t known_count = 0;
-
-	run->queue = arena_array(&run->arena, run->results.count, sizeof *run->queue);
-	for (uint32_t listed = 0; listed < run->results.count; listed++) {
-		if (run->test_of_listed[listed] != NO_INDEX)
-			known_count++;
-		else if (!is_ruled_out(run->settings, run->results.names[listed]))
-			run->queue[run->queue_count++] = listed;
-	}
-	/* While most of the suite is new, running all of that would make a budget mean nothing. */
-	run->budget_limits_new = run->queue_count > known_count;
-	if (execution->shard.count > 1)
-		sort_by_name(run->queue, run->queue_count, run->results.names, &run->arena);
-	for (size_t i = 0; i < execution->count; i++)
-		queue_cases(run, execution->tests[i]);
-	queue_unselected_written(run);
-	run->summary->unselected_count = run->results.count - run->queue_count;
-}
-
-/* The selection fits by estimate, but new tests and true durations were not part of that. */
-static void apply_budget(struct selection_run *run)
-{
-	struct budget budget = run->execution->budget;
-	size_t kept = 0;
-
-	run->rule_outcomes = rule_outcomes_of(run->pair, run->settings, &run->arena);
-	if (run->rule_outcomes.whole_suite_for)
-		budget.kind = BUDGET_NONE;
-	run->most_seconds = budget.kind == BUDGET_SECONDS ? budget.amount : INFINITY;
-	if (budget.kind != BUDGET_TESTS)
-		return;
-	for (size_t i = 0; i < run->queue_count; i++) {
-		uint32_t listed = run->queue[i];
-
-		if ((double)kept < MAX(budget.amount, (double)run->execution->count) ||
-		    is_required(run, listed))
-			run->queue[kept++] = listed;
-		else
-			run->summary->unrun_new_count += run->test_of_listed[listed] == NO_INDEX;
-	}
-	run->summary->unrun_count = run->queue_count - kept;
-	run->queue_count = kept;
-}
-
-static void set_checked(const struct selection_run *run, uint32_t listed, bool is_checked)
-{
-	if (run->execution->is_checked && run->test_of_listed[listed] != NO_INDEX)
-		run->execution->is_checked[run->test_of_listed[listed]] = is_checked;
-}
-
-static void keep_own_shard(struct selection_run *run)
-{
-	size_t count = run->queue_count;
-
-	run->is_settled = arena_array(&run->arena, run->results.count, sizeof *run->is_settled);
-	for (size_t i = 0; i < count; i++) {
-		set_checked(run, run->queue[i], true);
-		run->is_settled[run->queue[i]] = true;
-	}
-	run->queue_count = results_deal(run->queue, count, &run->results, &run->pair->past,
-					run->execution->shard, &run->arena);
-	run->summary->elsewhere_count = count - run->queue_count;
-	for (size_t i = 0; i < run->queue_count; i++) {
-		set_checked(run, run->queue[i], false);
-		run->is_settled[run->queue[i]] = false;
-	}
-}
-
-/* An entry's coverage does not tell which of its cases reaches a change, so all must have run. */
-static void uncheck_unfinished_entries(const struct selection_run *run)
-{
-	for (uint32_t listed = 0; listed < run->results.count; listed++)
-		if (!run->is_settled[listed])
-			set_checked(run, listed, false);
-}
-
-static void make_schedule(struct selection_run *run)
-{
-	const struct ranking *ranking = run->execution->ranking;
-	uint32_t *order = arena_array(&run->arena, run->queue_count, sizeof *order);
-	size_t ranked_count = 0;
-
-	run->queued_of_test = listed_by_test(run, run->queue, run->queue_count);
-	run->entries = arena_array(&run->arena, run->pair->suite.count, sizeof *run->entries);
-	for (size_t i = 0; i < run->queue_count; i++) {
-		uint32_t test = run->test_of_listed[run->queue[i]];
-
-		if (test == NO_INDEX)
-			run->new_count++;
-		else if (*sparse_row(&run->queued_of_test, test) == run->queue[i])
-			order[ranked_count++] = test;
-	}
-	run->schedule = schedule_new(ranking->strategy, &ranking->input, &run->pair->past, order,
-				     ranked_count);
-}
-
-static double estimate(const struct selection_run *run, uint32_t listed)
-{
-	uint32_t test = run->test_of_listed[listed];
-
-	/* A new test counts as 0 seconds, so that a guess cannot keep it from running. */
-	return test == NO_INDEX || is_only_written(run, test)
-		       ? 0
-		       : run->pair->suite.costs.seconds[test] /
-				 (double)sparse_row_size(&run->listed_of_test, test);
-}
-
-static double wake_seconds(const struct selection_run *run, uint32_t listed)
-{
-	const struct test_costs *costs = &run->pair->suite.costs;
-	uint32_t test = run->test_of_listed[listed];
-
-	return test == NO_INDEX ? 0
-				: costs_added(costs, test, run->is_awake) - costs->seconds[test];
-}
-
-static bool fits(const struct selection_run *run, uint32_t listed)
-{
-	double spent = clock_seconds() - run->built_at;
-
-	return is_required(run, listed) || spent + run->pending_seconds / (double)run->jobs +
-							   estimate(run, listed) +
-							   wake_seconds(run, listed) <=
-						   run->most_seconds;
-}
-
-static uint32_t next_in_line(struct selection_run *run)
-{
-	if (run->new_taken < run->new_count)
-		return run->queue[run->new_taken++];
-	if (!run->cases_left_count) {
-		uint32_t test = schedule_next(run->schedule);
-
-		if (test == NO_INDEX)
-			return NO_INDEX;
-		run->cases_left = sparse_row(&run->queued_of_test, test);
-		run->cases_left_count = sparse_row_size(&run->queued_of_test, test);
-	}
-	run->cases_left_count--;
-	return *run->cases_left++;
-}
-
-static uint32_t next_test(void *data)
-{
-	struct selection_run *run = data;
-	uint32_t listed;
-
-	while ((listed = next_in_line(run)) != NO_INDEX && !fits(run, listed))
-		;
-	if (listed == NO_INDEX)
-		return NO_INDEX;
-	run->charged_seconds[listed] = estimate(run, listed) + wake_seconds(run, listed);
-	run->pending_seconds += run->charged_seconds[listed];
-	if (run->test_of_listed[listed] != NO_INDEX)
-		costs_take(&run->pair->suite.costs, run->test_of_listed[listed], run->is_awake);
-	return listed;
-}
-
 static void report_progress(struct selection_run *run)
 {
 	struct error noticed_later;
@@ -479,16 +97,6 @@ static void test_started(void *data, uint32_t listed)
 				   run->results.names[listed]);
 }
 
-static void tell_schedule(struct selection_run *run, uint32_t test, enum verdict verdict)
-{
-	struct entry_progress *entry = &run->entries[test];
-
-	if (!entry->finished++ || verdict == VERDICT_FAIL || entry->verdict == VERDICT_SKIP)
-		entry->verdict = verdict;
-	if (entry->finished == sparse_row_size(&run->queued_of_test, test))
-		schedule_report(run->schedule, test, entry->verdict);
-}
-
 static bool note_outcome(struct selection_run *run, uint32_t listed, const struct outcome *outcome)
 {
 	const struct execution *execution = run->execution;
@@ -498,7 +106,7 @@ static bool note_outcome(struct selection_run *run, uint32_t listed, const struc
 	results_note(&run->results, listed, outcome);
 	run->is_settled[listed] = true;
 	if (outcome->verdict != VERDICT_SKIP)
-		set_checked(run, listed, true);
+		queue_set_checked(run, listed, true);
 	if (execution->finished)
 		execution->finished(execution->data, test, run->results.names[listed], outcome);
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
@@ -511,7 +119,7 @@ static bool test_finished(void *data, uint32_t listed, const struct outcome *out
 	run->finished++;
 	run->pending_seconds -= run->charged_seconds[listed];
 	if (run->test_of_listed[listed] != NO_INDEX)
-		tell_schedule(run, run->test_of_listed[listed], outcome->verdict);
+		queue_report(run, run->test_of_listed[listed], outcome->verdict);
 	return note_outcome(run, listed, outcome);
 }
 
@@ -523,24 +131,13 @@ static bool test_unasked(void *data, const char *name, const struct outcome *out
 
 	if (listed != NO_INDEX)
 		return note_outcome(run, listed, outcome);
-	if (is_ruled_out(run->settings, name))
+	if (listed_is_ruled_out(run->settings, name))
 		return true;
 	run->summary->flaky_count += outcome->is_flaky;
 	results_note_unlisted(&run->results, name, outcome);
 	if (execution->finished)
 		execution->finished(execution->data, NO_INDEX, name, outcome);
 	return !execution->fails_fast || outcome->verdict != VERDICT_FAIL;
-}
-
-/* The source can give a name that the runner never had, such as a title with placeholders. */
-static bool is_written(const struct selection_run *run, uint32_t listed)
-{
-	const struct suite *suite = &run->pair->suite;
-
-	for (size_t test = suite->count; test-- && suite->flags[test] & TEST_WRITTEN;)
-		if (strcmp(suite->names[test], run->results.names[listed]) == 0)
-			return true;
-	return false;
 }
 
 static void test_passed_over(void *data, uint32_t listed, enum passed_over reason)
@@ -551,9 +148,13 @@ static void test_passed_over(void *data, uint32_t listed, enum passed_over reaso
 	run->pending_seconds -= run->charged_seconds[listed];
 	run->is_settled[listed] = true;
 	run->results.is_gone[listed] = reason != PASSED_OVER_REPORTED;
-	run->summary->stale_count += reason == PASSED_OVER_GONE && !is_written(run, listed);
+	/* The source can give a name that the runner never had, such as a title with placeholders.
+	 */
+	run->summary->stale_count +=
+		reason == PASSED_OVER_GONE &&
+		names_find(&run->written, run->results.names[listed]) == NO_INDEX;
 	if (reason != PASSED_OVER_GONE)
-		set_checked(run, listed, true);
+		queue_set_checked(run, listed, true);
 }
 
 /* Adds the tests that have finished since the last call to the run's cycle. */
@@ -598,7 +199,7 @@ static void tick(void *data)
 
 static int run_tests(struct selection_run *run, struct harness *harness, struct error *err)
 {
-	struct dispatch dispatch = { .next = next_test,
+	struct dispatch dispatch = { .next = queue_next,
 				     .started = test_started,
 				     .finished = test_finished,
 				     .unasked = test_unasked,
@@ -615,15 +216,12 @@ static int run_tests(struct selection_run *run, struct harness *harness, struct 
 	run->is_awake = arena_array(&run->arena, run->pair->suite.costs.group_count, sizeof(bool));
 	run->charged_seconds = arena_array(&run->arena, run->results.count, sizeof(double));
 	run->listed = harness_tests(harness);
-	join_names(run);
-	fill_queue(run);
-	apply_budget(run);
-	keep_own_shard(run);
-	make_schedule(run);
+	listed_join_suite(run);
+	queue_prepare(run);
 
 	int rc = harness_run(harness, &dispatch, jobs, err);
 
-	uncheck_unfinished_entries(run);
+	queue_uncheck_unfinished(run);
 	summary->seconds = run->has_begun ? clock_seconds() - run->built_at : 0;
 	if (harness_suite_failure(harness))
 		snprintf(summary->suite_failure, sizeof summary->suite_failure, "%s",
@@ -713,10 +311,11 @@ static int recall_tests(struct known_tests *out, void *data, struct error *err)
 	*out = (struct known_tests){ arena_array(&run->arena, suite->count, sizeof *out->items),
 				     suite->count };
 	for (size_t test = 0; test < suite->count; test++)
-		out->items[test] = (struct known_test){
-			suite->names[test], suite->seconds[test],
-			is_ruled_out(run->settings, suite->names[test]) ? WISH_NEVER : WISH_SPARE
-		};
+		out->items[test] =
+			(struct known_test){ suite->names[test], suite->seconds[test],
+					     listed_is_ruled_out(run->settings, suite->names[test])
+						     ? WISH_NEVER
+						     : WISH_SPARE };
 	for (size_t i = 0; execution->shard.count <= 1 && i < execution->count; i++)
 		out->items[execution->tests[i]].wish = WISH_RUN;
 	return 0;
@@ -758,6 +357,7 @@ int execution_run(struct execution_summary *out, struct workspace *workspace,
 	}
 	harness_close(harness);
 	results_release(&run.results);
+	names_release(&run.written);
 	arena_release(&run.arena);
 	return rc;
 }
