@@ -21,6 +21,12 @@ def suite(project):
     return project
 
 
+def test_runs_an_order_from_a_file(suite):
+    path = suite.report("order", "c\na\n")
+    suite.sooner("run", "-s", f"@{path}", "--budget", "3tests")
+    assert started(suite) == ["c", "a", "b"]
+
+
 @pytest.mark.parametrize("options", ["-s combined", "-s fastest --budget 35%", "--budget 1tests"])
 def test_runs_what_rank_selects_in_its_order(suite, options):
     edit(suite, "b")
