@@ -84,7 +84,7 @@ int workspace_range(struct range *out, struct workspace *workspace, const char *
  */
 int workspace_default_base(struct range *out, struct workspace *workspace, const char *commit,
 			   bool only_before, struct error *err);
-/* The default range, or if nothing differs in it the newest pair of that kind with changes. */
+/* The default range, or if only prose differs in it, the newest earlier pair with other changes. */
 int workspace_opening_range(struct range *out, struct workspace *workspace, enum version_kind kind,
 			    struct progress *progress, struct error *err);
 /* Whether any file differs. */

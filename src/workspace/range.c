@@ -4,6 +4,7 @@
 #include "sooner/workspace.h"
 
 #include "sooner/matrix.h"
+#include "sooner/syntax.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,8 +154,8 @@ int workspace_range(struct range *out, struct workspace *workspace, const char *
 		    : workspace_default_base(out, workspace, out->to.id, false, err);
 }
 
-int workspace_differs(bool *out, struct workspace *workspace, const struct range *range,
-		      struct error *err)
+static int range_differs(bool *out, struct workspace *workspace, const struct range *range,
+			 bool counts_prose, struct error *err)
 {
 	struct change_list changes = { 0 };
 	struct arena arena = { 0 };
@@ -168,9 +169,19 @@ int workspace_differs(bool *out, struct workspace *workspace, const struct range
 
 	if (rc == 0)
 		rc = repo_changes(&changes, repo, &range->from, &range->to, &arena, err);
-	*out = changes.count > 0;
+	for (size_t i = 0; i < changes.count && !*out; i++) {
+		const char *path = changes.items[i].new.path;
+
+		*out = counts_prose || !path_is_prose(path ? path : changes.items[i].old.path);
+	}
 	arena_release(&arena);
 	return rc;
+}
+
+int workspace_differs(bool *out, struct workspace *workspace, const struct range *range,
+		      struct error *err)
+{
+	return range_differs(out, workspace, range, true, err);
 }
 
 static int list_versions(struct version_list *out, enum version_kind *kind, struct repo *repo,
@@ -220,6 +231,15 @@ int workspace_timeline(struct timeline *out, struct workspace *workspace, enum v
 	return 0;
 }
 
+/* With an old release checked out, the tags after it are of no interest. */
+static size_t rows_up_to(const struct timeline *timeline, const struct version *version)
+{
+	for (size_t row = 1; row < timeline->count; row++)
+		if (same_version(&timeline->versions[row], version))
+			return row + 1;
+	return timeline->count;
+}
+
 int workspace_opening_range(struct range *out, struct workspace *workspace, enum version_kind kind,
 			    struct progress *progress, struct error *err)
 {
@@ -228,20 +248,20 @@ int workspace_opening_range(struct range *out, struct workspace *workspace, enum
 	bool differs;
 
 	if (workspace_range(out, workspace, NULL, err) < 0 ||
-	    workspace_differs(&differs, workspace, out, err) < 0)
+	    range_differs(&differs, workspace, out, false, err) < 0)
 		return -1;
 
 	int rc = differs ? 0
 			 : workspace_timeline(&timeline, workspace, kind, SEARCHED_VERSIONS, &arena,
 					      err);
 
-	for (size_t row = timeline.count; rc == 0 && row-- > 1 && !differs;) {
+	for (size_t row = rows_up_to(&timeline, &out->from); rc == 0 && row-- > 1 && !differs;) {
 		struct range range = { .from = timeline.versions[row - 1],
 				       .to = timeline.versions[row] };
 
 		rc = progress_step(progress, "finding the versions", 0, 0, err);
 		if (rc == 0)
-			rc = workspace_differs(&differs, workspace, &range, err);
+			rc = range_differs(&differs, workspace, &range, false, err);
 		if (differs)
 			*out = range;
 	}

@@ -20,3 +20,14 @@ def test_every_view_marks_its_estimates(project):
         triage = explorer.press("3", "b", *"1tests", "Enter")
         assert "estimated: ~1 of ~1" in triage
         assert "no coverage of" in triage
+
+
+def test_it_opens_on_the_last_change_of_code_before_the_checkout(project):
+    for number in range(1, 4):
+        project.commit({"app.py": APP.replace("+ 1", f"+ {number}")}, tag=f"v{number}")
+    project.commit({"README.md": "More words.\n"})
+    with Explorer(project) as explorer:
+        assert "v2 → v3" in explorer.text
+    project.git("checkout", "-q", "v2")
+    with Explorer(project) as explorer:
+        assert "v1 → v2" in explorer.text
