@@ -284,14 +284,27 @@ void store_read_end(struct store *store)
 
 uint64_t store_stamp(const struct store *store)
 {
+	/* A second write may get the same time: for some milliseconds, or where it has no fraction.
+	 */
+	static const double fine_tick_seconds = 0.05, coarse_tick_seconds = 3;
+	struct timespec now;
 	struct stat file;
 
-	/* Some file systems keep times to two seconds, and would not show another write. */
-	if (stat(store->path, &file) < 0 || time(NULL) - file.st_mtime <= 2)
+	if (stat(store->path, &file) < 0 || clock_gettime(CLOCK_REALTIME, &now) < 0)
 		return 0;
 
-	const uint64_t facts[] = { file.st_dev, file.st_ino, (uint64_t)file.st_size,
-				   (uint64_t)file.st_mtime, (uint64_t)file.st_ctime };
+	double age_seconds = (double)(now.tv_sec - file.st_mtime) +
+			     (double)(now.tv_nsec - file.st_mtim.tv_nsec) / 1e9;
+
+	if (age_seconds < (file.st_mtim.tv_nsec ? fine_tick_seconds : coarse_tick_seconds))
+		return 0;
+
+	const uint64_t facts[] = { file.st_dev,
+				   file.st_ino,
+				   (uint64_t)file.st_size,
+				   (uint64_t)file.st_mtime,
+				   (uint64_t)file.st_mtim.tv_nsec,
+				   (uint64_t)file.st_ctime };
 
 	return hash_bytes(facts, sizeof facts, 0);
 }

@@ -3,6 +3,7 @@ import gzip
 import os
 import shutil
 import sqlite3
+import time
 
 import pytest
 from project import Project, ROOT, junit, lcov
@@ -60,7 +61,8 @@ def test_joined_coverage_is_cached_until_the_change_or_the_database_differs(proj
     cover(project, {"old": F, "other": {"b.c": [3]}})
     project.commit({"a.c": "int top;\n" + SOURCE})
     cover(project, {"new": {"a.c": [8]}})
-    os.utime(folder / "sooner.db", (1, 1))
+    second_ago = (time.time_ns() // 10**9 - 1) * 10**9
+    os.utime(folder / "sooner.db", ns=(0, second_ago + 1000))
     edit(project, "+ 1", "- 1")
     assert project.json("rank") == project.json("rank")
     with sqlite3.connect(folder / "cache.db") as cache:
@@ -69,7 +71,7 @@ def test_joined_coverage_is_cached_until_the_change_or_the_database_differs(proj
     edit(project, "+ 1", "- 1", "b.c")
     assert reaching(project) == ["old", "other"]
     cover(project, {"new": {"a.c": [4]}})
-    os.utime(folder / "sooner.db", (2, 2))
+    os.utime(folder / "sooner.db", ns=(0, second_ago + 2000))
     assert reaching(project) == ["new", "old", "other"]
 
 
