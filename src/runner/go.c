@@ -356,7 +356,8 @@ static int find_patterns(struct words *out, struct harness *harness, struct erro
 	return 0;
 }
 
-static int build_command(struct process_spec *out, struct harness *harness, struct error *err)
+static int build_command(struct process_spec *out, struct harness *harness, bool skips_vet,
+			 struct error *err)
 {
 	const struct runner_options *options = &harness->options;
 	struct arena *arena = &harness->arena;
@@ -382,27 +383,45 @@ static int build_command(struct process_spec *out, struct harness *harness, stru
 	for (size_t i = 0; i < patterns.count; i++)
 		buffer_printf(&covered, "%s%s", i ? "," : "-coverpkg=", patterns.items[i]);
 	if (options->coverage)
-		WORDS_ADD(&out->words, arena, "-vet=off", "-cover", buffer_finish(&covered, arena));
+		WORDS_ADD(&out->words, arena, "-cover", buffer_finish(&covered, arena));
+	if (skips_vet)
+		WORDS_ADD(&out->words, arena, "-vet=off");
 	buffer_release(&covered);
 	words_add(&out->words, arena, command.items + end, command.count - end);
 	return 0;
 }
 
-static int go_open(struct harness *harness, struct error *err)
+static int build_into(const char *kept, struct harness *harness, bool skips_vet, struct error *err)
 {
 	struct arena *arena = &harness->arena;
-	const char *kept = arena_format(arena, "%s/kept", harness->scratch);
 	struct process_spec spec;
 
-	harness->own = arena_array(arena, 1, sizeof(struct go_project));
-	harness->batching = BATCH_GROWING;
-	harness->is_parallel = true;
-	if (build_command(&spec, harness, err) < 0)
+	if (build_command(&spec, harness, skips_vet, err) < 0 || folder_make(kept, err) < 0)
 		return -1;
 	WORDS_ADD(&spec.environment, arena, arena_format(arena, "SOONER_KEPT=%s", kept));
-	if (folder_make(kept, err) < 0 || step_run(&spec, "build the tests", err) < 0)
+	return step_run(&spec, "build the tests", err);
+}
+
+/* A newer vet often rejects an old commit. That fails the suite, but it can still be measured. */
+static int build(const char *kept, struct harness *harness, struct error *err)
+{
+	if (build_into(kept, harness, false, err) == 0)
+		return 0;
+	if (!harness->options.coverage || err->kind == ERR_CANCELLED)
 		return -1;
-	return read_packages(harness, kept, err);
+	harness_fail_suite(harness, "%s", err->text);
+	folder_remove(kept);
+	return build_into(kept, harness, true, err);
+}
+
+static int go_open(struct harness *harness, struct error *err)
+{
+	const char *kept = arena_format(&harness->arena, "%s/kept", harness->scratch);
+
+	harness->own = arena_array(&harness->arena, 1, sizeof(struct go_project));
+	harness->batching = BATCH_GROWING;
+	harness->is_parallel = true;
+	return build(kept, harness, err) < 0 ? -1 : read_packages(harness, kept, err);
 }
 
 static void go_close(struct harness *harness)

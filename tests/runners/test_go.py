@@ -54,6 +54,10 @@ def test_failures_that_are_no_subtests(project):
     assert "leak" in project.sooner("run", status=1).stdout
     project.write({"m_test.go": TESTS.replace("t.Skip()", 't.Skipf("%d", "vet")')})
     assert "Skipf" in project.sooner("run", status=3).stderr
+    project.commit({})
+    for _ in range(2):
+        done = project.sooner("collect", "--fail-on", "failed", status=1)
+        assert "measured 3 of 3" in done.stdout and "Skipf" in done.stderr
 
 
 def test_import_paths_go_through_the_modules(project):
