@@ -136,3 +136,38 @@ def test_a_first_collect_loads_each_file_once_and_a_failure_stays_red(project, r
     assert loads.read_text() == "."
     assert len(project.ids("HEAD")) == 7
     assert "#red" in project.sooner("collect", "--fail-on", "failed", status=1).stderr
+
+
+SNAPSHOTS = """
+test("hinted", () => expect(1).toMatchSnapshot("hint"));
+test("twice", () => expect(2).toMatchSnapshot());
+test("twice", () => expect(3).toMatchSnapshot());
+"""
+
+
+@pytest.mark.plain_only
+@both
+def test_leaving_cases_out_spoils_no_snapshot(project, runner):
+    node_projects.create(project, runner, {"test/snap.test.js": SNAPSHOTS})
+    command = [*node_projects.COMMANDS[runner], "snap", "-u"]
+    project.call(*command)
+    project.commit({".sooner": "[rule]\nnever = *hinted\nnever = *twice\n"
+                               f"[runner]\ncommand = {' '.join(command)}\n"})
+    assert verdicts(project.json("run", "HEAD")) == {"test/snap.test.js#twice (2)": "pass"}
+    assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.plain_only
+def test_an_empty_suite_fails_vitest_also_when_files_are_left_out(project):
+    node_projects.create(project, "vitest", {"test/empty.test.js": "describe('e', () => {});\n"})
+    ran = verdicts(project.json("run", "HEAD", "--set", "rule.never=*volume", status=1))
+    assert ran["test/empty.test.js"] == "fail"
+    project.sooner("run", "HEAD", "--set", "rule.never=*")
+
+
+@pytest.mark.plain_only
+def test_bail_ends_no_collection(project):
+    node_projects.create(project, "vitest", {
+        "test/red.test.js": "test('red', () => expect(1).toBe(2));\ntest('next', () => {});\n",
+        **node_projects.config("vitest", bail=1)})
+    assert "7 passed, 1 failed" in project.sooner("collect").stdout

@@ -77,9 +77,23 @@ function caseNamer(file) {
   };
 }
 
-/** @param {string} name */
-function isOmitted(name) {
-  return plan.onlyLists || omittedCases.has(name);
+/**
+ * Snapshots are numbered through the cases that share a title, so a case needs its earlier namesakes.
+ * @template {{name: string, titles: string[]}} Case
+ * @param {Case[]} cases those of a file, in the order of the source
+ * @returns {Set<Case>} those to skip
+ */
+function omittedAmong(cases) {
+  const keptTitles = new Set();
+  const omitted = new Set();
+
+  for (const found of [...cases].reverse()) {
+    const title = found.titles.join(" ");
+
+    if (!plan.onlyLists && !omittedCases.has(found.name)) keptTitles.add(title);
+    else if (!keptTitles.has(title)) omitted.add(found);
+  }
+  return omitted;
 }
 
-module.exports = { plan, send, sendHeartbeat, fromTop, caseNamer, isOmitted };
+module.exports = { plan, send, sendHeartbeat, fromTop, caseNamer, omittedAmong };

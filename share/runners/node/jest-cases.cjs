@@ -1,7 +1,7 @@
 // Runs a file through the project's own testRunner, and selects and measures its cases.
 "use strict";
 
-const { plan, sendHeartbeat, caseNamer, isOmitted } = require("./channel.cjs");
+const { plan, sendHeartbeat, caseNamer, omittedAmong } = require("./channel.cjs");
 const recorder = plan.measures ? require("./recorder.cjs") : undefined;
 
 /**
@@ -24,6 +24,15 @@ function hasBeforeAll(block) {
   return block.hooks.some(({ type }) => type === "beforeAll");
 }
 
+/**
+ * jest 29 takes some snapshots of skipped cases for obsolete, such as those with a hint. It would
+ * then fail with --ci, and delete them with -u.
+ * @param {any} global of the test file
+ */
+function keepUncheckedSnapshots(global) {
+  global[Symbol.for("$$jest-matchers-object")]?.state?.snapshotState?._uncheckedKeys?.clear();
+}
+
 /** Follows the events of jest-circus in one file. */
 class FileObserver {
   /** @type {Map<object, string>} by case */
@@ -33,19 +42,27 @@ class FileObserver {
   /** @type {InstanceType<typeof import("./recorder.cjs").Recording> | undefined} */
   #recording;
 
-  /** @param {string} path */
-  constructor(path) {
+  /**
+   * @param {string} path
+   * @param {any} environment
+   */
+  constructor(path, environment) {
+    this.environment = environment;
     this.nameOf = caseNamer(path);
   }
 
   /** @param {any} root */
   #select(root) {
+    const cases = casesOf(root).map((found) => ({ ...found, name: this.nameOf(found.titles) }));
+    const omitted = omittedAmong(cases);
+
     this.#root = root;
     this.#recording = recorder && new recorder.Recording();
-    for (const { test, titles } of casesOf(root)) {
-      const name = this.nameOf(titles);
+    if (omitted.size) keepUncheckedSnapshots(this.environment.global);
+    for (const found of cases) {
+      const { test, name } = found;
       this.#names.set(test, name);
-      if (isOmitted(name)) test.mode = "skip";
+      if (omitted.has(found)) test.mode = "skip";
       // jest 29 starts these before it announces them.
       else if (test.concurrent) this.#recording?.startCase(test);
     }
@@ -96,7 +113,7 @@ class FileObserver {
  * @param {unknown[]} rest
  */
 async function runFile(ownRunner, globalConfig, config, environment, runtime, path, ...rest) {
-  const observer = new FileObserver(path);
+  const observer = new FileObserver(path, environment);
   const { handleTestEvent } = environment;
   const { transformJson } = runtime;
 

@@ -12,6 +12,7 @@ function adaptGlobal(config) {
     if (config[option]) refuse(`the option ${option} is not supported`);
   return Object.freeze({
     ...config,
+    bail: plan.measures || plan.onlyLists ? 0 : config.bail,
     collectCoverage: false,
     coverageThreshold: undefined,
     maxWorkers: Math.min(config.maxWorkers, plan.mostWorkers || Infinity),

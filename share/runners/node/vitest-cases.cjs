@@ -1,7 +1,7 @@
 // In vitest's workers: selects and measures the cases of each file.
 "use strict";
 
-const { plan, sendHeartbeat, isOmitted } = require("./channel.cjs");
+const { plan, sendHeartbeat, omittedAmong } = require("./channel.cjs");
 const { casesOf } = require("./vitest-tasks.cjs");
 const recorder = plan.measures ? require("./recorder.cjs") : undefined;
 
@@ -10,13 +10,14 @@ const recorder = plan.measures ? require("./recorder.cjs") : undefined;
  * @param {any} file
  */
 function select(file) {
+  const cases = casesOf(file).filter(({ test }) => test.mode === "run" || test.mode === "queued");
+  const omitted = omittedAmong(cases);
   const emptied = new Set();
   const needed = new Set();
 
-  for (const { name, test, suites } of casesOf(file)) {
-    if (test.mode !== "run" && test.mode !== "queued") continue;
-    if (isOmitted(name)) test.mode = "skip";
-    for (const suite of suites) (isOmitted(name) ? emptied : needed).add(suite);
+  for (const found of cases) {
+    if (omitted.has(found)) found.test.mode = "skip";
+    for (const suite of found.suites) (omitted.has(found) ? emptied : needed).add(suite);
   }
   for (const suite of emptied) if (!needed.has(suite)) suite.mode = "skip";
 }

@@ -63,7 +63,6 @@ class Reporter {
     const { config, projects } = vitest;
 
     this.#vitest = vitest;
-    config.passWithNoTests ||= plan.omittedFiles.length > 0;
     if (plan.mostWorkers && !config.maxWorkers) {
       config.maxWorkers = plan.mostWorkers;
       config.minWorkers = 1;
@@ -71,10 +70,14 @@ class Reporter {
     config.sequence.sequencer = class extends config.sequence.sequencer {
       /** @param {{moduleId: string}[]} files */
       async sort(files) {
-        return arrange(
+        const kept = arrange(
           await super.sort(files),
           (/** @type {{moduleId: string}} */ file) => file.moduleId,
         );
+
+        // Only then, since the option also lets an empty file or suite pass.
+        if (!kept.length) config.passWithNoTests = true;
+        return kept;
       }
     };
     for (const [index, project] of projects.entries()) {
@@ -157,6 +160,7 @@ async function start(script) {
   if (filter.some((/** @type {string} */ text) => text.includes(":")))
     others.includeTaskLocation ??= true;
   if (typeof others.typecheck?.only === "boolean") others.typecheck.enabled ??= true;
+  if (plan.measures || plan.onlyLists) others.bail = 0;
   if (named) others.reporters = [...[named].flat(), reporter];
 
   const vitest = await startVitest(

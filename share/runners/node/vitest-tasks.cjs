@@ -18,18 +18,18 @@ function pathsBelow(suites) {
 
 /**
  * @param {any} file
- * @returns {{name: string, test: any, suites: any[]}[]}
+ * @returns {{name: string, titles: string[], test: any, suites: any[]}[]}
  */
 function casesOf(file) {
   const nameOf = caseNamer(file.filepath);
 
   return pathsBelow([file])
     .filter((tasks) => tasks.at(-1).type === "test")
-    .map((tasks) => ({
-      name: nameOf(tasks.slice(1).map(({ name }) => name)),
-      test: tasks.at(-1),
-      suites: tasks.slice(0, -1),
-    }));
+    .map((tasks) => {
+      const titles = tasks.slice(1).map(({ name }) => name);
+
+      return { name: nameOf(titles), titles, test: tasks.at(-1), suites: tasks.slice(0, -1) };
+    });
 }
 
 /**
