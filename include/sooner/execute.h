@@ -75,6 +75,7 @@ enum collect_mode {
 struct collection {
 	struct version version; /* the work tree, or a commit to check out */
 	enum collect_mode mode;
+	bool is_gate; /* its verdicts decide the exit status, so they must be this command's */
 	struct shard shard;
 	size_t jobs;			     /* 0 for what suits the runner */
 	struct text_list command, overrides; /* as in an execution */

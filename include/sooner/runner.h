@@ -40,6 +40,7 @@ struct runner {
 	void (*write_selection)(struct buffer *out, const char *const *tests, size_t count);
 	enum name_form name_form;
 	bool finds_tests_late; /* listing is slow, so it can do with runner_options.earlier */
+	bool shares_process;   /* also in collect, so a verdict may depend on the tests before */
 	const struct runner_ops *ops;
 };
 

@@ -130,7 +130,7 @@ static int collect_each(struct table *table, struct call *call, struct collectio
 	if (failures)
 		return fail(err, ERR_IO, "%zu of %zu commits could not be collected", failures,
 			    versions.count);
-	return failed_tests && call_option(call, "fail-on") ? STATUS_FAILED : STATUS_OK;
+	return failed_tests && collection.is_gate ? STATUS_FAILED : STATUS_OK;
 }
 
 static int parse_collection(struct collection *out, const struct call *call, struct error *err)
@@ -138,7 +138,8 @@ static int parse_collection(struct collection *out, const struct call *call, str
 	const char *shard = call_option(call, "shard"), *fail_on = call_option(call, "fail-on");
 	int jobs = 0;
 
-	*out = (struct collection){ .shard = { 1, 1 },
+	*out = (struct collection){ .is_gate = fail_on != NULL,
+				    .shard = { 1, 1 },
 				    .command = call->trailing_command,
 				    .overrides = call->workspace_options.settings };
 	if (call_flag(call, "again") && call_flag(call, "refresh"))

@@ -75,6 +75,7 @@ static void fill_queue(struct collect_queue *queue, const struct history *histor
 	for (size_t i = 0; i < count; i++)
 		if (!collecting->is_settled[queue->tests[i]])
 			queue->tests[queue->count++] = queue->tests[i];
+	collecting->has_spared_tests = queue->count < count;
 }
 
 static uint32_t next_test(void *data)
@@ -106,6 +107,8 @@ static bool test_finished(void *data, uint32_t test, const struct outcome *outco
 	struct outcome noted = *outcome;
 
 	noted.is_flaky |= (collecting->stored_flags[test] & failed_here) == failed_here;
+	if (collecting->stored_flags[test] & STORED_MUST_REPEAT && outcome->verdict != VERDICT_FAIL)
+		collecting->has_cleared_failure = true;
 	results_note(&collecting->results, test, &noted);
 	queue->finished++;
 	return true;
@@ -139,7 +142,7 @@ static void tick(void *data)
 		collect_store_finished(queue->collecting, &tried_again_later);
 }
 
-/* A test that fails beside others may only have been in their way. */
+/* A test that fails beside others may only have been in their way, if sooner put it there. */
 static int measure(struct collect_queue *queue, struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
@@ -156,7 +159,8 @@ static int measure(struct collect_queue *queue, struct error *err)
 
 	if (harness_run(harness, &dispatch, jobs, err) < 0)
 		return -1;
-	if (MIN(jobs, count) < 2)
+	if (MIN(jobs, count) < 2 ||
+	    (collecting->summary->runner->shares_process && harness_runs_own_jobs(harness)))
 		return 0;
 	queue->count = queue->handed = 0;
 	queue->finished = 0;
@@ -212,7 +216,14 @@ static void summarise(struct collecting *collecting)
 	summary->failed_elsewhere = (struct text_list){ elsewhere.items, elsewhere.count };
 }
 
-static int plan(struct collect_queue *queue, const struct stored_tests *stored, struct error *err)
+/* Whether status 0 is to vouch for tests that ran earlier. A refresh promises less. */
+static bool is_whole_gate(const struct collection *collection)
+{
+	return collection->is_gate && collection->mode == COLLECT_MISSING;
+}
+
+static int plan(struct collect_queue *queue, const struct stored_tests *stored, const char *filter,
+		struct error *err)
 {
 	struct collecting *collecting = queue->collecting;
 	const struct results *results = &collecting->results;
@@ -223,6 +234,9 @@ static int plan(struct collect_queue *queue, const struct stored_tests *stored, 
 		results_match(results, stored->measured, stored->measured_count, arena);
 	const uint32_t *known =
 		results_match(results, history->test_names, history->test_count, arena);
+	bool must_run_all = stored->has_suite_failure ||
+			    (is_whole_gate(collecting->collection) &&
+			     collect_has_other_command(collecting, stored, filter));
 	bool follows_a_shard = false;
 
 	collecting->summary->test_count = results->count;
@@ -232,9 +246,9 @@ static int plan(struct collect_queue *queue, const struct stored_tests *stored, 
 		uint8_t flags = known[test] == NO_INDEX ? 0 : stored->flags[known[test]];
 
 		collecting->stored_flags[test] = flags;
-		collecting->is_settled[test] =
-			mode != COLLECT_AGAIN && !stored->has_suite_failure &&
-			measured[test] != NO_INDEX && !(flags & STORED_MUST_REPEAT);
+		collecting->is_settled[test] = mode != COLLECT_AGAIN && !must_run_all &&
+					       measured[test] != NO_INDEX &&
+					       !(flags & STORED_MUST_REPEAT);
 		follows_a_shard |= (flags & STORED_IN_SHARDS) != 0;
 	}
 	/* The first shard carries for all. If a later one carried more, the deal would change. */
@@ -327,7 +341,7 @@ static int collect_with(struct collecting *collecting, const struct runner_optio
 	if ((is_listed && workspace_write_listing(collecting->workspace, collecting->commit.id,
 						  summary->runner->name, filter, results->aliases,
 						  results->count, err) < 0) ||
-	    plan(&queue, stored, err) < 0)
+	    plan(&queue, stored, filter, err) < 0)
 		return -1;
 
 	bool has_work = queue.count > 0 || !is_listed;
@@ -434,7 +448,8 @@ static const char *finished_key(const struct collecting *collecting,
 	uint64_t hash = hash_combine(collection->shard.number, collection->shard.count);
 	const char *folder = user_folder(collecting->workspace, collecting->arena);
 
-	hash = hash_combine(hash, hash_text(folder ? folder : ""));
+	hash = hash_combine(hash_combine(hash, collection->is_gate),
+			    hash_text(folder ? folder : ""));
 	for (size_t i = 0; i < COUNT_OF(settings); i++)
 		hash = hash_combine(hash, hash_text(settings[i]));
 	for (size_t i = 0; i < collection->command.count; i++)
@@ -482,6 +497,16 @@ static int note_finished(struct collecting *collecting, struct error *err)
 	return 0;
 }
 
+/* A test that fails only after others passes when it is repeated without them. */
+static bool must_confirm(const struct collecting *collecting)
+{
+	const struct collection_summary *summary = collecting->summary;
+
+	return is_whole_gate(collecting->collection) && summary->runner->shares_process &&
+	       collecting->has_cleared_failure && collecting->has_spared_tests &&
+	       !summary->failed.count && !summary->suite_failure;
+}
+
 int collection_run(struct collection_summary *out, struct workspace *workspace,
 		   const struct collection *collection, struct arena *arena,
 		   struct progress *progress, struct error *err)
@@ -503,5 +528,11 @@ int collection_run(struct collection_summary *out, struct workspace *workspace,
 		return 0;
 	if (require_writable(workspace, err) < 0 || collect_tests(&collecting, &stored, err) < 0)
 		return -1;
-	return note_finished(&collecting, err);
+	if (!must_confirm(&collecting))
+		return note_finished(&collecting, err);
+
+	struct collection whole = *collection;
+
+	whole.mode = COLLECT_AGAIN;
+	return collection_run(out, workspace, &whole, arena, progress, err);
 }

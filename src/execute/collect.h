@@ -16,6 +16,8 @@ struct stored_tests {
 	const char **measured; /* at the commit */
 	size_t measured_count;
 	struct history history;
+	const struct listing *listings; /* of all commits */
+	size_t listing_count;
 	uint8_t *flags; /* by test of the history */
 	/* The last collection failed with no test to blame. Only running them all can answer that.
 	 */
@@ -37,7 +39,9 @@ struct collecting {
 	struct report report;
 	struct results results;
 	uint8_t *stored_flags;
-	bool *is_settled; /* need not run: it has coverage at the commit, stored or carried */
+	bool *is_settled;      /* need not run: it has coverage at the commit, stored or carried */
+	bool has_spared_tests; /* some of this shard's were settled */
+	atomic_bool has_cleared_failure; /* a test that last failed no longer does */
 
 	/* The cycles for a test's first verdict at the commit, and for a further one. */
 	const char *first_cycle, *repeat_cycle;
@@ -46,6 +50,9 @@ struct collecting {
 
 /* Both live in the collecting's arena. */
 int collect_read_stored(struct stored_tests *out, struct collecting *collecting, struct error *err);
+/* Whether the tests measured at the commit may have run with other options. */
+bool collect_has_other_command(const struct collecting *collecting,
+			       const struct stored_tests *stored, const char *filter);
 /* The stored cycles, less those that these shards add, which must not change the deal. */
 struct history collect_history_to_deal_by(const struct collecting *collecting,
 					  const struct history *history);

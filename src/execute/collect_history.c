@@ -20,6 +20,8 @@ static int read_measured(struct stored_tests *out, struct collecting *collecting
 			rc = store_read_snapshot(&snapshot, collecting->store,
 						 collecting->commit.id, collecting->arena, err);
 	store_read_end(collecting->store);
+	out->listings = catalog.listings;
+	out->listing_count = catalog.listing_count;
 	out->measured = arena_array(collecting->arena, snapshot.test_count, sizeof *out->measured);
 	out->measured_count = rc == 0 ? snapshot.test_count : 0;
 	for (size_t i = 0; i < out->measured_count; i++)
@@ -173,6 +175,25 @@ int collect_read_stored(struct stored_tests *out, struct collecting *collecting,
 		return -1;
 	out->has_suite_failure = has_suite_failure(&out->history, collecting);
 	return find_flags(out, collecting, err);
+}
+
+/* A first collection may leave no listing. It is then taken for one by the usual command. */
+bool collect_has_other_command(const struct collecting *collecting,
+			       const struct stored_tests *stored, const char *filter)
+{
+	bool is_known = !*filter;
+
+	for (size_t i = 0; stored->measured_count && i < stored->listing_count; i++) {
+		const struct listing *listing = &stored->listings[i];
+
+		if (strcmp(listing->commit, collecting->commit.id) != 0 ||
+		    strcmp(listing->runner, collecting->summary->runner->name) != 0)
+			continue;
+		if (strcmp(listing->filter, filter) != 0)
+			return true;
+		is_known = true;
+	}
+	return stored->measured_count && !is_known;
 }
 
 static bool is_being_collected(const struct collecting *collecting, const char *commit)

@@ -75,5 +75,6 @@ const struct runner runner_gradle = {
 	.filter_variables = TEXTS("GRADLE_OPTS"),
 	.write_selection = write_filters,
 	.name_form = NAMES_JAVA,
+	.shares_process = true,
 	.ops = &(const struct runner_ops){ .open = gradle_open, .run_batch = jvm_run_batch },
 };

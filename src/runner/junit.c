@@ -61,5 +61,6 @@ const struct runner runner_junit = {
 	.programs = TEXTS("java"),
 	.write_selection = write_selectors,
 	.name_form = NAMES_JAVA,
+	.shares_process = true,
 	.ops = &(const struct runner_ops){ .open = console_open, .run_batch = jvm_run_batch },
 };

@@ -79,5 +79,6 @@ const struct runner runner_maven = {
 	.filter_variables = TEXTS("MAVEN_ARGS", "MAVEN_OPTS"),
 	.write_selection = write_filter,
 	.name_form = NAMES_JAVA,
+	.shares_process = true,
 	.ops = &(const struct runner_ops){ .open = maven_open, .run_batch = maven_run_batch },
 };

@@ -161,6 +161,7 @@ const struct runner runner_jest = {
 	.write_selection = write_for_jest,
 	.name_form = NAMES_FILE_TITLE,
 	.finds_tests_late = true,
+	.shares_process = true,
 	.ops = &node_ops,
 };
 
@@ -174,5 +175,6 @@ const struct runner runner_vitest = {
 	.write_selection = write_for_vitest,
 	.name_form = NAMES_FILE_TITLE,
 	.finds_tests_late = true,
+	.shares_process = true,
 	.ops = &node_ops,
 };

@@ -38,6 +38,7 @@ const struct runner runner_pytest = {
 	.filter_variables = TEXTS("PYTEST_ADDOPTS"),
 	.write_selection = write_lines,
 	.name_form = NAMES_NODE_ID,
+	.shares_process = true,
 	.ops = &(const struct runner_ops){ .open = pytest_open,
 					   .run = python_run,
 					   .rest = python_rest,

@@ -106,6 +106,7 @@ const struct runner runner_unittest = {
 	.confirms = unittest_confirms,
 	.write_selection = write_dotted_names,
 	.name_form = NAMES_NODE_ID,
+	.shares_process = true,
 	.ops = &(const struct runner_ops){ .open = unittest_open,
 					   .run = python_run,
 					   .rest = python_rest,

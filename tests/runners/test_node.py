@@ -171,3 +171,11 @@ def test_bail_ends_no_collection(project):
         "test/red.test.js": "test('red', () => expect(1).toBe(2));\ntest('next', () => {});\n",
         **node_projects.config("vitest", bail=1)})
     assert "7 passed, 1 failed" in project.sooner("collect").stdout
+
+
+@pytest.mark.plain_only
+def test_a_case_that_fails_after_another_is_not_cleared_alone(project):
+    node_projects.create(project, "jest", {"test/order.test.js": (
+        "let n = 0;\ntest('first', () => { n++; });\ntest('second', () => expect(n).toBe(0));\n")})
+    project.sooner("run", "HEAD", status=1)
+    project.sooner("collect", "--fail-on", "failed", "--jobs", "2", status=1)

@@ -96,3 +96,22 @@ def test_a_checkout_uses_the_work_trees_environment_but_not_its_code(project):
     replace(project, "api/lib/tool.py", "return 0", "return 1")
     project.sooner("collect", "--at", "HEAD", "--fail-on", "failed")
     assert reaching(project) == ["api/test_a.py::T::test_a"]
+
+
+GATE = ("collect", "--fail-on", "failed")
+CALLS_TOOL = "import warnings\nimport tool\n\n\ndef test_first():\n    tool.main()\n"
+
+
+def test_a_pass_under_one_command_does_not_vouch_for_another(project):
+    project.commit({"tool.py": TOOL, "test_a.py": CALLS_TOOL + "    warnings.warn('old')\n"})
+    project.sooner(*GATE, *PYTEST)
+    assert "nothing is left" in project.sooner(*GATE, *PYTEST).stdout
+    assert "nothing is left" in project.sooner("collect", *PYTEST, "-Werror").stdout
+    project.sooner(*GATE, *PYTEST, "-Werror", status=1)
+
+
+def test_a_test_that_fails_only_after_another_stays_red(project):
+    project.commit({"tool.py": TOOL, "test_a.py": CALLS_TOOL + (
+        "    tool.main = None\n\n\ndef test_second():\n    tool.main()\n")})
+    for _ in range(3):
+        assert "test_second" in project.sooner(*GATE, *PYTEST, status=1).stderr
