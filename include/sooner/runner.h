@@ -15,6 +15,15 @@ enum name_form {
 	NAMES_JAVA,	  /* org.x.T#method */
 	NAMES_GO,	  /* example.com/m#TestA */
 	NAMES_FILE_TITLE, /* src/a.test.ts#describe > title */
+	NAMES_GTEST,	  /* Suite.Case */
+	NAMES_CASE_TITLE, /* a title, which may start or end with a wildcard */
+	NAMES_ENTRY,	  /* whatever the build calls it */
+};
+
+enum name_origin {
+	ORIGIN_RECORD,	   /* a run or a report */
+	ORIGIN_SOURCE,	   /* the source, for want of a record of the suite */
+	ORIGIN_NEW_SOURCE, /* the source, as the test is newer than that record */
 };
 
 struct runner {
@@ -51,11 +60,13 @@ extern const size_t runner_count;
 const struct runner *runner_find(const char *name);
 
 /*
- * Rewrites names that came from reports into the runner's own, for write_selection. files are the
- * repository's. Fails with ERR_MISSING for a name that the runner would not take.
+ * Rewrites names from reports or the source into the runner's own, for write_selection. One may
+ * become several. origins lie beside the names, and files are the repository's. Fails with
+ * ERR_MISSING for a name that the runner would not take.
  */
-int runner_convert_names(struct text_list *names, const struct runner *runner,
-			 struct text_list files, struct arena *arena, struct error *err);
+int runner_convert_names(struct text_list *names, const enum name_origin *origins,
+			 const struct runner *runner, struct text_list files, struct arena *arena,
+			 struct error *err);
 
 /* Whether a test may run along with others that are asked for. */
 enum test_wish { WISH_RUN, WISH_SPARE, WISH_NEVER };

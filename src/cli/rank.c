@@ -124,6 +124,25 @@ static bool wants_markdown(const struct call *call)
 	return call->format == FORMAT_OWN && strcmp(call->format_name, "markdown") == 0;
 }
 
+static const enum name_origin *origins_of(struct text_list tests, const struct suite *suite,
+					  struct arena *arena)
+{
+	enum name_origin *origins = arena_array(arena, tests.count, sizeof *origins);
+	struct names places = { 0 };
+
+	for (size_t i = 0; i < tests.count; i++)
+		names_add(&places, tests.items[i]);
+	for (size_t test = 0; test < suite->count; test++) {
+		uint32_t place = names_find(&places, suite->names[test]);
+
+		if (place != NO_INDEX && suite->flags[test] & TEST_WRITTEN)
+			origins[place] =
+				suite->flags[test] & TEST_NEW ? ORIGIN_NEW_SOURCE : ORIGIN_SOURCE;
+	}
+	names_release(&places);
+	return origins;
+}
+
 static int convert_names(struct text_list *tests, const struct runner *runner,
 			 const struct pair *pair, struct call *call, struct error *err)
 {
@@ -139,8 +158,8 @@ static int convert_names(struct text_list *tests, const struct runner *runner,
 
 	for (size_t i = 0; i < files.count; i++)
 		paths[i] = files.items[i].path;
-	return runner_convert_names(tests, runner, (struct text_list){ paths, files.count },
-				    &call->arena, err);
+	return runner_convert_names(tests, origins_of(*tests, &pair->suite, &call->arena), runner,
+				    (struct text_list){ paths, files.count }, &call->arena, err);
 }
 
 static int print_own_format(const struct triage *triage, struct call *call, bool wants_rest,

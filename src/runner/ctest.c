@@ -459,6 +459,7 @@ const struct runner runner_ctest = {
 	.confirms = is_not_built_with_meson,
 	.filter_variables = TEXTS("GTEST_FILTER"),
 	.write_selection = write_properties,
+	.name_form = NAMES_ENTRY,
 	.ops = &(const struct runner_ops){ .open = ctest_open,
 					   .run_batch = ctest_run_batch,
 					   .close = ctest_close },

@@ -126,6 +126,7 @@ const struct runner runner_gtest = {
 	.is_its_program = is_its_program,
 	.filter_variables = TEXTS("GTEST_FILTER"),
 	.write_selection = write_for_gtest,
+	.name_form = NAMES_GTEST,
 	.ops = &program_ops,
 };
 
@@ -135,6 +136,7 @@ const struct runner runner_catch2 = {
 	.command = "",
 	.is_its_program = is_its_program,
 	.write_selection = write_for_catch2,
+	.name_form = NAMES_CASE_TITLE,
 	.ops = &program_ops,
 };
 
@@ -144,5 +146,6 @@ const struct runner runner_doctest = {
 	.command = "",
 	.is_its_program = is_its_program,
 	.write_selection = write_for_doctest,
+	.name_form = NAMES_CASE_TITLE,
 	.ops = &program_ops,
 };

@@ -1,7 +1,9 @@
-/* Turns the names in reports into those that a runner takes. */
+/* Turns the names in reports and in the source into those that a runner takes. */
 #include "config.h"
 
 #include "sooner/runner.h"
+
+#include "sooner/process.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -106,8 +108,58 @@ static bool is_go_test(const char *name)
 	return false;
 }
 
+/* A title in the source may be computed, as in it.each. Its file then stands in. */
+static const char *as_file_title(const char *name, enum name_origin origin, struct arena *arena)
+{
+	size_t path_length = strcspn(name, "#");
+
+	if (!test_name_parse(arena_format(arena, "./%s", name), arena).path)
+		return NULL;
+	return origin != ORIGIN_RECORD && strpbrk(name + path_length, "%$")
+		       ? arena_strndup(arena, name, path_length)
+		       : name;
+}
+
+static const char *as_gtest_name(const char *name, struct arena *arena)
+{
+	char *copy = arena_strdup(arena, name), *mark = strchr(copy, '#');
+
+	if (mark)
+		*mark = '.';
+	return copy;
+}
+
+/* The source does not tell the instances, such as Small/Suite.Case/0 and Suite/0.Case. */
+static void add_gtest_instances(struct words *out, const char *name, struct arena *arena)
+{
+	int suite_length = (int)strcspn(name, ".");
+
+	WORDS_ADD(out, arena, arena_format(arena, "*%s/*", name),
+		  arena_format(arena, "*%.*s/*%s", suite_length, name, name + suite_length));
+}
+
+/*
+ * A report has "program.global#case/section" or "file.cpp#case/subcase", and the source has %s for
+ * a type. Both lack the blanks that doctest puts before "Scenario:". The wildcards also keep a name
+ * that only looks like one of these.
+ */
+static const char *as_case_title(const char *name, enum name_origin origin, struct arena *arena)
+{
+	size_t scope_length = strcspn(name, "# ");
+	bool is_reported = name[scope_length] == '#' && memchr(name, '.', scope_length);
+	const char *title = is_reported ? name + scope_length + 1 : name;
+	const char *end = is_reported		    ? strchr(title, '/')
+			  : origin != ORIGIN_RECORD ? strstr(title, "%s")
+						    : NULL;
+	bool is_scenario = origin != ORIGIN_RECORD && text_starts_with(title, "Scenario:");
+
+	return arena_format(arena, "%s%.*s%s", is_reported || is_scenario ? "*" : "",
+			    (int)(end ? (size_t)(end - title) : strlen(title)), title,
+			    end ? "*" : "");
+}
+
 /* NULL if the name cannot be given that form. */
-static const char *convert(const char *name, enum name_form form,
+static const char *convert(const char *name, enum name_origin origin, enum name_form form,
 			   const struct python_modules *modules, struct arena *arena)
 {
 	switch (form) {
@@ -118,30 +170,45 @@ static const char *convert(const char *name, enum name_form form,
 	case NAMES_GO:
 		return is_go_test(name) ? name : NULL;
 	case NAMES_FILE_TITLE:
-		return test_name_parse(arena_format(arena, "./%s", name), arena).path ? name : NULL;
+		return as_file_title(name, origin, arena);
+	case NAMES_GTEST:
+		return as_gtest_name(name, arena);
+	case NAMES_CASE_TITLE:
+		return as_case_title(name, origin, arena);
+	case NAMES_ENTRY:
+		return origin == ORIGIN_SOURCE ? NULL : name;
 	default:
 		return name;
 	}
 }
 
-int runner_convert_names(struct text_list *names, const struct runner *runner,
-			 struct text_list files, struct arena *arena, struct error *err)
+int runner_convert_names(struct text_list *names, const enum name_origin *origins,
+			 const struct runner *runner, struct text_list files, struct arena *arena,
+			 struct error *err)
 {
-	const char **converted = arena_array(arena, names->count, sizeof *converted);
+	struct words converted = { 0 };
 	struct python_modules modules = { 0 };
 	int rc = 0;
 
 	if (runner->name_form == NAMES_NODE_ID)
 		find_modules(&modules, files, arena);
-	for (size_t i = 0; rc == 0 && i < names->count; i++)
-		if (!(converted[i] = convert(names->items[i], runner->name_form, &modules, arena)))
+	for (size_t i = 0; rc == 0 && i < names->count; i++) {
+		const char *name =
+			convert(names->items[i], origins[i], runner->name_form, &modules, arena);
+
+		if (name)
+			WORDS_ADD(&converted, arena, name);
+		else
 			rc = fail(err, ERR_MISSING,
 				  "%s would not take '%s', and its own name for that test is "
 				  "unknown; 'sooner run' or 'sooner collect' records its names, "
 				  "and --format ids prints them as they are",
 				  runner->name, names->items[i]);
+		if (runner->name_form == NAMES_GTEST && origins[i] != ORIGIN_RECORD)
+			add_gtest_instances(&converted, names->items[i], arena);
+	}
 	if (rc == 0)
-		names->items = converted;
+		*names = (struct text_list){ converted.items, converted.count };
 	names_release(&modules.dotted);
 	free(modules.paths.items);
 	return rc;

@@ -107,6 +107,9 @@ def test_a_function_named_like_its_module_joins_its_result(project):
      "py/api/test_cart.py::TestPay::test_card[a.b]"),
     ("maven", "shop.CartTest", "adds(int)[1]", "shop.CartTest#adds"),
     ("maven", "shop.CartTest", "adds two things", "shop.CartTest"),
+    ("gtest", "Small/Cart", "Adds/0", "--gtest_filter=Small/Cart.Adds/0"),
+    ("catch2", "cart.global", "adds two/section", "*adds two*"),
+    ("doctest", "tests/cart.cpp", "Scenario: adds", "--test-case=*Scenario: adds"),
     ("pytest", "shop.CartTest", "adds", None),
     ("go", "shop.CartTest", "adds", None),
 ])
@@ -117,3 +120,17 @@ def test_a_runner_gets_only_names_that_it_takes(project, runner, scope, name, wr
     done = project.sooner("rank", "--format", runner, status=None)
     assert done.stdout.splitlines() == ([written] if written else [])
     assert (done.returncode != 0) == ("would not take" in done.stderr) == (written is None)
+
+
+@pytest.mark.parametrize("runner, path, source, written", [
+    ("gtest", "tests/a.cpp", "TEST_P(Cart, Adds) {}",
+     "--gtest_filter=Cart.Adds:*Cart.Adds/*:*Cart/*.Adds"),
+    ("catch2", "tests/a.cpp", 'TEMPLATE_TEST_CASE("adds", "", int) {}', "adds - *"),
+    ("vitest", "a.test.js", "test.each([1])('adds %i', () => {});", "a.test.js"),
+    ("ctest", "tests/a.cpp", "TEST(Cart, Adds) {}", None),
+])
+def test_a_name_from_the_source_selects_all_its_instances(project, runner, path, source, written):
+    project.commit({path: source + "\n"})
+    project.commit({})
+    done = project.sooner("rank", "--format", runner, status=0 if written else 3)
+    assert done.stdout.splitlines() == ([written] if written else [])
