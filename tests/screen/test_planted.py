@@ -158,7 +158,8 @@ def test_escape_stops_the_planting_and_its_test(calc):
         explorer.send("y", "Enter")
         child = os.pidfd_open(int((calc.outside / "pid").read_text()))
         explorer.send_until("2 cycles", "4")
-        explorer.send_until("Faults are being planted", "q")
+        # In History, Esc would first stop a replay that is still under way.
+        explorer.send_until("Faults are being planted", "1", "q")
         assert "Stopped, with 0 more" in explorer.press("Esc")
     assert select.select([child], [], [], WAIT_SECONDS)[0], "the test is still running"
     os.close(child)
