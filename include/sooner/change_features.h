@@ -10,6 +10,7 @@ enum {
 	EARLY_EDITED = 2,
 	EARLY_RAISED = 4, /* by rule.raise */
 	EARLY_OPENS = 8,  /* a changed data file */
+	EARLY_NAMED = 16, /* after a changed data file */
 };
 
 enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };

@@ -5,6 +5,8 @@
 
 #include "sooner/rules.h"
 
+#include <string.h>
+
 static void add_openers(struct sparse_builder *cells, struct names *paths, const struct load *load,
 			const struct test_set *file, size_t source)
 {
@@ -57,6 +59,43 @@ static void add_row(struct sparse_builder *cells, size_t row, const struct spars
 		sparse_add(cells, (uint32_t)row, sparse_row(from, from_row)[i]);
 }
 
+/*
+ * Reading a fixture that is built in, as with go:embed, opens no file. But a subtest is often named
+ * after it. That is only a hint for the order, so the file stays a blind spot.
+ */
+static void find_namesakes(struct load *load)
+{
+	struct pair *pair = load->pair;
+	struct index_map files = { 0 };
+	struct names opened = { 0 };
+
+	pair->namesake_files =
+		arena_array(load->arena, pair->suite.count, sizeof *pair->namesake_files);
+	for (size_t i = 0; i < pair->changed_data.count; i++)
+		names_add(&opened, pair->changed_data.items[i]);
+	for (uint32_t i = 0; i < pair->other_files.count; i++) {
+		const char *path = pair->other_files.items[i], *name = path_basename(path);
+
+		if (names_find(&opened, path) != NO_INDEX)
+			continue;
+		*index_map_slot(&files, hash_bytes(name, strlen(name), 0)) = i;
+		*index_map_slot(&files, hash_bytes(name, strcspn(name, "."), 0)) = i;
+	}
+	for (size_t test = 0; files.count && test < pair->suite.count; test++) {
+		const char *function = strchr(pair->suite.names[test], '#');
+		const char *slash = function ? strrchr(function, '/') : NULL;
+		uint32_t file =
+			slash && slash[1]
+				? index_map_get(&files, hash_bytes(slash + 1, strlen(slash + 1), 0))
+				: NO_INDEX;
+
+		if (file != NO_INDEX)
+			pair->namesake_files[test] = pair->other_files.items[file];
+	}
+	index_map_release(&files);
+	names_release(&opened);
+}
+
 void load_changes_reach(struct load *load)
 {
 	struct pair *pair = load->pair;
@@ -78,6 +117,7 @@ void load_changes_reach(struct load *load)
 	}
 	names_release(&changed);
 	pair->changed_data = (struct text_list){ paths, count };
+	find_namesakes(load);
 	pair->change_tests = pair->edit_tests;
 	pair->test_changes = pair->test_edits;
 	if (!count)

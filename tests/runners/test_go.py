@@ -60,6 +60,19 @@ def test_failures_that_are_no_subtests(project):
         assert "measured 3 of 3" in done.stdout and "Skipf" in done.stderr
 
 
+def test_an_embedded_fixture_raises_its_namesake_and_stays_a_blind_spot(project):
+    project.commit({"cases/a.txt": "a", "cases/b.txt": "b"})
+    start(project, tests=TESTS.replace('"testing"', '("embed"; "testing")\n'
+                                                    "//go:embed cases\nvar cases embed.FS"))
+    project.sooner("collect")
+    for name in "ab":
+        project.write({f"cases/{name}.txt": "other"})
+        report = project.json("rank")
+        assert report["tests"][0]["id"] == f"example.org/m#TestX/{name}"
+        assert f"cases/{name}.txt" in json.dumps(report["blind_spots"])
+        project.git("checkout", ".")
+
+
 def test_import_paths_go_through_the_modules(project):
     project.commit({"go.work": "go 1.19\nuse ./one\n", "m.go": CODE, "lib/m.go": CODE, **{
         f"{folder}/{name}": text for folder in ("one", "copy")
