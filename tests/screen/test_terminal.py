@@ -48,6 +48,11 @@ def test_resizing_keeps_the_selection_and_a_prompt(calc):
         assert explorer.status == "/halv" and "halves" in explorer.selected("A combined-tk")
 
 
+def test_it_resizes_under_a_parent_that_blocked_the_signal(calc):
+    with Explorer(calc, launcher=["env", "--block-signal=WINCH"]) as explorer:
+        assert "needs 50x14" in explorer.resize(30, 5)
+
+
 def test_a_tiny_window_states_its_need_and_takes_keys(calc):
     with Explorer(calc, "v1..v2", size=(30, 5)) as explorer:
         assert "needs 50x14" in explorer.text

@@ -96,7 +96,12 @@ static void on_signal(int number)
 static void install_handlers(void)
 {
 	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK };
+	sigset_t resizing;
 
+	/* A parent may have blocked it, as perf does. */
+	sigemptyset(&resizing);
+	sigaddset(&resizing, SIGWINCH);
+	pthread_sigmask(SIG_UNBLOCK, &resizing, NULL);
 	for (size_t i = 0; i < COUNT_OF(signals); i++) {
 		sigaction(signals[i], NULL, &terminal.before[i]);
 		if (terminal.before[i].sa_handler != SIG_IGN)
