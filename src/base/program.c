@@ -84,7 +84,9 @@ void program_prepare_heap(void)
 	enum { HUGE_PAGE = 2 << 20, HEAP_START = 28 << 20 };
 	void *start;
 
-	mallopt(M_MMAP_THRESHOLD, HEAP_START + 2 * HUGE_PAGE);
+	/* Another allocator, such as a sanitizer's, refuses this and would gain nothing. */
+	if (mallopt(M_MMAP_THRESHOLD, HEAP_START + 2 * HUGE_PAGE) != 1)
+		return;
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_START);
 	if (posix_memalign(&start, HUGE_PAGE, HEAP_START) == 0) {
 		madvise(start, HEAP_START, MADV_HUGEPAGE);
