@@ -3,6 +3,7 @@
 // cache, so every file would be compiled a second time.
 "use strict";
 
+const childProcess = require("node:child_process");
 const Module = require("node:module");
 
 const VARIABLE = "SOONER_JEST_RUNNERS";
@@ -30,7 +31,14 @@ function wrapOnLoad(runners) {
 function attachEverywhere(runners) {
   wrapOnLoad(runners);
   process.env[VARIABLE] = JSON.stringify(runners);
-  process.execArgv.push(OPTION);
+  // Not through process.execArgv, which the tests that run in this process can see.
+  childProcess.fork = new Proxy(childProcess.fork, {
+    apply(fork, self, args) {
+      const [script, words, options] = args;
+      if (!/jest-worker.*processChild/.test(script)) return Reflect.apply(fork, self, args);
+      return fork(script, words, { ...options, execArgv: [...options.execArgv, OPTION] });
+    },
+  });
 }
 
 // In a worker. What its tests start is no part of this run.
