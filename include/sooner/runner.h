@@ -150,6 +150,8 @@ const char *harness_suite_failure(const struct harness *harness);
 double harness_built_at(const struct harness *harness);
 /* The time outside tests in the first harness_run. Its texts live as long as the harness. */
 struct session harness_session(const struct harness *harness, struct arena *arena);
+/* The tests that turned up while running. The session numbers them after the listed ones. */
+const struct names *harness_unlisted_tests(const struct harness *harness);
 /* How many tests to run at once when asked for so many; 0 asks for what suits the runner. */
 size_t harness_jobs(const struct harness *harness, size_t wanted);
 /* Whether the runner decides by itself how many tests run at once. */

@@ -180,18 +180,27 @@ int results_store_session(const struct results *results, const struct harness *h
 {
 	struct arena arena = { 0 };
 	struct session session = harness_session(harness, &arena);
+	const struct names *unlisted = harness_unlisted_tests(harness);
+	size_t test_count = results->count + unlisted->count;
 	/* Only the tests of the groups are named; the other aliases stay gaps. */
-	struct test_alias *aliases = arena_array(&arena, results->count, sizeof *aliases);
+	struct test_alias *aliases = arena_array(&arena, test_count, sizeof *aliases);
 	struct store_batch batch = { .aliases = aliases,
-				     .alias_count = results->count,
+				     .alias_count = test_count,
 				     .sessions = cycles,
 				     .session_count = count };
 	struct store_changes changes;
 
-	for (size_t g = 0; g < session.group_count; g++)
-		for (size_t i = 0; i < session.groups[g].count; i++)
-			aliases[session.groups[g].tests[i]] =
-				results->aliases[session.groups[g].tests[i]];
+	for (size_t g = 0; g < session.group_count; g++) {
+		for (size_t i = 0; i < session.groups[g].count; i++) {
+			uint32_t test = session.groups[g].tests[i];
+
+			if (test < results->count)
+				aliases[test] = results->aliases[test];
+		}
+	}
+	for (size_t i = 0; i < unlisted->count; i++)
+		aliases[results->count + i] =
+			(struct test_alias){ ALIAS_RUNNER, "", unlisted->items[i] };
 	for (size_t i = 0; i < count; i++)
 		cycles[i].session = &session;
 

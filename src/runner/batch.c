@@ -20,6 +20,13 @@ bool slot_awaits(const struct slot *slot, uint32_t test)
 	return test < slot->harness->tests.count && slot->batch_state[test] != NOT_AWAITED;
 }
 
+void slot_announce_unnamed(struct slot *slot)
+{
+	pthread_mutex_lock(&slot->pool->lock);
+	lap_note_announcement(&slot->lap);
+	pthread_mutex_unlock(&slot->pool->lock);
+}
+
 void slot_announce(struct slot *slot, uint32_t test)
 {
 	const struct dispatch *dispatch = slot->pool->dispatch;
@@ -51,12 +58,14 @@ void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome
 	pthread_mutex_unlock(&slot->pool->lock);
 }
 
-/* Opened both ways, a pipe neither waits for its other end nor raises SIGPIPE. */
-void slot_report_unasked(struct slot *slot, const char *name, const struct outcome *outcome)
+void slot_report_unasked(struct slot *slot, const char *name, const char *group,
+			 const struct outcome *outcome)
 {
 	const struct dispatch *dispatch = slot->pool->dispatch;
 
 	pthread_mutex_lock(&slot->pool->lock);
+	if (group)
+		lap_note_unlisted(&slot->lap, slot->harness, name, group, outcome->seconds);
 	if (!dispatch->unasked(dispatch->data, name, outcome))
 		slot->harness->is_halted = true;
 	pthread_mutex_unlock(&slot->pool->lock);
@@ -74,6 +83,7 @@ void slot_pass_over(struct slot *slot, uint32_t test, enum passed_over reason)
 	pthread_mutex_unlock(&slot->pool->lock);
 }
 
+/* Opened both ways, a pipe neither waits for its other end nor raises SIGPIPE. */
 int slot_open_pipe(int *out, struct slot *slot, const char *name, struct error *err)
 {
 	const char *path = arena_format(&slot->arena, "%s/%s", slot->folder, name);

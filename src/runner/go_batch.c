@@ -214,7 +214,7 @@ static int report_case(struct slot *slot, struct go_function *function, uint32_t
 		slot_report(slot, test, &outcome);
 	} else {
 		names_add(&function->unasked, name);
-		slot_report_unasked(slot, name, &outcome);
+		slot_report_unasked(slot, name, NULL, &outcome);
 	}
 	return 0;
 }

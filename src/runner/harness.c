@@ -316,8 +316,7 @@ static int open_runner(struct harness *harness, struct error *err)
 		return -1;
 	if (!watch->built_at)
 		harness_note_built(harness);
-	watch->startup_seconds = clock_seconds() - watch->built_at;
-	watch->wakes = arena_array(&harness->arena, harness->groups.count, sizeof *watch->wakes);
+	stopwatch_start(harness);
 	return 0;
 }
 
@@ -381,6 +380,7 @@ void harness_close(struct harness *harness)
 	names_release(&harness->tests);
 	names_release(&harness->serial_tests);
 	names_release(&harness->groups);
+	stopwatch_release(&harness->stopwatch);
 	index_map_release(&harness->program_frameworks);
 	free(harness->test_groups.items);
 	buffer_release(&harness->suite_failure);

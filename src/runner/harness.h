@@ -175,9 +175,15 @@ bool slot_awaits(const struct slot *slot, uint32_t test);
 /* Both pass over a test that is not awaited. Announcing is optional, but tells whom a crash hit. */
 void slot_announce(struct slot *slot, uint32_t test);
 void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome);
+/* Some test starts, of a runner that does not say which. */
+void slot_announce_unnamed(struct slot *slot);
 
-/* For a runner that learns its tests by running them: a test that is not awaited, or not listed. */
-void slot_report_unasked(struct slot *slot, const char *name, const struct outcome *outcome);
+/*
+ * For a runner that learns its tests by running them: a test that is not awaited, or not listed.
+ * With the name of its group, what waking that took is measured too; NULL leaves that out.
+ */
+void slot_report_unasked(struct slot *slot, const char *name, const char *group,
+			 const struct outcome *outcome);
 /* Ends the wait for a test without giving it a verdict. */
 void slot_pass_over(struct slot *slot, uint32_t test, enum passed_over reason);
 

@@ -122,7 +122,7 @@ static void take_outcome(struct node_job *job, const char *name, const char *fil
 		return;
 	}
 	if (test == NO_INDEX)
-		slot_report_unasked(job->slot, name, outcome);
+		slot_report_unasked(job->slot, name, file, outcome);
 	else if (slot_awaits(job->slot, test))
 		slot_report(job->slot, test, outcome);
 	/* The runner may fail a case that it does not run, as for a forbidden .only. */
@@ -214,14 +214,18 @@ static int take_event(struct node_job *job, const json_t *event, struct error *e
 
 static int take_line(struct slot *slot, char *path, void *data, struct error *err)
 {
+	struct node_job *job = data;
 	json_error_t problem;
 
 	slot->last_event = clock_seconds();
-	if (!*path)
+	if (!*path) {
+		if (!job->only_lists)
+			slot_announce_unnamed(slot);
 		return 0;
+	}
 
 	json_t *event = json_load_file(path, 0, &problem);
-	int rc = event ? take_event(data, event, err)
+	int rc = event ? take_event(job, event, err)
 		       : fail(err, ERR_FORMAT, "cannot read %s: %s", path, problem.text);
 
 	json_decref(event);

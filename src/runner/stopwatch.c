@@ -6,6 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+void stopwatch_start(struct harness *harness)
+{
+	struct stopwatch *watch = &harness->stopwatch;
+
+	watch->startup_seconds = clock_seconds() - watch->built_at;
+	while (watch->wakes.count < harness->groups.count)
+		VEC_PUSH(watch->wakes, (struct wake_tally){ 0 });
+}
+
+void stopwatch_release(struct stopwatch *watch)
+{
+	names_release(&watch->unlisted_tests);
+	names_release(&watch->unlisted_groups);
+	free(watch->group_of_unlisted.items);
+	free(watch->wakes.items);
+}
+
 void lap_resume(struct lap *lap)
 {
 	lap->last_outcome = clock_seconds();
@@ -18,16 +35,15 @@ void lap_note_announcement(struct lap *lap)
 		lap->next_announced = clock_seconds();
 }
 
-void lap_note_outcome(struct lap *lap, struct harness *harness, uint32_t test, double seconds)
+static void note_gap(struct lap *lap, struct harness *harness, uint32_t group, double seconds)
 {
 	struct stopwatch *watch = &harness->stopwatch;
-	uint32_t group = harness_group(harness, test);
 	uint32_t *place = index_map_slot(&lap->gaps_of_group, group);
 	double own = seconds > 0 ? seconds : 0, gap = clock_seconds() - lap->last_outcome - own;
 
 	/* Reading a test's coverage is no cost of a plain run. */
 	if (harness->options.coverage)
-		gap = MIN(gap, MAX(lap->next_announced - lap->last_outcome, 0));
+		gap = MAX(MIN(gap, lap->next_announced - lap->last_outcome), 0);
 	if (*place == NO_INDEX) {
 		*place = (uint32_t)lap->gaps.count;
 		VEC_PUSH(lap->gaps, (struct group_gaps){ group, gap, 0 });
@@ -38,6 +54,27 @@ void lap_note_outcome(struct lap *lap, struct harness *harness, uint32_t test, d
 		watch->test_count++;
 	}
 	lap_resume(lap);
+}
+
+void lap_note_outcome(struct lap *lap, struct harness *harness, uint32_t test, double seconds)
+{
+	note_gap(lap, harness, harness_group(harness, test), seconds);
+}
+
+void lap_note_unlisted(struct lap *lap, struct harness *harness, const char *test,
+		       const char *group_name, double seconds)
+{
+	struct stopwatch *watch = &harness->stopwatch;
+	uint32_t group = names_find(&harness->groups, group_name);
+
+	if (group == NO_INDEX)
+		group = (uint32_t)harness->groups.count +
+			names_add(&watch->unlisted_groups, group_name);
+	if (group == watch->wakes.count)
+		VEC_PUSH(watch->wakes, (struct wake_tally){ 0 });
+	if (names_add(&watch->unlisted_tests, test) == watch->group_of_unlisted.count)
+		VEC_PUSH(watch->group_of_unlisted, group);
+	note_gap(lap, harness, group, seconds);
 }
 
 /* A runner that reports a whole file at once has a long first gap, which the others take back. */
@@ -80,10 +117,10 @@ static void add_lap(const struct lap *lap, struct harness *harness, double end_s
 		startup += wake_of(gaps);
 		if (gaps->group == NO_INDEX)
 			continue;
-		watch->wakes[gaps->group].is_woken = true;
+		watch->wakes.items[gaps->group].is_woken = true;
 		if (!isnan(wake)) {
-			watch->wakes[gaps->group].seconds += wake;
-			watch->wakes[gaps->group].count++;
+			watch->wakes.items[gaps->group].seconds += wake;
+			watch->wakes.items[gaps->group].count++;
 			startup -= wake;
 		}
 	}
@@ -111,19 +148,25 @@ double harness_built_at(const struct harness *harness)
 
 static void add_groups(struct session *session, const struct harness *harness, struct arena *arena)
 {
-	struct test_set *groups = arena_array(arena, harness->groups.count, sizeof *groups);
+	const struct stopwatch *watch = &harness->stopwatch;
+	size_t test_count = harness->tests.count, listed_groups = harness->groups.count;
+	struct test_set *groups = arena_array(arena, watch->wakes.count, sizeof *groups);
 	struct sparse_builder builder = { 0 };
 
 	for (uint32_t test = 0; test < harness->tests.count; test++)
 		if (harness_group(harness, test) != NO_INDEX)
 			sparse_add(&builder, harness_group(harness, test), test);
+	for (size_t i = 0; i < watch->group_of_unlisted.count; i++)
+		sparse_add(&builder, watch->group_of_unlisted.items[i], (uint32_t)test_count++);
 
 	struct sparse_matrix members =
-		sparse_finish(&builder, harness->groups.count, harness->tests.count, arena);
+		sparse_finish(&builder, watch->wakes.count, test_count, arena);
 
-	for (size_t group = 0; group < harness->groups.count; group++) {
-		const struct wake_tally *wake = &harness->stopwatch.wakes[group];
-		const char *name = harness->groups.items[group];
+	for (size_t group = 0; group < watch->wakes.count; group++) {
+		const struct wake_tally *wake = &watch->wakes.items[group];
+		const char *name = group < listed_groups
+					   ? harness->groups.items[group]
+					   : watch->unlisted_groups.items[group - listed_groups];
 
 		/* A temporary checkout has another path each time. */
 		if (text_starts_with(name, arena_format(arena, "%s/", harness->options.top)))
@@ -135,6 +178,11 @@ static void add_groups(struct session *session, const struct harness *harness, s
 			};
 	}
 	session->groups = groups;
+}
+
+const struct names *harness_unlisted_tests(const struct harness *harness)
+{
+	return &harness->stopwatch.unlisted_tests;
 }
 
 struct session harness_session(const struct harness *harness, struct arena *arena)

@@ -31,9 +31,16 @@ struct stopwatch {
 	double built_at; /* by clock_seconds */
 	double startup_seconds, test_seconds, gap_seconds;
 	size_t test_count;
-	struct wake_tally *wakes; /* by group */
+	/* Tests that turned up in the run, and their groups, are numbered after the harness's. */
+	struct names unlisted_tests, unlisted_groups;
+	VEC(uint32_t) group_of_unlisted;
+	VEC(struct wake_tally) wakes; /* by group */
 	bool is_stopped, has_usual_jobs;
 };
+
+/* Once the harness has listed its tests. */
+void stopwatch_start(struct harness *harness);
+void stopwatch_release(struct stopwatch *watch);
 
 /* All of these are called with the pool's lock. */
 
@@ -41,6 +48,8 @@ struct stopwatch {
 void lap_resume(struct lap *lap);
 void lap_note_announcement(struct lap *lap);
 void lap_note_outcome(struct lap *lap, struct harness *harness, uint32_t test, double seconds);
+void lap_note_unlisted(struct lap *lap, struct harness *harness, const char *test,
+		       const char *group_name, double seconds);
 /* Adds the lap to the harness's sums and empties it. Returns the time spent starting and ending. */
 double lap_finish(struct lap *lap, struct harness *harness, size_t slot_count);
 

@@ -126,6 +126,25 @@ def test_jest_keeps_its_cache_and_selects_cases_in_any_kind_of_worker(project, w
     assert sum(bool(test["c"]) for test in project.json("rank", "HEAD")["tests"]) == 3
 
 
+@pytest.mark.plain_only
+@pytest.mark.parametrize("workers", ["--runInBand", "--maxWorkers=2"])
+def test_jests_tests_see_no_option_of_sooners(project, workers):
+    node_projects.create(project, "jest", {"test/options.test.js": (
+        "test('options', () => expect(process.execArgv).toEqual([]));\n")})
+    project.sooner("run", "--", "node_modules/.bin/jest", workers)
+
+
+@pytest.mark.parametrize("command", ["collect", "run"])
+def test_the_first_start_learns_what_loading_a_file_costs(project, command):
+    node_projects.create(project, "jest", {f"test/slow{number}.test.js": (
+        "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);\n"
+        "test('quick', () => {});\n") for number in range(3)})
+    project.sooner(command, "--", "node_modules/.bin/jest", "--runInBand")
+    report = project.json("rank", "HEAD", "--budget", "100%")
+    # The three files wait 1.2 s in all, outside their tests.
+    assert report["selection"]["seconds"] > 1
+
+
 @both
 def test_a_first_collect_loads_each_file_once_and_a_failure_stays_red(project, runner):
     loads = project.outside / "loads"

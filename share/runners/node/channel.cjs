@@ -39,7 +39,7 @@ function send(event) {
   writeSync(pipe, `${name}\n`);
 }
 
-/** Restarts the time limit, which holds for each case. */
+/** Says that a case starts. That restarts its time limit, and shows what loading its file took. */
 function sendHeartbeat() {
   writeSync(pipe, "\n");
 }
