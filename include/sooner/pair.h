@@ -163,9 +163,8 @@ struct pair {
 	struct text_list opened_files;
 	struct sparse_matrix opened_tests;
 	struct text_list changed_data; /* those of them that the pair changes or deletes */
-	/* By test: a changed file, which no test is known to open, that it is named after, or NULL.
-	 */
-	const char **namesake_files;
+	/* By test: the changed file whose name it has, if no test opens that file; else NULL. */
+	const char **named_after;
 	/* What a selection can reach: a row of tests for each edit, then for each changed data
 	 * file. */
 	struct sparse_matrix change_tests, test_changes;

@@ -1,7 +1,7 @@
-/* The data files that tests opened, and which of them the pair changes. */
+/* The changed data files, and the tests that open them or are named after them. */
 #include "config.h"
 
-#include "load.h"
+#include "test_files.h"
 
 #include "sooner/rules.h"
 
@@ -59,38 +59,42 @@ static void add_row(struct sparse_builder *cells, size_t row, const struct spars
 		sparse_add(cells, (uint32_t)row, sparse_row(from, from_row)[i]);
 }
 
+/* "c" for "module#TestX/b/c", and NULL for a test that is no subtest. */
+static const char *last_subtest_name(const char *test)
+{
+	const char *function = strchr(test, '#');
+	const char *slash = function ? strrchr(function, '/') : NULL;
+
+	return slash && slash[1] ? slash + 1 : NULL;
+}
+
 /*
  * Reading a fixture that is built in, as with go:embed, opens no file. But a subtest is often named
  * after it. That is only a hint for the order, so the file stays a blind spot.
  */
-static void find_namesakes(struct load *load)
+static void find_subtests_named_after_files(struct load *load)
 {
 	struct pair *pair = load->pair;
 	struct index_map files = { 0 };
 	struct names opened = { 0 };
 
-	pair->namesake_files =
-		arena_array(load->arena, pair->suite.count, sizeof *pair->namesake_files);
+	pair->named_after = arena_array(load->arena, pair->suite.count, sizeof *pair->named_after);
 	for (size_t i = 0; i < pair->changed_data.count; i++)
 		names_add(&opened, pair->changed_data.items[i]);
 	for (uint32_t i = 0; i < pair->other_files.count; i++) {
-		const char *path = pair->other_files.items[i], *name = path_basename(path);
+		const char *path = pair->other_files.items[i];
 
 		if (names_find(&opened, path) != NO_INDEX)
 			continue;
-		*index_map_slot(&files, hash_bytes(name, strlen(name), 0)) = i;
-		*index_map_slot(&files, hash_bytes(name, strcspn(name, "."), 0)) = i;
+		*index_map_slot(&files, hash_text(path_basename(path))) = i;
+		*index_map_slot(&files, hash_text(path_stem(path, &load->scratch))) = i;
 	}
 	for (size_t test = 0; files.count && test < pair->suite.count; test++) {
-		const char *function = strchr(pair->suite.names[test], '#');
-		const char *slash = function ? strrchr(function, '/') : NULL;
-		uint32_t file =
-			slash && slash[1]
-				? index_map_get(&files, hash_bytes(slash + 1, strlen(slash + 1), 0))
-				: NO_INDEX;
+		const char *name = last_subtest_name(pair->suite.names[test]);
+		uint32_t file = name ? index_map_get(&files, hash_text(name)) : NO_INDEX;
 
 		if (file != NO_INDEX)
-			pair->namesake_files[test] = pair->other_files.items[file];
+			pair->named_after[test] = pair->other_files.items[file];
 	}
 	index_map_release(&files);
 	names_release(&opened);
@@ -117,7 +121,7 @@ void load_changes_reach(struct load *load)
 	}
 	names_release(&changed);
 	pair->changed_data = (struct text_list){ paths, count };
-	find_namesakes(load);
+	find_subtests_named_after_files(load);
 	pair->change_tests = pair->edit_tests;
 	pair->test_changes = pair->test_edits;
 	if (!count)

@@ -19,7 +19,7 @@ static const struct weighted_change *weighted_change_of(const struct weighted_pa
 		early[test] = (pair->suite.flags[test] & TEST_NEW ? EARLY_NEW : 0) |
 			      (pair->features->edited[test] ? EARLY_EDITED : 0) |
 			      (pair_opens_changed_data(pair, (uint32_t)test) ? EARLY_OPENS : 0) |
-			      (pair->namesake_files[test] ? EARLY_NAMED : 0) |
+			      (pair->named_after[test] ? EARLY_NAMED : 0) |
 			      (rule_outcome == RULE_OUTCOME_RAISED ? EARLY_RAISED : 0);
 		pinning[test] = rule_outcome == RULE_OUTCOME_ALWAYS  ? PINNED_FIRST
 				: rule_outcome == RULE_OUTCOME_NEVER ? PINNED_LAST

@@ -244,9 +244,9 @@ static void say_standing(struct explainer *explainer)
 		    rule_outcomes.raised_by[test]);
 	if (pair->suite.flags[test] & TEST_NEW)
 		say(explainer, "new", "is new since the coverage was recorded");
-	if (pair->namesake_files[test])
+	if (pair->named_after[test])
 		say(explainer, "named", "is named after %s, which is changed",
-		    pair->namesake_files[test]);
+		    pair->named_after[test]);
 	if (pair->features->edited[test])
 		say(explainer, "edited", "is itself edited by the change");
 	if (exact_places && explainer->ranking->position[test] >= exact_places)
