@@ -175,12 +175,12 @@ bool slot_awaits(const struct slot *slot, uint32_t test);
 /* Both pass over a test that is not awaited. Announcing is optional, but tells whom a crash hit. */
 void slot_announce(struct slot *slot, uint32_t test);
 void slot_report(struct slot *slot, uint32_t test, const struct outcome *outcome);
-/* Some test starts, of a runner that does not say which. */
+/* For a runner that says when a test starts, but not which one. */
 void slot_announce_unnamed(struct slot *slot);
 
 /*
  * For a runner that learns its tests by running them: a test that is not awaited, or not listed.
- * With the name of its group, what waking that took is measured too; NULL leaves that out.
+ * Unless group is NULL, the time to wake that group, such as loading its file, is measured too.
  */
 void slot_report_unasked(struct slot *slot, const char *name, const char *group,
 			 const struct outcome *outcome);

@@ -31,14 +31,14 @@ struct stopwatch {
 	double built_at; /* by clock_seconds */
 	double startup_seconds, test_seconds, gap_seconds;
 	size_t test_count;
-	/* Tests that turned up in the run, and their groups, are numbered after the harness's. */
+	/* Tests first seen while running, and their groups, are numbered after the listed ones. */
 	struct names unlisted_tests, unlisted_groups;
 	VEC(uint32_t) group_of_unlisted;
 	VEC(struct wake_tally) wakes; /* by group */
 	bool is_stopped, has_usual_jobs;
 };
 
-/* Once the harness has listed its tests. */
+/* Call this once the harness has listed its tests. */
 void stopwatch_start(struct harness *harness);
 void stopwatch_release(struct stopwatch *watch);
 
