@@ -92,6 +92,10 @@ void history_show_jump_target(struct app *app);
 /* Selects the first cycle that way with a failure. False if there is none. */
 bool history_seek_failing(struct app *app, long from, int step);
 
+/* summary.c */
+void history_draw_header(struct app *app, struct pen *pen);
+void history_draw_status(struct app *app, struct pen *pen);
+
 /* jobs.c */
 void history_load(struct app *app);
 /* Starts the replays that the state calls for, stops the others, and sorts the league. */
