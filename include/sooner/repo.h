@@ -119,6 +119,8 @@ int repo_files(struct file_list *out, struct repo *repo, const char *commit, str
 int repo_file_at(struct file_ref *out, struct repo *repo, const char *commit, const char *path,
 		 struct error *err);
 const struct file_ref *file_list_find(const struct file_list *files, const char *path);
+/* Sorts by path, which file_list_find needs. */
+void file_list_sort(struct file_list *files);
 /* Replaces out's content. ERR_FORMAT for a file over limit_bytes. */
 int repo_read(struct buffer *out, struct repo *repo, const struct file_ref *file,
 	      size_t limit_bytes, struct error *err);

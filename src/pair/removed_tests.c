@@ -4,32 +4,19 @@
  */
 #include "config.h"
 
-#include "test_files.h"
+#include "removed_cases.h"
 
 #include "sooner/syntax.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Where a test is written on the side whose suite is wanted. */
-struct test_home {
-	bool is_known; /* the rest has been worked out */
-	struct test_name name;
-	struct test_name within;     /* the part of the name inside its file */
-	const struct file_ref *file; /* NULL if the name leads to none, or to several */
-	bool has_file;
-};
 
 struct removal_search {
 	struct load *load;
 	struct arena *arena;
 	struct test_files files;
-	struct file_list present; /* the files of that side; NULL items until they are needed */
-	struct names stems;
-	struct sparse_matrix stem_files; /* by stem, the present files */
-	struct test_home *homes;	 /* by test of the catalog */
-	struct index_map names_tests;	 /* by hash of a path: the answer of may_name_tests */
+	struct test_locator locator;
+	struct index_map names_tests; /* by hash of a path: the answer of may_name_tests */
 };
 
 /* The tests that were last sighted at one commit, and the files that have changed since. */
@@ -40,84 +27,6 @@ struct sighted_group {
 	VEC(struct file_ref) changed; /* as they were */
 	VEC(uint32_t) suspects;	      /* those of them that are deleted, or that may name tests */
 };
-
-static int compare_refs(const void *a, const void *b)
-{
-	return strcmp(((const struct file_ref *)a)->path, ((const struct file_ref *)b)->path);
-}
-
-static int list_present_files(struct removal_search *search, struct error *err)
-{
-	struct load *load = search->load;
-	size_t change_count = load->is_current ? load->changes.count : 0;
-	struct sparse_builder stem_files = { 0 };
-	struct file_list *present = &search->present;
-	struct names replaced = { 0 };
-
-	if (present->items)
-		return 0;
-	if (load_old_files(load, err) < 0)
-		return -1;
-	present->items = arena_array(search->arena, load->old_files.count + change_count,
-				     sizeof *present->items);
-	for (size_t i = 0; i < change_count; i++) {
-		const struct changed_file *file = &load->changes.items[i];
-
-		if (file->old.path)
-			names_add(&replaced, file->old.path);
-		if (file->new.path)
-			present->items[present->count++] = file->new;
-	}
-	for (size_t i = 0; i < load->old_files.count; i++)
-		if (names_find(&replaced, load->old_files.items[i].path) == NO_INDEX)
-			present->items[present->count++] = load->old_files.items[i];
-	qsort(present->items, present->count, sizeof *present->items, compare_refs);
-	for (uint32_t i = 0; i < present->count; i++)
-		sparse_add(
-			&stem_files,
-			names_add(&search->stems, path_stem(present->items[i].path, search->arena)),
-			i);
-	search->stem_files =
-		sparse_finish(&stem_files, search->stems.count, present->count, search->arena);
-	search->homes = arena_array(search->arena, load->catalog.test_count, sizeof *search->homes);
-	names_release(&replaced);
-	return 0;
-}
-
-static const struct file_ref *file_with_stem(const struct removal_search *search, const char *stem,
-					     size_t number)
-{
-	uint32_t row = names_find(&search->stems, stem);
-
-	return row != NO_INDEX && number < sparse_row_size(&search->stem_files, row)
-		       ? &search->present.items[sparse_row(&search->stem_files, row)[number]]
-		       : NULL;
-}
-
-static const struct test_home *home_of(struct removal_search *search, uint32_t test)
-{
-	struct test_home *home = &search->homes[test];
-	const struct file_ref *file;
-	struct test_name within;
-	struct names stems = { 0 };
-
-	if (home->is_known)
-		return home;
-	home->is_known = true;
-	home->name = test_name_parse(search->load->catalog.test_names[test], search->arena);
-	test_name_add_stems(&stems, &home->name, search->arena);
-	for (size_t s = 0; s < stems.count; s++) {
-		for (size_t i = 0; (file = file_with_stem(search, stems.items[s], i)); i++) {
-			if (!test_names_file(&within, &home->name, file->path, search->arena))
-				continue;
-			home->file = home->has_file ? NULL : file;
-			home->within = within;
-			home->has_file = true;
-		}
-	}
-	names_release(&stems);
-	return home;
-}
 
 /* Rust keeps tests beside the code, and build files name those of CTest, meson and automake. */
 static bool may_name_tests(struct removal_search *search, const char *path)
@@ -143,7 +52,9 @@ static int may_inherit(bool *out, struct removal_search *search, const struct te
 	*out = false;
 	for (size_t word = 0; word < file->names.count && !*out; word++) {
 		for (size_t i = 0;
-		     !*out && (ref = file_with_stem(search, file->names.items[word], i)); i++) {
+		     !*out &&
+		     (ref = present_file_with_stem(&search->locator, file->names.items[word], i));
+		     i++) {
 			if (strcmp(ref->path, file->ref.path) == 0 || !churn_is_source(ref->path))
 				continue;
 			if (test_file_read(&other, &search->files, ref, err) < 0)
@@ -213,150 +124,21 @@ static int has_left_its_class(bool *out, struct removal_search *search,
 	return 0;
 }
 
-/* Several lines of one file, such as the rows of a table of parameters, but no function's body. */
-static int has_lost_a_declaration(bool *out, struct removal_search *search,
-				  const struct test_file *old, const struct test_file *new,
-				  struct error *err)
-{
-	struct outline outline;
-	struct index_map kept = { 0 };
-	uint32_t line = 1;
-
-	*out = false;
-	if (outline_file(&outline, search->load, &old->ref, err) < 0)
-		return -1;
-	for (const char *at = new->source.text; *at; at += *at == '\n') {
-		*index_map_slot(&kept, hash_bytes(at, strcspn(at, "\r\n"), 0)) = 0;
-		at += strcspn(at, "\n");
-	}
-	for (const char *at = old->source.text; *at && !*out; at += *at == '\n', line++) {
-		const struct sparse_matrix *line_units = &outline.line_units;
-
-		*out = index_map_get(&kept, hash_bytes(at, strcspn(at, "\r\n"), 0)) == NO_INDEX;
-		for (size_t i = 0;
-		     line < line_units->row_count && i < sparse_row_size(line_units, line); i++)
-			*out &= outline.units[sparse_row(line_units, line)[i]].kind !=
-				UNIT_FUNCTION;
-		at += strcspn(at, "\n");
-	}
-	index_map_release(&kept);
-	return 0;
-}
-
-static uint64_t function_key(const struct removal_search *search, uint32_t test)
-{
-	const char *name = search->load->catalog.test_names[test];
-
-	return hash_bytes(name, test_name_base_length(name), 0);
-}
-
-/* The tests of one file, and what later sightings had of them. */
-struct later_run {
-	VEC(uint32_t) tests;
-	struct index_map functions; /* by function_key */
-	uint32_t sighting;	    /* the newest */
-};
-
-static struct later_run later_run_of(struct removal_search *search, const struct file_ref *file,
-				     uint32_t after)
-{
-	const struct load *load = search->load;
-	struct later_run run = { .sighting = NO_INDEX };
-	const char *stem = path_stem(file->path, search->arena);
-
-	for (uint32_t test = 0; test < load->catalog.test_count; test++) {
-		uint32_t last = load->last_sighting[test];
-
-		if (last == NO_INDEX || !strstr(load->catalog.test_names[test], stem) ||
-		    home_of(search, test)->file != file)
-			continue;
-		VEC_PUSH(run.tests, test);
-		if (last < after &&
-		    load->sightings.items[last].commit != load->sightings.items[after].commit) {
-			*index_map_slot(&run.functions, function_key(search, test)) = 0;
-			run.sighting = MIN(run.sighting, last);
-		}
-	}
-	return run;
-}
-
-/* Whether a commit of a later date is from a merged branch that did not have the sighted one. */
-static int is_beside(bool *out, struct load *load, const char *later,
-		     const struct sighting *sighting, struct error *err)
-{
-	struct commit_record sighted = { .id = sighting->commit ? sighting->commit->to.stand_in
-								: NULL };
-	struct commit_place place;
-
-	*out = false;
-	if (!later || !sighted.id)
-		return 0;
-	if (repo_place_commits(&place, load->repo, later, &sighted, 1, &load->scratch,
-			       load->progress, err) < 0)
-		return -1;
-	*out = !place.stand_in;
-	return 0;
-}
-
-/*
- * Names that are computed, such as parameter sets, are not in the source. They are gone if their
- * file changed in a way that can remove them, and then every function in it ran without them.
- */
-static int drop_by_later_run(struct removal_search *search, const struct test_file *old,
-			     const struct file_ref *file, uint32_t sighting, struct error *err)
-{
-	struct load *load = search->load;
-	struct later_run run = later_run_of(search, file, sighting);
-	const char *commit = run.sighting == NO_INDEX
-				     ? NULL
-				     : load->sightings.items[run.sighting].present_commit;
-	const struct stored_commit *then = load->sightings.items[sighting].commit;
-	const struct test_file *ran, *present;
-	struct file_ref ref = *file;
-	bool is_evidence = false, is_unrelated = false;
-	int rc = commit ? repo_file_at(&ref, load->repo, commit, file->path, err) : 0;
-
-	if (rc == 0 && run.sighting != NO_INDEX &&
-	    (rc = test_file_read(&ran, &search->files, &ref, err)) == 0 && ran->source.path)
-		rc = has_lost_a_declaration(&is_evidence, search, old, ran, err);
-	for (size_t i = 0; is_evidence && i < run.tests.count; i++)
-		is_evidence =
-			index_map_get(&run.functions, function_key(search, run.tests.items[i])) !=
-				NO_INDEX ||
-			!test_file_has(ran, search->homes[run.tests.items[i]].within.function);
-	if (is_evidence)
-		rc = is_beside(&is_unrelated, load, commit, &load->sightings.items[sighting], err);
-	if (is_evidence && rc == 0)
-		rc = test_file_read(&present, &search->files, file, err);
-	for (size_t i = 0; rc == 0 && is_evidence && !is_unrelated && i < run.tests.count; i++) {
-		const char *function = search->homes[run.tests.items[i]].within.function;
-		uint32_t *last = &load->last_sighting[run.tests.items[i]];
-
-		/* The run could not have had a function that has come back since. */
-		if (!test_file_has(ran, function) && test_file_has(present, function))
-			continue;
-		if (load->sightings.items[*last].commit == then && *last >= sighting)
-			*last = NO_INDEX;
-	}
-	free(run.tests.items);
-	index_map_release(&run.functions);
-	return rc;
-}
-
 static bool has_left(const struct test_file *old, const struct test_file *new, const char *word)
 {
 	return test_file_has(old, word) && !test_file_has(new, word);
 }
 
 /* For a test whose file is still there, and has changed. */
-static int has_left_its_file(bool *out, struct removal_search *search, const struct test_home *home,
-			     const struct test_file *old, struct error *err)
+static int has_left_its_file(bool *out, struct removal_search *search,
+			     const struct test_location *location, const struct test_file *old,
+			     struct error *err)
 {
-	const struct test_name *name = &home->within;
+	const struct test_name *name = &location->within;
 	const struct test_file *new;
 	bool is_inherited = false;
 
-	if (test_file_read(&new, &search->files, home->file, err) < 0)
+	if (test_file_read(&new, &search->files, location->file, err) < 0)
 		return -1;
 	*out = false;
 	if (!old->source.path || !new->source.path)
@@ -391,11 +173,14 @@ static int is_written_anywhere(bool *out, struct removal_search *search,
 {
 	const struct test_file *file;
 
-	*out = file_with_stem(search, path_stem(name->function, search->arena), 0) && !*name->scope;
-	for (size_t i = 0; !*out && i < search->present.count; i++) {
-		if (!may_name_tests(search, search->present.items[i].path))
+	*out = present_file_with_stem(&search->locator, path_stem(name->function, search->arena),
+				      0) &&
+	       !*name->scope;
+	for (size_t i = 0; !*out && i < search->locator.present.count; i++) {
+		if (!may_name_tests(search, search->locator.present.items[i].path))
 			continue;
-		if (test_file_read(&file, &search->files, &search->present.items[i], err) < 0)
+		if (test_file_read(&file, &search->files, &search->locator.present.items[i], err) <
+		    0)
 			return -1;
 		*out = holds_test(file, name, search->arena);
 	}
@@ -412,7 +197,7 @@ static int has_left_the_source(bool *out, struct removal_search *search,
 	*out = false;
 	for (size_t i = 0; i < group->suspects.count && !*out; i++) {
 		const struct file_ref *ref = &group->changed.items[group->suspects.items[i]];
-		const struct file_ref *now = file_list_find(&search->present, ref->path);
+		const struct file_ref *now = file_list_find(&search->locator.present, ref->path);
 		const struct test_file *old, *new;
 		struct test_name within;
 
@@ -461,9 +246,7 @@ static int find_changed_files(struct sighted_group *group, struct load *load, st
 		if (old->path && names_find(&touched, old->path) == NO_INDEX)
 			VEC_PUSH(group->changed, *old);
 	}
-	if (group->changed.count)
-		qsort(group->changed.items, group->changed.count, sizeof *group->changed.items,
-		      compare_refs);
+	file_list_sort(&(struct file_list){ group->changed.items, group->changed.count });
 	names_release(&touched);
 	return 0;
 }
@@ -481,19 +264,20 @@ static int judge_group(struct removal_search *search, struct sighted_group *grou
 	memset(newest, 0xff, changed.count * sizeof *newest);
 	for (uint32_t i = 0; i < changed.count; i++)
 		if (may_name_tests(search, changed.items[i].path) ||
-		    !file_list_find(&search->present, changed.items[i].path))
+		    !file_list_find(&search->locator.present, changed.items[i].path))
 			VEC_PUSH(group->suspects, i);
 	for (size_t i = 0; rc == 0 && i < group->count; i++) {
-		const struct test_home *home = home_of(search, group->tests[i]);
+		const struct test_location *location =
+			locate_test(&search->locator, group->tests[i]);
 		const struct file_ref *ref =
-			home->file ? file_list_find(&changed, home->file->path) : NULL;
+			location->file ? file_list_find(&changed, location->file->path) : NULL;
 		uint32_t *last = &load->last_sighting[group->tests[i]];
 		bool is_gone = false;
 
-		if (!home->has_file)
-			rc = has_left_the_source(&is_gone, search, &home->name, group, err);
+		if (!location->has_file)
+			rc = has_left_the_source(&is_gone, search, &location->name, group, err);
 		else if (ref && (rc = test_file_read(&old, &search->files, ref, err)) == 0)
-			rc = has_left_its_file(&is_gone, search, home, old, err);
+			rc = has_left_its_file(&is_gone, search, location, old, err);
 		if (is_gone)
 			*last = NO_INDEX;
 		else if (ref)
@@ -503,43 +287,22 @@ static int judge_group(struct removal_search *search, struct sighted_group *grou
 		if (newest[i] && newest[i] != NO_INDEX &&
 		    (rc = test_file_read(&old, &search->files, &changed.items[i], err)) == 0 &&
 		    old->source.path)
-			rc = drop_by_later_run(search, old,
-					       file_list_find(&search->present, old->ref.path),
-					       newest[i], err);
+			rc = drop_by_later_run(
+				&search->locator, &search->files, old,
+				file_list_find(&search->locator.present, old->ref.path), newest[i],
+				err);
 	free(newest);
 	return rc;
-}
-
-int sighted_commit(const char **out, const struct sighting *sighting, struct load *load,
-		   struct error *err)
-{
-	const struct range *range = &load->pair->range;
-	struct version then;
-	uint32_t steps;
-
-	*out = sighting->present_commit;
-	/* A past pair has the older side's tests, and those that came up to the newer side. */
-	if (!load->is_current && sighting->commit && sighting->commit->to.stand_in &&
-	    !sighting->commit->from.stand_in)
-		*out = range->from.id;
-	if (*out || !isfinite(sighting->time))
-		return 0;
-	if (repo_commit_at(&then, &steps, load->repo,
-			   load->is_current ? range->to.id : range->from.id,
-			   (int64_t)sighting->time, err) < 0)
-		return -1;
-	*out = arena_strdup(&load->scratch, then.id);
-	return 0;
 }
 
 /*
  * Results of an unknown commit leave no older source to compare with. Such a test is gone if it has
  * not run lately, and its name leads to no file although the names of most recent tests do.
  */
-static int drop_homeless(struct removal_search *search, struct error *err)
+static int drop_stale_tests_without_file(struct removal_search *search, struct error *err)
 {
 	struct load *load = search->load;
-	size_t end = 0, recent_count = 0, housed_count = 0;
+	size_t end = 0, recent_count = 0, located_count = 0;
 	VEC(uint32_t) suspects = { 0 };
 
 	for (size_t left = (size_t)load->settings->history.recent;
@@ -552,17 +315,20 @@ static int drop_homeless(struct removal_search *search, struct error *err)
 			VEC_PUSH(suspects, test);
 	}
 
-	int rc = suspects.count ? list_present_files(search, err) : 0;
+	int rc = suspects.count ? list_present_files(&search->locator, err) : 0;
 
 	for (uint32_t test = 0; rc == 0 && suspects.count && test < load->catalog.test_count;
 	     test++) {
 		recent_count += load->last_sighting[test] < end;
-		housed_count += load->last_sighting[test] < end && home_of(search, test)->has_file;
+		located_count += load->last_sighting[test] < end &&
+				 locate_test(&search->locator, test)->has_file;
 	}
-	for (size_t i = 0; housed_count * 10 > recent_count * 9 && i < suspects.count; i++) {
-		const struct test_home *home = home_of(search, suspects.items[i]);
+	for (size_t i = 0; located_count * 10 > recent_count * 9 && i < suspects.count; i++) {
+		const struct test_location *location =
+			locate_test(&search->locator, suspects.items[i]);
 
-		if (!home->has_file && (home->name.path || strchr(home->name.scope, '.')))
+		if (!location->has_file &&
+		    (location->name.path || strchr(location->name.scope, '.')))
 			load->last_sighting[suspects.items[i]] = NO_INDEX;
 	}
 	free(suspects.items);
@@ -596,9 +362,9 @@ static int group_by_commit(struct sparse_matrix *out, struct names *commits, str
 
 int drop_removed_tests(struct load *load, struct error *err)
 {
-	struct removal_search search = { .load = load,
-					 .arena = &load->scratch,
-					 .files.load = load };
+	struct removal_search search = {
+		.load = load, .arena = &load->scratch, .files.load = load, .locator.load = load
+	};
 	struct names commits = { 0 };
 	struct sparse_matrix groups;
 	int rc = group_by_commit(&groups, &commits, load, err);
@@ -611,16 +377,16 @@ int drop_removed_tests(struct load *load, struct error *err)
 		if (progress_step(load->progress, "looking for removed tests", i, commits.count,
 				  err) < 0 ||
 		    find_changed_files(&group, load, err) < 0 ||
-		    (group.changed.count && (list_present_files(&search, err) < 0 ||
+		    (group.changed.count && (list_present_files(&search.locator, err) < 0 ||
 					     judge_group(&search, &group, err) < 0)))
 			rc = -1;
 		free(group.changed.items);
 		free(group.suspects.items);
 	}
 	if (rc == 0)
-		rc = drop_homeless(&search, err);
+		rc = drop_stale_tests_without_file(&search, err);
 	test_files_release(&search.files);
-	names_release(&search.stems);
+	test_locator_release(&search.locator);
 	index_map_release(&search.names_tests);
 	names_release(&commits);
 	return rc;

@@ -382,3 +382,25 @@ int load_sightings(struct load *load, struct error *err)
 			load->last_sighting[test] = NO_INDEX;
 	return 0;
 }
+
+int sighted_commit(const char **out, const struct sighting *sighting, struct load *load,
+		   struct error *err)
+{
+	const struct range *range = &load->pair->range;
+	struct version then;
+	uint32_t steps;
+
+	*out = sighting->present_commit;
+	/* A past pair has the older side's tests, and those that came up to the newer side. */
+	if (!load->is_current && sighting->commit && sighting->commit->to.stand_in &&
+	    !sighting->commit->from.stand_in)
+		*out = range->from.id;
+	if (*out || !isfinite(sighting->time))
+		return 0;
+	if (repo_commit_at(&then, &steps, load->repo,
+			   load->is_current ? range->to.id : range->from.id,
+			   (int64_t)sighting->time, err) < 0)
+		return -1;
+	*out = arena_strdup(&load->scratch, then.id);
+	return 0;
+}

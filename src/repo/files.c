@@ -11,6 +11,12 @@ static int compare_refs(const void *a, const void *b)
 	return strcmp(((const struct file_ref *)a)->path, ((const struct file_ref *)b)->path);
 }
 
+void file_list_sort(struct file_list *files)
+{
+	if (files->count)
+		qsort(files->items, files->count, sizeof *files->items, compare_refs);
+}
+
 int repo_files(struct file_list *out, struct repo *repo, const char *commit, struct arena *arena,
 	       struct error *err)
 {
@@ -22,7 +28,7 @@ int repo_files(struct file_list *out, struct repo *repo, const char *commit, str
 	for (size_t i = 0; i < all.files.count; i++)
 		if (all.files.items[i].new.is_regular)
 			out->items[out->count++] = all.files.items[i].new;
-	qsort(out->items, out->count, sizeof *out->items, compare_refs);
+	file_list_sort(out);
 	free(all.files.items);
 	return rc;
 }
