@@ -11,6 +11,8 @@ enum {
 	EARLY_RAISED = 4, /* by rule.raise */
 	EARLY_OPENS = 8,  /* a changed data file */
 	EARLY_NAMED = 16, /* after a changed data file */
+	/* The reasons that tie a test to a changed file as a whole. */
+	EARLY_BY_FILE = EARLY_RAISED | EARLY_OPENS | EARLY_NAMED,
 };
 
 enum pinning { PINNED_NOT, PINNED_FIRST, PINNED_LAST };

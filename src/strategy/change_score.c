@@ -120,7 +120,28 @@ static double risk_of(const struct weighted_change *change)
 	return 1 - harmless;
 }
 
-/* Where coverage sees the change, it outweighs the references and a clean past. */
+/* Once some tests are known to meet the change, a clean past must not let quick ones overtake. */
+static void discount_clean_past(struct prediction *predictions, const struct rank_input *in)
+{
+	double even = 1 / (double)in->test_count;
+
+	for (size_t test = 0; test < in->test_count; test++) {
+		double *past = &predictions[test].terms.shares[BLEND_PAST];
+
+		*past -= MIN(*past, even) * (1 - least_rest);
+	}
+}
+
+static size_t count_file_tests(const struct rank_input *in)
+{
+	size_t count = 0;
+
+	for (size_t test = 0; test < in->test_count; test++)
+		count += (in->change->early[test] & EARLY_BY_FILE) != 0;
+	return count;
+}
+
+/* Where coverage sees the change, it outweighs the references. */
 static void trust_coverage(struct prediction *predictions, const struct rank_input *in,
 			   double total)
 {
@@ -130,7 +151,6 @@ static void trust_coverage(struct prediction *predictions, const struct rank_inp
 	for (size_t test = 0; test < in->test_count; test++) {
 		double *shares = predictions[test].terms.shares;
 
-		shares[BLEND_PAST] -= MIN(shares[BLEND_PAST], even) * (1 - least_rest);
 		if (features->lines[test])
 			shares[BLEND_REFERENCES] *= measured_factor;
 		/* Neither coverage nor the source says what this test runs. */
@@ -150,8 +170,13 @@ static void share_change(struct prediction *predictions, const struct rank_input
 	add_words(predictions, in, arena);
 	scale_shares(predictions, BLEND_REFERENCES, total, in);
 	scale_shares(predictions, BLEND_WORDS, total * in->settings->blend.words, in);
-	if (scale_shares(predictions, BLEND_EDITS, total, in))
+
+	bool is_covered = scale_shares(predictions, BLEND_EDITS, total, in);
+
+	if (is_covered)
 		trust_coverage(predictions, in, total);
+	if (is_covered || count_file_tests(in))
+		discount_clean_past(predictions, in);
 	/* A test that is a whole class or file has many chances to fail. */
 	for (size_t test = 0; test < in->test_count; test++)
 		for (size_t feature = 0; feature < BLEND_FEATURE_COUNT; feature++)
@@ -223,10 +248,12 @@ static void place_best_bets(struct prediction *predictions, const double *score,
 
 /*
  * A test that is new, edited, raised by a rule or has just failed gets the highest chance of any
- * test on top of its own.
+ * test on top of its own. A changed file has no edits to share out, so its tests get at least an
+ * even part of one whole edit.
  */
 static void raise_early(struct prediction *predictions, const struct rank_input *in)
 {
+	size_t file_test_count = count_file_tests(in);
 	double highest = 0;
 
 	for (size_t test = 0; test < in->test_count; test++)
@@ -237,6 +264,8 @@ static void raise_early(struct prediction *predictions, const struct rank_input 
 				   in->settings->blend.history > 0;
 
 		prediction->terms.early = in->change->early[test] || just_failed ? highest : 0;
+		if (in->change->early[test] & EARLY_BY_FILE)
+			prediction->terms.early = MAX(highest, 1 / (double)file_test_count);
 	}
 }
 

@@ -161,6 +161,14 @@ def test_rules_move_tests(calc):
     assert "is raised by rule.raise, as data/rates.csv changed" in reasons(calc, "doubles")
 
 
+def test_a_slow_test_that_a_rule_raises_is_not_buried_by_quick_tests(project):
+    project.commit({"calc.c": SOURCE, ".sooner": "[rule]\nraise = data/*.csv -> slow\n"})
+    seconds = {**{f"quick_{i}": 0.01 for i in range(30)}, "slow": 50}
+    project.sooner("import", project.report("r.xml", junit(seconds)))
+    project.write({"data/rates.csv": "1\n"})
+    assert project.ids()[0] == "slow"
+
+
 def test_explain_finds_a_test_by_a_unique_part_of_its_name(calc):
     calc.write(edited(CLIP))
     report = calc.json("explain", "--test", "oubl", "-s", "total")

@@ -37,6 +37,15 @@ def test_a_changed_one_is_a_change_that_its_tests_reach(changed):
     assert changed.ids("--db", other, "--budget", "100%cov") == [LAST]
 
 
+def test_a_slow_test_that_opens_it_is_not_buried_by_quick_tests(changed):
+    changed.sooner("import", "--at", "HEAD", changed.report("r.xml", "<testsuite>" + "".join(
+        f'<testcase classname="test_lib" name="test_{name}" time="{seconds}"/>'
+        for name, seconds in (("a", 1), ("b", 1), ("c", 100))) + "</testsuite>"))
+    tests = changed.json("rank")["tests"]
+    assert len(tests) == 3 and tests[0]["id"] == LAST
+    assert tests[0]["seconds"] > 20 * tests[1]["seconds"]
+
+
 def test_a_refresh_measures_its_tests_and_carries_the_others_files(changed):
     changed.commit({})
     [commit] = changed.json("collect", "--refresh")["commits"]
